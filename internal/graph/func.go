@@ -1,0 +1,95 @@
+package graph
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"unsafe"
+)
+
+// Func is a user's element function, for both engines.
+//
+// Its OpenCL C entry point is
+//
+//	void entry([clove_fault fault,] T0 a, T1 b, …, R0* r0, R1* r1, …)
+//
+// where fault is present if Faults is not empty. The function then reports a
+// failure with clove_fail(fault, site, a, b), where site indexes Faults and a
+// and b are longs, and must still end.
+type Func struct {
+	Name            string
+	Params, Results []Param
+	// Block, if not 0, makes the function yield that many consecutive elements
+	// of its one result. Params[0] is then the block's number, a 64-bit integer.
+	Block int
+	// Source defines Entry. It is empty if the function runs only on the host.
+	Source, Entry string
+	// Uses lists the types that Source needs beyond those of its parameters and
+	// results: Float64, Complex64 or Complex128.
+	Uses []Type
+	// Faults are the messages of the ways to fail; see [FormatFault].
+	Faults []string
+	// Loop applies the function to n contiguous elements of each argument. The
+	// results, n*max(Block, 1) long, overlap no argument. It is nil if the
+	// function runs only on a driver.
+	Loop func(n int, args, results []unsafe.Pointer) error
+	// Cost is the rough work for one element, in additions.
+	Cost int
+
+	id atomic.Uint64
+}
+
+// Param is a parameter or result of a [Func].
+type Param struct {
+	Type Type
+	// CType is the name under which Source declares a struct of Type's layout.
+	CType string
+}
+
+var lastFuncID atomic.Uint64
+
+// ID tells this function from every other in the process.
+func (f *Func) ID() uint64 {
+	if f.id.Load() == 0 {
+		f.id.CompareAndSwap(0, lastFuncID.Add(1))
+	}
+	return f.id.Load()
+}
+
+// FormatFault fills in the message of a failure on data. It replaces {a} and
+// {b} with the two values that the kernel reported.
+func FormatFault(message string, a, b int64) string {
+	return strings.NewReplacer("{a}", strconv.FormatInt(a, 10), "{b}", strconv.FormatInt(b, 10)).Replace(message)
+}
+
+// Call returns the results of an element function on inputs of its parameters'
+// types, which broadcast together.
+func Call(f *Func, in ...*Node) ([]*Node, error) {
+	shape, err := BroadcastShape(in...)
+	if err != nil {
+		return nil, err
+	}
+	call := newNode(CallNode, Invalid, shape, f.Cost, &Detail{Func: f}, in...)
+	results := make([]*Node, len(f.Results))
+	for i, result := range f.Results {
+		results[i] = newNode(ResultNode, result.Type, shape, 0, &Detail{Index: i}, call)
+	}
+	return results, nil
+}
+
+// Blocks fills a shape with the blocks of f, in row-major order from block 0.
+// The inputs are f's arguments after the block's number, one element each.
+func Blocks(f *Func, shape []int, in ...*Node) (*Node, error) {
+	for i, n := range in {
+		if n.Count() != 1 {
+			return nil, fmt.Errorf("argument %d has shape %s, but a block function takes single values",
+				i+1, FormatShape(n.Shape))
+		}
+	}
+	t := f.Results[0].Type
+	if err := CheckShape(shape, t); err != nil {
+		return nil, err
+	}
+	return newNode(BlockNode, t, shape, f.Cost, &Detail{Func: f}, in...), nil
+}

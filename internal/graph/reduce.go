@@ -1,0 +1,105 @@
+package graph
+
+import "strings"
+
+// Fold is an associative way to combine values of one type, which is never
+// float16.
+type Fold struct {
+	Type Type
+	// Op combines two values, unless Func does.
+	Op   Op
+	Func *Func
+	// Identity is the memory of the value that changes nothing it is combined with.
+	Identity string
+	// Arg asks where the value that Op (OpMinimum or OpMaximum) picks is. The fold
+	// then takes two inputs, a value and its int64 position, and gives the least
+	// position of the extreme, or of a NaN if there is one.
+	Arg bool
+}
+
+// FoldOf returns the fold of an operation whose identity [FromFloat] gives.
+func FoldOf(op Op, t Type, identity float64) Fold {
+	v := FromFloat(t, identity)
+	return Fold{Type: t, Op: op, Identity: string(v.Bytes(t))}
+}
+
+// Inputs is the number of fused inputs that the fold takes.
+func (f Fold) Inputs() int { return 1 + Bit(f.Arg) }
+
+// Result is the type of what the fold gives.
+func (f Fold) Result() Type {
+	if f.Arg {
+		return Int64
+	}
+	return f.Type
+}
+
+// String names the fold.
+func (f Fold) String() string {
+	switch {
+	case f.Func != nil:
+		return f.Func.Name
+	case f.Arg:
+		return "arg" + f.Op.String()
+	}
+	return f.Op.String()
+}
+
+// AppendKey appends the fold to the key of an [Algorithm].
+func (f Fold) AppendKey(key []byte) []byte {
+	id := 0
+	if f.Func != nil {
+		id = int(f.Func.ID())
+	}
+	return AppendText(AppendInts(key, int(f.Type), int(f.Op), id, Bit(f.Arg)), f.Identity)
+}
+
+// Reduce is the algorithm that combines the columns of each row, in an order
+// that depends only on the layout and the device. Each fold takes its inputs
+// from the body's values in turn, and has one result, with an element for each
+// row. There is at least one row and one column.
+type Reduce struct{ Folds []Fold }
+
+// String implements [Algorithm].
+func (r Reduce) String() string {
+	names := make([]string, len(r.Folds))
+	for i, f := range r.Folds {
+		names[i] = f.String()
+	}
+	return "reduce " + strings.Join(names, ", ")
+}
+
+// AppendKey implements [Algorithm].
+func (r Reduce) AppendKey(key []byte) []byte {
+	key = AppendInts(AppendText(key, "reduce"), len(r.Folds))
+	for _, f := range r.Folds {
+		key = f.AppendKey(key)
+	}
+	return key
+}
+
+// Reduction folds x over some axes, none of them empty, and drops them.
+func Reduction(fold Fold, x *Node, axes Axes) *Node {
+	kept, reduced := axes.Split(x.Shape)
+	fused := []*Node{x}
+	if fold.Arg {
+		var coordinates []Coordinate
+		for axis := range x.Shape {
+			if axes.Has(axis) {
+				coordinates = append(coordinates, Coordinate{Step: 1, Axis: axis})
+			}
+		}
+		fused = append(fused, View(Iota(reduced...), x.Shape, coordinates))
+	}
+	job := Job{
+		Algorithm: Reduce{Folds: []Fold{fold}},
+		Axes:      axes,
+		Unordered: true,
+		Results:   []Result{{Type: fold.Result(), Shape: kept}},
+	}
+	if fold.Func != nil {
+		job.Faults = fold.Func.Faults
+	}
+	_, results := Run(job, fused, nil)
+	return results[0]
+}

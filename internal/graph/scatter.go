@@ -1,0 +1,13 @@
+package graph
+
+// Scatter is the algorithm that writes values to computed places in its one
+// operand. The body's values are an element's position in the operand, an int64
+// in row-major order that is in range, and what to write there. The body has one
+// row. Of several values for one position, the last column's is kept.
+type Scatter struct{}
+
+// String implements [Algorithm].
+func (Scatter) String() string { return "scatter" }
+
+// AppendKey implements [Algorithm].
+func (Scatter) AppendKey(key []byte) []byte { return AppendText(key, "scatter") }

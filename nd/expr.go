@@ -1,0 +1,116 @@
+package nd
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// Expr is an immutable formula over arrays. It owns no memory: it reads its
+// arrays each time it is evaluated, like a prepared statement. It is safe to
+// share between goroutines.
+type Expr struct {
+	node *graph.Node
+	err  error
+}
+
+// Value is an [*Array] or an [Expr].
+type Value interface {
+	// Expr returns the value as an expression.
+	Expr() Expr
+	// Shape returns the length of each axis. It is empty for a single number.
+	Shape() []int
+	// DType returns the type of the elements.
+	DType() DType
+	// Err returns the mistake, if any, that evaluating the value would report.
+	Err() error
+}
+
+// Operand is an array, an expression or a Go scalar. As in NumPy 2, Go's int,
+// float64, complex128 and bool are weak: they take their precision from the
+// other operand, so Mul(x, 0.5) is float32 if x is.
+type Operand interface {
+	Expr | *Array |
+		~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
+		~float32 | ~float64 | ~complex64 | ~complex128
+}
+
+// Expr returns e.
+func (e Expr) Expr() Expr { return e }
+
+// Err returns the first mistake that was made in building e.
+func (e Expr) Err() error {
+	if e.node == nil && e.err == nil {
+		return locate(errNoValue)
+	}
+	return e.err
+}
+
+// Shape returns the length of each axis. It is empty for a single number.
+func (e Expr) Shape() []int {
+	if e.node == nil {
+		return nil
+	}
+	return slices.Clone(e.node.Shape)
+}
+
+// Size returns the number of elements.
+func (e Expr) Size() int {
+	if e.node == nil {
+		return 0
+	}
+	return e.node.Count()
+}
+
+// DType returns the type of the elements.
+func (e Expr) DType() DType {
+	if e.node == nil {
+		return DType{}
+	}
+	return DType{e.node.Type}
+}
+
+// AsExpr returns any operand as an expression. A weak scalar stays weak.
+func AsExpr[T Operand](x T) Expr {
+	switch x := any(x).(type) {
+	case Expr:
+		return x
+	case *Array:
+		return x.Expr()
+	}
+	goType := reflect.TypeFor[T]()
+	t, _ := graph.TypeOf(goType) // every scalar Operand has an element type
+	var v graph.Value
+	copy(v.Bytes(t), unsafe.Slice((*byte)(unsafe.Pointer(&x)), unsafe.Sizeof(x)))
+	kind := goType.Kind()
+	weak := kind == reflect.Int || kind == reflect.Float64 || kind == reflect.Complex128 || kind == reflect.Bool
+	return Expr{node: graph.Scalar(t, v, weak)}
+}
+
+// exprOf is v.Expr, but allows a nil interface.
+func exprOf(v Value) Expr {
+	if v == nil {
+		return Expr{}
+	}
+	return v.Expr()
+}
+
+// built wraps what a constructor of package graph returned.
+func built(node *graph.Node, err error) Expr {
+	if err != nil {
+		return fail(err)
+	}
+	return Expr{node: node}
+}
+
+// firstBad returns the first of the operands that carries a mistake.
+func firstBad(operands ...Expr) (Expr, bool) {
+	for _, e := range operands {
+		if e.node == nil {
+			return Expr{err: e.Err()}, true
+		}
+	}
+	return Expr{}, false
+}
