@@ -1,0 +1,287 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"runtime"
+	"sync"
+	"weak"
+
+	"github.com/clove/clove/internal/plan"
+)
+
+// Memory is one allocation of an engine.
+type Memory interface {
+	// Free gives the memory back to the system, once queued work is done with it.
+	Free()
+}
+
+// Block is memory that the pool has lent.
+type Block struct {
+	Memory Memory
+	// Bytes is the block's capacity, at least what was asked for.
+	Bytes int
+
+	owner   weak.Pointer[Array] // zero unless an Array holds the block
+	slot    int                 // in Pool.lent
+	foreign bool                // adopted, so never kept for reuse
+}
+
+// Usage counts a pool's bytes.
+type Usage struct {
+	InUse, Peak, Free, Limit int64
+	// Allocated is the sum of all that was ever lent.
+	Allocated int64
+}
+
+// Pool keeps freed blocks for reuse, because fresh memory is slow to touch. A
+// block may be put back as soon as the last work on it is queued: whoever gets
+// it next queues later, and the queue is in order.
+type Pool struct {
+	allocate func(bytes int) (Memory, error)
+	maxBlock int
+
+	mu    sync.Mutex
+	free  map[int][]*Block
+	lent  []*Block
+	usage Usage
+	// sweepAt is the use at which to look for forgotten arrays next. Doubling it
+	// makes the sweeps' cost constant for each block.
+	sweepAt int64
+}
+
+const (
+	minBlock   = 256
+	firstSweep = 1 << 20
+)
+
+// NewPool returns a pool that holds at most limit bytes, in blocks of at most
+// maxBlock. The allocate function wraps [ErrOutOfMemory] when it runs short.
+func NewPool(limit int64, maxBlock int, allocate func(bytes int) (Memory, error)) *Pool {
+	return &Pool{
+		allocate: allocate, maxBlock: maxBlock,
+		free: map[int][]*Block{}, usage: Usage{Limit: limit}, sweepAt: firstSweep,
+	}
+}
+
+// sizeClass rounds up to one of 16 sizes in each doubling, which wastes at most
+// 1/16 of a large block.
+func sizeClass(bytes int) int {
+	unit := max(minBlock, 1<<bits.Len(uint(bytes))>>5)
+	return (max(bytes, 1) + unit - 1) / unit * unit
+}
+
+// Get lends a block of at least the given size, with undefined contents.
+func (p *Pool) Get(bytes int) (*Block, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if bytes > p.maxBlock {
+		return nil, fmt.Errorf("%w: %s is more than the device allows in one array (%s)",
+			ErrOutOfMemory, FormatBytes(int64(bytes)), FormatBytes(int64(p.maxBlock)))
+	}
+	size := min(sizeClass(bytes), p.maxBlock)
+	block := p.reuse(size)
+	if block == nil && p.usage.InUse >= p.sweepAt {
+		p.sweep()
+		block = p.reuse(size)
+	}
+	if block == nil {
+		var err error
+		if block, err = p.grow(size, bytes); err != nil {
+			return nil, err
+		}
+	}
+	p.lend(block)
+	return block, nil
+}
+
+func (p *Pool) lend(block *Block) {
+	block.slot = len(p.lent)
+	p.lent = append(p.lent, block)
+	p.usage.InUse += int64(block.Bytes)
+	p.usage.Allocated += int64(block.Bytes)
+	p.usage.Peak = max(p.usage.Peak, p.usage.InUse)
+}
+
+func (p *Pool) reuse(size int) *Block {
+	list := p.free[size]
+	if len(list) == 0 {
+		return nil
+	}
+	block := list[len(list)-1]
+	p.free[size] = list[:len(list)-1]
+	p.usage.Free -= int64(size)
+	return block
+}
+
+// grow gets new memory. When it runs short it drops the free blocks, then
+// reclaims forgotten arrays, and last asks for the exact size.
+func (p *Pool) grow(size, exact int) (*Block, error) {
+	// Sizes that never come again must not pile up.
+	if p.usage.Free > 2*max(p.usage.Peak, 64<<20) {
+		p.drop()
+	}
+	block, err := p.fresh(size)
+	if errors.Is(err, ErrOutOfMemory) {
+		p.drop()
+		block, err = p.fresh(size)
+	}
+	if errors.Is(err, ErrOutOfMemory) {
+		runtime.GC()
+		p.sweep()
+		if block = p.reuse(size); block != nil {
+			return block, nil
+		}
+		p.drop()
+		block, err = p.fresh(size)
+	}
+	if exact = (exact + minBlock - 1) / minBlock * minBlock; errors.Is(err, ErrOutOfMemory) && 0 < exact && exact < size {
+		block, err = p.fresh(exact)
+	}
+	if errors.Is(err, ErrOutOfMemory) {
+		err = fmt.Errorf("%w: need %s, with %s of %s in use; close the arrays that are no longer needed",
+			ErrOutOfMemory, FormatBytes(int64(exact)), FormatBytes(p.usage.InUse), FormatBytes(p.usage.Limit))
+	}
+	return block, err
+}
+
+func (p *Pool) fresh(size int) (*Block, error) {
+	// CPU drivers grant far more memory than there is, so the pool does the counting.
+	if p.usage.InUse+p.usage.Free+int64(size) > p.usage.Limit {
+		return nil, ErrOutOfMemory
+	}
+	memory, err := p.allocate(size)
+	if err != nil {
+		return nil, err
+	}
+	return &Block{Memory: memory, Bytes: size}, nil
+}
+
+// Adopt lends memory that came from elsewhere. It is freed when it is put back.
+func (p *Pool) Adopt(memory Memory, bytes int) *Block {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	block := &Block{Memory: memory, Bytes: bytes, foreign: true}
+	p.lend(block)
+	return block
+}
+
+// Put takes a block back. It ignores nil, and a block that Close has freed.
+func (p *Pool) Put(block *Block) {
+	if block == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.free != nil {
+		p.put(block)
+	}
+}
+
+func (p *Pool) put(block *Block) {
+	last := p.lent[len(p.lent)-1]
+	p.lent[block.slot], last.slot = last, block.slot
+	p.lent = p.lent[:len(p.lent)-1]
+	block.owner = weak.Pointer[Array]{}
+	p.usage.InUse -= int64(block.Bytes)
+	p.sweepAt = min(p.sweepAt, max(2*p.usage.InUse, firstSweep))
+	if block.foreign {
+		block.Memory.Free()
+		return
+	}
+	p.usage.Free += int64(block.Bytes)
+	p.free[block.Bytes] = append(p.free[block.Bytes], block)
+}
+
+// sweep takes back the blocks of arrays that the collector found unreachable.
+func (p *Pool) sweep() {
+	for i := len(p.lent) - 1; i >= 0; i-- {
+		if block := p.lent[i]; block.owner != (weak.Pointer[Array]{}) && block.owner.Value() == nil {
+			p.put(block)
+		}
+	}
+	p.sweepAt = max(2*p.usage.InUse, firstSweep)
+}
+
+func (p *Pool) drop() {
+	for _, list := range p.free {
+		for _, block := range list {
+			block.Memory.Free()
+		}
+	}
+	clear(p.free)
+	p.usage.Free = 0
+}
+
+// Trim gives the free blocks back to the system.
+func (p *Pool) Trim() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sweep()
+	p.drop()
+}
+
+// SetLimit lowers the most that the pool holds.
+func (p *Pool) SetLimit(bytes int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.usage.Limit = min(p.usage.Limit, bytes)
+}
+
+// Usage returns the pool's counts.
+func (p *Pool) Usage() Usage {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.usage
+}
+
+// ResetPeak lowers the peak to the present use.
+func (p *Pool) ResetPeak() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.usage.Peak = p.usage.InUse
+}
+
+// Close frees every block, lent or not.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.drop()
+	for _, block := range p.lent {
+		block.Memory.Free()
+	}
+	p.free, p.lent = nil, nil
+	p.usage.InUse = 0
+}
+
+// Run calls step for each step of a plan, with that step's buffers in the frame.
+// Afterwards the frame holds only the arrays and the results. After an error it
+// may hold more, and the caller puts back all but the arrays.
+func (p *Pool) Run(pl *plan.Plan, frame *Frame, step func(i int) error) error {
+	for i := range pl.Steps {
+		var err error
+		for _, buffer := range pl.Steps[i].Allocate {
+			if frame.Blocks[buffer], err = p.Get(pl.Bytes[buffer]); err != nil {
+				return err
+			}
+		}
+		if err = step(i); err != nil {
+			return err
+		}
+		for _, buffer := range pl.Steps[i].Release {
+			p.Put(frame.Blocks[buffer])
+			frame.Blocks[buffer] = nil
+		}
+	}
+	return nil
+}
+
+// FormatBytes writes a size as in "1.5 GiB".
+func FormatBytes(n int64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	power := (bits.Len64(uint64(n)) - 1) / 10
+	return fmt.Sprintf("%.1f %ciB", float64(n)/float64(int64(1)<<(10*power)), "KMGTPE"[power-1])
+}
