@@ -1,0 +1,143 @@
+package skeleton
+
+import "fmt"
+
+type reduceTuning struct {
+	group int
+	// batch is how many loads a GPU work-item keeps in flight.
+	batch int
+	// groupsPerUnit is how many groups it takes to keep one unit busy.
+	groupsPerUnit int
+	// run is the most terms that a GPU work-item adds up in a chain, which bounds
+	// the rounding error, and about how many elements a CPU work-item takes.
+	run int
+}
+
+var reduceTunings = []tuned[reduceTuning]{
+	{tier: CPU, values: reduceTuning{group: 1, groupsPerUnit: 4, run: 64 << 10}},
+	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, run: 2048}},
+}
+
+// partialBytes bounds the memory for the totals of slices.
+const partialBytes = 768 << 10
+
+// ReduceSpec describes a reduction. It needs the hooks clove_load,
+// clove_identity, clove_combine, which must commute, and clove_store, which is
+// called once for each row, with column 0. There is no wide store.
+type ReduceSpec struct {
+	Hooks
+	// Down says that loads are contiguous down the rows, and that the wide hooks
+	// run that way. Otherwise both run along the columns.
+	Down bool
+}
+
+// Reduce combines the items of each row of a table, in an order that depends only
+// on the table's extent and the device.
+type Reduce struct {
+	program
+	spec   ReduceSpec
+	tuning reduceTuning
+	band   int // the most rows that a CPU work-item holds when it reads down them
+}
+
+// NewReduce compiles a reduction.
+func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
+	target := c.Target()
+	spec.Width = max(spec.Width, 1)
+	r := &Reduce{spec: spec, tuning: tune(target, reduceTunings)}
+	if spec.Heavy {
+		r.tuning.batch = 1
+	}
+	group := r.tuning.group
+	if target.Tier != CPU {
+		if group = min(group, target.LocalBytes/spec.ItemBytes); group == 0 {
+			return nil, fmt.Errorf("an item of %d bytes does not fit in the %d bytes of local memory of %s",
+				spec.ItemBytes, target.LocalBytes, target.Name)
+		}
+	}
+	r.band = max(spec.Width, floorPower(4096/spec.ItemBytes))
+	values := defines{"DOWN": bit(spec.Down), "BATCH": r.tuning.batch, "BAND": r.band}
+	var err error
+	r.program, err = build(c, spec.Hooks, group, values, []string{tierFile("reduce", target)},
+		"clove_reduce", "clove_reduce_finish")
+	return r, err
+}
+
+// Run queues the reduction of a table. A row with no columns gives the identity.
+func (r *Reduce) Run(q Queue, t Table) error {
+	switch {
+	case t.Rows == 0:
+		return nil
+	case r.target.Tier == CPU:
+		return r.runCPU(q, t)
+	}
+	return r.runGPU(q, t)
+}
+
+// slice limits the number of slices to what partialBytes holds, and returns it with
+// the memory for their totals.
+func (r *Reduce) slice(q Queue, t Table, slices int) (int, Buffer, error) {
+	if slices = min(slices, partialBytes/(t.Rows*r.spec.ItemBytes)); slices <= 1 {
+		return 1, nil, nil
+	}
+	partials, err := q.Scratch(t.Rows * slices * r.spec.ItemBytes)
+	return slices, partials, err
+}
+
+func (r *Reduce) runCPU(q Queue, t Table) error {
+	band := max(r.tuning.run/max(t.Columns, 1), 1)
+	slices := divideUp(t.Columns, r.tuning.run)
+	if r.spec.Down {
+		band = r.band
+		busy := divideUp(r.tuning.groupsPerUnit*r.target.Units, divideUp(t.Rows, band))
+		slices = max(slices, min(busy, min(band, t.Rows)*t.Columns/r.tuning.run))
+	}
+	slices, partials, err := r.slice(q, t, slices)
+	if err != nil {
+		return err
+	}
+	span := divideUp(divideUp(t.Columns, slices), r.spec.Width) * r.spec.Width
+	err = q.Launch(r.kernels[0], divideUp(t.Rows, band)*slices, r.group, Args{
+		number(t.Rows), number(t.Columns), number(t.Wide), number(band), number(span), number(slices), buffer(partials),
+	})
+	if err != nil || slices == 1 {
+		return err
+	}
+	band = divideUp(r.tuning.run, slices)
+	return q.Launch(r.kernels[1], divideUp(t.Rows, band), r.group,
+		Args{number(t.Rows), number(band), number(slices), buffer(partials)})
+}
+
+func (r *Reduce) runGPU(q Queue, t Table) error {
+	// A team takes `height` units of rows, each `length` loads long.
+	height, length := t.Rows, t.Columns
+	switch {
+	case r.spec.Down && t.Wide == t.Rows:
+		height /= r.spec.Width
+	case r.spec.Down:
+		t.Wide = 0
+	default:
+		length -= t.Wide - t.Wide/r.spec.Width
+	}
+	members := min(r.group, ceilPower(length/r.tuning.batch))
+	if r.spec.Down {
+		// Enough teams side by side to fill a memory transaction; more members only
+		// where the rows are too few for that.
+		members = max(min(members, r.group/32, r.group), r.group/ceilPower(height), 1)
+	}
+	strips := divideUp(height, r.group/members)
+	busy := min(r.tuning.groupsPerUnit*r.target.Units/strips, length/(members*r.tuning.batch))
+	slices, partials, err := r.slice(q, t, max(busy, divideUp(length, members*r.tuning.run)))
+	if err != nil {
+		return err
+	}
+	err = q.Launch(r.kernels[0], strips*slices, r.group, Args{
+		number(t.Rows), number(t.Columns), number(t.Wide), number(log2(members)), number(slices), buffer(partials),
+	})
+	if err != nil || slices == 1 {
+		return err
+	}
+	members = min(r.group, ceilPower(slices/r.tuning.batch))
+	return q.Launch(r.kernels[1], divideUp(t.Rows*members, r.group), r.group,
+		Args{number(t.Rows), number(log2(members)), number(slices), buffer(partials)})
+}

@@ -1,0 +1,60 @@
+package skeleton
+
+import "strings"
+
+// Tier is the shape of kernel that suits a device.
+type Tier uint8
+
+// The tiers.
+const (
+	// CPU kernels use few work-items, long contiguous runs and no barriers.
+	CPU Tier = iota + 1
+	// GPU kernels are OpenCL C 1.2 with local memory. They assume no warp size and
+	// no forward progress between groups.
+	GPU
+	// NVIDIA kernels are the GPU ones, with inline PTX and look-back allowed.
+	NVIDIA
+)
+
+// String names the tier as CLOVE_TUNING does.
+func (t Tier) String() string { return [...]string{"none", "cpu", "gpu", "nvidia"}[t] }
+
+// Target is what the algorithms know of a device.
+type Target struct {
+	Tier         Tier
+	Vendor, Name string
+	// Units is the number of cores or multiprocessors.
+	Units int
+	// GroupSize is the largest work-group to use, and LocalBytes the usable local
+	// memory.
+	GroupSize, LocalBytes int
+}
+
+// tuned is one row of an algorithm's tuning table. An empty vendor or device
+// matches all, and otherwise part of the name.
+type tuned[T any] struct {
+	tier           Tier
+	vendor, device string
+	values         T
+}
+
+// tune picks the most specific row that matches: by device, then by vendor, then
+// by tier. A row for the GPU tier also serves NVIDIA's. Every table has a plain
+// row for CPU and one for GPU.
+func tune[T any](target Target, table []tuned[T]) (values T) {
+	best := -1
+	for _, row := range table {
+		serves := row.tier == target.Tier || row.tier == GPU && target.Tier == NVIDIA
+		if !serves || !strings.Contains(target.Vendor, row.vendor) || !strings.Contains(target.Name, row.device) {
+			continue
+		}
+		score := 4*min(len(row.device), 1) + 2*min(len(row.vendor), 1)
+		if row.tier == target.Tier {
+			score++
+		}
+		if score > best {
+			best, values = score, row.values
+		}
+	}
+	return values
+}
