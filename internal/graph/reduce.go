@@ -80,6 +80,10 @@ func (r Reduce) AppendKey(key []byte) []byte {
 
 // Reduction folds x over some axes, none of them empty, and drops them.
 func Reduction(fold Fold, x *Node, axes Axes) *Node {
+	if x.Class == ReshapeNode && axes == AllAxes(len(x.Shape)) {
+		x = x.In[0]
+		axes = AllAxes(len(x.Shape))
+	}
 	kept, reduced := axes.Split(x.Shape)
 	fused := []*Node{x}
 	if fold.Arg {
