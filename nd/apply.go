@@ -1,0 +1,111 @@
+package nd
+
+import (
+	"unsafe"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/host/loops"
+)
+
+// applyUnary is a ufunc of one operand.
+func applyUnary(op graph.Op, x Expr) Expr {
+	if bad, ok := firstBad(x); ok {
+		return bad
+	}
+	t := op.Resolve(x.node.Type, x.node.Type)
+	if t == graph.Invalid {
+		return refuseTypes(x, x)
+	}
+	return applyLoop(op, t, x)
+}
+
+// applyBinary is a ufunc of two operands.
+func applyBinary(op graph.Op, a, b Expr) Expr {
+	if bad, ok := firstBad(a, b); ok {
+		return bad
+	}
+	t := op.Resolve(operandTypes(a, b))
+	if t == graph.Invalid {
+		return refuseTypes(a, b)
+	}
+	return applyLoop(op, t, a, b)
+}
+
+// refuseTypes is the error for operands that no loop takes.
+func refuseTypes(a, b Expr) Expr {
+	switch ta, tb := a.node.Type, b.node.Type; {
+	case ta == graph.Bool && tb == graph.Bool:
+		return failf("not defined for bool; use a logical function, or convert with AsType")
+	case ta == tb:
+		return failf("not defined for %v", ta)
+	default:
+		return failf("not defined for %v and %v", ta, tb)
+	}
+}
+
+// applyLoop converts the operands to the type t and applies op to them.
+func applyLoop(op graph.Op, t graph.Type, operands ...Expr) Expr {
+	for i, x := range operands {
+		operands[i] = workingValue(x, t)
+	}
+	return cast(applyExact(op, operands...), op.Result(t))
+}
+
+// workingValue converts x to t, and float16 on to float32, in which it is computed.
+func workingValue(x Expr, t graph.Type) Expr {
+	if t != graph.Float16 {
+		return castByValue(x, t)
+	}
+	if x.node != nil && x.node.Weak {
+		x = cast(x, t)
+	}
+	return cast(x, graph.Float32)
+}
+
+// applyExact applies op to operands that have the types of one of its loops. It
+// computes at once if all are scalars, so that no kernel needs their types.
+func applyExact(op graph.Op, operands ...Expr) Expr {
+	if bad, ok := firstBad(operands...); ok {
+		return bad
+	}
+	var nodes [3]*graph.Node
+	var types [3]graph.Type
+	var values [3]unsafe.Pointer
+	scalars := true
+	for i, x := range operands {
+		nodes[i], types[i], values[i] = x.node, x.node.Type, unsafe.Pointer(&x.node.Value)
+		scalars = scalars && x.node.Class == graph.ScalarNode
+	}
+	in := types[:len(operands)]
+	result := op.Result(op.LoopType(in))
+	if !scalars {
+		return built(graph.Apply(op, result, nodes[:len(operands)]...))
+	}
+	folded := graph.Scalar(result, graph.Value{}, false)
+	loops.Apply(op, in)(1, unsafe.Pointer(&folded.Value), values[0], values[1], values[2])
+	return Expr{node: folded}
+}
+
+// composeBinary is a ufunc that has a loop for each of the types and is built by
+// f from other functions. A float16 is rounded once, at the end.
+func composeBinary(types graph.TypeSet, a, b Expr, f func(a, b Expr) Expr) Expr {
+	if bad, ok := firstBad(a, b); ok {
+		return bad
+	}
+	t := types.First(operandTypes(a, b))
+	if t == graph.Invalid {
+		return refuseTypes(a, b)
+	}
+	return cast(f(workingValue(a, t), workingValue(b, t)), t)
+}
+
+// composeUnary is [composeBinary] for one operand.
+func composeUnary(types graph.TypeSet, x Expr, f func(Expr) Expr) Expr {
+	return composeBinary(types, x, x, func(x, _ Expr) Expr { return f(x) })
+}
+
+// hasType reports whether x is good and has one of the types.
+func hasType(x Expr, types graph.TypeSet) bool { return x.node != nil && types.Has(x.node.Type) }
+
+// strong returns x, no longer weak.
+func strong(x Expr) Expr { return cast(x, x.DType().t) }

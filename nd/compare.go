@@ -1,0 +1,210 @@
+package nd
+
+import (
+	"math"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// Equal reports whether a == b. Like every comparison, it is exact for integers
+// of any two types, and for a Go int that is out of the other's range.
+func Equal[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpEqual, AsExpr(a), AsExpr(b))
+}
+
+// NotEqual reports whether a != b.
+func NotEqual[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpNotEqual, AsExpr(a), AsExpr(b))
+}
+
+// Less reports whether a < b. Complex numbers are ordered by their real parts,
+// then by their imaginary parts.
+func Less[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpLess, AsExpr(a), AsExpr(b))
+}
+
+// LessEqual reports whether a <= b.
+func LessEqual[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpLessEqual, AsExpr(a), AsExpr(b))
+}
+
+// Greater reports whether a > b.
+func Greater[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpGreater, AsExpr(a), AsExpr(b))
+}
+
+// GreaterEqual reports whether a >= b.
+func GreaterEqual[A, B Operand](a A, b B) Expr {
+	return compareOperands(graph.OpGreaterEqual, AsExpr(a), AsExpr(b))
+}
+
+func compareOperands(op graph.Op, a, b Expr) Expr {
+	switch {
+	case isWeak(a) && isWeak(b):
+		return weakened(compareOperands(op, strong(a), strong(b)))
+	case !hasType(a, graph.Bools|graph.Integers) || !hasType(b, graph.Bools|graph.Integers):
+		return applyBinary(op, a, b)
+	}
+	if ta, tb := operandTypes(a, b); beyondRange(a, ta) != 0 || beyondRange(b, tb) != 0 {
+		a, b = strong(a), strong(b)
+	}
+	if op.Resolve(operandTypes(a, b)) != graph.Float64 {
+		return applyBinary(op, a, b)
+	}
+	// No integer type holds both a uint64 and a signed integer. Where the signed
+	// one is negative, the outcome is known.
+	signed, whenNegative := a, compareOperands(op, AsExpr(-1), AsExpr(0))
+	if hasType(b, graph.Signed) {
+		signed, whenNegative = b, compareOperands(op, AsExpr(0), AsExpr(-1))
+	}
+	return Where(Less(signed, 0), whenNegative, applyExact(op, cast(a, graph.Uint64), cast(b, graph.Uint64)))
+}
+
+// Minimum returns the smaller of a and b, or NaN if either is NaN.
+func Minimum[A, B Operand](a A, b B) Expr {
+	return applyBinary(graph.OpMinimum, AsExpr(a), AsExpr(b))
+}
+
+// Maximum returns the larger of a and b, or NaN if either is NaN.
+func Maximum[A, B Operand](a A, b B) Expr {
+	return applyBinary(graph.OpMaximum, AsExpr(a), AsExpr(b))
+}
+
+// FMin returns the smaller of a and b, ignoring a NaN.
+func FMin[A, B Operand](a A, b B) Expr {
+	return applyBinary(graph.OpFMin, AsExpr(a), AsExpr(b))
+}
+
+// FMax returns the larger of a and b, ignoring a NaN.
+func FMax[A, B Operand](a A, b B) Expr {
+	return applyBinary(graph.OpFMax, AsExpr(a), AsExpr(b))
+}
+
+// Clip limits x to the range from low to high. Where low is above high, the
+// result is high.
+func Clip[A, B, C Operand](x A, low B, high C) Expr {
+	e, lo, hi := strong(AsExpr(x)), AsExpr(low), AsExpr(high)
+	// A Go int beyond the range of an integer x limits nothing.
+	if t := e.DType().t; beyondRange(lo, t) < 0 {
+		lo = Expr{node: graph.Scalar(t, graph.FromFloat(t, math.Inf(-1)), false)}
+	}
+	if t := e.DType().t; beyondRange(hi, t) > 0 {
+		hi = Expr{node: graph.Scalar(t, graph.FromFloat(t, math.Inf(1)), false)}
+	}
+	if bad, ok := firstBad(e, lo, hi); ok {
+		return bad
+	}
+	t, err := resultType(e, lo, hi)
+	if err != nil {
+		return fail(err)
+	}
+	return Minimum(Maximum(cast(e, t), castByValue(lo, t)), castByValue(hi, t))
+}
+
+// Where returns a where the condition is nonzero, and b elsewhere. Both are
+// computed everywhere. They may be structs of one type.
+func Where[C, A, B Operand](condition C, a A, b B) Expr {
+	c, x, y := cast(AsExpr(condition), graph.Bool), AsExpr(a), AsExpr(b)
+	if bad, ok := firstBad(c, x, y); ok {
+		return bad
+	}
+	t, err := resultType(x, y)
+	if err != nil {
+		return fail(err)
+	}
+	return applyExact(graph.OpWhere, c, castByValue(x, t), castByValue(y, t))
+}
+
+// IsNaN reports whether x, or either part of a complex x, is NaN.
+func IsNaN[A Operand](x A) Expr { return classify(graph.OpIsNaN, AsExpr(x), graph.OpNotEqual) }
+
+// IsInf reports whether x, or either part of a complex x, is infinite.
+func IsInf[A Operand](x A) Expr { return classify(graph.OpIsInf, AsExpr(x), graph.OpNotEqual) }
+
+// IsFinite reports whether x is neither infinite nor NaN.
+func IsFinite[A Operand](x A) Expr { return classify(graph.OpIsFinite, AsExpr(x), graph.OpEqual) }
+
+// classify answers for an integer by comparing it with itself, rather than with
+// a constant, so that the expression still reads x and reports its errors.
+func classify(op graph.Op, x Expr, forIntegers graph.Op) Expr {
+	if hasType(x, graph.Bools|graph.Integers) {
+		return applyExact(forIntegers, x, x)
+	}
+	return applyUnary(op, x)
+}
+
+// CloseOption is an option of [IsClose]: [RTol], [ATol] or [EqualNaN].
+type CloseOption func(*closeness)
+
+type closeness struct {
+	relative, absolute float64
+	equalNaN           bool
+}
+
+// RTol sets the tolerance of [IsClose] as a fraction of |b|. The default is 1e-5.
+func RTol(tolerance float64) CloseOption { return func(c *closeness) { c.relative = tolerance } }
+
+// ATol sets the absolute tolerance of [IsClose]. The default is 1e-8.
+func ATol(tolerance float64) CloseOption { return func(c *closeness) { c.absolute = tolerance } }
+
+// EqualNaN makes [IsClose] count two NaNs as close.
+var EqualNaN CloseOption = func(c *closeness) { c.equalNaN = true }
+
+// IsClose reports whether |a - b| <= atol + rtol*|b|. An infinity is close only
+// to itself.
+func IsClose[A, B Operand](a A, b B, options ...CloseOption) Expr {
+	c := closeness{relative: 1e-5, absolute: 1e-8}
+	for _, option := range options {
+		if option != nil {
+			option(&c)
+		}
+	}
+	x, y := AsExpr(a), AsExpr(b)
+	if hasType(y, graph.Bools|graph.Integers) {
+		y = Mul(y, 1.0)
+	}
+	near := LessEqual(Abs(Sub(x, y)), Add(c.absolute, Mul(c.relative, Abs(y))))
+	near = LogicalOr(LogicalAnd(near, IsFinite(y)), Equal(x, y))
+	if c.equalNaN {
+		near = LogicalOr(near, LogicalAnd(IsNaN(x), IsNaN(y)))
+	}
+	return near
+}
+
+// NanToNumOption is an option of [NanToNum]: [NaNTo], [PosInfTo] or [NegInfTo].
+type NanToNumOption func(*replacements)
+
+type replacements struct{ nan, posInf, negInf float64 }
+
+// NaNTo sets what [NanToNum] puts in place of NaN.
+func NaNTo(x float64) NanToNumOption { return func(r *replacements) { r.nan = x } }
+
+// PosInfTo sets what [NanToNum] puts in place of +Inf.
+func PosInfTo(x float64) NanToNumOption { return func(r *replacements) { r.posInf = x } }
+
+// NegInfTo sets what [NanToNum] puts in place of -Inf.
+func NegInfTo(x float64) NanToNumOption { return func(r *replacements) { r.negInf = x } }
+
+var largestFloat = map[graph.Type]float64{
+	graph.Float16: 65504, graph.Float32: math.MaxFloat32, graph.Float64: math.MaxFloat64,
+}
+
+// NanToNum replaces NaN with 0, and each infinity with the finite number of its
+// sign that is largest in size. It treats the parts of a complex x separately.
+func NanToNum[A Operand](x A, options ...NanToNumOption) Expr {
+	e := strong(AsExpr(x))
+	if hasType(e, graph.Bools|graph.Integers) {
+		return e
+	}
+	largest := largestFloat[e.DType().t.Real()]
+	r := replacements{posInf: largest, negInf: -largest}
+	for _, option := range options {
+		if option != nil {
+			option(&r)
+		}
+	}
+	return byParts(e, func(x Expr) Expr {
+		finite := Where(Equal(x, math.Inf(1)), r.posInf, Where(Equal(x, math.Inf(-1)), r.negInf, x))
+		return Where(IsNaN(x), r.nan, finite)
+	})
+}
