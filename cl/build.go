@@ -1,0 +1,194 @@
+package cl
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// Build compiles and links OpenCL C for all the context's devices, or takes the
+// result from the disk cache. A compiler's complaint is a [BuildError].
+func (c *Context) Build(source string, options ...BuildOption) (*Program, error) {
+	return c.build("Context.Build", source, newRecipe(options))
+}
+
+// BuildFS builds the named file of fsys. Its headers are looked for beside it,
+// then from the root of fsys.
+func (c *Context) BuildFS(fsys fs.FS, name string, options ...BuildOption) (*Program, error) {
+	const call = "Context.BuildFS"
+	r := newRecipe(append([]BuildOption{FileName(name), Include(fsys)}, options...))
+	if r.err != nil {
+		return nil, r.err
+	}
+	source, err := fs.ReadFile(fsys, name)
+	if err != nil {
+		return nil, refuseAs(err, call, "%v", err)
+	}
+	r.home = r.folders[0]
+	r.home.dir = path.Dir(name)
+	return c.build(call, string(source), r)
+}
+
+// BuildFile builds a file on disk. Its headers are looked for beside it.
+func (c *Context) BuildFile(name string, options ...BuildOption) (*Program, error) {
+	const call = "Context.BuildFile"
+	source, err := os.ReadFile(name)
+	if err != nil {
+		return nil, refuseAs(err, call, "%v", err)
+	}
+	r := newRecipe(append([]BuildOption{FileName(name)}, options...))
+	r.home = diskFolder(filepath.Dir(name))
+	return c.build(call, string(source), r)
+}
+
+// A cachedProgram is an entry of the disk cache. It has the kernels' parameters
+// because Intel's binaries lose them.
+type cachedProgram struct {
+	Binaries [][]byte
+	Params   map[string][]Param
+}
+
+func (c *Context) build(name, source string, r *recipe) (*Program, error) {
+	o, err := c.ref().acquire(name, "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	x, err := expand(source, r)
+	if err != nil {
+		return nil, err
+	}
+	text := origin{source: x.text.String(), files: x.files, flags: r.flags, cache: r.cache}
+	if text.cache == nil {
+		text.cache = &diskCache{CacheDir(), cacheLimit}
+	}
+	key := c.cacheKey("program", text.source, text.flags)
+
+	var entry cachedProgram
+	if text.cache.load(key, &entry) {
+		if p, err := c.fromBinaries(entry.Binaries, text); err == nil {
+			p.cached, p.params = true, entry.Params
+			return p, nil
+		}
+	}
+	p, err := c.fromSource(text)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.build(p.quietFlags()); err != nil {
+		return nil, err
+	}
+	if text.cache.dir != "" {
+		_ = p.store(key) // the program is good even if it cannot be kept
+	}
+	return p, nil
+}
+
+func (p *Program) store(key string) error {
+	entry := cachedProgram{Params: map[string][]Param{}}
+	for _, name := range p.kernelNames {
+		k, err := p.Kernel(name)
+		if err != nil {
+			return err
+		}
+		entry.Params[name] = k.params
+		if err := k.Close(); err != nil {
+			return err
+		}
+	}
+	p.params = entry.Params
+	var err error
+	if entry.Binaries, err = p.Binaries(); err != nil {
+		return err
+	}
+	return p.cache.store(key, entry)
+}
+
+// fromSource returns a program that is still to be built or compiled.
+func (c *Context) fromSource(text origin) (*Program, error) {
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	source := cString(text.source)
+	pin.Pin(source)
+	raw, err := create(c.api, opencl.CreateProgramWithSource, c.handle.obj.raw, 1, uintptr(unsafe.Pointer(&source)), 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.ownProgram(raw, text), nil
+}
+
+func (c *Context) fromBinaries(binaries [][]byte, text origin) (*Program, error) {
+	p, err := c.loadBinaries(binaries, text)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.build(p.quietFlags()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (c *Context) loadBinaries(binaries [][]byte, text origin) (*Program, error) {
+	if len(binaries) != len(c.devices) || slices.ContainsFunc(binaries, func(b []byte) bool { return len(b) == 0 }) {
+		return nil, refuse("Context.BuildBinary", "each of the context's %d devices needs one binary that is not empty", len(c.devices))
+	}
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	n := len(binaries)
+	ids, sizes, data, statuses := make([]uintptr, n), make([]int, n), make([]*byte, n), make([]int32, n)
+	for i, b := range binaries {
+		ids[i], sizes[i], data[i] = c.devices[i].handle.obj.raw, len(b), &b[0]
+		pin.Pin(data[i])
+	}
+	raw, err := create(c.api, opencl.CreateProgramWithBinary, c.handle.obj.raw, uintptr(n),
+		uintptr(first(ids)), uintptr(first(sizes)), uintptr(first(data)), uintptr(first(statuses)))
+	if err != nil {
+		return nil, err
+	}
+	return c.ownProgram(raw, text), nil
+}
+
+// quietFlags returns the caller's flags, with those that keep argument info and
+// that stop the compiler from counting its warnings on standard error.
+func (p *Program) quietFlags() []string {
+	flags := append(slices.Clone(p.flags), "-cl-kernel-arg-info")
+	if !slices.Contains(flags, "-Werror") {
+		flags = append(flags, "-w")
+	}
+	return flags
+}
+
+// build closes p if it fails.
+func (p *Program) build(flags []string) error {
+	text := cString(strings.Join(flags, " "))
+	return p.built(call(p.context.api, opencl.BuildProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0), true)
+}
+
+// built follows a build, compile or link that returned err, and closes p on failure.
+func (p *Program) built(err error, executable bool) error {
+	if err != nil {
+		log, _ := p.Log() // err is the one to report
+		err = withLog(err, log, p.files)
+	} else if executable {
+		err = p.listKernels()
+	}
+	if err != nil {
+		_ = p.Close()
+	}
+	return err
+}
+
+func (p *Program) listKernels() error {
+	const kernelNames = 0x1168
+	names, err := ask(p.context.api, opencl.GetProgramInfo, p.handle.obj.raw).text(kernelNames)
+	p.kernelNames = strings.FieldsFunc(names, func(r rune) bool { return r == ';' })
+	slices.Sort(p.kernelNames)
+	return err
+}

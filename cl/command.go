@@ -1,0 +1,220 @@
+package cl
+
+import (
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// An Option ties a command to events. Every command takes options.
+type Option struct {
+	after  []*Event
+	record **Event
+}
+
+// After makes a command wait for events, which may come from any queue of the
+// context.
+func After(events ...*Event) Option { return Option{after: events} }
+
+// Record stores the command's event in *event, for the caller to close. Without
+// it no event is made.
+func Record(event **Event) Option { return Option{record: event} }
+
+// A command collects what one clEnqueue… call uses, and keeps it alive. The
+// first error sticks, and run returns it.
+type command struct {
+	name    string
+	queue   *Queue
+	err     error
+	held    []*object
+	wait    []uintptr
+	records []**Event
+	// owners are other queues, which order the work on borrowed memory.
+	owners []*Queue
+	// pin holds Go memory that the driver uses after run has returned.
+	pin *runtime.Pinner
+	// blocking says that the driver's call waits for the command.
+	blocking bool
+	event    uintptr
+	status   int32
+}
+
+// begin starts a command, which the caller must end.
+//
+//go:noinline
+func (q *Queue) begin(name string, options []Option) *command {
+	c := &command{name: name, queue: q}
+	o, err := q.ref().acquire(name, "queue")
+	if err != nil {
+		c.err = err
+		return c
+	}
+	c.held = append(c.held, o)
+	for _, option := range options {
+		if option.record != nil {
+			c.records = append(c.records, option.record)
+		}
+		for _, e := range option.after {
+			c.waitFor(e)
+		}
+	}
+	return c
+}
+
+func (c *command) end() {
+	if c.pin != nil {
+		c.pin.Unpin()
+	}
+	for _, o := range c.held {
+		o.drop()
+	}
+}
+
+func (c *command) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+func (c *command) refuse(format string, args ...any) { c.fail(refuse(c.name, format, args...)) }
+
+// use acquires an object for the command and reports whether all is well so far.
+func (c *command) use(h *handle, what string) bool {
+	if c.err != nil {
+		return false
+	}
+	o, err := h.acquire(c.name, what)
+	if err != nil {
+		c.err = err
+		return false
+	}
+	c.held = append(c.held, o)
+	return true
+}
+
+// inContext checks that something belongs to the queue's context.
+func (c *command) inContext(context *Context, what string) bool {
+	if !context.same(c.queue.context) {
+		c.refuse("the %s belongs to another context than the queue", what)
+	}
+	return c.err == nil
+}
+
+func (c *command) waitFor(e *Event) {
+	if !c.use(e.ref(), "event to wait for") || !c.inContext(e.context, "event to wait for") {
+		return
+	}
+	if c.queue.context.unsetEvents.Load() > 0 {
+		c.queue.gated.Store(true)
+	}
+	// A command that was never flushed may never start.
+	if e.queue != nil && e.queue != c.queue {
+		c.fail(e.queue.flush())
+	}
+	c.wait = append(c.wait, e.handle.obj.raw)
+}
+
+// useMemory acquires a memory object and returns its cl_mem.
+func (c *command) useMemory(m *memory, what string) uintptr {
+	if !c.use(m.ref(), what) || !c.inContext(m.context, what) {
+		return 0
+	}
+	c.follow(m.owner)
+	return m.handle.obj.raw
+}
+
+// follow puts the command between the earlier and the later work of owner.
+func (c *command) follow(owner *Queue) {
+	if c.err != nil || owner == nil || owner == c.queue || slices.Contains(c.owners, owner) {
+		return
+	}
+	marker, err := owner.Marker()
+	if err != nil {
+		c.err = err
+		return
+	}
+	defer marker.Close()
+	c.waitFor(marker)
+	c.owners = append(c.owners, owner)
+}
+
+// keep pins Go memory until the command has completed.
+func (c *command) keep(p unsafe.Pointer) {
+	if c.pin == nil {
+		c.pin = new(runtime.Pinner)
+	}
+	c.pin.Pin(p)
+}
+
+// skip stands in for a command with nothing to do, which some drivers refuse.
+func (c *command) skip() error {
+	if c.err != nil || len(c.records) == 0 && len(c.wait) == 0 {
+		return c.err
+	}
+	return c.run(opencl.EnqueueMarkerWithWaitList)
+}
+
+// run calls f with the queue, args, the wait list and the place for the event.
+//
+//go:uintptrescapes
+func (c *command) run(f opencl.Func, args ...uintptr) error {
+	if c.err != nil {
+		return c.err
+	}
+	result := c.queue.context.api.Invoke(f, c.frame(args))
+	return c.finish(check(f, result))
+}
+
+// runMap is run for the calls that return an address.
+//
+//go:uintptrescapes
+func (c *command) runMap(f opencl.Func, args ...uintptr) (unsafe.Pointer, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	address := c.queue.context.api.Invoke(f, append(c.frame(args), uintptr(unsafe.Pointer(&c.status))))
+	if err := check(f, uintptr(c.status)); err != nil {
+		return nil, err
+	}
+	return opencl.Pointer(address), c.finish(nil)
+}
+
+// frame holds addresses inside c, which is safe because begin, never being
+// inlined, always puts c on the heap.
+func (c *command) frame(args []uintptr) []uintptr {
+	if c.blocking {
+		c.queue.awaitUserEvents()
+	}
+	var event uintptr
+	if len(c.records) > 0 || len(c.owners) > 0 || c.pin != nil {
+		event = uintptr(unsafe.Pointer(&c.event))
+	}
+	frame := append(make([]uintptr, 0, len(args)+5), c.queue.handle.obj.raw)
+	return append(append(frame, args...), uintptr(len(c.wait)), uintptr(first(c.wait)), event)
+}
+
+func (c *command) finish(err error) error {
+	if c.blocking {
+		c.queue.flushOutput()
+	}
+	if err != nil || c.event == 0 {
+		return err
+	}
+	e := ownEvent(c.queue.context, c.queue, c.event, c.pin)
+	c.pin = nil
+	for _, owner := range c.owners {
+		if err := owner.Barrier(After(e)); err != nil {
+			_ = e.Close()
+			return err
+		}
+	}
+	if len(c.records) == 0 {
+		return e.Close()
+	}
+	for _, record := range c.records {
+		*record = e
+	}
+	return nil
+}

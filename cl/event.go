@@ -1,0 +1,231 @@
+package cl
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// An Event tells how far a command has come.
+type Event struct {
+	handle  handle
+	context *Context
+	queue   *Queue // nil for a user event
+	// unpin lets go of the command's Go memory; nil if it has none.
+	unpin func()
+
+	watch sync.Once
+	done  chan struct{}
+}
+
+// EventState is a stage in the life of a command.
+type EventState uint32
+
+// A command goes from Queued to Complete.
+const (
+	Complete EventState = iota
+	Running
+	Submitted
+	Queued
+)
+
+// String names the state.
+func (s EventState) String() string {
+	return enumName(s, Complete, "complete", "running", "submitted", "queued")
+}
+
+// ownEvent wraps an event. The memory in pin stays pinned until the command
+// ends, however early the event is closed.
+func ownEvent(c *Context, q *Queue, raw uintptr, pin *runtime.Pinner) *Event {
+	e := &Event{context: c, queue: q}
+	o := &object{api: c.api, raw: raw, release: opencl.ReleaseEvent, parent: c.handle.obj}
+	if q != nil {
+		o.parent = q.handle.obj
+	}
+	if pin != nil {
+		unpin := sync.OnceFunc(pin.Unpin)
+		release := func() error {
+			unpin()
+			return call(c.api, opencl.ReleaseEvent, raw)
+		}
+		e.unpin = unpin
+		o.free = func() error {
+			if state, _ := eventState(o); state == Complete {
+				return release()
+			}
+			o.parent.hold()
+			go func() {
+				defer o.parent.drop()
+				_ = poll(context.Background(), o, q, 0) // a failed command has ended too
+				_ = release()
+			}()
+			return nil
+		}
+	}
+	e.handle.own(o)
+	return e
+}
+
+func (e *Event) ref() *handle {
+	if e == nil {
+		return nil
+	}
+	return &e.handle
+}
+
+// Handle returns the cl_event. It is valid until Close.
+func (e *Event) Handle() uintptr { return e.ref().raw() }
+
+// Close releases the event. The command is not affected.
+func (e *Event) Close() error { return e.ref().close() }
+
+// State returns how far the command has come. One that failed is Complete,
+// with its error.
+func (e *Event) State() (EventState, error) {
+	o, err := e.ref().acquire("Event.State", "event")
+	if err != nil {
+		return Complete, err
+	}
+	defer o.drop()
+	return eventState(o)
+}
+
+func eventState(o *object) (EventState, error) {
+	const executionStatus = 0x11D3
+	var status int32
+	if err := call(o.api, opencl.GetEventInfo, o.raw, executionStatus, 4, uintptr(unsafe.Pointer(&status)), 0); err != nil {
+		return Complete, err
+	}
+	if status < 0 {
+		return Complete, driverError("queued command", Status(status))
+	}
+	return EventState(status), nil
+}
+
+// Wait returns when the command has ended, with its error, or when ctx is done,
+// with ctx's. The command goes on in that case.
+func (e *Event) Wait(ctx context.Context) error {
+	o, err := e.ref().acquire("Event.Wait", "event")
+	if err != nil {
+		return err
+	}
+	defer o.drop()
+	// A simulator's blocking wait would keep every other goroutine out of it.
+	if device := e.context.devices[0]; ctx != nil && ctx.Done() != nil || device.traits.Simulator {
+		if ctx == nil {
+			ctx = context.Background()
+		}
+		// A sleep can last a millisecond, which is long beside a GPU's kernel. A
+		// CPU driver needs the core more than the waiter does.
+		spin := 4 * time.Millisecond
+		if device.traits.Kind == CPU {
+			spin = 100 * time.Microsecond
+		}
+		err = poll(ctx, o, e.queue, spin)
+	} else if err = call(o.api, opencl.WaitForEvents, 1, uintptr(unsafe.Pointer(&o.raw))); err != nil {
+		if _, cause := eventState(o); cause != nil {
+			err = cause
+		}
+	}
+	if err == nil {
+		e.ended()
+	}
+	return err
+}
+
+func (e *Event) ended() {
+	if e.unpin != nil {
+		e.unpin()
+	}
+	if e.queue != nil {
+		e.queue.flushOutput()
+	}
+}
+
+// poll watches an event's state: without pause for a while, then between sleeps
+// that grow with the time already spent.
+func poll(ctx context.Context, event *object, q *Queue, spin time.Duration) error {
+	start := time.Now()
+	for flushed := q == nil; ; {
+		if !flushed && !q.stalled() {
+			if err := q.flush(); err != nil {
+				return err
+			}
+			flushed = true
+		}
+		if state, err := eventState(event); state == Complete {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if waited := time.Since(start); waited < spin {
+			runtime.Gosched()
+		} else {
+			time.Sleep(min(max(waited/32, 20*time.Microsecond), 2*time.Millisecond))
+		}
+	}
+}
+
+// Done returns a channel that is closed when the command has ended; [Event.Wait]
+// then returns its error at once. If the event is already closed, so is the
+// channel.
+func (e *Event) Done() <-chan struct{} {
+	if e == nil {
+		e = new(Event)
+	}
+	e.watch.Do(func() {
+		e.done = make(chan struct{})
+		o, err := e.handle.acquire("Event.Done", "event")
+		if err != nil {
+			close(e.done)
+			return
+		}
+		go func() {
+			defer close(e.done)
+			defer o.drop()
+			if poll(context.Background(), o, e.queue, 0) == nil {
+				e.ended()
+			}
+		}()
+	})
+	return e.done
+}
+
+// Profile holds a command's times, on the device's clock.
+type Profile struct {
+	Queued    time.Duration `cl:"CL_PROFILING_COMMAND_QUEUED,0x1280"`
+	Submitted time.Duration `cl:"CL_PROFILING_COMMAND_SUBMIT,0x1281"`
+	Started   time.Duration `cl:"CL_PROFILING_COMMAND_START,0x1282"`
+	Ended     time.Duration `cl:"CL_PROFILING_COMMAND_END,0x1283"`
+}
+
+// Duration returns how long the command ran.
+func (p Profile) Duration() time.Duration { return p.Ended - p.Started }
+
+// Profile returns the times of a completed command from a queue with [Profiling].
+func (e *Event) Profile() (Profile, error) {
+	const name = "Event.Profile"
+	var p Profile
+	o, err := e.ref().acquire(name, "event")
+	if err != nil {
+		return p, err
+	}
+	defer o.drop()
+	if e.queue == nil || e.queue.flags&Profiling == 0 {
+		return p, refuse(name, "the event has no times; make its queue with cl.Profiling")
+	}
+	state, err := eventState(o)
+	if err != nil {
+		return p, err
+	}
+	if state != Complete {
+		return p, refuse(name, "the command is still %s; wait for it first", state)
+	}
+	err = ask(o.api, opencl.GetEventProfilingInfo, o.raw).fill(&p, nil)
+	return p, err
+}

@@ -1,0 +1,131 @@
+package cl
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// A Program is a set of kernels, built for the devices of a context.
+type Program struct {
+	handle  handle
+	context *Context
+	origin
+	cached      bool
+	kernelNames []string
+	// params has the kernels' parameters, where they are already known.
+	params map[string][]Param
+
+	// types has what a probe found out about the program's own type names.
+	types     map[string]cType
+	typesLock sync.Mutex
+}
+
+// An origin is what a program was made from.
+type origin struct {
+	source string              // empty unless it was OpenCL C
+	files  map[string][]string // the lines of each file in source
+	flags  []string
+	cache  *diskCache
+}
+
+func (c *Context) ownProgram(raw uintptr, text origin) *Program {
+	p := &Program{context: c, origin: text}
+	p.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseProgram, parent: c.handle.obj})
+	return p
+}
+
+func (p *Program) ref() *handle {
+	if p == nil {
+		return nil
+	}
+	return &p.handle
+}
+
+// Context returns the program's context.
+func (p *Program) Context() *Context { return p.context }
+
+// Handle returns the cl_program. It is valid until Close.
+func (p *Program) Handle() uintptr { return p.ref().raw() }
+
+// Close releases the program. Its kernels work until they are closed themselves.
+func (p *Program) Close() error { return p.ref().close() }
+
+// Cached reports whether the program came from the disk cache.
+func (p *Program) Cached() bool { return p.cached }
+
+// Source returns the text that the compiler saw, with all defines and headers
+// written in. With [Program.Flags] it builds the same program anywhere.
+func (p *Program) Source() string { return p.source }
+
+// Flags returns the caller's compiler flags, less -D and -I.
+func (p *Program) Flags() []string { return slices.Clone(p.flags) }
+
+// KernelNames lists the program's kernels in alphabetical order.
+func (p *Program) KernelNames() []string { return slices.Clone(p.kernelNames) }
+
+// Log returns what the driver wrote while it built the program. For warnings,
+// see [Program.Warnings].
+func (p *Program) Log() (string, error) {
+	o, err := p.ref().acquire("Program.Log", "program")
+	if err != nil {
+		return "", err
+	}
+	defer o.drop()
+	const buildLog = 0x1183
+	var logs []string
+	for _, d := range p.context.devices {
+		log, err := ask(o.api, opencl.GetProgramBuildInfo, o.raw, d.handle.obj.raw).text(buildLog)
+		if err != nil {
+			return "", err
+		}
+		if log != "" && !slices.Contains(logs, log) {
+			logs = append(logs, log)
+		}
+	}
+	return strings.Join(logs, "\n"), nil
+}
+
+// Binaries returns the driver's own form of the program for each of the
+// context's devices, for [Context.BuildBinary]. NVIDIA's is PTX text.
+func (p *Program) Binaries() ([][]byte, error) {
+	const name = "Program.Binaries"
+	o, err := p.ref().acquire(name, "program")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	const programDevices, binarySizes, programBinaries = 0x1163, 0x1165, 0x1166
+	q := ask(o.api, opencl.GetProgramInfo, o.raw)
+	ids, err := q.words(programDevices)
+	if err != nil {
+		return nil, err
+	}
+	sizes, err := q.words(binarySizes)
+	if err != nil {
+		return nil, err
+	}
+	if len(sizes) == 0 || slices.Contains(sizes, 0) {
+		return nil, unsupported(name, "the driver gives no binary for this program")
+	}
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	binaries, data := make([][]byte, len(sizes)), make([]*byte, len(sizes))
+	for i, size := range sizes {
+		binaries[i] = make([]byte, size)
+		data[i] = &binaries[i][0]
+		pin.Pin(data[i])
+	}
+	if err := q.call(programBinaries, uintptr(len(bytesOf(data))), uintptr(first(data)), 0); err != nil {
+		return nil, err
+	}
+	// The driver has its own order, and PoCL lists a whole device for its parts.
+	ordered := make([][]byte, len(p.context.devices))
+	for i, d := range p.context.devices {
+		ordered[i] = binaries[min(max(slices.Index(ids, d.handle.obj.raw), 0), len(binaries)-1)]
+	}
+	return ordered, nil
+}

@@ -1,0 +1,176 @@
+package cl
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// QueueFlags are the properties of a queue.
+type QueueFlags uint64
+
+const (
+	// OutOfOrder lets commands run in any order that [After] and barriers allow.
+	OutOfOrder QueueFlags = 1 << iota
+	// Profiling makes events record their times.
+	Profiling
+)
+
+// String lists the flags that are set.
+func (f QueueFlags) String() string {
+	return bitNames(f, "out-of-order-exec-mode", "profiling", "on-device", "on-device-default")
+}
+
+// A Queue sends commands to one device. They run in order, unless it was made
+// with [OutOfOrder].
+type Queue struct {
+	handle  handle
+	context *Context
+	device  *Device
+	index   int // of device in the context
+	flags   QueueFlags
+	// gated is set once a command may have been made to wait for a user event.
+	gated atomic.Bool
+	// prints is set once a kernel that may call printf has been launched.
+	prints atomic.Bool
+}
+
+// NewQueue makes a queue for one of the context's devices; nil is the first.
+func (c *Context) NewQueue(d *Device, flags ...QueueFlags) (*Queue, error) {
+	const name = "Context.NewQueue"
+	o, err := c.ref().acquire(name, "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	index, err := c.deviceIndex(name, d)
+	if err != nil {
+		return nil, err
+	}
+	d = c.devices[index]
+	all := union(flags)
+	if missing := all &^ d.info.QueueProperties; missing != 0 {
+		return nil, unsupported(name, "%s has no queues with %s", d, missing)
+	}
+	raw, err := create(c.api, opencl.CreateCommandQueue, o.raw, d.handle.obj.raw, uintptr(all))
+	if err != nil {
+		return nil, err
+	}
+	return c.ownQueue(raw, index, all), nil
+}
+
+func (c *Context) ownQueue(raw uintptr, index int, flags QueueFlags) *Queue {
+	q := &Queue{context: c, device: c.devices[index], index: index, flags: flags}
+	q.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseCommandQueue, parent: c.handle.obj})
+	return q
+}
+
+func union[T ~uint64](flags []T) (all T) {
+	for _, f := range flags {
+		all |= f
+	}
+	return all
+}
+
+func (q *Queue) ref() *handle {
+	if q == nil {
+		return nil
+	}
+	return &q.handle
+}
+
+// Context returns the queue's context.
+func (q *Queue) Context() *Context { return q.context }
+
+// Device returns the queue's device.
+func (q *Queue) Device() *Device { return q.device }
+
+// Flags returns the queue's properties.
+func (q *Queue) Flags() QueueFlags { return q.flags }
+
+// Handle returns the cl_command_queue. It is valid until Close.
+func (q *Queue) Handle() uintptr { return q.ref().raw() }
+
+// Close releases the queue. Commands that are already in it still run.
+func (q *Queue) Close() error {
+	if !q.ref().open() {
+		return nil
+	}
+	if q.stalled() {
+		go func() {
+			q.awaitUserEvents()
+			_ = q.handle.close()
+		}()
+		return nil
+	}
+	return q.handle.close()
+}
+
+// Flush starts the queued commands without waiting for them.
+func (q *Queue) Flush() error {
+	o, err := q.ref().acquire("Queue.Flush", "queue")
+	if err != nil {
+		return err
+	}
+	defer o.drop()
+	return q.flush()
+}
+
+// flush needs the queue to be acquired or held.
+func (q *Queue) flush() error {
+	if q.stalled() {
+		return nil
+	}
+	return call(q.context.api, opencl.Flush, q.handle.obj.raw)
+}
+
+// Finish waits for all queued commands. For a wait that can be cancelled, use
+// [Queue.Marker] and [Event.Wait].
+func (q *Queue) Finish() error {
+	o, err := q.ref().acquire("Queue.Finish", "queue")
+	if err != nil {
+		return err
+	}
+	defer o.drop()
+	q.awaitUserEvents()
+	defer q.flushOutput()
+	return call(o.api, opencl.Finish, o.raw)
+}
+
+// Marker returns an event that completes when the given events have, or with
+// none, when all earlier commands of the queue have.
+func (q *Queue) Marker(after ...*Event) (*Event, error) {
+	var e *Event
+	c := q.begin("Queue.Marker", []Option{After(after...), Record(&e)})
+	defer c.end()
+	err := c.run(opencl.EnqueueMarkerWithWaitList)
+	return e, err
+}
+
+// Barrier holds back later commands until the events given with [After] have
+// completed, or with none, until all earlier commands have.
+func (q *Queue) Barrier(options ...Option) error {
+	c := q.begin("Queue.Barrier", options)
+	defer c.end()
+	return c.run(opencl.EnqueueBarrierWithWaitList)
+}
+
+// stalled reports whether running the queue could spin for a user event.
+// Oclgrind runs commands inside the call that flushes them, and so would hold
+// the lock that the event's owner needs.
+func (q *Queue) stalled() bool {
+	return q.device.traits.Simulator && q.gated.Load() && q.context.unsetEvents.Load() > 0
+}
+
+func (q *Queue) awaitUserEvents() {
+	for q.stalled() {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func (q *Queue) flushOutput() {
+	if q.prints.Load() {
+		opencl.FlushOutput()
+	}
+}

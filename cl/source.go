@@ -1,0 +1,250 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/clove/clove/internal/cmath"
+)
+
+// Includes and defines are written into the text before a driver sees it.
+// Drivers disagree on quoting in their options, cannot read an fs.FS, and do not
+// tell which headers they read, which the cache must know.
+
+// maxSource bounds a source with all its headers written in.
+const maxSource = 32 << 20
+
+// A folder is a place where headers may lie.
+type folder struct {
+	fsys fs.FS // nil for the disk
+	id   int   // tells file systems apart; zero for the disk
+	dir  string
+}
+
+func diskFolder(dir string) folder {
+	return folder{dir: filepath.ToSlash(filepath.Clean(dir))}
+}
+
+// A file is a source or a header.
+type file struct {
+	name string
+	text string
+	home folder
+}
+
+func (f folder) read(name string) (file, error) {
+	full := path.Join(f.dir, name)
+	var data []byte
+	var err error
+	switch {
+	case f.dir == "":
+		err = fs.ErrNotExist
+	case f.fsys == nil:
+		if filepath.IsAbs(name) {
+			full = filepath.ToSlash(name)
+		}
+		data, err = os.ReadFile(full)
+	case fs.ValidPath(full):
+		data, err = fs.ReadFile(f.fsys, full)
+	default:
+		err = fs.ErrNotExist
+	}
+	return file{full, string(data), folder{f.fsys, f.id, path.Dir(full)}}, err
+}
+
+// builtinHeader returns one of the headers that every program can include.
+func builtinHeader(name string) (file, bool) {
+	if name != "clove/complex.h" {
+		return file{}, false
+	}
+	return file{name: name, text: cmath.Single() + "\n#ifdef cl_khr_fp64\n" + cmath.Double() + "\n#endif\n"}, true
+}
+
+// An expansion is a source with its defines and headers written in.
+type expansion struct {
+	recipe *recipe
+	text   strings.Builder
+	// files has each file's lines, by the name that messages use.
+	files map[string][]string
+	open  []string // the files being expanded, outermost first
+	once  map[string]int
+}
+
+var (
+	directive     = regexp.MustCompile(`^\s*#\s*(include|pragma\s+once|else|elif|endif)\b\s*(.*?)\s*$`)
+	includeTarget = regexp.MustCompile(`^(?:"([^"]+)"|<([^>]+)>)`)
+	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Compilers print these characters of a file's name in different ways.
+	unprintable = regexp.MustCompile(`["\\?\x00-\x1f]`)
+)
+
+func expand(source string, r *recipe) (*expansion, error) {
+	if r.err != nil {
+		return nil, r.err
+	}
+	x := &expansion{recipe: r, files: map[string][]string{}, once: map[string]int{}}
+	for _, d := range r.defines {
+		name, _, _ := strings.Cut(d[0], "(")
+		fmt.Fprintf(&x.text, "#undef %s\n#define %s %s\n", name, d[0], d[1])
+	}
+	return x, x.add(file{r.name, source, r.home})
+}
+
+func (x *expansion) add(f file) error {
+	identity := fmt.Sprint(f.home.id, f.name)
+	// A header that includes itself is empty the second time, if it compiles at all.
+	if slices.Contains(x.open, identity) {
+		return nil
+	}
+	x.open = append(x.open, identity)
+	defer func() { x.open = x.open[:len(x.open)-1] }()
+
+	if x.text.Len()+len(f.text) > maxSource {
+		return refuse("build", "%s with its headers is larger than %d MiB", x.recipe.name, maxSource>>20)
+	}
+	if strings.Contains(f.text, "\x00") {
+		return refuse("build", "%s has zero bytes, so it is not UTF-8 text; if it is UTF-16, save it as UTF-8", f.name)
+	}
+	text := lineEnds.Replace(strings.TrimPrefix(f.text, "\uFEFF"))
+	code, unclosed := blankComments(text)
+	if unclosed && len(x.open) > 1 {
+		return refuse("build", "%s ends inside a comment", f.name)
+	}
+	name := unprintable.ReplaceAllString(strings.ToValidUTF8(filepath.ToSlash(f.name), string(utf8.RuneError)), "_")
+	x.files[name] = strings.Split(text, "\n")
+	x.resume(name, 1)
+
+	// text[:written] is done with; line is the number of the line after this one.
+	written, shifted, guards := 0, false, 0
+	for start, end, line := 0, 0, 1; start < len(code); start = end {
+		end = logicalLineEnd(code, start)
+		logical := code[start:end]
+		line += strings.Count(text[start:end], "\n")
+		if !strings.Contains(logical, "#") {
+			continue
+		}
+		m := directive.FindStringSubmatch(strings.TrimSuffix(strings.ReplaceAll(logical, "\\\n", ""), "\n"))
+		switch {
+		case m == nil:
+			continue
+		case m[1] == "include":
+			x.text.WriteString(text[written:start])
+			if err := x.include(m[2], f); err != nil {
+				return err
+			}
+		case strings.HasPrefix(m[1], "pragma"):
+			x.text.WriteString(text[written:start])
+			if x.once[identity] == 0 {
+				x.once[identity] = len(x.once) + 1
+			}
+			if guards == 0 {
+				fmt.Fprintf(&x.text, "#ifndef CLOVE_ONCE_%d\n#define CLOVE_ONCE_%[1]d", x.once[identity])
+				guards++
+			}
+		case shifted:
+			// The last #line may lie in a branch that the compiler skips.
+			x.text.WriteString(text[written:end])
+		default:
+			continue
+		}
+		x.text.WriteString("\n")
+		x.resume(name, line)
+		written, shifted = end, true
+	}
+	// The blank line ends a last line that has a backslash.
+	x.text.WriteString(text[written:] + "\n\n" + strings.Repeat("#endif\n", guards))
+	return nil
+}
+
+func (x *expansion) resume(name string, line int) {
+	fmt.Fprintf(&x.text, "#line %d \"%s\"\n", line, name)
+}
+
+// include writes the header that the rest of an #include line names. One that is
+// missing becomes an #error, which counts only if its branch is compiled.
+func (x *expansion) include(operand string, from file) error {
+	for _, d := range slices.Backward(x.recipe.defines) {
+		if d[0] == operand {
+			operand = d[1]
+		}
+	}
+	m := includeTarget.FindStringSubmatch(operand)
+	if m == nil {
+		x.text.WriteString(`#error "an include needs a file name in quotes or angle brackets, or a macro from cl.Define"`)
+		return nil
+	}
+	name := m[1] + m[2]
+	folders := x.recipe.folders
+	switch {
+	case filepath.IsAbs(name):
+		folders = []folder{diskFolder("/")}
+	case m[1] != "":
+		folders = append([]folder{from.home}, folders...)
+	}
+	for _, place := range folders {
+		header, err := place.read(name)
+		if err == nil {
+			return x.add(header)
+		}
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			return refuseAs(err, "build", "%s includes %s: %v", from.name, name, err)
+		}
+	}
+	if header, ok := builtinHeader(name); ok {
+		return x.add(header)
+	}
+	fmt.Fprintf(&x.text, "#error %q", "header "+name+" not found; add its folder with cl.Include or cl.IncludeDir")
+	return nil
+}
+
+// logicalLineEnd returns the offset after the line that starts at start, with
+// all that backslashes join to it.
+func logicalLineEnd(code string, start int) int {
+	for {
+		n := strings.IndexByte(code[start:], '\n')
+		if n < 0 {
+			return len(code)
+		}
+		start += n + 1
+		if n == 0 || code[start-2] != '\\' {
+			return start
+		}
+	}
+}
+
+// blankComments replaces each byte of a comment by a space, line ends too, and
+// reports whether the text ends inside a block comment.
+func blankComments(text string) (code string, unclosed bool) {
+	out := []byte(text)
+	for i := 0; i < len(text); {
+		rest, n := text[i:], 1
+		switch {
+		case strings.HasPrefix(rest, "//"):
+			n = len(strings.TrimSuffix(rest[:logicalLineEnd(rest, 0)], "\n"))
+			copy(out[i:], strings.Repeat(" ", n))
+		case strings.HasPrefix(rest, "/*"):
+			if n = strings.Index(rest[2:], "*/") + 4; n < 4 {
+				n, unclosed = len(rest), true
+			}
+			copy(out[i:], strings.Repeat(" ", n))
+		case rest[0] == '"' || rest[0] == '\'':
+			for ; n < len(rest) && rest[n] != rest[0] && rest[n] != '\n'; n++ {
+				if rest[n] == '\\' {
+					n++
+				}
+			}
+			n++
+		}
+		i += n
+	}
+	return string(out), unclosed
+}

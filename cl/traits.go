@@ -1,0 +1,151 @@
+package cl
+
+import (
+	"slices"
+	"strings"
+)
+
+// Family is a line of drivers that share their code, and so their habits.
+type Family string
+
+// The families that Clove knows.
+const (
+	NVIDIA        Family = "NVIDIA"
+	AMD           Family = "AMD"
+	Intel         Family = "Intel"
+	Apple         Family = "Apple"
+	ARM           Family = "ARM"
+	Qualcomm      Family = "Qualcomm"
+	Mesa          Family = "Mesa"
+	PoCL          Family = "PoCL"
+	Oclgrind      Family = "Oclgrind"
+	UnknownFamily Family = "unknown"
+)
+
+// Faults is a set of things that a driver is known to get wrong.
+type Faults uint64
+
+const (
+	// FaultVectorTrig means that sin, cos and tan of a vector are wrong in other
+	// lanes when one lane is at least 2^23. Go lane by lane in that case.
+	FaultVectorTrig Faults = 1 << iota
+	// FaultLargeFill means that the driver's fill fails from 2 GiB.
+	// [Buffer.Fill] works round it.
+	FaultLargeFill
+	// FaultStarvedGroups means that a work-group which spins on another's result
+	// can hang the device.
+	FaultStarvedGroups
+)
+
+// String lists the faults.
+func (f Faults) String() string { return bitNames(f, "vector-trig", "large-fill", "starved-groups") }
+
+// Traits are conclusions from a device's info and from experience of its driver.
+type Traits struct {
+	// Kind is exactly one of CPU, GPU, Accelerator and Custom. A simulator is a CPU.
+	Kind DeviceType
+	// Family and DriverVersion identify the driver.
+	Family        Family
+	DriverVersion Version
+	// Float64 and Float16 say whether kernels can compute in double and half.
+	Float64, Float16 bool
+	// CorrectlyRoundedDivideSqrt says whether the compiler accepts
+	// -cl-fp32-correctly-rounded-divide-sqrt.
+	CorrectlyRoundedDivideSqrt bool
+	// UnifiedMemory means that buffers lie in the host's memory, so that mapping
+	// one copies nothing.
+	UnifiedMemory bool
+	// Simulator marks a device that checks kernels, and is very slow.
+	Simulator bool
+	// Remote marks a device on another machine.
+	Remote bool
+	// SIMDWidth is how many float lanes run in step: a warp, a wavefront, or a
+	// CPU's vector. It is for tuning; no correct kernel depends on it.
+	SIMDWidth int
+	// LocalMemory is how many bytes of local memory a work-group can really use.
+	LocalMemory int
+	// LocalMemoryBanks is the number of banks that local memory is spread over,
+	// or zero where it is ordinary memory.
+	LocalMemoryBanks int
+	// Faults lists what the driver gets wrong.
+	Faults Faults
+}
+
+// familyMarks are looked for, in order, in a platform's name and vendor.
+var familyMarks = []struct {
+	mark   string
+	family Family
+}{
+	{"oclgrind", Oclgrind}, {"portable computing language", PoCL}, {"mesa", Mesa},
+	{"nvidia", NVIDIA}, {"advanced micro devices", AMD}, {"intel", Intel},
+	{"apple", Apple}, {"qualcomm", Qualcomm}, {"arm platform", ARM},
+}
+
+func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
+	t := Traits{
+		Kind:                       Custom,
+		Family:                     UnknownFamily,
+		DriverVersion:              parseVersion(d.DriverVersion),
+		Float64:                    d.DoubleFPConfig != 0 || slices.Contains(d.Extensions, "cl_khr_fp64"),
+		Float16:                    slices.Contains(d.Extensions, "cl_khr_fp16"),
+		CorrectlyRoundedDivideSqrt: d.SingleFPConfig&FPCorrectlyRoundedDivideSqrt != 0,
+		LocalMemory:                d.LocalMemSize,
+	}
+	for _, kind := range []DeviceType{Accelerator, GPU, CPU} {
+		if d.Type&kind != 0 {
+			t.Kind = kind
+		}
+	}
+	names := strings.ToLower(p.Name + " " + p.Vendor)
+	for _, m := range familyMarks {
+		if strings.Contains(names, m.mark) {
+			t.Family = m.family
+			break
+		}
+	}
+	switch t.Family {
+	case Oclgrind:
+		t.Simulator, t.Kind = true, CPU
+	case PoCL:
+		t.Remote = strings.Contains(strings.ToLower(d.Version+" "+d.Name), "remote")
+		if t.Kind == CPU {
+			t.Faults |= FaultVectorTrig
+		}
+	case NVIDIA:
+		t.Faults |= FaultLargeFill
+		// NVIDIA reports about 1 KiB more local memory than a kernel can use.
+		t.LocalMemory = max(d.LocalMemSize-1024, 0)
+	case Apple, ARM:
+		if t.Kind == GPU {
+			t.Faults |= FaultStarvedGroups
+		}
+	}
+	t.UnifiedMemory = !t.Remote && (d.HostUnifiedMemory || t.Kind == CPU)
+	t.SIMDWidth = simdWidth(d, t.Kind)
+	if d.LocalMemType == LocalMemDedicated && t.Kind == GPU {
+		t.LocalMemoryBanks = 32
+		switch {
+		case d.AMD != nil && d.AMD.LocalMemBanks > 0:
+			t.LocalMemoryBanks = d.AMD.LocalMemBanks
+		case t.Family == Intel:
+			t.LocalMemoryBanks = 16
+		}
+	}
+	return t
+}
+
+func simdWidth(d *DeviceInfo, kind DeviceType) int {
+	switch {
+	case kind == CPU:
+		return max(d.NativeVectorWidthFloat, 1)
+	case d.NVIDIA != nil && d.NVIDIA.WarpSize > 0:
+		return d.NVIDIA.WarpSize
+	case d.AMD != nil && d.AMD.WavefrontWidth > 0:
+		return d.AMD.WavefrontWidth
+	case len(d.SubGroupSizes) > 0:
+		return d.SubGroupSizes[len(d.SubGroupSizes)/2]
+	case d.PreferredWorkGroupSizeMultiple > 0:
+		return d.PreferredWorkGroupSizeMultiple
+	}
+	return 32
+}
