@@ -34,6 +34,9 @@ type Func struct {
 	// results, n*max(Block, 1) long, overlap no argument. It is nil if the
 	// function runs only on a driver.
 	Loop func(n int, args, results []unsafe.Pointer) error
+	// IndexLoop takes the place of Loop for [Indexed]. Where a parameter is a
+	// slice, args has its first element and lengths its length.
+	IndexLoop func(n int, args []unsafe.Pointer, lengths []int) error
 	// Cost is the rough work for one element, in additions.
 	Cost int
 
@@ -45,6 +48,8 @@ type Param struct {
 	Type Type
 	// CType is the name under which Source declares a struct of Type's layout.
 	CType string
+	// Slice marks a parameter of an [Indexed] function that takes a whole array.
+	Slice bool
 }
 
 var lastFuncID atomic.Uint64

@@ -1,0 +1,308 @@
+package nd
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// FuncSpec describes a function of your own, for [Define]. The command
+// "clove gen" writes one from a Go function; by hand, OpenCL C alone will do.
+//
+// There are three forms. In each, the C function takes the parameters by value:
+// bool is a uchar, complex numbers are cfloat_t and cdouble_t, and a struct is
+// its [Param.CType].
+//
+// An element function has results, which it writes through private pointers:
+//
+//	void entry(float x, int n, float* r0, int* r1)
+//
+// A block function is given a number, from 0, and writes Block consecutive
+// elements of its one result:
+//
+//	void entry(long block, ulong seed, float* r0)
+//
+// An index function has no results. It is given its index and, for each
+// parameter that is a slice, the memory and the length:
+//
+//	void entry(long i, __global float* out, long out_len, float dt)
+type FuncSpec struct {
+	// Version is that of this struct's meaning, and must be 1.
+	Version int
+	// Name is used in messages.
+	Name string
+	// Params leave out the index or the number of the block.
+	Params, Results []Param
+	// Block, from 1 to 64, makes a block function.
+	Block int
+
+	// OpenCL is the source, which defines Entry. It shares a program with other
+	// functions. Without it, the function runs only on the host engine.
+	OpenCL string
+	// Entry is the C function's name. It is Name if empty.
+	Entry string
+	// Faults lists messages for the ways in which the function can fail. If there are
+	// any, the C function has the leading parameter "clove_fault fault", and calls
+	// clove_fail(fault, i, a, b) to fail the evaluation with Faults[i], in which
+	// {a} and {b} stand for the two longs. It must then still return.
+	Faults []string
+
+	// Loop is the function for the host engine, which calls it from several
+	// goroutines. A panic in it fails the evaluation. Without it, the function runs
+	// only on a driver.
+	Loop func(Batch)
+
+	// Cost is the rough work of one call, in additions. The results of a costly
+	// function are stored where they would otherwise be computed many times.
+	Cost int
+	// Origin is set by generated code.
+	Origin *Origin
+}
+
+// Param is a parameter or a result of a function. A literal with a Name and a
+// Type is enough for a number.
+type Param struct {
+	Name string
+	Type DType
+	// CType is the name under which the OpenCL C declares a struct of this layout.
+	CType string
+
+	shape          []int // of a Go array
+	slice, written bool
+	err            error
+}
+
+// ParamOf returns the parameter that takes a T. If T is an array, such as
+// [16]uint32, it takes the last axis of its operand; cType is then a struct
+// that holds the array.
+func ParamOf[T any](name, cType string) Param {
+	p := Param{Name: name, CType: cType}
+	p.Type.t, p.shape, p.err = unwrapArrays(reflect.TypeFor[T]())
+	return p
+}
+
+func unwrapArrays(t reflect.Type) (element graph.Type, shape []int, err error) {
+	for ; t.Kind() == reflect.Array; t = t.Elem() {
+		shape = append(shape, t.Len())
+	}
+	element, err = graph.TypeOf(t)
+	return element, shape, err
+}
+
+// Slice returns the parameter of an index function that takes a whole array of
+// such values. The function may change it only if written is true.
+func (p Param) Slice(written bool) Param {
+	p.slice, p.written = true, written
+	return p
+}
+
+// whole returns the element type that holds one value of the parameter.
+func (p Param) whole() (graph.Type, error) {
+	switch {
+	case p.err != nil:
+		return graph.Invalid, p.err
+	case p.Type.t == graph.Invalid:
+		return graph.Invalid, errors.New("it has no type")
+	case len(p.shape) > 0:
+		return graph.StructOf([]graph.Field{{Name: "at", Type: p.Type.t, Shape: p.shape}})
+	case p.Type.t == graph.Float16:
+		return graph.Invalid, errors.New("a function computes in float32, not float16")
+	}
+	return p.Type.t, nil
+}
+
+// Func is a function that [Define] made. It is safe for concurrent use.
+type Func struct {
+	name    string
+	results int
+	forms   func() ([]*form, error) // computed at first use
+}
+
+// A form is a function for one set of types.
+type form struct {
+	params, results []Param
+	fn              *graph.Func
+}
+
+// Define returns the function that spec describes. Like an [Expr], it carries any
+// mistake in spec to where it is used, so it can initialize a package variable.
+func Define(spec FuncSpec) *Func {
+	spec.Params, spec.Results, spec.Faults = slices.Clone(spec.Params), slices.Clone(spec.Results), slices.Clone(spec.Faults)
+	return &Func{name: spec.Name, results: len(spec.Results), forms: sync.OnceValues(func() ([]*form, error) {
+		f, err := spec.form()
+		if err != nil {
+			return nil, fmt.Errorf("function %s: %w", spec.Name, err)
+		}
+		return []*form{f}, nil
+	})}
+}
+
+// Overload returns a function that stands for several, which differ only in
+// their types. A call goes to the first that its operands cast to safely.
+func Overload(first *Func, others ...*Func) *Func {
+	if first == nil {
+		return nil
+	}
+	all := append([]*Func{first}, others...)
+	return &Func{name: first.name, results: first.results, forms: sync.OnceValues(func() ([]*form, error) {
+		var joined []*form
+		for _, f := range all {
+			forms, err := f.load()
+			if err != nil {
+				return nil, err
+			}
+			joined = append(joined, forms...)
+			if a, b := joined[0], forms[0]; len(a.params) != len(b.params) || len(a.results) != len(b.results) || a.kind() != b.kind() {
+				return nil, fmt.Errorf("functions %s and %s differ in more than their types", first.name, f.name)
+			}
+		}
+		return joined, nil
+	})}
+}
+
+func (f *Func) load() ([]*form, error) {
+	if f == nil || f.forms == nil {
+		return nil, errors.New("the function is nil, or was not made by Define")
+	}
+	return f.forms()
+}
+
+// Err returns the mistake, if any, in the function's description. That includes
+// generated code that is older than its Go source.
+func (f *Func) Err() error {
+	if _, err := f.load(); err != nil {
+		return fmt.Errorf("nd.Define: %w", err)
+	}
+	return nil
+}
+
+// The kinds of function, as messages name them.
+const (
+	elementFunction = "an element function"
+	blockFunction   = "a block function"
+	indexFunction   = "an index function"
+)
+
+func (f *form) kind() string {
+	switch {
+	case f.fn.Block > 0:
+		return blockFunction
+	case len(f.results) == 0:
+		return indexFunction
+	}
+	return elementFunction
+}
+
+const (
+	maxBlock        = 64
+	defaultFuncCost = 16
+)
+
+var cIdentifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func (spec FuncSpec) form() (*form, error) {
+	if spec.Entry == "" {
+		spec.Entry = spec.Name
+	}
+	if spec.Cost <= 0 {
+		spec.Cost = defaultFuncCost
+	}
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	faults, err := spec.Origin.resolve(spec.Faults)
+	if err != nil {
+		return nil, err
+	}
+	for i := range faults {
+		faults[i] = spec.Name + ": " + faults[i]
+	}
+	fn := &graph.Func{
+		Name: spec.Name, Block: spec.Block, Source: spec.OpenCL, Entry: spec.Entry,
+		Uses: typesUsedBy(spec.OpenCL), Faults: faults, Cost: min(spec.Cost, 1<<20),
+	}
+	f := &form{params: spec.Params, results: spec.Results, fn: fn}
+	if f.kind() != elementFunction {
+		fn.Params = []graph.Param{{Type: graph.Int64}}
+	}
+	for i, p := range slices.Concat(spec.Params, spec.Results) {
+		t, err := p.whole()
+		if err == nil && t.IsStruct() && spec.OpenCL != "" && !cIdentifier.MatchString(p.CType) {
+			err = fmt.Errorf("CType must name its struct in the OpenCL C, and is %q", p.CType)
+		}
+		switch described := (graph.Param{Type: t, CType: p.CType, Slice: p.slice}); {
+		case err != nil && i < len(spec.Params):
+			return nil, fmt.Errorf("%s: %w", f.describe(i), err)
+		case err != nil:
+			return nil, fmt.Errorf("result %d: %w", i-len(spec.Params)+1, err)
+		case i < len(spec.Params):
+			fn.Params = append(fn.Params, described)
+		default:
+			fn.Results = append(fn.Results, described)
+		}
+	}
+	if spec.Loop != nil {
+		f.setLoop(spec.Loop)
+	}
+	return f, nil
+}
+
+func (spec FuncSpec) check() error {
+	isSlice := func(p Param) bool { return p.slice }
+	switch {
+	case spec.Version != 1:
+		return fmt.Errorf("its FuncSpec has Version %d, and this release of Clove reads version 1; set that, or run go generate with this release", spec.Version)
+	case spec.Name == "":
+		return errors.New("it has no Name")
+	case spec.OpenCL == "" && spec.Loop == nil:
+		return errors.New("it has neither OpenCL C nor a Go loop")
+	case spec.OpenCL != "" && !cIdentifier.MatchString(spec.Entry):
+		return fmt.Errorf("%q is not the name of a C function; set Entry", spec.Entry)
+	case spec.Block < 0 || spec.Block > maxBlock:
+		return fmt.Errorf("a block has from 1 to %d elements, not %d", maxBlock, spec.Block)
+	case spec.Block > 0 && len(spec.Results) != 1:
+		return fmt.Errorf("a block function has one result, not %d", len(spec.Results))
+	case len(spec.Results) == 0 && !slices.ContainsFunc(spec.Params, func(p Param) bool { return p.written }):
+		return errors.New("it has no result, and writes to no slice")
+	case len(spec.Results) > 0 && slices.ContainsFunc(slices.Concat(spec.Params, spec.Results), isSlice):
+		return errors.New("it has both results and slices; an index function writes its results to a slice")
+	case len(spec.Params) == 0 && spec.Block == 0:
+		return errors.New("it has no parameter")
+	}
+	return nil
+}
+
+// describe names a parameter in a message.
+func (f *form) describe(i int) string {
+	if name := f.params[i].Name; name != "" {
+		return "parameter " + name
+	}
+	return fmt.Sprint("parameter ", i+1)
+}
+
+var (
+	cComment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
+	cDouble  = regexp.MustCompile(`\bdouble\d*\b|EXTENSION cl_khr_fp64`)
+)
+
+// typesUsedBy lists the types in source that a device may lack or must be given.
+func typesUsedBy(source string) []graph.Type {
+	source = cComment.ReplaceAllString(source, " ")
+	var used []graph.Type
+	if cDouble.MatchString(source) {
+		used = append(used, graph.Float64)
+	}
+	if strings.Contains(source, "cfloat_") {
+		used = append(used, graph.Complex64)
+	}
+	if strings.Contains(source, "cdouble_") {
+		used = append(used, graph.Complex128)
+	}
+	return used
+}

@@ -1,0 +1,87 @@
+package nd
+
+import (
+	_ "embed"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// maxConstBytes leaves room for others among the 1,024 bytes of arguments that
+// every device allows a kernel.
+const maxConstBytes = 512
+
+// Const returns a Go value as an expression of exactly its type: a number, which is
+// not weak, or a struct or fixed array of up to 512 bytes. It reaches a kernel as
+// an argument, so a new value compiles nothing. A [Value] is returned as it is.
+func Const[T any](value T) Expr {
+	if v, ok := any(value).(Value); ok {
+		return v.Expr()
+	}
+	p := ParamOf[T]("value", "")
+	if p.err == nil && len(p.shape) == 0 && !p.Type.t.IsStruct() {
+		var number graph.Value
+		copy(number.Bytes(p.Type.t), memoryOf(&value))
+		return Expr{node: graph.Scalar(p.Type.t, number, false)}
+	}
+	t, err := p.whole()
+	if err != nil {
+		return fail(err)
+	}
+	if t.Size() > maxConstBytes {
+		return failf("%v takes %d bytes, and a constant may take %d; put it in an array with From", reflect.TypeFor[T](), t.Size(), maxConstBytes)
+	}
+	var words []*graph.Node
+	for rest := memoryOf(&value); len(rest) > 0; {
+		var word graph.Value
+		rest = rest[copy(word.Bytes(graph.Uint64), rest):]
+		words = append(words, graph.Scalar(graph.Uint64, word, false))
+	}
+	results, err := graph.Call(assemblerOf(t), words...)
+	if err != nil {
+		return fail(err)
+	}
+	return p.spread(results[0])
+}
+
+func memoryOf[T any](value *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+}
+
+var assemblers sync.Map // graph.Type to *graph.Func
+
+// assemblerOf returns the function that makes a struct from its memory, given as 64-bit words.
+func assemblerOf(t graph.Type) *graph.Func {
+	if known, ok := assemblers.Load(t); ok {
+		return known.(*graph.Func)
+	}
+	size, align := t.Size(), t.Align()
+	name := fmt.Sprintf("clove_const%d_%d", size, align)
+	fn := &graph.Func{Name: "Const", Entry: name, Results: []graph.Param{{Type: t, CType: name + "_t"}}, Cost: 1}
+	var words []string
+	for i := 0; 8*i < size; i++ {
+		fn.Params, words = append(fn.Params, graph.Param{Type: graph.Uint64}), append(words, fmt.Sprint("w", i))
+	}
+	unit := map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}[align]
+	fn.Source = fmt.Sprintf(constSource, name, unit, size/align, strings.Join(words, ", ulong "), len(words), strings.Join(words, ", "))
+	fn.Loop = func(n int, args, results []unsafe.Pointer) error {
+		// Every call has the same arguments.
+		out := unsafe.Slice((*byte)(results[0]), n*size)
+		for i, word := range args {
+			copy(out[min(8*i, len(out)):min(size, len(out))], unsafe.Slice((*byte)(word), 8))
+		}
+		for filled := size; filled < len(out); filled *= 2 {
+			copy(out[filled:], out[:filled])
+		}
+		return nil
+	}
+	known, _ := assemblers.LoadOrStore(t, fn)
+	return known.(*graph.Func)
+}
+
+//go:embed define_const.cl
+var constSource string
