@@ -1,0 +1,258 @@
+// What Go has and OpenCL C lacks. Each section opens with "//@", its name, and the
+// sections that it needs. A program gets only the sections that it uses, with
+// these words replaced:
+//
+//   NAME    the section's own name, such as go_shl_int
+//   TYPE    the type it is for, and SHORT the same without any "_t"
+//   BITS    the width of that type
+//   WIDE    the unsigned type that it wraps around in
+//   RESULT  the type of the Go function's result, or the struct of its results
+//
+// Code from different releases meets in one program, so a name keeps its meaning for good.
+
+//@ float64
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+//@ panic_t
+typedef struct { int raised, site; long a, b; } NAME;
+
+//@ panic panic_t
+static inline void NAME(go_panic_t* panic, int site, long a, long b) { *panic = (go_panic_t){1, site, a, b}; }
+
+//@ shl
+static inline TYPE NAME(TYPE x, ulong count) { return count < BITS ? (TYPE)((WIDE)x << count) : 0; }
+
+//@ shr
+static inline TYPE NAME(TYPE x, ulong count) { return count < BITS ? x >> count : x >> (BITS - 1) >> 1; }
+
+//@ quo
+// The most negative number divided by -1 wraps around, where C may trap.
+static inline TYPE NAME(TYPE x, TYPE y) { return y == -1 ? (TYPE)-(WIDE)x : x / y; }
+
+//@ rem
+static inline TYPE NAME(TYPE x, TYPE y) { return y == -1 ? 0 : x % y; }
+
+//@ min
+static inline TYPE NAME(TYPE x, TYPE y) { return x < y ? x : y; }
+
+//@ max
+static inline TYPE NAME(TYPE x, TYPE y) { return x > y ? x : y; }
+
+//@ fmin
+// NaN wins, and -0 is less than +0.
+static inline TYPE NAME(TYPE x, TYPE y) { return x == y ? as_TYPE(as_WIDE(x) | as_WIDE(y)) : x < y || isnan(x) ? x : y; }
+
+//@ fmax
+// NaN wins, and +0 is greater than -0.
+static inline TYPE NAME(TYPE x, TYPE y) { return x == y ? as_TYPE(as_WIDE(x) & as_WIDE(y)) : x > y || isnan(x) ? x : y; }
+
+//@ cmul
+static inline TYPE NAME(TYPE a, TYPE b) {
+    #pragma OPENCL FP_CONTRACT OFF
+    return SHORT_new(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real);
+}
+
+//@ cdiv cdirection
+// An infinity over a finite number is infinite, and the reverse is zero, even where the formula gives NaN.
+static inline TYPE NAME(TYPE a, TYPE b) {
+    TYPE q = SHORT_divide(a, b);
+    if (!isnan(q.real) || !isnan(q.imag)) return q;
+    if (SHORT_isinf(a) && SHORT_isfinite(b)) return SHORT_mulr(SHORT_mul(go_cdirection_SHORT(a), SHORT_conj(b)), INFINITY);
+    if (SHORT_isinf(b) && SHORT_isfinite(a)) return SHORT_mulr(SHORT_mul(a, SHORT_conj(go_cdirection_SHORT(b))), 0);
+    return q;
+}
+
+//@ cdirection
+static inline TYPE NAME(TYPE z) { return SHORT_new(isinf(z.real) ? sign(z.real) : 0, isinf(z.imag) ? sign(z.imag) : 0); }
+
+//@ atomic_add32
+static inline TYPE NAME(__global TYPE* p, TYPE x) { return (TYPE)((WIDE)atomic_add(p, x) + (WIDE)x); }
+
+//@ atomic_min32
+static inline void NAME(__global TYPE* p, TYPE x) { atomic_min(p, x); }
+
+//@ atomic_max32
+static inline void NAME(__global TYPE* p, TYPE x) { atomic_max(p, x); }
+
+//@ atomic_add64
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+static inline TYPE NAME(__global TYPE* p, TYPE x) { return (TYPE)((WIDE)atom_add(p, x) + (WIDE)x); }
+
+//@ atomic_min64
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+static inline void NAME(__global TYPE* p, TYPE x) { atom_min(p, x); }
+
+//@ atomic_max64
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+static inline void NAME(__global TYPE* p, TYPE x) { atom_max(p, x); }
+
+//@ math_Inf
+static inline TYPE NAME(long sign) { return sign >= 0 ? INFINITY : -INFINITY; }
+
+//@ math_NaN
+static inline TYPE NAME(void) { return NAN; }
+
+//@ math_IsInf
+static inline uchar NAME(TYPE x, long sign) { return (sign >= 0 && x == INFINITY) || (sign <= 0 && x == -INFINITY); }
+
+//@ math_Signbit
+static inline uchar NAME(TYPE x) { return as_WIDE(x) >> (BITS - 1); }
+
+//@ math_Min fmin
+static inline TYPE NAME(TYPE x, TYPE y) { return x == -INFINITY || y == -INFINITY ? -INFINITY : go_fmin_TYPE(x, y); }
+
+//@ math_Max fmax
+static inline TYPE NAME(TYPE x, TYPE y) { return x == INFINITY || y == INFINITY ? INFINITY : go_fmax_TYPE(x, y); }
+
+//@ math_Dim
+static inline TYPE NAME(TYPE x, TYPE y) { return x - y <= 0 ? 0 : x - y; }
+
+//@ math_Sincos
+static inline RESULT NAME(TYPE x) { return (RESULT){sin(x), cos(x)}; }
+
+//@ math_SincosPi
+static inline RESULT NAME(TYPE x) { return (RESULT){sinpi(x), cospi(x)}; }
+
+//@ math_Modf
+static inline RESULT NAME(TYPE x) { return (RESULT){trunc(x), copysign(x - trunc(x), x)}; }
+
+//@ math_Frexp
+static inline RESULT NAME(TYPE x) {
+    if (x == 0 || !isfinite(x)) return (RESULT){x, 0};
+    int exponent;
+    TYPE fraction = frexp(x, &exponent);
+    return (RESULT){fraction, exponent};
+}
+
+//@ math_Ldexp
+static inline TYPE NAME(TYPE x, long exponent) { return ldexp(x, (int)(exponent < -4096 ? -4096 : exponent > 4096 ? 4096 : exponent)); }
+
+//@ math_Ilogb
+static inline long NAME(TYPE x) { return x == 0 ? INT_MIN : isfinite(x) ? ilogb(x) : INT_MAX; }
+
+//@ math_Pow10
+static inline TYPE NAME(long n) {
+    if (n < 0 || n > 22) return pow((TYPE)10, (TYPE)n);
+    TYPE exact = 1;
+    for (; n > 0; n--) exact *= 10;
+    return exact;
+}
+
+//@ math_Lgamma
+// Gamma is negative on (-1, 0), (-3, -2) and so on.
+static inline RESULT NAME(TYPE x) {
+    if (isinf(x)) return (RESULT){x, 1};
+    return (RESULT){lgamma(x), x < 0 && x != floor(x) && fmod(floor(x), (TYPE)2) != 0 ? -1 : 1};
+}
+
+//@ math_Erfinv
+// Winitzki's approximation, good to three digits, then Halley's iteration.
+static inline TYPE NAME(TYPE y) {
+    TYPE size = fabs(y);
+    if (!(size < 1)) return size == 1 ? y * INFINITY : NAN;
+    TYPE w = log1p(-size * size), b = 2 / (M_PI * 0.147) + w / 2;
+    TYPE x = size < 0.01 ? size / M_2_SQRTPI : sqrt(sqrt(b * b - w / 0.147) - b);
+    for (int i = 0; i < 3; i++) {
+        TYPE excess = size < 0.5 ? erf(x) - size : (1 - size) - erfc(x);
+        x -= excess / (M_2_SQRTPI * exp(-x * x) + x * excess);
+    }
+    return copysign(x, y);
+}
+
+//@ math_Erfcinv math_Erfinv
+static inline TYPE NAME(TYPE y) { return go_math_Erfinv_TYPE(1 - y); }
+
+//@ cmplx_Inf
+static inline cdouble_t NAME(void) { return cdouble_new(INFINITY, INFINITY); }
+
+//@ cmplx_NaN
+static inline cdouble_t NAME(void) { return cdouble_new(NAN, NAN); }
+
+//@ cmplx_IsNaN
+static inline uchar NAME(cdouble_t z) { return cdouble_isnan(z) && !cdouble_isinf(z); }
+
+//@ cmplx_Polar
+static inline RESULT NAME(cdouble_t z) { return (RESULT){cdouble_abs(z), cdouble_arg(z)}; }
+
+//@ cmplx_Rect
+static inline cdouble_t NAME(double r, double angle) { return cdouble_new(r * cos(angle), r * sin(angle)); }
+
+//@ cmplx_Cot
+static inline cdouble_t NAME(cdouble_t z) {
+    return z.real == 0 && z.imag == 0 ? cdouble_new(INFINITY, INFINITY) : cdouble_reciprocal(cdouble_tan(z));
+}
+
+//@ cmplx_Pow
+static inline cdouble_t NAME(cdouble_t x, cdouble_t y) {
+    if (x.real != 0 || x.imag != 0) return cdouble_pow(x, y);
+    if (cdouble_isnan(y)) return cdouble_new(NAN, NAN);
+    return y.real < 0 ? cdouble_new(INFINITY, y.imag == 0 ? 0 : INFINITY) : cdouble_new(y.real == 0, 0);
+}
+
+//@ bits_LeadingZeros
+static inline long NAME(TYPE x) { return clz(x); }
+
+//@ bits_Len
+static inline long NAME(TYPE x) { return BITS - (long)clz(x); }
+
+//@ bits_TrailingZeros
+static inline long NAME(TYPE x) { return popcount((TYPE)(~x & (x - 1))); }
+
+//@ bits_OnesCount
+static inline long NAME(TYPE x) { return popcount(x); }
+
+//@ bits_RotateLeft
+static inline TYPE NAME(TYPE x, long k) { return rotate(x, (TYPE)(k & (BITS - 1))); }
+
+//@ bits_ReverseBytes
+static inline TYPE NAME(TYPE x) {
+    TYPE reversed = 0;
+    for (int i = 0; i < BITS; i += 8) reversed = reversed << 8 | (x >> i & 0xff);
+    return reversed;
+}
+
+//@ bits_Reverse bits_ReverseBytes
+static inline TYPE NAME(TYPE x) {
+    const TYPE ones = (TYPE)0x5555555555555555UL, pairs = (TYPE)0x3333333333333333UL, fours = (TYPE)0x0f0f0f0f0f0f0f0fUL;
+    x = (x & ones) << 1 | (x >> 1 & ones);
+    x = (x & pairs) << 2 | (x >> 2 & pairs);
+    return go_bits_ReverseBytes_TYPE((x & fours) << 4 | (x >> 4 & fours));
+}
+
+//@ bits_Add
+static inline RESULT NAME(TYPE x, TYPE y, TYPE carry) {
+    TYPE sum = x + y;
+    return (RESULT){sum + carry, sum < x || sum + carry < sum};
+}
+
+//@ bits_Sub
+static inline RESULT NAME(TYPE x, TYPE y, TYPE borrow) { return (RESULT){x - y - borrow, x < y || x - y < borrow}; }
+
+//@ bits_Mul
+static inline RESULT NAME(TYPE x, TYPE y) { return (RESULT){mul_hi(x, y), x * y}; }
+
+//@ longdivide
+// Divides (high, *low) by y, a bit at a time. It leaves the quotient in *low and returns the remainder.
+static inline TYPE NAME(TYPE high, TYPE* low, TYPE y) {
+    for (int i = 0; i < BITS; i++) {
+        TYPE carry = high >> (BITS - 1);
+        high = high << 1 | *low >> (BITS - 1);
+        *low <<= 1;
+        if (carry || high >= y) {
+            high -= y;
+            *low |= 1;
+        }
+    }
+    return high;
+}
+
+//@ bits_Div longdivide
+static inline RESULT NAME(TYPE high, TYPE low, TYPE y) {
+    TYPE rest = go_longdivide_TYPE(high, &low, y);
+    return (RESULT){low, rest};
+}
+
+//@ bits_Rem longdivide
+static inline TYPE NAME(TYPE high, TYPE low, TYPE y) { return go_longdivide_TYPE(high % y, &low, y); }
