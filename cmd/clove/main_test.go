@@ -1,0 +1,34 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// outcome is what a run of the command left behind.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func clove(args ...string) outcome {
+	var stdout, stderr strings.Builder
+	status := run(args, &stdout, &stderr)
+	return outcome{status, stdout.String(), stderr.String()}
+}
+
+func TestHelpAndVersionGoToStandardOutput(t *testing.T) {
+	for flag, want := range map[string]string{"--help": "clove eval -o z.npy", "--version": "clove "} {
+		if got := clove(flag); got.status != 0 || got.stderr != "" || !strings.Contains(got.stdout, want) {
+			t.Errorf("%s: got %+v, want %q on standard output", flag, got, want)
+		}
+	}
+}
+
+func TestWrongUsageExitsWithTwo(t *testing.T) {
+	for _, word := range []string{"--colour", "transmogrify"} {
+		if got := clove(word); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, word) {
+			t.Errorf("%s: got %+v, want status 2 and the word on standard error", word, got)
+		}
+	}
+}
