@@ -71,8 +71,7 @@ func compareRandomPrograms(t *testing.T, first, count int) {
 	}
 }
 
-// runPrograms returns what each entry gives for each pair of inputs, as the Go program prints it.
-func runPrograms(t *testing.T, q *cl.Queue, u *unit, entries []entry, inputs []uint64) []string {
+func programsSource(u *unit, entries []entry) string {
 	var names []string
 	var cases, definitions strings.Builder
 	for i, e := range entries {
@@ -86,11 +85,19 @@ func runPrograms(t *testing.T, q *cl.Queue, u *unit, entries []entry, inputs []u
 	for _, d := range u.closure(names...) {
 		definitions.WriteString(d.text)
 	}
-	source := strings.NewReplacer("DEFINITIONS", definitions.String(), "CASES", cases.String()).Replace(programsKernel)
+	return strings.NewReplacer("DEFINITIONS", definitions.String(), "CASES", cases.String()).Replace(programsKernel)
+}
 
+// runPrograms returns what each entry gives for each pair of inputs, as the Go program prints it.
+func runPrograms(t *testing.T, q *cl.Queue, u *unit, entries []entry, inputs []uint64) []string {
 	c, pairs := q.Context(), len(inputs)/2
 	results, sites := make([]uint64, len(entries)*pairs), make([]int64, len(entries)*pairs)
-	program := cltest.Keep(c.Build(source, cl.NoCache()))(t)
+	options := []cl.BuildOption{cl.NoCache(), cl.Flags("-w")}
+	if cltest.Device(t).Traits().Simulator {
+		// Oclgrind cannot run all that its optimizer emits.
+		options = append(options, cl.Flags("-cl-opt-disable"))
+	}
+	program := cltest.Keep(c.Build(programsSource(u, entries), options...))(t)
 	kernel := cltest.Keep(program.Kernel("run"))(t)
 	in := cltest.Keep(cl.BufferFrom(c, inputs))(t)
 	resultBuffer := cltest.Keep(cl.BufferFrom(c, results))(t)

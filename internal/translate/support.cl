@@ -213,12 +213,13 @@ static inline TYPE NAME(TYPE x) {
     return reversed;
 }
 
-//@ bits_Reverse bits_ReverseBytes
+//@ bits_Reverse
+// The constant lists the reversed nibbles. Masks and shifts would be compiled to an
+// instruction that Oclgrind lacks.
 static inline TYPE NAME(TYPE x) {
-    const TYPE ones = (TYPE)0x5555555555555555UL, pairs = (TYPE)0x3333333333333333UL, fours = (TYPE)0x0f0f0f0f0f0f0f0fUL;
-    x = (x & ones) << 1 | (x >> 1 & ones);
-    x = (x & pairs) << 2 | (x >> 2 & pairs);
-    return go_bits_ReverseBytes_TYPE((x & fours) << 4 | (x >> 4 & fours));
+    TYPE reversed = 0;
+    for (int i = 0; i < BITS; i += 4) reversed = reversed << 4 | (0xf7b3d591e6a2c480UL >> 4 * (x >> i & 15) & 15);
+    return reversed;
 }
 
 //@ bits_Add
