@@ -1,0 +1,128 @@
+package translate
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const (
+	callerSource = `package p
+
+import "example.com/outside/callee"
+
+//clove:func
+func f(x int32) int32 { return 100 / callee.G(x) }
+`
+	calleeSource = `package callee
+
+const k = 3
+
+func G(x int32) int32 { return x + k }
+`
+)
+
+func generate(t *testing.T, dir string) Output {
+	t.Helper()
+	outputs, err := Generate(t.Context(), dir, ".")
+	check(t, err)
+	return outputs[0]
+}
+
+func TestOutputIsStaleOnlyWhenItsMeaningChanges(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": callerSource, "callee/g.go": calleeSource})
+	first := generate(t, dir)
+	if !first.Stale {
+		t.Fatal("a missing file is not stale")
+	}
+	check(t, first.Write())
+
+	windows := func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
+	writeFile(t, dir, OutputName, windows(string(first.Text)))
+	writeFile(t, dir, "f.go", "\ufeff"+windows(strings.Replace(callerSource, "//clove", "var unrelated int\n\n// A comment.\n//clove", 1)))
+	if generate(t, dir).Stale {
+		t.Error("a byte order mark, line endings, a comment and another declaration made the file stale")
+	}
+
+	writeFile(t, dir, "callee/g.go", strings.Replace(calleeSource, "3", "4", 1))
+	if !generate(t, dir).Stale {
+		t.Error("a change to a constant of another package went unnoticed")
+	}
+
+	writeFile(t, dir, OutputName, outputHeading+"<<<<<<< a merge conflict\n")
+	writeFile(t, dir, "f.go", "package p\n")
+	last := generate(t, dir)
+	check(t, last.Write())
+	if _, err := os.Stat(last.Path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a package without directives keeps its generated file: %v", err)
+	}
+}
+
+func TestUsersFileIsNotOverwritten(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": "package p\n", OutputName: "package p\n\nvar precious int\n"})
+	if _, err := Generate(t.Context(), dir, "."); err == nil || !strings.Contains(err.Error(), "was not written by clove gen") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPackageThatCannotBeReadIsAnError(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": "package p\n\nfunc f( {\n"})
+	for pattern, want := range map[string]string{".": "f.go:3:", "./missing": "missing"} {
+		if _, err := Generate(t.Context(), dir, pattern); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a mention of %s", pattern, err, want)
+		}
+	}
+}
+
+func TestChecksThatCannotFailAreLeftOut(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": `package p
+
+var weights = []float32{1, 2, 3}
+
+func dot(s []float32) (sum float32) {
+	for i := range s {
+		sum += s[i]
+	}
+	return sum
+}
+
+func at(a [16]float32, i int) float32 { return a[i] }
+
+//clove:func
+func safe[T float32](x T, n uint32) T {
+	var a [16]float32
+	for i := 2; i < 16; i++ {
+		a[i] = a[i-2] + weights[n%3] + a[n&15] + a[n>>28] + float32(n/7<<(i+1))
+	}
+	return x*T(0.1) + T(dot(a[1:]))
+}
+
+//clove:func
+//clove:nobounds
+func trusted(i int) float32 { return at([16]float32{}, i) }
+`})
+	text := string(generate(t, dir).Text)
+	for _, unwanted := range []string{"panic", "Faults", "double", "fp64"} {
+		if strings.Contains(text, unwanted) {
+			t.Errorf("the output mentions %s:\n%s", unwanted, text)
+		}
+	}
+	for _, wanted := range []string{"for (long i = 2L; i < 16L; i += 1L) {", "sum += s.at[i];", "x * 0.1f"} {
+		if !strings.Contains(text, wanted) {
+			t.Errorf("the output lacks %q:\n%s", wanted, text)
+		}
+	}
+}
+
+// TestModuleOutsideTheRepository generates for testdata/outside, and runs its tests
+// on the device that the environment chooses.
+func TestModuleOutsideTheRepository(t *testing.T) {
+	dir := writeModule(t, nil)
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "outside"))))
+	output := generate(t, dir)
+	check(t, output.Write())
+	t.Log(goCommand(t, dir, "test", "-count=1", "-v", "."))
+}

@@ -1,0 +1,72 @@
+package kmath_test
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"sync"
+	"testing"
+
+	"github.com/clove/clove/kmath"
+)
+
+func Example() {
+	var x, y float32 = 3, 4
+	length := kmath.Sqrt(x*x + y*y)
+	fmt.Printf("%T %v\n", length, length)
+	// Output: float32 5
+}
+
+func TestFMARoundsOnceInFloat32(t *testing.T) {
+	// In float64 the first of these rounds to a tie, which then rounds the wrong way.
+	cases := [][3]float32{{1 + 0x1p-12, 1 + 0x1p-12, 0x1p-60}, {1 + 0x1p-12, -1 - 0x1p-12, -0x1p-60}}
+	for r := rand.New(rand.NewPCG(1, 2)); len(cases) < 1000; {
+		cases = append(cases, [3]float32{r.Float32(), r.Float32() - 0.5, kmath.Ldexp(r.Float32(), -r.IntN(70))})
+	}
+	exact := func(x float32) *big.Float { return big.NewFloat(float64(x)).SetPrec(300) }
+	for _, c := range cases {
+		sum := exact(c[0])
+		want, _ := sum.Mul(sum, exact(c[1])).Add(sum, exact(c[2])).Float32()
+		if got := kmath.FMA(c[0], c[1], c[2]); got != want {
+			t.Errorf("FMA(%x) = %x, want %x", c, got, want)
+		}
+	}
+	if got := kmath.FMA(1+0x1p-30, 1-0x1p-30, -1.0); got != -0x1p-60 {
+		t.Errorf("in float64, got %x", got)
+	}
+}
+
+func TestSincosPiIsExactAtQuarterTurnsAndCloseElsewhere(t *testing.T) {
+	for x, want := range map[float64][2]float64{0: {0, 1}, 0.5: {1, 0}, 1: {0, -1}, -0.5: {-1, 0}, 1e15 + 1.5: {-1, 0}} {
+		if sin, cos := kmath.SincosPi(x); [2]float64{sin, cos} != want {
+			t.Errorf("SincosPi(%v) = %v, %v, want %v", x, sin, cos, want)
+		}
+	}
+	for x := -3.0; x < 3; x += 0.07 {
+		sin, cos := kmath.SincosPi(x)
+		if math.Hypot(sin-math.Sin(math.Pi*x), cos-math.Cos(math.Pi*x)) > 2e-15 {
+			t.Errorf("SincosPi(%v) = %v, %v", x, sin, cos)
+		}
+	}
+}
+
+func TestAtomicsLoseNoUpdate(t *testing.T) {
+	var narrow, low int32
+	var wide, high uint64
+	var workers sync.WaitGroup
+	for range 4 {
+		workers.Go(func() {
+			for i := range int32(10000) {
+				kmath.AtomicAdd(&narrow, -1)
+				kmath.AtomicAdd(&wide, 1<<32)
+				kmath.AtomicMin(&low, 5-i)
+				kmath.AtomicMax(&high, uint64(i)<<50)
+			}
+		})
+	}
+	workers.Wait()
+	if narrow != -40000 || wide != 40000<<32 || low != -9994 || high != 9999<<50 {
+		t.Errorf("got %d, %d, %d and %d", narrow, wide, low, high)
+	}
+}
