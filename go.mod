@@ -21,3 +21,5 @@ require (
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/term v0.44.0 // indirect
 )
+
+tool github.com/clove/clove/cmd/clove

@@ -24,6 +24,8 @@ import (
 // that gives examples.
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
+
+	Gen genCommand `cmd:"" help:"Translate Go functions into kernels."`
 }
 
 // console is where a subcommand writes: results to stdout, all else to stderr.

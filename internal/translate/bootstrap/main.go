@@ -1,3 +1,5 @@
+// Bootstrap is "clove gen" for the packages that the clove command itself imports.
+// The command cannot be built while their generated code does not compile.
 package main
 
 import (
@@ -9,6 +11,7 @@ import (
 )
 
 func main() {
+	log.SetFlags(0)
 	outputs, err := translate.Generate(context.Background(), "", os.Args[1:]...)
 	if err != nil {
 		log.Fatal(err)
