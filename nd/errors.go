@@ -6,11 +6,28 @@ import (
 	"path"
 	"runtime"
 	"strings"
+
+	"github.com/clove/clove/internal/engine"
 )
 
-// Error is a mistake found while an expression was being built, such as shapes
-// that do not broadcast. The expression carries it, as does all that is built
-// on that expression, until an evaluation or Err returns it.
+// Causes that [errors.Is] finds in this package's errors. What a device cannot do,
+// such as float64, is [errors.ErrUnsupported].
+var (
+	// ErrClosed is the use of an array or a device after its Close.
+	ErrClosed = errors.New("closed")
+	// ErrOutOfMemory is a failure to allocate. The device goes on working, and its
+	// arrays are intact.
+	ErrOutOfMemory = engine.ErrOutOfMemory
+	// ErrData is a failure that depends on the elements' values, such as an index out
+	// of range. The evaluation has then written nothing.
+	ErrData = engine.ErrData
+	// ErrNoDevice is a selector that matches no device.
+	ErrNoDevice = errors.New("no device")
+)
+
+// Error says which call failed, where it was made, and why. A mistake in building
+// an expression, such as shapes that do not broadcast, is carried by it and by all
+// that is built on it, until an evaluation or Err returns it.
 type Error struct {
 	Func string // the function that was called, such as "nd.Add"
 	File string // where it was called from
@@ -36,7 +53,10 @@ func Invalid(err error) Expr {
 	return Expr{err: err}
 }
 
-var errNoValue = errors.New("an operand is nil or the zero Expr")
+var (
+	errNoValue = errors.New("an operand is nil or the zero Expr")
+	errNoType  = errors.New("the element type is the zero DType")
+)
 
 // fail returns an expression that carries a new mistake.
 func fail(cause error) Expr { return Expr{err: locate(cause)} }
@@ -65,4 +85,12 @@ func locate(cause error) *Error {
 	return located
 }
 
-var plainName = strings.NewReplacer("[...]", "", "(*Array).", "", "Expr.", "", "(*", "", ")", "")
+var plainName = strings.NewReplacer("[...]", "", "(*Array).", "", "nd.Expr.", "nd.", "(*", "", ")", "")
+
+// located is locate for an error that may be nil.
+func located(err error) error {
+	if err == nil {
+		return nil
+	}
+	return locate(err)
+}

@@ -30,9 +30,6 @@ func (a *Array) Own(pool *Pool, block *Block, bytes int) {
 // Bytes is the size of the array's elements.
 func (a *Array) Bytes() int { return a.bytes }
 
-// Pool is the pool that the array's memory is from.
-func (a *Array) Pool() *Pool { return a.pool }
-
 // Closed reports whether Close was called.
 func (a *Array) Closed() bool { return a.state.Load()&1 != 0 }
 

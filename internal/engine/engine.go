@@ -57,11 +57,17 @@ type Frame struct {
 // ErrOutOfMemory is the cause of a failure to allocate.
 var ErrOutOfMemory = errors.New("out of memory")
 
+// ErrData is the cause of every [Fault].
+var ErrData = errors.New("bad data")
+
 // Fault is a failure on data, such as an index out of range.
 type Fault struct{ Message string }
 
 // Error returns the message.
 func (f *Fault) Error() string { return f.Message }
+
+// Unwrap returns [ErrData].
+func (f *Fault) Unwrap() error { return ErrData }
 
 // Counters counts an engine's work.
 type Counters struct {

@@ -236,13 +236,6 @@ func (p *Pool) Usage() Usage {
 	return p.usage
 }
 
-// ResetPeak lowers the peak to the present use.
-func (p *Pool) ResetPeak() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.usage.Peak = p.usage.InUse
-}
-
 // Close frees every block, lent or not.
 func (p *Pool) Close() {
 	p.mu.Lock()

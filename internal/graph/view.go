@@ -177,3 +177,6 @@ func Reinterpret(x *Node, t Type) (*Node, error) {
 	}
 	return window(base, t, shape, layout), nil
 }
+
+// StructOver returns the one struct whose memory is all of x.
+func StructOver(x *Node, t Type) *Node { return window(Copy(x), t, nil, Layout{}) }

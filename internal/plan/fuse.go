@@ -78,6 +78,7 @@ type planner struct {
 
 // Plan plans the graph that was visited.
 func (w *Walk) Plan(limits Limits) *Plan {
+	w = w.fitted()
 	p := &planner{
 		Walk: w, limits: limits, plan: &Plan{}, places: newPlaces(),
 		states: make([]state, len(w.nodes)), used: map[use]bool{}, reductions: map[string]*kernel{},

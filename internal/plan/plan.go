@@ -13,8 +13,8 @@ type Output struct {
 	// Value is the node to compute. A job that only writes to its operands is
 	// given as its JobNode.
 	Value *graph.Node
-	// Dest is the array, or window on one, that takes Value, with the same type and
-	// shape. If it is nil, Value goes to a new buffer.
+	// Dest is the array, or window on one, that takes Value, which is cast and
+	// broadcast to fit. If it is nil, Value goes to a new buffer.
 	Dest *graph.Node
 }
 

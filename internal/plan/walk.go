@@ -49,6 +49,24 @@ func (w *Walk) Reset() {
 	w.Arrays, w.Scalars = w.Arrays[:0], w.Scalars[:0]
 }
 
+// fitted returns the walk of the same outputs with each value cast and stretched to
+// its destination. It has the same inputs in the same order. Leaving this to the
+// planner saves a cached evaluation from building nodes.
+func (w *Walk) fitted() *Walk {
+	outputs := slices.Clone(w.outputs)
+	for i, output := range outputs {
+		if output.Dest != nil {
+			outputs[i].Value = graph.Stretch(graph.Cast(output.Value, output.Dest.Type), output.Dest.Shape)
+		}
+	}
+	if slices.Equal(outputs, w.outputs) {
+		return w
+	}
+	fitted := &Walk{}
+	fitted.Visit(outputs)
+	return fitted
+}
+
 // Key spells all that a plan depends on. It is valid until the next Visit.
 func (w *Walk) Key() []byte { return w.key }
 

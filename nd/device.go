@@ -1,0 +1,157 @@
+package nd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/plan"
+)
+
+// Device is where arrays live and expressions are evaluated: an OpenCL device, or
+// the built-in host engine. It has one queue, which runs work in the order given,
+// and is safe to use from many goroutines.
+type Device struct {
+	engine engine.Engine
+	name   string
+	plans  plan.Cache[*prepared]
+
+	// calls counts the calls in progress, plus closing once Close has begun.
+	calls    atomic.Int64
+	idle     chan struct{}
+	closer   sync.Once
+	closeErr error
+}
+
+const closing = 1 << 40
+
+func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, error) {
+	d := &Device{
+		engine: e, name: name, idle: make(chan struct{}, 1),
+		plans: plan.Cache[*prepared]{Entries: 512, KeyBytes: 4 << 20},
+	}
+	for _, option := range options {
+		if err := option.applyOpen(d); err != nil {
+			return nil, errors.Join(locate(err), e.Close())
+		}
+	}
+	return d, nil
+}
+
+// OpenOption is an option of [Open]: [MemoryLimit].
+type OpenOption interface{ applyOpen(*Device) error }
+
+// MemoryLimit is the most memory, in bytes, that a device may hold for arrays and
+// temporaries. It cannot raise the device's own limit.
+type MemoryLimit int64
+
+func (limit MemoryLimit) applyOpen(d *Device) error {
+	if limit <= 0 {
+		return fmt.Errorf("the memory limit must be positive, not %d", limit)
+	}
+	d.engine.Pool().SetLimit(int64(limit))
+	return nil
+}
+
+var errNilDevice = errors.New("the device is nil or was not made by Open")
+
+// enter keeps the engine open until leave.
+func (d *Device) enter() error {
+	if d == nil || d.engine == nil {
+		return locate(errNilDevice)
+	}
+	if d.calls.Add(1) >= closing {
+		d.leave()
+		return locate(fmt.Errorf("device %s is %w", d.name, ErrClosed))
+	}
+	return nil
+}
+
+func (d *Device) leave() {
+	if d.calls.Add(-1) == closing {
+		select {
+		case d.idle <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Close waits for the calls in progress and the work that is queued, and frees the
+// device with all its arrays. A second call does nothing.
+func (d *Device) Close() error {
+	if d == nil || d.engine == nil {
+		return nil
+	}
+	d.closer.Do(func() {
+		if d.calls.Add(closing) != closing {
+			<-d.idle
+		}
+		d.plans.Clear()
+		if err := d.engine.Close(); err != nil {
+			d.closeErr = fmt.Errorf("nd.Device.Close: %w", err)
+		}
+	})
+	return d.closeErr
+}
+
+// String names the device. For the host engine it also says why that was chosen.
+func (d *Device) String() string {
+	if d == nil {
+		return "no device"
+	}
+	return d.name
+}
+
+// Wait returns when all the work that is queued has run. If the context ends
+// first, the work goes on.
+func (d *Device) Wait(ctx context.Context) error {
+	if err := d.enter(); err != nil {
+		return err
+	}
+	defer d.leave()
+	return located(d.engine.Wait(ctx))
+}
+
+// Trim gives the memory that is kept for reuse back to the system.
+func (d *Device) Trim() {
+	if d.enter() == nil {
+		defer d.leave()
+		d.engine.Pool().Trim()
+	}
+}
+
+// Stats counts what a device has done since it was opened. Sizes are in bytes.
+type Stats struct {
+	// Launches counts kernels. On the host engine it counts steps.
+	Launches int64
+	// Builds counts the programs that were built, and CachedBuilds those of them
+	// that came from the disk cache. The host engine builds none.
+	Builds, CachedBuilds int64
+	// Uploaded and Downloaded are the sizes of all transfers to and from the device.
+	Uploaded, Downloaded int64
+	// Allocated is the size of all arrays and temporaries so far, freed or not.
+	Allocated int64
+	// InUse is the memory that arrays and temporaries hold now, and Peak the most
+	// that they ever held.
+	InUse, Peak int64
+	// Pooled is the memory that is kept for reuse.
+	Pooled int64
+	// Limit is the most that InUse and Pooled can come to.
+	Limit int64
+}
+
+// Stats returns the device's counts.
+func (d *Device) Stats() Stats {
+	if d == nil || d.engine == nil {
+		return Stats{}
+	}
+	work, memory := d.engine.Counters(), d.engine.Pool().Usage()
+	return Stats{
+		Launches: work.Launches.Load(), Builds: work.Builds.Load(), CachedBuilds: work.DiskHits.Load(),
+		Uploaded: work.Uploaded.Load(), Downloaded: work.Downloaded.Load(),
+		Allocated: memory.Allocated, InUse: memory.InUse, Peak: memory.Peak, Pooled: memory.Free, Limit: memory.Limit,
+	}
+}
