@@ -77,6 +77,9 @@ func locate(cause error) *Error {
 		frame, more = frames.Next()
 		name, ours := strings.CutPrefix(frame.Function, modulePath)
 		located.File, located.Line = frame.File, frame.Line
+		if !ours && path.Base(frame.File) == "clove_gen.go" {
+			continue // a generated wrapper, whose caller made the mistake
+		}
 		if !ours || strings.HasPrefix(name, "examples/") || strings.HasSuffix(frame.File, "_test.go") {
 			break
 		}

@@ -156,3 +156,14 @@ func TypeOf(t reflect.Type) (Type, error) {
 	goStructs.Store(t, result)
 	return result, nil
 }
+
+var goTypes = [firstStruct]reflect.Type{
+	Bool: reflect.TypeFor[bool](),
+	Int8: reflect.TypeFor[int8](), Int16: reflect.TypeFor[int16](), Int32: reflect.TypeFor[int32](), Int64: reflect.TypeFor[int64](),
+	Uint8: reflect.TypeFor[uint8](), Uint16: reflect.TypeFor[uint16](), Uint32: reflect.TypeFor[uint32](), Uint64: reflect.TypeFor[uint64](),
+	Float16: reflect.TypeFor[float16.Float16](), Float32: reflect.TypeFor[float32](), Float64: reflect.TypeFor[float64](),
+	Complex64: reflect.TypeFor[complex64](), Complex128: reflect.TypeFor[complex128](),
+}
+
+// GoType is Go's type for a numeric type.
+func (t Type) GoType() reflect.Type { return goTypes[t] }

@@ -1,6 +1,10 @@
 package plan
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // Cache is a bounded map, safe for concurrent use, that forgets what has not been
 // used lately. It has two generations: when the young one is full, the old one
@@ -49,9 +53,11 @@ func (c *Cache[V]) put(key string, v V) {
 	c.bytes += len(key)
 }
 
-// Clear forgets everything.
-func (c *Cache[V]) Clear() {
+// Clear forgets everything, and returns what there was, perhaps with repeats.
+func (c *Cache[V]) Clear() []V {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	all := slices.AppendSeq(slices.Collect(maps.Values(c.young)), maps.Values(c.old))
 	c.young, c.old = nil, nil
+	return all
 }

@@ -1,0 +1,21 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// dispatch builds the generator's step.
+func (g *generator) dispatch() (queuer, error) {
+	switch algorithm := g.step.Algorithm.(type) {
+	case nil:
+		return g.mapStep()
+	case graph.Reduce:
+		return g.reduceStep(algorithm)
+	case graph.Scatter:
+		return g.scatterStep()
+	}
+	return nil, fmt.Errorf("%v on a driver: %w", g.step.Algorithm, errors.ErrUnsupported)
+}

@@ -1,0 +1,126 @@
+package device
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/plan"
+)
+
+// combining is the code that combines two items. Its first values are the fields of the
+// earlier item and then those of the later.
+type combining struct {
+	code    []plan.Instr
+	fields  int
+	results []int
+}
+
+func foldCode(folds []graph.Fold, faultBase int) combining {
+	var c combining
+	for range 2 {
+		for _, f := range folds {
+			c.code = append(c.code, plan.Instr{Code: plan.Scalar, Type: f.Type})
+			if f.Arg {
+				c.code = append(c.code, plan.Instr{Code: plan.Scalar, Type: graph.Int64})
+			}
+		}
+	}
+	c.fields = len(c.code) / 2
+	for _, f := range folds {
+		a := len(c.results)
+		b := a + c.fields
+		switch {
+		case f.Func != nil:
+			c.code = append(c.code, plan.Instr{Code: plan.Call, Func: f.Func, Args: []int{a, b}, Ref: faultBase},
+				plan.Instr{Code: plan.Result, Type: f.Type, Args: []int{len(c.code)}})
+			c.results = append(c.results, len(c.code)-1)
+		case f.Arg:
+			takeB := c.beats(f, a, b)
+			c.results = append(c.results,
+				c.apply(graph.OpWhere, f.Type, takeB, b, a), c.apply(graph.OpWhere, graph.Int64, takeB, b+1, a+1))
+		default:
+			c.results = append(c.results, c.apply(f.Op, f.Type, a, b))
+		}
+	}
+	return c
+}
+
+func (c *combining) apply(op graph.Op, t graph.Type, args ...int) int {
+	c.code = append(c.code, plan.Instr{Code: plan.Apply, Op: op, Type: t, Args: args})
+	return len(c.code) - 1
+}
+
+// beats computes whether the value b, whose position follows it, wins over a.
+func (c *combining) beats(f graph.Fold, a, b int) int {
+	test := func(op graph.Op, x, y int) int { return c.apply(op, graph.Bool, x, y) }
+	// On bools, Minimum is "and", Maximum is "or", and Less(x, y) is "y but not x".
+	better, earlier := test(graph.OpLess, b, a), test(graph.OpLess, b+1, a+1)
+	if f.Op == graph.OpMaximum {
+		better = test(graph.OpLess, a, b)
+	}
+	wins := test(graph.OpMaximum, better, test(graph.OpMinimum, test(graph.OpEqual, a, b), earlier))
+	if !f.Type.IsFloat() && !f.Type.IsComplex() {
+		return wins
+	}
+	numberA, numberB := test(graph.OpEqual, a, a), test(graph.OpEqual, b, b)
+	winsAsNaN := test(graph.OpLess, numberB, test(graph.OpMaximum, numberA, earlier))
+	return test(graph.OpMaximum, winsAsNaN, test(graph.OpMinimum, numberA, wins))
+}
+
+// foldHooks writes clove_identity and clove_combine, and their wide forms, for items whose
+// fields are the folds' inputs.
+func (g *generator) foldHooks(folds []graph.Fold) {
+	var identities []string
+	for _, f := range folds {
+		identities = append(identities, g.constant(f.Type, f.Identity))
+		if f.Arg {
+			identities = append(identities, fmt.Sprintf("%dL", math.MaxInt64))
+		}
+	}
+	g.printf("CLOVE_INLINE clove_item clove_identity(CLOVE_PARAMS) {\n    const clove_item item = {%s};\n    return item;\n}\n\n",
+		strings.Join(identities, ", "))
+
+	c := foldCode(folds, g.step.FaultBase)
+	field := func(v int) string { return fmt.Sprintf("%c.f%d", "ab"[v/c.fields], v%c.fields) }
+	g.printf("CLOVE_INLINE clove_item clove_combine(CLOVE_PARAMS, clove_item a, clove_item b) {\n")
+	for v, instr := range c.code {
+		if v < 2*c.fields {
+			g.printf("%s", g.declare(instr.Type, variable(v), field(v)))
+		} else {
+			g.printf("%s", g.statement(c.code, v, ""))
+		}
+	}
+	g.printf("    const clove_item item = {%s};\n    return item;\n}\n\n", variables(c.results))
+	if g.width == 1 {
+		return
+	}
+
+	var lanes string
+	for i := range c.fields {
+		lanes += fmt.Sprintf("    wide.f%d.lane[lane] = item.f%[1]d;\n", i)
+	}
+	g.printf("CLOVE_INLINE clove_wide clove_identity_wide(CLOVE_PARAMS) {\n"+
+		"    const clove_item item = clove_identity(CLOVE_ARGS);\n    clove_wide wide;\n%s    return wide;\n}\n\n", g.eachLane(lanes))
+	g.printf("CLOVE_INLINE clove_wide clove_combine_wide(CLOVE_PARAMS, clove_wide a, clove_wide b) {\n")
+	for v := range 2 * c.fields {
+		g.printf("    const %s %s = %s;\n", g.lanesType(c.code[v].Type), union(v), field(v))
+	}
+	g.printf("%s}\n\n", g.wideCode(c.code, 2*c.fields, c.results))
+}
+
+// constant is the value of a type that has the given memory.
+func (g *generator) constant(t graph.Type, memory string) string {
+	word := min(t.Align(), 4)
+	var words []string
+	for i := 0; i < len(memory); i += word {
+		n := 0
+		for j := range word {
+			n |= int(memory[i+j]) << (8 * j)
+		}
+		words = append(words, fmt.Sprintf("%#x", n))
+	}
+	return fmt.Sprintf("((union { %s words[%d]; %s value; }){{%s}}).value",
+		map[int]string{1: "uchar", 2: "ushort", 4: "uint"}[word], len(words), g.typeName(t), strings.Join(words, ", "))
+}

@@ -1,0 +1,71 @@
+package device
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+const placeParams = "CLOVE_PARAMS, clove_index row, clove_index column"
+
+// loadHooks writes clove_item, with a field for each of the body's values, and
+// clove_load; and their wide forms if [generator.widen] has chosen a width.
+func (g *generator) loadHooks() {
+	g.itemTypes(typesOf(g.body.Code, g.body.Values))
+	g.printf("CLOVE_INLINE clove_item clove_load(%s) {\n%s", placeParams, g.coordinates())
+	for v := range g.body.Code {
+		g.printf("%s", g.statement(g.body.Code, v, ""))
+	}
+	g.printf("    const clove_item item = {%s};\n    return item;\n}\n\n", variables(g.body.Values))
+	if g.width > 1 {
+		g.printf("CLOVE_INLINE clove_wide clove_load_wide(%s) {\n%s%s}\n\n",
+			placeParams, g.coordinates(), g.wideCode(g.body.Code, 0, g.body.Values))
+	}
+}
+
+func variables(values []int) string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = variable(v)
+	}
+	return strings.Join(names, ", ")
+}
+
+// itemTypes writes clove_item with fields f0, f1, … of the given types, and with a width
+// also clove_wide and clove_lane. A field of clove_wide is a union of an array, lane, and
+// of vector or chunk for moving it whole.
+func (g *generator) itemTypes(types []graph.Type) {
+	g.item = types
+	var fields, wideFields, lanes []string
+	for i, t := range types {
+		fields = append(fields, fmt.Sprintf("%s f%d;", g.typeName(t), i))
+		lanes = append(lanes, fmt.Sprintf("wide->f%d.lane[lane]", i))
+		if g.width > 1 {
+			wideFields = append(wideFields, fmt.Sprintf("    %s f%d;\n", g.lanesType(t), i))
+		}
+	}
+	g.printf("typedef struct { %s } clove_item;\n\n", strings.Join(fields, " "))
+	if g.width > 1 {
+		g.printf("typedef struct {\n%s} clove_wide;\n\n", strings.Join(wideFields, ""))
+		g.printf("CLOVE_INLINE clove_item clove_lane(const clove_wide* wide, int lane) {\n"+
+			"    const clove_item item = {%s};\n    return item;\n}\n\n", strings.Join(lanes, ", "))
+	}
+}
+
+// storeHooks writes clove_store and its wide form, which put field i of an item through
+// the body's store i.
+func (g *generator) storeHooks() {
+	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s%s", placeParams, g.guard(), g.coordinates())
+	for i := range g.body.Stores {
+		g.printf("    *%s = item.f%d;\n", g.address(g.storeAccess(i), ""), i)
+	}
+	g.printf("}\n\n")
+	if g.width > 1 {
+		g.printf("CLOVE_INLINE void clove_store_wide(%s, clove_wide wide) {\n%s%s", placeParams, g.guard(), g.coordinates())
+		for i := range g.body.Stores {
+			g.printf("%s", g.wideStore(g.storeAccess(i), fmt.Sprintf("wide.f%d", i)))
+		}
+		g.printf("}\n\n")
+	}
+}

@@ -1,0 +1,248 @@
+package device
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// program is a plan with its kernels built.
+type program struct {
+	engine *Engine
+	plan   *plan.Plan
+	steps  []step
+}
+
+// step is one of a plan's steps, ready to queue.
+type step struct {
+	binding
+	queue queuer
+}
+
+// queuer queues a step's kernels. The step's arguments are bound already.
+type queuer func(r *run) error
+
+// Prepare implements [engine.Engine].
+func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
+	if err := e.failed(); err != nil {
+		return nil, err
+	}
+	result := &program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
+	if len(p.Steps) == 1 {
+		return result, e.prepare(p, 0, e.compiler, &result.steps[0])
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range p.Steps {
+		group.Go(func() error { return e.prepare(p, i, e.compiler, &result.steps[i]) })
+	}
+	return result, group.Wait()
+}
+
+func (e *Engine) prepare(p *plan.Plan, i int, c skeleton.Compiler, s *step) error {
+	g := newGenerator(e, p, &p.Steps[i], c)
+	if err := g.supported(); err != nil {
+		return err
+	}
+	var err error
+	s.queue, err = g.dispatch()
+	s.binding = g.binding
+	return err
+}
+
+// supported refuses a step that the device cannot run.
+func (g *generator) supported() error {
+	var types []graph.Type
+	for _, operand := range append(g.step.Operands[:len(g.step.Operands):len(g.step.Operands)], g.step.Results...) {
+		types = append(types, operand.Type)
+	}
+	if g.body != nil {
+		for _, instr := range g.body.Code {
+			types = append(types, instr.Type)
+			if f := instr.Func; f != nil {
+				if f.Source == "" {
+					return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
+				}
+				types = append(types, f.Uses...)
+			}
+		}
+	}
+	for _, t := range types {
+		if !g.engine.Traits.Float64 && t.Contains(func(t graph.Type) bool { return t.Real() == graph.Float64 }) {
+			return noFloat64{g.engine.name}
+		}
+	}
+	return nil
+}
+
+type noFloat64 struct{ device string }
+
+func (e noFloat64) Error() string {
+	return fmt.Sprintf("float64 is not supported by %s; convert the operands with AsType(nd.Float32), or open \"host\"", e.device)
+}
+
+func (noFloat64) Unwrap() error { return errors.ErrUnsupported }
+
+// Source implements [engine.Engine].
+func (e *Engine) Source(p *plan.Plan, i int) (string, error) {
+	r := &recorder{target: e.compiler.Target()}
+	err := e.prepare(p, i, r, &step{})
+	return strings.Join(r.sources, "\n"), err
+}
+
+// recorder is a compiler that only keeps the text.
+type recorder struct {
+	target  skeleton.Target
+	sources []string
+}
+
+func (r *recorder) Target() skeleton.Target { return r.target }
+
+func (r *recorder) GroupLimit() int { return math.MaxInt }
+
+func (r *recorder) Compile(source string, names ...string) ([]skeleton.Kernel, error) {
+	r.sources = append(r.sources, source)
+	kernels := make([]skeleton.Kernel, len(names))
+	for i := range kernels {
+		kernels[i] = r
+	}
+	return kernels, nil
+}
+
+// faultBytes is the size of the record that fault.cl describes.
+const faultBytes = 24
+
+// Run implements [engine.Program].
+func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
+	e := p.engine
+	if len(p.plan.Faults) == 0 {
+		return p.queue(ctx, frame, nil)
+	}
+	faults, err := e.pool.Get(faultBytes)
+	if err != nil {
+		return err
+	}
+	defer e.pool.Put(faults)
+	if err := p.queue(ctx, frame, BufferOf(faults)); err != nil {
+		return err
+	}
+	var record [faultBytes]byte
+	if err := e.readSmall(ctx, record[:], BufferOf(faults), 0); err != nil {
+		return err
+	}
+	site := binary.LittleEndian.Uint32(record[:])
+	if site == 0 {
+		return nil
+	}
+	if int(site) > len(p.plan.Faults) {
+		return &engine.Fault{Message: fmt.Sprintf("a function reported failure %d, which it does not list", site-1)}
+	}
+	a, b := binary.LittleEndian.Uint64(record[8:]), binary.LittleEndian.Uint64(record[16:])
+	return &engine.Fault{Message: graph.FormatFault(p.plan.Faults[site-1], int64(a), int64(b))}
+}
+
+func (p *program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buffer[byte]) error {
+	e := p.engine
+	if err := e.take(ctx); err != nil {
+		return err
+	}
+	defer e.turn.Give()
+	if err := e.throttle(ctx); err != nil {
+		return err
+	}
+	if faults != nil {
+		if err := faults.Fill(e.queue, 0, faultBytes, 0); err != nil {
+			return e.check(err)
+		}
+	}
+	r := &e.run
+	r.frame, r.faults = frame, faults
+	err := e.pool.Run(p.plan, frame, func(i int) error {
+		defer r.endStep()
+		if err := r.bind(&p.steps[i].binding); err != nil {
+			return err
+		}
+		return p.steps[i].queue(r)
+	})
+	r.frame = nil
+	// NVIDIA's driver starts work at once, except on Windows, where it batches.
+	if err != nil || e.Traits.Family == cl.NVIDIA && runtime.GOOS != "windows" {
+		return err
+	}
+	return e.check(e.queue.Flush())
+}
+
+// run is the [skeleton.Queue] of the evaluation that has the turn.
+type run struct {
+	skeleton.Launcher
+	engine  *Engine
+	frame   *engine.Frame
+	faults  *cl.Buffer[byte]
+	scratch []*engine.Block
+	values  []byte
+}
+
+// bind sets the client's arguments, in the order in which [generator.hooks] declares them.
+func (r *run) bind(b *binding) error {
+	r.Client = r.Client[:0]
+	for _, buffer := range b.buffers {
+		r.Client = append(r.Client, cl.RawArg{Buffer: BufferOf(r.frame.Blocks[buffer])})
+	}
+	for _, bytes := range b.scratch {
+		buffer, err := r.Scratch(bytes)
+		if err != nil {
+			return err
+		}
+		r.Client = append(r.Client, cl.RawArg{Buffer: buffer.(skeleton.DriverBuffer).Buffer})
+	}
+	if b.faults {
+		r.Client = append(r.Client, cl.RawArg{Buffer: r.faults})
+	}
+	r.values = append(r.values[:0], b.values...)
+	for _, s := range b.scalars {
+		copy(r.values[s.offset:], r.frame.Scalars[s.number].Bytes(s.t))
+	}
+	r.Client = append(r.Client, cl.RawArg{Bytes: r.values})
+	return nil
+}
+
+// Launch implements [skeleton.Queue].
+func (r *run) Launch(k skeleton.Kernel, groups, groupSize int, args skeleton.Args) error {
+	r.engine.queued++
+	r.engine.counters.Launches.Add(1)
+	return r.engine.check(r.Launcher.Launch(k, groups, groupSize, args))
+}
+
+// Scratch implements [skeleton.Queue].
+func (r *run) Scratch(bytes int) (skeleton.Buffer, error) {
+	block, err := r.engine.pool.Get(bytes)
+	if err != nil {
+		return nil, err
+	}
+	r.scratch = append(r.scratch, block)
+	return skeleton.DriverBuffer{Buffer: BufferOf(block)}, nil
+}
+
+// buffer returns one of the plan's buffers, for an algorithm's own arguments.
+func (r *run) buffer(number int) skeleton.Buffer {
+	return skeleton.DriverBuffer{Buffer: BufferOf(r.frame.Blocks[number])}
+}
+
+func (r *run) endStep() {
+	for _, block := range r.scratch {
+		r.engine.pool.Put(block)
+	}
+	r.scratch = r.scratch[:0]
+}

@@ -1,0 +1,144 @@
+package skeleton
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/plan"
+)
+
+// TargetOf describes a device. CLOVE_TUNING, if it is cpu or gpu, overrides the tier.
+func TargetOf(d *cl.Device) (Target, error) {
+	info, traits := d.Info(), d.Traits()
+	t := Target{
+		Tier: GPU, Vendor: info.Vendor, Name: info.Name,
+		Units: max(info.MaxComputeUnits, 1), GroupSize: max(info.MaxWorkGroupSize, 1), LocalBytes: traits.LocalMemory,
+	}
+	switch tuning := strings.ToLower(os.Getenv("CLOVE_TUNING")); {
+	case tuning == GPU.String():
+	case tuning == CPU.String(), tuning == "" && traits.Kind == cl.CPU:
+		t.Tier = CPU
+	case tuning != "":
+		return t, fmt.Errorf("CLOVE_TUNING is %q; it may be cpu or gpu, or unset", tuning)
+	case traits.Family == cl.NVIDIA && info.NVIDIA != nil && info.NVIDIA.ComputeCapabilityMajor >= 7:
+		// Earlier chips do not promise that a spinning warp lets the others run.
+		t.Tier = NVIDIA
+	}
+	return t, nil
+}
+
+// Driver is the [Compiler] for an OpenCL device. It builds each source once.
+type Driver struct {
+	// Built, if set, is told of each build, and whether the disk cache had it.
+	Built func(cached bool)
+
+	context  *cl.Context
+	target   Target
+	options  []cl.BuildOption
+	programs plan.Cache[*compiled]
+}
+
+type compiled struct {
+	once    sync.Once
+	kernels []Kernel
+	err     error
+}
+
+// NewDriver returns a compiler that builds with the given options.
+func NewDriver(c *cl.Context, target Target, options ...cl.BuildOption) *Driver {
+	return &Driver{
+		context: c, target: target, options: options,
+		programs: plan.Cache[*compiled]{Entries: 1024, KeyBytes: 1 << 20},
+	}
+}
+
+// Target implements [Compiler].
+func (d *Driver) Target() Target { return d.target }
+
+// Compile implements [Compiler]. Its kernels are [DriverKernel] values.
+func (d *Driver) Compile(source string, names ...string) ([]Kernel, error) {
+	key := sha256.Sum256([]byte(source + "\x00" + strings.Join(names, " ")))
+	c := d.programs.Add(key[:], &compiled{})
+	c.once.Do(func() { c.kernels, c.err = d.build(source, names) })
+	return c.kernels, c.err
+}
+
+func (d *Driver) build(source string, names []string) (kernels []Kernel, err error) {
+	program, err := d.context.Build(source, d.options...)
+	if err != nil {
+		return nil, err
+	}
+	defer program.Close()
+	if d.Built != nil {
+		d.Built(program.Cached())
+	}
+	for _, name := range names {
+		k, err := program.Kernel(name)
+		if err != nil {
+			return nil, err
+		}
+		kernels = append(kernels, DriverKernel{k})
+	}
+	return kernels, nil
+}
+
+// Close releases the kernels. No other call may be in progress.
+func (d *Driver) Close() (err error) {
+	for _, c := range d.programs.Clear() {
+		for _, k := range c.kernels {
+			err = errors.Join(err, k.(DriverKernel).Close())
+		}
+	}
+	return err
+}
+
+// DriverKernel is the [Kernel] of a [Driver].
+type DriverKernel struct{ *cl.Kernel }
+
+// GroupLimit implements [Kernel].
+func (k DriverKernel) GroupLimit() int { return k.MaxWorkGroupSize() }
+
+// DriverBuffer is the [Buffer] that a [Launcher] takes.
+type DriverBuffer struct{ Buffer *cl.Buffer[byte] }
+
+// Bytes implements [Buffer].
+func (b DriverBuffer) Bytes() int { return b.Buffer.Len() }
+
+// Launcher is the half of a [Queue] that launches a [Driver]'s kernels. It is not safe
+// for concurrent use.
+type Launcher struct {
+	Queue *cl.Queue
+	// Client are the arguments for CLOVE_PARAMS.
+	Client []cl.RawArg
+
+	all     []cl.RawArg
+	numbers [len(Args{})][8]byte
+}
+
+// Launch implements [Queue].
+func (l *Launcher) Launch(k Kernel, groups, groupSize int, args Args) error {
+	return l.LaunchWith(k, groups, groupSize, args)
+}
+
+// LaunchWith is Launch with options for the command.
+func (l *Launcher) LaunchWith(k Kernel, groups, groupSize int, args Args, options ...cl.Option) error {
+	l.all = append(l.all[:0], l.Client...)
+	for i, arg := range args {
+		switch {
+		case arg.Kind == NumberArg:
+			binary.LittleEndian.PutUint64(l.numbers[i][:], arg.Number)
+			l.all = append(l.all, cl.RawArg{Bytes: l.numbers[i][:]})
+		case arg.Kind == BufferArg && arg.Buffer == nil:
+			l.all = append(l.all, cl.RawArg{})
+		case arg.Kind == BufferArg:
+			l.all = append(l.all, cl.RawArg{Buffer: arg.Buffer.(DriverBuffer).Buffer})
+		}
+	}
+	return k.(DriverKernel).LaunchRaw(l.Queue, cl.Global(groups*groupSize).Local(groupSize), l.all, options...)
+}

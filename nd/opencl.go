@@ -1,0 +1,119 @@
+package nd
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/device"
+	"github.com/clove/clove/internal/graph"
+)
+
+// OpenQueue returns a device that works on an in-order queue of package cl. The queue
+// stays the caller's, to close after the device.
+func OpenQueue(q *cl.Queue, options ...OpenOption) (*Device, error) {
+	e, err := device.Adopt(q)
+	if err != nil {
+		return nil, locate(err)
+	}
+	return newDevice(e, describe(e), options)
+}
+
+// Queue returns the device's OpenCL queue, on which a kernel of one's own runs in order
+// with the arrays' work. The host engine has none, and gives [errors.ErrUnsupported].
+func (d *Device) Queue() (*cl.Queue, error) {
+	if err := d.enter(); err != nil {
+		return nil, err
+	}
+	defer d.leave()
+	if e, ok := d.engine.(*device.Engine); ok {
+		return e.Queue(), nil
+	}
+	return nil, locate(fmt.Errorf("OpenCL needs a driver, and the device is %s: %w", d, errors.ErrUnsupported))
+}
+
+// FromBuffer returns an array over a buffer of the device's context, without a copy. The
+// shape is as for [From]. Each of the two may be closed without the other. An evaluation
+// knows arrays apart only by identity, so make one array of each buffer.
+func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array, error) {
+	t, err := elementType[T]()
+	if err != nil {
+		return nil, err
+	}
+	q, err := dev.Queue()
+	if err != nil {
+		return nil, err
+	}
+	if err := dev.enter(); err != nil {
+		return nil, err
+	}
+	defer dev.leave()
+	view, err := cl.View[byte](buffer)
+	if err != nil {
+		return nil, locate(err)
+	}
+	if len(shape) == 0 {
+		shape = []int{buffer.Len()}
+	}
+	if shape, err = completeShape(shape, buffer.Len(), t); err == nil && view.Context().Handle() != q.Context().Handle() {
+		err = errors.New("the buffer belongs to another context than the device")
+	}
+	if err != nil {
+		_ = view.Close()
+		return nil, locate(err)
+	}
+	return dev.own(dev.engine.Pool().Adopt(device.Memory{Buffer: view}, view.Len()), t, shape), nil
+}
+
+// Borrow makes an Array a [cl.Memory], so that package cl takes it wherever it takes a
+// buffer. Programs need not call it.
+func (a *Array) Borrow() (cl.Region, error) { return a.Expr().Borrow() }
+
+// Borrow makes a contiguous view of an array a [cl.Memory]. For any other expression it is
+// an error. Programs need not call it.
+func (e Expr) Borrow() (cl.Region, error) {
+	if err := e.Err(); err != nil {
+		return cl.Region{}, err
+	}
+	array, offset := span(e.node)
+	if array == nil || offset%e.node.Type.Size() != 0 {
+		return cl.Region{}, locate(errors.New("a kernel needs an array or a contiguous view of one; make one with nd.Eval"))
+	}
+	q, err := array.device.Queue()
+	if err != nil {
+		return cl.Region{}, err
+	}
+	block, err := array.device.retain(&array.memory)
+	if err != nil {
+		return cl.Region{}, locate(err)
+	}
+	region := cl.Region{
+		Buffer: device.BufferOf(block), Offset: offset / e.node.Type.Size(), Len: e.Size(),
+		Elem: goType(e.node.Type), Queue: q, Release: array.memory.Release,
+	}
+	if region.Len == 0 {
+		region.Offset = 0
+		if region.Buffer, err = cl.NewBuffer[byte](q.Context(), 0); err != nil {
+			region.Release()
+			return cl.Region{}, locate(err)
+		}
+	}
+	return region, nil
+}
+
+// goType is a Go type with the layout of an element type.
+func goType(t graph.Type) reflect.Type {
+	if !t.IsStruct() {
+		return t.GoType()
+	}
+	var fields []reflect.StructField
+	for i, field := range t.Fields() {
+		member := goType(field.Type)
+		for axis := len(field.Shape) - 1; axis >= 0; axis-- {
+			member = reflect.ArrayOf(field.Shape[axis], member)
+		}
+		fields = append(fields, reflect.StructField{Name: fmt.Sprintf("Field%d", i), Type: member})
+	}
+	return reflect.StructOf(fields)
+}
