@@ -1,0 +1,25 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/plan"
+)
+
+// step is one step of a plan, ready to run.
+type step interface {
+	run(r *run) error
+}
+
+func prepare(s *plan.Step) (step, error) {
+	switch algorithm := s.Algorithm.(type) {
+	case nil:
+		return prepareMap(s)
+	case graph.Reduce:
+		return prepareReduce(s, algorithm)
+	case graph.Scatter:
+		return prepareScatter(s)
+	}
+	return nil, fmt.Errorf("the host engine cannot run %v", s.Algorithm)
+}

@@ -1,0 +1,239 @@
+package host
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// foldLoops are the loops of the folds that an element-wise loop serves badly or
+// not at all. Either may be nil.
+type foldLoops struct {
+	// pairs folds n pairs of items. The result may be a itself.
+	pairs func(n int, out, a, b items)
+	// rows folds each row of a contiguous table.
+	rows func(out, in items, rows, columns int)
+}
+
+type realNumber interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
+}
+
+type summand interface {
+	realNumber | complex64 | complex128
+}
+
+func foldLoopsOf(fold graph.Fold) foldLoops {
+	switch fold.Type {
+	case graph.Bool:
+		if fold.Op == graph.OpAdd { // which is "or"
+			fold.Op = graph.OpMaximum
+		}
+		return realFoldLoops[uint8](fold)
+	case graph.Int8:
+		return realFoldLoops[int8](fold)
+	case graph.Int16:
+		return realFoldLoops[int16](fold)
+	case graph.Int32:
+		return realFoldLoops[int32](fold)
+	case graph.Int64:
+		return realFoldLoops[int64](fold)
+	case graph.Uint8:
+		return realFoldLoops[uint8](fold)
+	case graph.Uint16:
+		return realFoldLoops[uint16](fold)
+	case graph.Uint32:
+		return realFoldLoops[uint32](fold)
+	case graph.Uint64:
+		return realFoldLoops[uint64](fold)
+	case graph.Float32:
+		return realFoldLoops[float32](fold)
+	case graph.Float64:
+		return realFoldLoops[float64](fold)
+	case graph.Complex64:
+		return complexFoldLoops[complex64](fold)
+	case graph.Complex128:
+		return complexFoldLoops[complex128](fold)
+	}
+	return foldLoops{}
+}
+
+func realFoldLoops[T realNumber](fold graph.Fold) foldLoops {
+	switch e := (extreme[T]{greatest: fold.Op == graph.OpMaximum}); {
+	case fold.Arg:
+		return foldLoops{e.argPairs, e.argRows}
+	case fold.Op == graph.OpAdd:
+		return foldLoops{addPairs[T], addRows[T]}
+	case fold.Op == graph.OpMinimum, fold.Op == graph.OpMaximum:
+		return foldLoops{rows: e.rows}
+	}
+	return foldLoops{}
+}
+
+func complexFoldLoops[T complex64 | complex128](fold graph.Fold) foldLoops {
+	switch {
+	case fold.Arg:
+		return foldLoops{pairs: complexExtreme[T]{greatest: fold.Op == graph.OpMaximum}.argPairs}
+	case fold.Op == graph.OpAdd:
+		return foldLoops{addPairs[T], addRows[T]}
+	}
+	return foldLoops{}
+}
+
+func unpack[T any](x items, n int) ([]T, []int64) {
+	return unsafe.Slice((*T)(x.values), n), unsafe.Slice((*int64)(x.positions), n)
+}
+
+func addPairs[T summand](n int, out, a, b items) {
+	z, x, y := unsafe.Slice((*T)(out.values), n), unsafe.Slice((*T)(a.values), n), unsafe.Slice((*T)(b.values), n)
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		z, x, y := (*[4]T)(unsafe.Pointer(&z[i])), (*[4]T)(unsafe.Pointer(&x[i])), (*[4]T)(unsafe.Pointer(&y[i]))
+		z[0], z[1], z[2], z[3] = x[0]+y[0], x[1]+y[1], x[2]+y[2], x[3]+y[3]
+	}
+	for ; i < n; i++ {
+		z[i] = x[i] + y[i]
+	}
+}
+
+func addRows[T summand](out, in items, rows, columns int) {
+	totals, table := unsafe.Slice((*T)(out.values), rows), unsafe.Slice((*T)(in.values), rows*columns)
+	for row := range totals {
+		xs := table[row*columns:][:columns]
+		if columns >= 16 {
+			totals[row] = sum(xs)
+			continue
+		}
+		total := xs[0]
+		for _, x := range xs[1:] {
+			total += x
+		}
+		totals[row] = total
+	}
+}
+
+// sum adds at least 8 numbers pairwise, in chains that a processor runs side by side.
+func sum[T summand](xs []T) T {
+	if len(xs) > 256 {
+		half := len(xs) / 16 * 8
+		return sum(xs[:half]) + sum(xs[half:])
+	}
+	a, b, c, d, e, f, g, h := xs[0], xs[1], xs[2], xs[3], xs[4], xs[5], xs[6], xs[7]
+	i := 8
+	for ; i+8 <= len(xs); i += 8 {
+		x := (*[8]T)(unsafe.Pointer(&xs[i]))
+		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
+	}
+	for _, x := range xs[i:] {
+		a += x
+	}
+	return ((a + b) + (c + d)) + ((e + f) + (g + h))
+}
+
+// extreme finds the least or greatest number, or a NaN if there is one.
+type extreme[T realNumber] struct{ greatest bool }
+
+// loses reports whether x is surely not the extreme, given y.
+func (e extreme[T]) loses(x, y T) bool {
+	if e.greatest {
+		return x < y
+	}
+	return x > y
+}
+
+// replaces reports whether x at position p is picked over y at position q.
+func (e extreme[T]) replaces(x T, p int64, y T, q int64) bool {
+	if x == y || x != x && y != y {
+		return p < q
+	}
+	return x != x || e.loses(y, x)
+}
+
+// challenger is the place of the first of xs that does not lose to best, or len(xs).
+func (e extreme[T]) challenger(xs []T, best T) int {
+	i := 0
+	if e.greatest {
+		for i < len(xs) && xs[i] < best {
+			i++
+		}
+	} else {
+		for i < len(xs) && xs[i] > best {
+			i++
+		}
+	}
+	return i
+}
+
+func (e extreme[T]) rows(out, in items, rows, columns int) {
+	results, table := unsafe.Slice((*T)(out.values), rows), unsafe.Slice((*T)(in.values), rows*columns)
+	for row := range results {
+		xs := table[row*columns:][:columns]
+		best := xs[0]
+		for i := 1; best == best; i++ {
+			if i += e.challenger(xs[i:], best); i == columns {
+				break
+			}
+			best = xs[i]
+		}
+		results[row] = best
+	}
+}
+
+func (e extreme[T]) argRows(out, in items, rows, columns int) {
+	results, places := unpack[T](out, rows)
+	table, positions := unpack[T](in, rows*columns)
+	for row := range results {
+		xs, ps := table[row*columns:][:columns], positions[row*columns:][:columns]
+		best, place := xs[0], ps[0]
+		for i := 1; ; i++ {
+			if i += e.challenger(xs[i:], best); i == columns {
+				break
+			}
+			if e.replaces(xs[i], ps[i], best, place) {
+				best, place = xs[i], ps[i]
+			}
+		}
+		results[row], places[row] = best, place
+	}
+}
+
+func (e extreme[T]) argPairs(n int, out, a, b items) {
+	zs, rs := unpack[T](out, n)
+	xs, ps := unpack[T](a, n)
+	ys, qs := unpack[T](b, n)
+	for i, best := range xs {
+		place := ps[i]
+		if e.replaces(ys[i], qs[i], best, place) {
+			best, place = ys[i], qs[i]
+		}
+		zs[i], rs[i] = best, place
+	}
+}
+
+// complexExtreme orders by the real part and then the imaginary, as NumPy does.
+type complexExtreme[T complex64 | complex128] struct{ greatest bool }
+
+func (e complexExtreme[T]) argPairs(n int, out, a, b items) {
+	zs, rs := unpack[T](out, n)
+	xs, ps := unpack[T](a, n)
+	ys, qs := unpack[T](b, n)
+	parts := extreme[float64]{e.greatest}
+	for i, best := range xs {
+		x, y, place := complex128(best), complex128(ys[i]), ps[i]
+		p, q := real(x), real(y)
+		if p == q {
+			p, q = imag(x), imag(y)
+		}
+		if x != x {
+			p = math.NaN()
+		}
+		if y != y {
+			q = math.NaN()
+		}
+		if parts.replaces(q, qs[i], p, place) {
+			best, place = ys[i], qs[i]
+		}
+		zs[i], rs[i] = best, place
+	}
+}
