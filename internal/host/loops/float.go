@@ -40,8 +40,6 @@ func floatLoops[T float]() table {
 	})
 }
 
-func float32Loops() table { return floatLoops[float32]() }
-
 // widened makes a loop that computes in float64.
 func widened[T float](f func(float64) float64) Loop {
 	return func(n int, out, a, _, _ unsafe.Pointer) {
