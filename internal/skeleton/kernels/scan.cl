@@ -1,0 +1,74 @@
+// What the scans of every tier share.
+
+#define CLOVE_COMBINE(a, b) clove_combine(CLOVE_ARGS, a, b)
+#define CLOVE_IDENTITY clove_identity(CLOVE_ARGS)
+
+// A stretch of items, summed up: their total since the last start of a segment, and
+// whether there was one. Joining stretches is associative if combining items is.
+typedef struct {
+    clove_item total;
+#if CLOVE_RESTARTS
+    uchar restarted;
+#endif
+} clove_stretch;
+
+#if CLOVE_RESTARTS
+#define CLOVE_RESTARTED(stretch) (stretch).restarted
+#else
+#define CLOVE_RESTARTED(stretch) 0
+#endif
+
+CLOVE_INLINE clove_stretch clove_stretch_of(clove_item total, bool restarted) {
+    clove_stretch stretch;
+    stretch.total = total;
+#if CLOVE_RESTARTS
+    stretch.restarted = restarted;
+#endif
+    return stretch;
+}
+
+#define CLOVE_NOTHING clove_stretch_of(CLOVE_IDENTITY, false)
+
+CLOVE_INLINE clove_stretch clove_join(CLOVE_PARAMS, clove_stretch earlier, clove_stretch later) {
+    if (CLOVE_RESTARTED(later)) return later;
+    earlier.total = CLOVE_COMBINE(earlier.total, later.total);
+    return earlier;
+}
+
+#define CLOVE_JOIN(a, b) clove_join(CLOVE_ARGS, a, b)
+
+// Joins the stretches from first up to end.
+CLOVE_INLINE clove_stretch clove_join_all(CLOVE_PARAMS, global const clove_stretch* stretches,
+                                          clove_index first, clove_index end) {
+    clove_stretch all = CLOVE_NOTHING;
+    for (clove_index i = first; i < end; i++) all = CLOVE_JOIN(all, stretches[i]);
+    return all;
+}
+
+#if CLOVE_SEGMENTED
+#define CLOVE_STARTS(row, column) clove_starts(CLOVE_ARGS, row, column)
+#else
+#define CLOVE_STARTS(row, column) false
+#endif
+
+#if CLOVE_STAGED
+CLOVE_KERNEL clove_scan_stage(CLOVE_PARAMS, ulong count, ulong span, global clove_stretch* clove_staged) {
+    const ulong first = get_group_id(0) * span;
+    for (clove_index i = first + get_local_id(0); i < min(first + span, count); i += CLOVE_GROUP)
+        clove_staged[i] = clove_stretch_of(clove_load(CLOVE_ARGS, 0, i), CLOVE_STARTS(0, i));
+}
+
+#undef CLOVE_STARTS
+#define CLOVE_LOAD(row, column) clove_staged[column].total
+#define CLOVE_STARTS(row, column) CLOVE_RESTARTED(clove_staged[column])
+#else
+#define CLOVE_LOAD(row, column) clove_load(CLOVE_ARGS, row, column)
+#endif
+
+#if CLOVE_GENERAL
+#define CLOVE_OUTPUT(row, column, item, previous, last) clove_output(CLOVE_ARGS, row, column, item, previous, last)
+#elif CLOVE_EXCLUSIVE
+#define CLOVE_OUTPUT(row, column, item, previous, last) clove_store(CLOVE_ARGS, row, column, previous)
+#else
+#define CLOVE_OUTPUT(row, column, item, previous, last) clove_store(CLOVE_ARGS, row, column, item)
+#endif

@@ -1,0 +1,71 @@
+// A scan whose memory runs down the rows. A group takes a few neighbouring rows, and
+// a team of its work-items takes each. A member scans a run of columns in registers:
+//
+//     row 0:  0 0 0 2 2 2 4 4 4 0 0 0 …
+//     row 1:  1 1 1 3 3 3 5 5 5 1 1 1 …
+//
+// Where rows are few, several groups share them, each with a slice of the columns.
+// clove_scan_totals then first sums each slice up.
+
+CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, local clove_stretch* shared, global clove_stretch* totals, clove_index rows,
+                              clove_index columns, uint team_bits, clove_index span, uint slices, bool storing) {
+    const uint members = 1u << team_bits, teams = CLOVE_GROUP >> team_bits;
+    const uint team = get_local_id(0) & (teams - 1), member = (uint)get_local_id(0) / teams;
+    const uint strips = (uint)get_num_groups(0) / slices, slice = (uint)get_group_id(0) / strips;
+    const clove_index row = (clove_index)((uint)get_group_id(0) % strips) * teams + team;
+    const clove_index left = slice * span, right = min(left + span, columns), end = row < rows ? right : 0;
+
+    clove_stretch carry = CLOVE_NOTHING, all;
+    if (storing) {
+        const clove_stretch share = clove_share(CLOVE_ARGS, totals + row * slices, row < rows ? slice : 0, member, members);
+        clove_team_scan(CLOVE_ARGS, shared, share, member, members, teams, &carry);
+    }
+    for (clove_index first = left; first < right; first += members * CLOVE_ITEMS) {
+        const clove_index column = first + member * CLOVE_ITEMS;
+        const uint length = min(end - min(end, column), (clove_index)CLOVE_ITEMS);
+        clove_item run[CLOVE_ITEMS];
+        uint starts = 0;
+        if (length == CLOVE_ITEMS) {
+#pragma unroll
+            for (uint k = 0; k < CLOVE_ITEMS; k++) {
+                run[k] = clove_load(CLOVE_ARGS, row, column + k);
+                starts |= (uint)CLOVE_STARTS(row, column + k) << k;
+            }
+        } else {
+#pragma unroll
+            for (uint k = 0; k < CLOVE_ITEMS; k++) {
+                run[k] = CLOVE_IDENTITY;
+                if (k >= length) continue;
+                run[k] = clove_load(CLOVE_ARGS, row, column + k);
+                starts |= (uint)CLOVE_STARTS(row, column + k) << k;
+            }
+        }
+#pragma unroll
+        for (uint k = 1; k < CLOVE_ITEMS; k++)
+            if (!(starts >> k & 1)) run[k] = CLOVE_COMBINE(run[k - 1], run[k]);
+
+        const clove_stretch earlier = clove_team_scan(
+            CLOVE_ARGS, shared, clove_stretch_of(run[CLOVE_ITEMS - 1], starts != 0), member, members, teams, &all);
+        const clove_item before = CLOVE_JOIN(carry, earlier).total;
+        carry = CLOVE_JOIN(carry, all);
+        clove_item previous = before;
+#pragma unroll
+        for (uint k = 0; k < CLOVE_ITEMS; k++) {
+            if (starts << (31 - k) == 0) run[k] = CLOVE_COMBINE(before, run[k]);
+            if (starts >> k & 1) previous = CLOVE_IDENTITY;
+            if (storing && k < length) CLOVE_OUTPUT(row, column + k, run[k], previous, CLOVE_IDENTITY);
+            previous = run[k];
+        }
+    }
+    if (!storing && member == 0 && row < rows) totals[row * slices + slice] = carry;
+}
+
+#define CLOVE_PASS(name, storing)                                                                          \
+    CLOVE_KERNEL name(CLOVE_PARAMS, ulong rows, ulong columns, ulong team_bits, ulong span, ulong slices,  \
+                      global clove_stretch* totals) {                                                      \
+        local clove_stretch shared[CLOVE_GROUP];                                                           \
+        clove_sweep(CLOVE_ARGS, shared, totals, rows, columns, team_bits, span, slices, storing);          \
+    }
+
+CLOVE_PASS(clove_scan_totals, false)
+CLOVE_PASS(clove_scan, true)

@@ -1,0 +1,300 @@
+package skeleton
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+type scanTuning struct {
+	group int
+	// tileBytes bounds a GPU tile's items, and downBytes a work-item's when it reads
+	// down the rows.
+	tileBytes, downBytes int
+	// batch is how many single loads a GPU work-item keeps in flight.
+	batch int
+	// groupsPerUnit is how many groups it takes to keep one unit busy, and
+	// spansPerUnit how many it takes for the units to finish at about the same time.
+	groupsPerUnit, spansPerUnit int
+	// run is the least number of elements that is worth a CPU work-item.
+	run int
+	// postWords is the least distance between the posts of a look-back, in 8 bytes,
+	// and pause the wait between two looks at them, in nanoseconds.
+	postWords, pause int
+	ticket           int
+}
+
+var scanTunings = []tuned[scanTuning]{
+	{tier: CPU, values: scanTuning{group: 1, groupsPerUnit: 2, spansPerUnit: 4, run: 64 << 10}},
+	{tier: GPU, values: scanTuning{
+		group: 256, tileBytes: 16 << 10, downBytes: 64, batch: 8, groupsPerUnit: 3, spansPerUnit: 24,
+	}},
+	{tier: NVIDIA, values: scanTuning{
+		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 16, groupsPerUnit: 3, spansPerUnit: 24, postWords: 1, ticket: 1,
+	}},
+}
+
+// ScanOutput says what a scan does with its results.
+type ScanOutput uint8
+
+// The outputs of a scan.
+const (
+	// Inclusive stores the total up to and including each item.
+	Inclusive ScanOutput = iota
+	// Exclusive stores the total before each item.
+	Exclusive
+	// General needs one row, and calls this hook in place of clove_store:
+	//
+	//	void clove_output(clove_index row, clove_index column, clove_item item, clove_item previous, clove_item last)
+	//
+	// item is the inclusive total and previous the exclusive one. last is the identity.
+	General
+	// GeneralWithLast is General, with the inclusive total of the last column as last.
+	GeneralWithLast
+)
+
+// ScanSpec describes a scan. It needs the hooks clove_load, clove_identity,
+// clove_combine, which must be associative but need not commute, and clove_store.
+// Its wide hooks run along the columns. They are clove_load_wide, clove_lane and,
+// unless the output is general, clove_store_wide and, without CLOVE_PARAMS,
+//
+//	void clove_set_lane(clove_wide* wide, int lane, clove_item item)
+//
+// A load may be repeated, but never after the store at the same place, so a scan
+// along the columns may run in place.
+type ScanSpec struct {
+	Hooks
+	Output ScanOutput
+	// Segmented starts the scan afresh wherever this hook is true:
+	//
+	//	bool clove_starts(clove_index row, clove_index column)
+	Segmented bool
+	// Exact promises that no grouping of the items changes a bit of their total, as
+	// with integer sums. NVIDIA's tier then reads the input only once.
+	Exact bool
+	// OneRow promises that every table has one row.
+	OneRow bool
+	// Down says that memory is contiguous down the rows.
+	Down bool
+	// Staged needs one row, and copies the input before anything is stored, so that a
+	// store may change what any load reads. Each item is then loaded exactly once.
+	Staged bool
+}
+
+// Scan stores the running totals of each row of a table. Their grouping depends
+// only on the table's extent and the device, unless the operator is exact.
+type Scan struct {
+	program
+	spec   ScanSpec
+	tuning scanTuning
+	// items is the length of a GPU work-item's run, or the most rows that a CPU
+	// work-item scans together.
+	items        int
+	stretchBytes int // a bound on the size of clove_stretch
+	postWords    int // 0 without look-back
+
+	scan, totals, stage, clear, once Kernel
+}
+
+// NewScan compiles a scan.
+func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
+	target := c.Target()
+	general := spec.Output >= General
+	if (general || spec.Staged) && !spec.OneRow {
+		return nil, errors.New("a general or staged scan takes one row")
+	}
+	spec.Width, spec.Down = max(spec.Width, 1), spec.Down && !spec.OneRow
+	s := &Scan{spec: spec, tuning: tune(target, scanTunings), stretchBytes: spec.ItemBytes}
+	restarts := spec.Segmented || !spec.OneRow && !spec.Down && target.Tier != CPU
+	if restarts {
+		s.stretchBytes += min(spec.ItemBytes, 128) // a flag, padded to the item's alignment
+	}
+	group, err := s.fit(target)
+	if err != nil {
+		return nil, err
+	}
+	values := defines{
+		"EXCLUSIVE": bit(spec.Output == Exclusive), "GENERAL": bit(general), "LAST": bit(spec.Output == GeneralWithLast),
+		"SEGMENTED": bit(spec.Segmented), "RESTARTS": bit(restarts), "STAGED": bit(spec.Staged),
+	}
+	files := []string{"warp.cl", "scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
+	wanted := map[string]*Kernel{"clove_scan": &s.scan, "clove_scan_totals": &s.totals}
+	if spec.Staged {
+		wanted["clove_scan_stage"] = &s.stage
+	}
+	switch {
+	case target.Tier == CPU:
+		files = []string{"scan.cl", "scan_cpu.cl"}
+		values["BAND"], values["EXACT"] = s.items, bit(spec.Exact)
+	case spec.Down:
+		values["ITEMS"], values["SHUFFLES"] = s.items, 0
+	default:
+		// Shuffling a large struct a word at a time is slower than local memory.
+		shuffles := target.Tier == NVIDIA && group >= 32 && spec.ItemBytes <= 32
+		files[3] = "scan_gpu.cl"
+		values["ITEMS"], values["BATCH"] = s.items, min(s.tuning.batch, s.items&-s.items)
+		values["WIDE"] = bit(spec.Width > 1 && s.items%spec.Width == 0 && !spec.Staged)
+		values["ONE_ROW"], values["SHUFFLES"] = bit(spec.OneRow), bit(shuffles)
+		if shuffles && spec.Exact && spec.Output != GeneralWithLast {
+			s.postWords = max(s.tuning.postWords, divideUp(spec.ItemBytes, 4))
+			files = append(files, "scan_nvidia.cl")
+			values["POST_WORDS"], values["PAUSE"], values["TICKET"] = s.postWords, s.tuning.pause, s.tuning.ticket
+			delete(wanted, "clove_scan_totals")
+			wanted["clove_scan_clear"], wanted["clove_scan_once"] = &s.clear, &s.once
+		}
+		values["LOOK_BACK"] = bit(s.postWords > 0)
+	}
+	names := slices.Sorted(maps.Keys(wanted))
+	if s.program, err = build(c, spec.Hooks, group, values, files, names...); err != nil {
+		return nil, err
+	}
+	for i, name := range names {
+		*wanted[name] = s.kernels[i]
+	}
+	return s, nil
+}
+
+// fit sets the items of a work-item, and returns the largest group whose tile fits
+// in local memory.
+func (s *Scan) fit(target Target) (group int, err error) {
+	group, bytes := floorPower(min(s.tuning.group, target.GroupSize)), s.spec.ItemBytes
+	shared := func() int { return s.stretchBytes }
+	switch {
+	case target.Tier == CPU:
+		if s.items = 1; s.spec.Down {
+			s.items = floorPower(4096 / bytes)
+		}
+		return group, nil
+	case s.spec.Down:
+		s.items = min(floorPower(s.tuning.downBytes/bytes), 16)
+	default:
+		s.items = min(max(s.tuning.tileBytes/(group*bytes), 1), 32)
+		shared = func() int { return (s.items+1)*(bytes+bit(s.spec.Segmented)) + s.stretchBytes }
+	}
+	if s.spec.Heavy {
+		s.items, s.tuning.batch = min(s.items, 4), 1
+	}
+	// The margin is for padding, and for the carry of a look-back.
+	room := target.LocalBytes - 512
+	for s.items > 1 && group*shared() > room {
+		s.items /= 2
+	}
+	if room < shared() {
+		return 0, fmt.Errorf("an item of %d bytes is too large to scan in the %d bytes of local memory of %s",
+			bytes, target.LocalBytes, target.Name)
+	}
+	return floorPower(min(group, room/shared())), nil
+}
+
+// Run queues the scan of a table.
+func (s *Scan) Run(q Queue, t Table) (err error) {
+	if t.Rows == 0 || t.Columns == 0 {
+		return nil
+	}
+	var staged Buffer
+	if s.spec.Staged {
+		if staged, err = q.Scratch(t.Columns * s.stretchBytes); err != nil {
+			return err
+		}
+		span := max(s.tuning.run, 4*s.group)
+		err = q.Launch(s.stage, divideUp(t.Columns, span), s.group, Args{number(t.Columns), number(span), buffer(staged)})
+		if err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.target.Tier == CPU:
+		return s.runCPU(q, t, staged)
+	case s.spec.Down:
+		return s.runDown(q, t)
+	}
+	return s.runLine(q, t, staged)
+}
+
+// passes launches the scan, after a pass for the totals if some are needed. Their
+// memory goes in args[place].
+func (s *Scan) passes(q Queue, groups, totals int, args Args, place int) error {
+	if totals > 0 || s.spec.Output == GeneralWithLast {
+		memory, err := q.Scratch(max(totals, 1) * s.stretchBytes)
+		if err != nil {
+			return err
+		}
+		args[place] = buffer(memory)
+		if err := q.Launch(s.totals, groups, s.group, args); err != nil {
+			return err
+		}
+	}
+	return q.Launch(s.scan, groups, s.group, args)
+}
+
+// cutRows divides each row into about so many slices of whole units. It returns the
+// number of totals that they need, which is 0 for whole rows.
+func cutRows(t Table, wanted, unit int) (span, slices, totals int) {
+	span = divideUp(divideUp(t.Columns, max(wanted, 1)), unit) * unit
+	slices = divideUp(t.Columns, span)
+	return span, slices, t.Rows * slices * bit(slices > 1)
+}
+
+func (s *Scan) runCPU(q Queue, t Table, staged Buffer) error {
+	band := divideUp(max(s.tuning.run/t.Columns, 1), s.items) * s.items
+	bands, wanted := divideUp(t.Rows, band), 1
+	if bands < s.tuning.groupsPerUnit*s.target.Units {
+		wanted = min(divideUp(s.tuning.spansPerUnit*s.target.Units, bands), min(band, t.Rows)*t.Columns/s.tuning.run)
+	}
+	span, slices, totals := cutRows(t, wanted, 1)
+	return s.passes(q, bands*slices, totals, Args{
+		number(t.Rows), number(t.Columns), number(band), number(span), number(slices), buffer(nil), buffer(staged),
+	}, 5)
+}
+
+func (s *Scan) runDown(q Queue, t Table) error {
+	// Enough teams side by side to fill a memory transaction; more members only where
+	// the rows are too few for that.
+	members := max(min(ceilPower(t.Columns/s.items), s.group/32), s.group/ceilPower(t.Rows), 1)
+	strips, wanted := divideUp(t.Rows, s.group/members), 1
+	if strips < s.tuning.groupsPerUnit*s.target.Units {
+		// A slice begins by reading the totals before it, so it must be longer than they.
+		wanted = min(s.tuning.spansPerUnit*s.target.Units/strips, int(math.Sqrt(float64(t.Columns)))/2)
+	}
+	span, slices, totals := cutRows(t, wanted, members*s.items)
+	return s.passes(q, strips*slices, totals, Args{
+		number(t.Rows), number(t.Columns), number(log2(members)), number(span), number(slices), buffer(nil),
+	}, 5)
+}
+
+func (s *Scan) runLine(q Queue, t Table, staged Buffer) error {
+	count, tile, wide := t.Rows*t.Columns, s.group*s.items, t.Rows*t.Wide
+	if t.Rows > 1 && t.Wide != t.Columns {
+		wide = 0
+	}
+	multiplier, shift := Reciprocal(t.Columns, s.spec.Long)
+	line := [...]Arg{number(wide), number(t.Columns), number(multiplier), number(shift), buffer(staged)}
+
+	var span, totals int
+	switch {
+	case t.Columns <= tile:
+		span = tile / t.Columns * t.Columns
+	case t.Rows >= s.tuning.groupsPerUnit*s.target.Units:
+		span = t.Columns
+	case s.postWords > 0:
+		tiles := divideUp(count, tile)
+		words := (tiles + 1) * s.postWords
+		board, err := q.Scratch(8 * words)
+		if err != nil {
+			return err
+		}
+		if err := q.Launch(s.clear, divideUp(words, s.group), s.group, Args{number(words), buffer(board)}); err != nil {
+			return err
+		}
+		args := Args{number(count), buffer(board)}
+		copy(args[2:], line[:])
+		return q.Launch(s.once, tiles, s.group, args)
+	default:
+		span, _, totals = cutRows(Table{Rows: 1, Columns: count}, s.tuning.spansPerUnit*s.target.Units, tile)
+	}
+	args := Args{number(count), number(span), buffer(nil)}
+	copy(args[3:], line[:])
+	return s.passes(q, divideUp(count, span), totals, args, 2)
+}
