@@ -1,0 +1,95 @@
+package special
+
+import (
+	"io/fs"
+	"testing/fstest"
+
+	"github.com/clove/clove/nd"
+)
+
+// J0 is the Bessel function of the first kind and order 0, for real x.
+func J0[X nd.Operand](x X) nd.Expr { return narrow(j0Expr(x), nd.AsExpr(x)) }
+
+// J1 is the Bessel function of the first kind and order 1, for real x.
+func J1[X nd.Operand](x X) nd.Expr { return narrow(j1Expr(x), nd.AsExpr(x)) }
+
+// Y0 is the Bessel function of the second kind and order 0. It is NaN for x < 0.
+func Y0[X nd.Operand](x X) nd.Expr { return narrow(y0Expr(x), nd.AsExpr(x)) }
+
+// Y1 is the Bessel function of the second kind and order 1. It is NaN for x < 0.
+func Y1[X nd.Operand](x X) nd.Expr { return narrow(y1Expr(x), nd.AsExpr(x)) }
+
+// Jn is the Bessel function of the first kind and whole order n. As in SciPy, it
+// is another name for [Jv], which is fastest at such orders.
+func Jn[N, X nd.Operand](n N, x X) nd.Expr { return Jv(n, x) }
+
+// Jv is the Bessel function of the first kind and real order v. The result is
+// complex if z is. For a real z < 0 it is NaN unless v is whole.
+func Jv[V, Z nd.Operand](v V, z Z) nd.Expr {
+	if isComplex(z) {
+		return narrow(jvComplexExpr(v, z), nd.Add(v, z))
+	}
+	return narrow(jvExpr(v, z), nd.Add(v, z))
+}
+
+// Yn is the Bessel function of the second kind and whole order n, for real x. It
+// is NaN for x < 0. As in SciPy, a fraction of n is dropped, and an n of an integer
+// type gives float64.
+func Yn[N, X nd.Operand](n N, x X) nd.Expr {
+	if nd.AsExpr(n).DType().Kind() != 'f' {
+		return ynExpr(n, x)
+	}
+	return narrow(ynExpr(n, x), nd.Add(n, x))
+}
+
+// Hankel1 is the Hankel function J + iY of real order v. It is NaN at z = 0.
+func Hankel1[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel1Expr(v, z), nd.Add(v, z)) }
+
+// Hankel2 is the Hankel function J - iY of real order v. It is NaN at z = 0.
+func Hankel2[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel2Expr(v, z), nd.Add(v, z)) }
+
+// Hankel1Pair is [Hankel1] of orders 0 and 1. Evaluated together, as by
+// [nd.EvalAll] or in one formula, the two cost little more than one.
+func Hankel1Pair[Z nd.Operand](z Z) (h0, h1 nd.Expr) {
+	h0, h1 = hankel1PairExpr(z)
+	return narrow(h0, nd.AsExpr(z)), narrow(h1, nd.AsExpr(z))
+}
+
+// Hankel2Pair is [Hankel1Pair] for [Hankel2].
+func Hankel2Pair[Z nd.Operand](z Z) (h0, h1 nd.Expr) {
+	h0, h1 = hankel2PairExpr(z)
+	return narrow(h0, nd.AsExpr(z)), narrow(h1, nd.AsExpr(z))
+}
+
+// Airy returns the Airy functions and their derivatives: Ai, Ai′, Bi and Bi′. They
+// are complex if z is. Evaluated together, the four cost as much as one.
+func Airy[Z nd.Operand](z Z) (ai, aip, bi, bip nd.Expr) {
+	e := nd.AsExpr(z)
+	if isComplex(e) {
+		ai, aip, bi, bip = airyComplexExpr(e)
+	} else {
+		ai, aip, bi, bip = airyExpr(e)
+	}
+	return narrow(ai, e), narrow(aip, e), narrow(bi, e), narrow(bip, e)
+}
+
+func isComplex[Z nd.Operand](z Z) bool { return nd.AsExpr(z).DType().Kind() == 'c' }
+
+// narrow rounds a result to single precision if that holds every value of the
+// operands' type.
+func narrow(result, operands nd.Expr) nd.Expr {
+	t := operands.DType()
+	switch single := t == nd.Float32 || t == nd.Complex64 || t.Size() <= 2; {
+	case !single:
+		return result
+	case isComplex(result):
+		return result.AsType(nd.Complex64)
+	}
+	return result.AsType(nd.Float32)
+}
+
+// Headers returns a file system that holds clove/special.h, which has this
+// package's functions in OpenCL C. Build with cl.Include(special.Headers()).
+func Headers() fs.FS {
+	return fstest.MapFS{"clove/special.h": {Data: []byte("#include <clove/complex.h>\n" + cloveHeader)}}
+}
