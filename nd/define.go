@@ -111,8 +111,6 @@ func (p Param) whole() (graph.Type, error) {
 		return graph.Invalid, errors.New("it has no type")
 	case len(p.shape) > 0:
 		return graph.StructOf([]graph.Field{{Name: "at", Type: p.Type.t, Shape: p.shape}})
-	case p.Type.t == graph.Float16:
-		return graph.Invalid, errors.New("a function computes in float32, not float16")
 	}
 	return p.Type.t, nil
 }
@@ -233,7 +231,12 @@ func (spec FuncSpec) form() (*form, error) {
 	}
 	for i, p := range slices.Concat(spec.Params, spec.Results) {
 		t, err := p.whole()
-		if err == nil && t.IsStruct() && spec.OpenCL != "" && !cIdentifier.MatchString(p.CType) {
+		switch {
+		case t == graph.Float16:
+			err = errors.New("a function computes in float32, not float16")
+		case !t.IsStruct():
+			p.CType = ""
+		case spec.OpenCL != "" && !cIdentifier.MatchString(p.CType):
 			err = fmt.Errorf("CType must name its struct in the OpenCL C, and is %q", p.CType)
 		}
 		switch described := (graph.Param{Type: t, CType: p.CType, Slice: p.slice}); {

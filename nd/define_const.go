@@ -3,7 +3,6 @@ package nd
 import (
 	_ "embed"
 	"fmt"
-	"reflect"
 	"strings"
 	"sync"
 	"unsafe"
@@ -23,29 +22,38 @@ func Const[T any](value T) Expr {
 		return v.Expr()
 	}
 	p := ParamOf[T]("value", "")
-	if p.err == nil && len(p.shape) == 0 && !p.Type.t.IsStruct() {
-		var number graph.Value
-		copy(number.Bytes(p.Type.t), memoryOf(&value))
-		return Expr{node: graph.Scalar(p.Type.t, number, false)}
-	}
 	t, err := p.whole()
 	if err != nil {
 		return fail(err)
 	}
-	if t.Size() > maxConstBytes {
-		return failf("%v takes %d bytes, and a constant may take %d; put it in an array with From", reflect.TypeFor[T](), t.Size(), maxConstBytes)
+	e := constantOf(t, memoryOf(&value))
+	if e.node == nil {
+		return e
+	}
+	return p.spread(e.node)
+}
+
+// constantOf returns the value of type t that has the given memory.
+func constantOf(t graph.Type, memory []byte) Expr {
+	if !t.IsStruct() {
+		var number graph.Value
+		copy(number.Bytes(t), memory)
+		return Expr{node: graph.Scalar(t, number, false)}
+	}
+	if len(memory) > maxConstBytes {
+		return failf("the value takes %d bytes, and a constant may take %d; put it in an array with From", len(memory), maxConstBytes)
 	}
 	var words []*graph.Node
-	for rest := memoryOf(&value); len(rest) > 0; {
+	for len(memory) > 0 {
 		var word graph.Value
-		rest = rest[copy(word.Bytes(graph.Uint64), rest):]
+		memory = memory[copy(word.Bytes(graph.Uint64), memory):]
 		words = append(words, graph.Scalar(graph.Uint64, word, false))
 	}
 	results, err := graph.Call(assemblerOf(t), words...)
 	if err != nil {
 		return fail(err)
 	}
-	return p.spread(results[0])
+	return Expr{node: results[0]}
 }
 
 func memoryOf[T any](value *T) []byte {

@@ -14,6 +14,8 @@ func (g *generator) dispatch() (queuer, error) {
 		return g.mapStep()
 	case graph.Reduce:
 		return g.reduceStep(algorithm)
+	case graph.Indexed:
+		return g.indexedStep(algorithm)
 	case graph.Scatter:
 		return g.scatterStep()
 	}

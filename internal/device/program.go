@@ -71,14 +71,26 @@ func (g *generator) supported() error {
 	if g.body != nil {
 		for _, instr := range g.body.Code {
 			types = append(types, instr.Type)
-			if f := instr.Func; f != nil {
-				if f.Source == "" {
-					return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
-				}
-				types = append(types, f.Uses...)
+			if err := g.supportedFunc(instr.Func); err != nil {
+				return err
 			}
 		}
 	}
+	return g.supportedTypes(types)
+}
+
+// supportedFunc refuses a user's function, if there is one, that the device cannot run.
+func (g *generator) supportedFunc(f *graph.Func) error {
+	switch {
+	case f == nil:
+		return nil
+	case f.Source == "":
+		return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
+	}
+	return g.supportedTypes(f.Uses)
+}
+
+func (g *generator) supportedTypes(types []graph.Type) error {
 	for _, t := range types {
 		if !g.engine.Traits.Float64 && t.Contains(func(t graph.Type) bool { return t.Real() == graph.Float64 }) {
 			return noFloat64{g.engine.name}

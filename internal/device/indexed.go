@@ -1,0 +1,48 @@
+package device
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// indexedStep is a map whose store calls a user's index function with the item.
+func (g *generator) indexedStep(algorithm graph.Indexed) (queuer, error) {
+	f := algorithm.Func
+	if err := g.supportedFunc(f); err != nil {
+		return nil, err
+	}
+	g.use(f)
+	g.heavy = f.Cost >= heavyCall
+	g.loadHooks()
+
+	var args []string
+	if len(f.Faults) > 0 {
+		args = append(args, g.fault(g.step.FaultBase))
+	}
+	slice := 0
+	for i, p := range f.Params {
+		if !p.Slice {
+			args = append(args, g.toUser(p, fmt.Sprintf("item.f%d", i-slice)))
+			continue
+		}
+		operand, start := g.step.Operands[slice], "0"
+		length := graph.Count(operand.Shape)
+		if length > 0 {
+			start = g.pointer(operand.Buffer)
+			if operand.Offset != 0 {
+				start += " + " + g.value(fmt.Sprint("start", slice), graph.Int64, graph.ValueOf(operand.Offset))
+			}
+		}
+		args = append(args, fmt.Sprintf("(global %s*)(%s)", g.userType(p), start),
+			g.value(fmt.Sprint("length", slice), graph.Int64, graph.ValueOf(length)))
+		slice++
+	}
+	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s(%s);\n}\n\n", placeParams, g.guard(), f.Entry, strings.Join(args, ", "))
+
+	table := g.table()
+	m, err := skeleton.NewMap(g.compiler, skeleton.MapSpec{Hooks: g.hooks(), OneRow: true})
+	return func(r *run) error { return m.Run(r, table) }, err
+}
