@@ -85,7 +85,7 @@ func Ldexp[A, B Operand](x A, exponent B) Expr {
 	if t == graph.Invalid || !graph.CanCastSafely(e.node.Type, graph.Int64) {
 		return refuseTypes(m, e)
 	}
-	if !isWeak(e) && !graph.CanCastSafely(e.node.Type, graph.Int32) {
+	if (!isWeak(e) || m.node.Type == graph.Bool) && !graph.CanCastSafely(e.node.Type, graph.Int32) {
 		e = Clip(e, math.MinInt32, math.MaxInt32)
 	}
 	return cast(applyExact(graph.OpLdexp, workingValue(m, t), castByValue(e, graph.Int32)), t)

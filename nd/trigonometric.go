@@ -87,10 +87,13 @@ func Sinc[A Operand](x A) Expr {
 
 // Deg2Rad converts degrees to radians.
 func Deg2Rad[A Operand](x A) Expr {
-	return composeUnary(graph.Floats, AsExpr(x), func(x Expr) Expr { return Mul(x, math.Pi/180) })
+	return composeUnary(graph.Floats, AsExpr(x), func(x Expr) Expr { return Mul(x, Div(piLike(x), 180)) })
 }
 
 // Rad2Deg converts radians to degrees.
 func Rad2Deg[A Operand](x A) Expr {
-	return composeUnary(graph.Floats, AsExpr(x), func(x Expr) Expr { return Mul(x, 180/math.Pi) })
+	return composeUnary(graph.Floats, AsExpr(x), func(x Expr) Expr { return Mul(x, Div(180, piLike(x))) })
 }
+
+// NumPy rounds π before it divides.
+func piLike(x Expr) Expr { return cast(AsExpr(math.Pi), x.DType().t) }

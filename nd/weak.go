@@ -74,7 +74,7 @@ func binaryOperator(op graph.Op, a, b Expr) Expr {
 	y := graph.As[complex128](cast(b, graph.Complex128).node.Value)
 	switch t := max(a.node.Type, b.node.Type); {
 	case y == 0 && (op == graph.OpDiv || op == graph.OpFloorDiv || op == graph.OpMod),
-		x == 0 && op == graph.OpPow && real(y) < 0 && !math.IsInf(real(y), 0):
+		x == 0 && op == graph.OpPow && (imag(y) != 0 || real(y) < 0 && !math.IsInf(real(y), 0)):
 		return fail(errDivisionByZero)
 	case t == graph.Bool && (op == graph.OpAnd || op == graph.OpOr || op == graph.OpXor):
 	case t <= graph.Uint64 && (op == graph.OpDiv || op == graph.OpPow && real(y) < 0):

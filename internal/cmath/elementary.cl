@@ -170,5 +170,5 @@ static inline complex_t complex_asinh(complex_t z) { return complex_swap(complex
 static inline complex_t complex_atan(complex_t z) { return complex_swap(complex_atanh(complex_swap(z))); }
 static inline complex_t complex_acosh(complex_t z) {
     complex_t w = complex_acos(z);
-    return complex_new(fabs(w.imag), copysign(w.real, z.imag));
+    return complex_new(fabs(w.imag), isnan(z.imag) ? z.imag : copysign(w.real, z.imag));
 }

@@ -296,6 +296,9 @@ func cacos(z complex128) complex128 {
 
 func cacosh(z complex128) complex128 {
 	w := cacos(z)
+	if math.IsNaN(imag(z)) {
+		return complex(math.Abs(imag(w)), nan)
+	}
 	return complex(math.Abs(imag(w)), math.Copysign(real(w), imag(z)))
 }
 

@@ -107,6 +107,8 @@ func gammaLn(x float64) float64 {
 		return -log(size)
 	case size > math.MaxFloat64:
 		return size
+	case size > 0.19 && size < 0.24, size > 1.19 && size < 1.24: // where math.Lgamma picks the wrong polynomial
+		return math.Log(math.Abs(math.Gamma(x)))
 	}
 	y, _ := math.Lgamma(x)
 	return y
