@@ -25,7 +25,8 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Gen genCommand `cmd:"" help:"Translate Go functions into kernels."`
+	Bench benchCommand `cmd:"" help:"Time a device on standard workloads."`
+	Gen   genCommand   `cmd:"" help:"Translate Go functions into kernels."`
 }
 
 // console is where a subcommand writes: results to stdout, all else to stderr.

@@ -9,7 +9,7 @@ import (
 const (
 	// costly is the Cost from which a node is worth storing rather than computing
 	// again under a broadcast.
-	costly = 20
+	costly = 15
 	// expansion is how much larger one count must be than another to matter.
 	expansion = 4
 	// maxKernels and maxViews bound how often one node is computed. Without them
