@@ -6,6 +6,11 @@ import (
 )
 
 func (g *generator) reduceStep(reduce graph.Reduce) (queuer, error) {
+	for _, fold := range reduce.Folds {
+		if err := g.supportedFunc(fold.Func); err != nil {
+			return nil, err
+		}
+	}
 	down, axis := g.runsDown(), len(g.body.Shape)-1
 	if down {
 		axis = g.body.Split - 1

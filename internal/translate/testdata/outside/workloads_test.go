@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/outside/vec"
@@ -37,7 +38,9 @@ func TestSumOverAGeneratedGridIsOneReduction(t *testing.T) {
 	onEngines(t, func(t *testing.T, dev *nd.Device) {
 		text, err := nd.Explain(dev, nd.Sum(escapeGrid(grid(4096))))
 		check(t, err)
-		t.Log(text)
+		if first, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(first, "step 1 of 1: reduce") {
+			t.Errorf("the plan starts with %q", first)
+		}
 	})
 }
 
