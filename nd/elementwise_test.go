@@ -314,7 +314,7 @@ func (r *ufuncRun) evaluateFamilies(t *testing.T, families []family) {
 // values on the host engine; a driver, which must compile each case, checks a
 // sample unless CLOVE_TEST_FULL is set. With -v, the test logs the largest errors.
 func TestElementwiseMatchesNumPy(t *testing.T) {
-	const batch, sample = 16, 96
+	const batch, sample = 16, 10
 	r := &ufuncRun{dev: ndtest.Device(t), length: 1301, arrays: map[string]*nd.Array{}, worst: map[string]float64{}}
 	t.Cleanup(func() {
 		for _, a := range r.arrays {
@@ -325,21 +325,21 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 		}
 	})
 	cases := slices.DeleteFunc(loadUfuncCases(t), func(c *ufuncCase) bool { return !r.checkType(t, c) })
-	families := familiesOf(cases)
-	if !ndtest.IsHost(r.dev) && !ndtest.IsFull() {
-		rand.New(rand.NewPCG(1, 2)).Shuffle(len(families), func(i, j int) { families[i], families[j] = families[j], families[i] })
-		families = families[:sample]
-	}
 	groups := map[string][]family{}
-	for _, f := range families {
+	for _, f := range familiesOf(cases) {
 		groups[f.group()] = append(groups[f.group()], f)
 	}
+	random := rand.New(rand.NewPCG(1, 2))
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		size := batch
+		group, size := groups[name], batch
 		if name == "refused" {
 			size = 1
 		}
-		for i, families := range slices.Collect(slices.Chunk(groups[name], size)) {
+		if !ndtest.IsHost(r.dev) && !ndtest.IsFull() {
+			random.Shuffle(len(group), func(i, j int) { group[i], group[j] = group[j], group[i] })
+			group = group[:min(size, sample)]
+		}
+		for i, families := range slices.Collect(slices.Chunk(group, size)) {
 			t.Run(fmt.Sprintf("%s-%d", name, i), func(t *testing.T) {
 				t.Parallel()
 				r.evaluateFamilies(t, families)
@@ -349,7 +349,8 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 }
 
 // group names the subtests that a family belongs to. Those called "loops" are
-// enough to run every operation in every type.
+// enough to run every operation and cast in every type. They keep complex numbers
+// apart, since one of those stops a whole kernel from using vectors.
 func (f family) group() string {
 	c := f[0]
 	last := c.Args[len(c.Args)-1]
@@ -360,8 +361,14 @@ func (f family) group() string {
 		return "shapes"
 	case slices.ContainsFunc(c.Args, func(arg *ufuncValue) bool { return arg.Weak }):
 		return "weak"
-	case first.Type != last.Type, len(c.Args) == 1 && !(judge{dtype: ufuncTypes[last.Type]}).inexact() && realTolerances[c.Func] > 0:
+	case first.Type != last.Type && (c.Func != "Ldexp" || last.Type != "int32"):
 		return "mixed"
+	case strings.HasPrefix(first.Type, "complex") || strings.HasPrefix(c.Want.Type, "complex"):
+		return "loops-complex"
+	case first.Type == "float32" || first.Type == "float64":
+		return "loops-" + first.Type
+	case first.Type == "float16" && realTolerances[c.Func] == 0, !strings.HasPrefix(c.Want.Type, "float"), strings.HasPrefix(c.Func, "AsType"):
+		return "loops-other"
 	}
-	return "loops"
+	return "mixed"
 }

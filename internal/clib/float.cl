@@ -65,6 +65,25 @@ $bool(as_$I($a) < ($I)(0))
 //@ complex float
 ${C}_new($a, $b)
 
+// PoCL gives the zeros of these four the wrong signs.
+//@ sinpi float
+{
+    $T r = sinpi(a);
+    return r == ($T)(0) ? copysign(r, a) : r;
+}
+
+//@ cospi float
+cospi($a) + ($T)(0)
+
+//@ tanpi float
+$sinpi($a) / $cospi($a)
+
+//@ gamma float
+{
+    $T r = tgamma(a), half_a = a * ($T)(0.5f);
+    return r == ($T)(0) ? copysign(r, ($T)(0.5f) - (half_a - floor(half_a))) : r;
+}
+
 // PoCL's vector forms go wrong in the small lanes when one lane reaches 2^23.
 //@ sin float faulty
 { return all(fabs(a) < ($T)(0x1p23f)) ? sin(a) : $LANES; }
@@ -158,23 +177,11 @@ acosh($a)
 //@ arctanh float
 atanh($a)
 
-//@ sinpi float
-sinpi($a)
-
-//@ cospi float
-cospi($a)
-
-//@ tanpi float
-tanpi($a)
-
 //@ erf float
 erf($a)
 
 //@ erfc float
 erfc($a)
-
-//@ gamma float
-tgamma($a)
 
 //@ gammaln float
 lgamma($a)
