@@ -151,9 +151,6 @@ func braces(t types.Type, list []item, text func(item) string) string {
 	return "{{" + strings.Join(parts, ", ") + "}}"
 }
 
-// maxTableBytes is the constant memory that every OpenCL device has.
-const maxTableBytes = 64 << 10
-
 // table returns a package-level variable, which must be constant in all but name.
 func (u *unit) table(v *types.Var, use token.Pos) value {
 	const passIt = "pass it as an argument"
@@ -179,10 +176,6 @@ func (u *unit) table(v *types.Var, use token.Pos) value {
 		if changes := u.changes(v, isSlice(v.Type())); len(changes) > 0 {
 			u.refuse(use, fmt.Sprintf("%s is a mutable global variable: %s can change it", v.Name(), u.fset.Position(changes[0])),
 				"only read it, or "+passIt)
-		}
-		if size := sizes.Sizeof(stored); size > maxTableBytes {
-			u.refuse(use, fmt.Sprintf("the table %s takes %d bytes, and a device has room for %d", v.Name(), size, maxTableBytes),
-				"pass it as a slice to a //clove:index function")
 		}
 		text := fmt.Sprintf("__constant %s %s = %s;", u.valueType(stored, use), self, u.constantText(info, lit, stored))
 		u.tables[v] = u.defineUnique(v.Name(), wrap(text))

@@ -135,6 +135,5 @@ func (s writeSearch) writesThrough(v *types.Var) bool {
 		return false
 	}
 	s.followed[v] = true
-	defer delete(s.followed, v)
 	return slices.ContainsFunc(s.uses[v], func(use *ast.Ident) bool { return s.writes(v, use, true) })
 }

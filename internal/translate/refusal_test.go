@@ -40,6 +40,9 @@ var refusalCases = []struct{ name, source, want string }{
 	{"Bessel function", "return int(»math.J0(1))", "clove/special"},
 	{"variadic", "return »total(x, x)", "variadic"},
 	{"type error", "return x + »undeclared", "undefined: undeclared"},
+	{"missing import", "return shared(»absent.G(x))", "does not compile"},
+	{"callee that does not compile", "//clove:func\nfunc F(x int) int { return shared(»Fb(x)) }\nfunc Fb(x int) undeclared { return x }", "does not compile"},
+	{"huge array", "var »a [1 << 20]int; return a[x]", "pass it as a slice"},
 	{"recursion", "if x == 0 { return 0 }; return »F(x - 1)", "recursion cannot run on a device"},
 	{"mutual recursion", "//clove:func\nfunc F(x int) int { return Fb(x) }\nfunc Fb(x int) int { return »F(x) }", "recursion"},
 	{"global number", "var Fv = 3\n//clove:func\nfunc F(x int) int { return »Fv }", "mutable global variable, which a device cannot see; make it a constant"},
@@ -87,7 +90,7 @@ func TestCodeOutsideTheSubsetIsRefusedWithItsPlaceAndAWayRound(t *testing.T) {
 		if !strings.Contains(source, "clove:") {
 			source = "//clove:func\nfunc F(x int) int { " + source + " }"
 		}
-		source = "package p\nimport (\"math\"; \"math/rand/v2\")\n" + strings.ReplaceAll(source, "F", fmt.Sprintf("F%d_", i)) + "\n"
+		source = "package p\nimport (\"math\"; \"math/rand/v2\"; \"example.com/outside/absent\")\n" + strings.ReplaceAll(source, "F", fmt.Sprintf("F%d_", i)) + "\n"
 		before, after, _ := strings.Cut(source, "»")
 		name := fmt.Sprintf("case%d.go", i)
 		files[name] = before + after

@@ -107,6 +107,10 @@ func (u *unit) variableType(t types.Type, s space, pos token.Pos) string {
 	return u.define(name, fmt.Sprintf("typedef struct { %s at; long len, cap; } %s;", pointer, name))
 }
 
+// maxArrayBytes is the memory that every OpenCL device has for tables. A larger
+// local array could overflow the stack of a CPU driver.
+const maxArrayBytes = 64 << 10
+
 // valueType returns the C type of data that holds no references. Arrays are
 // wrapped in structs, which makes them values as they are in Go.
 func (u *unit) valueType(t types.Type, pos token.Pos) string {
@@ -128,6 +132,10 @@ func (u *unit) valueType(t types.Type, pos token.Pos) string {
 			u.unsupported(pos, noEmptyTypes)
 		}
 		element := u.valueType(under.Elem(), pos)
+		if size := sizes.Sizeof(t); size > maxArrayBytes || size < 0 {
+			u.refuse(pos, fmt.Sprintf("an array of %d elements is more than the %d bytes that a device has room for", under.Len(), maxArrayBytes),
+				"pass it as a slice to a //clove:index function")
+		}
 		name := fmt.Sprintf("go_array%d_%s", under.Len(), shortName(element))
 		return u.define(name, fmt.Sprintf("typedef struct { %s at[%d]; } %s;", element, under.Len(), name))
 	case *types.Struct:

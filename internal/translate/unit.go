@@ -150,15 +150,11 @@ func (u *unit) record(object types.Object) {
 	if decl == nil {
 		return
 	}
-	pkg := u.fileAt(object.Pos()).pkg
-	for _, err := range pkg.TypeErrors {
-		if within(err.Pos, decl) {
-			u.refuse(err.Pos, err.Msg, "")
-		}
-	}
 	if slices.Contains(u.decls, decl) {
 		return
 	}
+	pkg := u.fileAt(object.Pos()).pkg
+	u.requireValid(decl, pkg)
 	u.decls = append(u.decls, decl)
 	for node := range ast.Preorder(decl) {
 		if id, ok := node.(*ast.Ident); ok {
@@ -166,6 +162,36 @@ func (u *unit) record(object types.Object) {
 			if _, isFunc := used.(*types.Func); used != nil && !isFunc && isPackageLevel(used) {
 				u.record(used)
 			}
+		}
+	}
+}
+
+// requireValid refuses a declaration that has a type error, or that an error
+// elsewhere, such as a missing import, has left without its types.
+func (u *unit) requireValid(decl ast.Decl, pkg *packages.Package) {
+	for _, err := range pkg.TypeErrors {
+		if within(err.Pos, decl) {
+			u.refuse(err.Pos, err.Msg, "")
+		}
+	}
+	info := pkg.TypesInfo
+	for node := range ast.Preorder(decl) {
+		var t types.Type
+		switch e := node.(type) {
+		case *ast.CallExpr, *ast.SelectorExpr, *ast.IndexExpr, *ast.CompositeLit:
+			t = info.TypeOf(e.(ast.Expr))
+		case *ast.Ident:
+			switch object := info.ObjectOf(e).(type) {
+			case *types.Var, *types.Const, *types.TypeName:
+				t = object.Type()
+			default:
+				continue
+			}
+		default:
+			continue
+		}
+		if t == nil || t.Underlying() == types.Typ[types.Invalid] {
+			u.refuse(node.Pos(), types.ExprString(node.(ast.Expr))+" depends on code that does not compile", `run "go vet" to see why`)
 		}
 	}
 }
