@@ -44,12 +44,7 @@ func prepareMap(s *plan.Step) (step, error) {
 	return m, nil
 }
 
-func (m *mapStep) run(r *run) error {
-	for _, store := range m.body.stores {
-		r.willWrite(store.buffer)
-	}
-	return r.each(ceilDiv(m.tiles, m.perTask), m.task)
-}
+func (m *mapStep) run(r *run) error { return r.each(ceilDiv(m.tiles, m.perTask), m.task) }
 
 func (m *mapStep) runTiles(w *worker, task int) error {
 	b := m.body

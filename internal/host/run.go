@@ -63,7 +63,8 @@ func (r *run) temporary(bytes int) (unsafe.Pointer, error) {
 }
 
 // willWrite announces a change to a buffer. If it is one of the user's arrays,
-// the rest of the run can no longer be abandoned.
+// the rest of the run can no longer be abandoned. A step need announce only its
+// changes to operands.
 func (r *run) willWrite(buffer int) {
 	if buffer < r.plan.Arrays {
 		r.ctx = context.Background()
