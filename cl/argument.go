@@ -212,11 +212,7 @@ func numberBytes(scalar string, v reflect.Value) ([]byte, error) {
 		if x != math.Trunc(x) {
 			return nil, mismatch("%v, which is not a whole number", x)
 		}
-		low, high := 0.0, math.Ldexp(1, to.Type().Bits())
-		if to.CanInt() {
-			low, high = -high/2, high/2
-		}
-		fits = low <= x && x < high
+		fits = fitsInteger(x, to.Type())
 	case v.CanInt() && to.CanInt():
 		fits = !to.OverflowInt(v.Int())
 	case v.CanInt():
@@ -233,6 +229,15 @@ func numberBytes(scalar string, v reflect.Value) ([]byte, error) {
 		to.Set(v.Convert(to.Type()))
 	}
 	return unsafe.Slice((*byte)(to.Addr().UnsafePointer()), to.Type().Size()), nil
+}
+
+// fitsInteger reports whether x is a value of the integer type t.
+func fitsInteger(x float64, t reflect.Type) bool {
+	low, high := 0.0, math.Ldexp(1, t.Bits())
+	if t.Kind() < reflect.Uint {
+		low, high = -high/2, high/2
+	}
+	return x == math.Trunc(x) && low <= x && x < high
 }
 
 // baseType returns the name of the type that a parameter has or points to, or ""

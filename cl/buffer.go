@@ -146,11 +146,11 @@ func (b *Buffer[T]) Borrow() (Region, error) {
 	if err != nil {
 		return Region{}, err
 	}
+	defer o.drop()
 	// The borrower gets a Buffer of its own, which closing b leaves open.
 	lent := &Buffer[byte]{mem: b.mem}
 	lent.mem.handle = handle{}
-	lent.mem.handle.ownUntilClosed(&object{api: o.api, raw: o.raw, parent: o, free: func() error { return nil }})
-	o.drop()
+	lent.mem.handle.ownUntilClosed(o.alias())
 	return Region{Buffer: lent, Len: b.Len(), Elem: reflect.TypeFor[T](), Queue: b.mem.owner, Release: func() { _ = lent.Close() }}, nil
 }
 

@@ -27,7 +27,7 @@ func (c *Context) BuildFS(fsys fs.FS, name string, options ...BuildOption) (*Pro
 	if r.err != nil {
 		return nil, r.err
 	}
-	source, err := fs.ReadFile(fsys, name)
+	source, err := readSource(fsys.Open(name))
 	if err != nil {
 		return nil, refuseAs(err, call, "%v", err)
 	}
@@ -39,7 +39,7 @@ func (c *Context) BuildFS(fsys fs.FS, name string, options ...BuildOption) (*Pro
 // BuildFile builds a file on disk. Its headers are looked for beside it.
 func (c *Context) BuildFile(name string, options ...BuildOption) (*Program, error) {
 	const call = "Context.BuildFile"
-	source, err := os.ReadFile(name)
+	source, err := readSource(os.Open(name))
 	if err != nil {
 		return nil, refuseAs(err, call, "%v", err)
 	}
@@ -155,14 +155,27 @@ func (c *Context) loadBinaries(binaries [][]byte, text origin) (*Program, error)
 	return c.ownProgram(raw, text), nil
 }
 
-// quietFlags returns the caller's flags, with those that keep argument info and
-// that stop the compiler from counting its warnings on standard error.
-func (p *Program) quietFlags() []string {
+// plainFlags returns the caller's flags, with the one that keeps argument info.
+// Clang counts its warnings and errors on standard error unless it is told to
+// draw no carets, which only some drivers let through.
+func (p *Program) plainFlags() []string {
 	flags := append(slices.Clone(p.flags), "-cl-kernel-arg-info")
-	if !slices.Contains(flags, "-Werror") {
-		flags = append(flags, "-w")
+	switch p.context.devices[0].traits.Family {
+	case Oclgrind:
+		flags = append(flags, "-fno-caret-diagnostics")
+	case PoCL:
+		// PoCL vets its options as words between spaces, and splits them at tabs too.
+		flags = append(flags, "-DCLOVE_QUIET=1\t-fno-caret-diagnostics")
 	}
 	return flags
+}
+
+// quietFlags is plainFlags with warnings off, unless they are to be errors.
+func (p *Program) quietFlags() []string {
+	if slices.Contains(p.flags, "-Werror") {
+		return p.plainFlags()
+	}
+	return append(p.plainFlags(), "-w")
 }
 
 // build closes p if it fails.
@@ -175,7 +188,7 @@ func (p *Program) build(flags []string) error {
 func (p *Program) built(err error, executable bool) error {
 	if err != nil {
 		log, _ := p.Log() // err is the one to report
-		err = withLog(err, log, p.files)
+		err = p.withLog(err, log)
 	} else if executable {
 		err = p.listKernels()
 	}
@@ -190,5 +203,6 @@ func (p *Program) listKernels() error {
 	names, err := ask(p.context.api, opencl.GetProgramInfo, p.handle.obj.raw).text(kernelNames)
 	p.kernelNames = strings.FieldsFunc(names, func(r rune) bool { return r == ';' })
 	slices.Sort(p.kernelNames)
+	p.executable = true
 	return err
 }

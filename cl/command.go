@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -30,6 +31,7 @@ type command struct {
 	err     error
 	held    []*object
 	wait    []uintptr
+	gates   gates
 	records []**Event
 	// owners are other queues, which order the work on borrowed memory.
 	owners []*Queue
@@ -37,8 +39,10 @@ type command struct {
 	pin *runtime.Pinner
 	// blocking says that the driver's call waits for the command.
 	blocking bool
-	event    uintptr
-	status   int32
+	// more says that further steps follow.
+	more   bool
+	event  uintptr
+	status int32
 }
 
 // begin starts a command, which the caller must end.
@@ -61,6 +65,13 @@ func (q *Queue) begin(name string, options []Option) *command {
 		}
 	}
 	return c
+}
+
+// async starts a command for transfer, which must end it, and returns its event.
+func (q *Queue) async(name string, after []*Event, transfer func(*command) error) (*Event, error) {
+	var e *Event
+	err := transfer(q.begin(name, []Option{After(after...), Record(&e)}))
+	return e, err
 }
 
 func (c *command) end() {
@@ -113,6 +124,8 @@ func (c *command) waitFor(e *Event) {
 	if e.queue != nil && e.queue != c.queue {
 		c.fail(e.queue.flush())
 	}
+	c.gates = c.gates.with(e.gates)
+	c.fail(c.gates.failure())
 	c.wait = append(c.wait, e.handle.obj.raw)
 }
 
@@ -140,12 +153,14 @@ func (c *command) follow(owner *Queue) {
 	c.owners = append(c.owners, owner)
 }
 
-// keep pins Go memory until the command has completed.
-func (c *command) keep(p unsafe.Pointer) {
-	if c.pin == nil {
+// host prepares a transfer with the Go memory at p, and returns its cl_bool. If
+// the call does not block, the memory stays pinned until the command ends.
+func (c *command) host(p unsafe.Pointer, blocking bool) uintptr {
+	if c.blocking = blocking; !blocking {
 		c.pin = new(runtime.Pinner)
+		c.pin.Pin(p)
 	}
-	c.pin.Pin(p)
+	return cBool(blocking)
 }
 
 // skip stands in for a command with nothing to do, which some drivers refuse.
@@ -196,22 +211,23 @@ func (c *command) frame(args []uintptr) []uintptr {
 }
 
 func (c *command) finish(err error) error {
+	c.queue.queued()
 	if c.blocking {
 		c.queue.flushOutput()
-	}
-	if err != nil || c.event == 0 {
-		return err
-	}
-	e := ownEvent(c.queue.context, c.queue, c.event, c.pin)
-	c.pin = nil
-	for _, owner := range c.owners {
-		if err := owner.Barrier(After(e)); err != nil {
-			_ = e.Close()
-			return err
+		if err == nil {
+			c.fail(c.gates.failure())
 		}
 	}
-	if len(c.records) == 0 {
-		return e.Close()
+	if err != nil || c.event == 0 {
+		return cmp.Or(err, c.err)
+	}
+	e := ownEvent(c.queue.context, c.queue, c.event, c.pin)
+	e.gates, c.pin = slices.Clip(c.gates), nil
+	for _, owner := range c.owners {
+		c.fail(owner.Barrier(After(e)))
+	}
+	if c.err != nil || len(c.records) == 0 {
+		return cmp.Or(c.err, e.Close())
 	}
 	for _, record := range c.records {
 		*record = e

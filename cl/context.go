@@ -74,6 +74,14 @@ func (c *Context) ref() *handle {
 	return &c.handle
 }
 
+// reopen returns a second Context for c, which the caller holds and which may be
+// closed, so that objects can still be made in it.
+func (c *Context) reopen() *Context {
+	open := &Context{api: c.api, devices: c.devices}
+	open.handle.own(c.handle.obj.alias())
+	return open
+}
+
 // same reports whether two Contexts stand for one context of the driver.
 func (c *Context) same(other *Context) bool {
 	return c == other || c.handle.obj.raw == other.handle.obj.raw

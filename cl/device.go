@@ -37,6 +37,9 @@ func newDevice(p *Platform, raw uintptr, parent *Device) (*Device, error) {
 	if d.info.NumericVersion == (Version{}) {
 		d.info.NumericVersion = parseVersion(d.info.Version)
 	}
+	if d.info.NumericVersion.Major == 2 {
+		d.info.PipeSupport = true
+	}
 	d.traits = characterize(&p.info, &d.info)
 	return d, nil
 }

@@ -105,7 +105,7 @@ type DeviceInfo struct {
 	MaxReadWriteImageArgs     int  `cl:"CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,0x104C,2.0"`
 	MaxSamplers               int  `cl:"CL_DEVICE_MAX_SAMPLERS,0x1018"`
 
-	PipeSupport               bool `cl:"CL_DEVICE_PIPE_SUPPORT,0x1071,3.0"`
+	PipeSupport               bool `cl:"CL_DEVICE_PIPE_SUPPORT,0x1071,3.0"` // always, in OpenCL 2
 	MaxPipeArgs               int  `cl:"CL_DEVICE_MAX_PIPE_ARGS,0x1055,2.0"`
 	PipeMaxActiveReservations int  `cl:"CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,0x1056,2.0"`
 	PipeMaxPacketSize         int  `cl:"CL_DEVICE_PIPE_MAX_PACKET_SIZE,0x1057,2.0"`

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -62,18 +63,14 @@ func (e *BuildError) Error() string {
 }
 
 // withLog adds a compiler's log to the driver's error.
-func withLog(err error, log string, files map[string][]string) error {
+func (p *Program) withLog(err error, log string) error {
 	e, ok := errors.AsType[*Error](err)
 	if !ok || log == "" {
 		return err
 	}
-	cause := &BuildError{Log: log, Diagnostics: parseLog(log, files)}
-	hasError := false
-	for _, d := range cause.Diagnostics {
-		hasError = hasError || d.Severity == "error"
-	}
+	cause := &BuildError{Log: log, Diagnostics: p.diagnostics(log)}
 	advice := log
-	if hasError {
+	if slices.ContainsFunc(cause.Diagnostics, func(d Diagnostic) bool { return d.Severity == "error" }) {
 		advice = cause.Error()
 	}
 	return &Error{Call: e.Call, Status: e.Status, Advice: advice, cause: errors.Join(cause, e.cause)}
@@ -86,7 +83,44 @@ var (
 	severityFirst = regexp.MustCompile(`^(?P<severity>error|warning|note): (?P<file>.+?):(?P<line>\d+):(?P<column>\d+)(?: <Spelling=.*?>)?: (?P<message>.*)$`)
 )
 
-func parseLog(log string, files map[string][]string) []Diagnostic {
+// diagnostics reads a log, and adds the user's own places and source lines.
+func (p *Program) diagnostics(log string) []Diagnostic {
+	diagnostics := parseLog(log)
+	for i := range diagnostics {
+		d := &diagnostics[i]
+		// Some compilers ignore #line, and have a name of their own for the whole text.
+		if slices.Contains(wholeTextNames, d.File) && (p.files[d.File] == nil || p.context.devices[0].traits.Simulator) {
+			d.File, d.Line = userPlace(p.source, d.File, d.Line)
+		}
+		if lines := p.files[d.File]; d.Line >= 1 && d.Line <= len(lines) {
+			d.Source = lines[d.Line-1]
+		}
+	}
+	return diagnostics
+}
+
+var (
+	wholeTextNames = []string{"input.cl", "<kernel>", "<program source>", "<source>", "<stdin>"}
+	lineDirective  = regexp.MustCompile(`^#line (\d+) "(.*)"`)
+)
+
+// userPlace follows the #line directives of an expanded source down to a line.
+func userPlace(source, file string, line int) (string, int) {
+	physical, logical := 1, 1
+	for text := range strings.Lines(source) {
+		if physical == line {
+			break
+		}
+		physical, logical = physical+1, logical+1
+		if m := lineDirective.FindStringSubmatch(text); m != nil {
+			logical, _ = strconv.Atoi(m[1])
+			file = m[2]
+		}
+	}
+	return file, logical
+}
+
+func parseLog(log string) []Diagnostic {
 	var diagnostics []Diagnostic
 	for text := range strings.Lines(log) {
 		for _, form := range []*regexp.Regexp{severityFirst, placeFirst} {
@@ -98,9 +132,6 @@ func parseLog(log string, files map[string][]string) []Diagnostic {
 			d := Diagnostic{File: part("file"), Severity: part("severity"), Message: part("message")}
 			d.Line, _ = strconv.Atoi(part("line"))
 			d.Column, _ = strconv.Atoi(part("column"))
-			if lines := files[d.File]; d.Line >= 1 && d.Line <= len(lines) {
-				d.Source = lines[d.Line-1]
-			}
 			diagnostics = append(diagnostics, d)
 			break
 		}

@@ -3,6 +3,7 @@ package cl
 import (
 	"context"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -17,6 +18,9 @@ type Event struct {
 	queue   *Queue // nil for a user event
 	// unpin lets go of the command's Go memory; nil if it has none.
 	unpin func()
+
+	// gates are the user events that the command waited for, directly or not.
+	gates gates
 
 	watch sync.Once
 	done  chan struct{}
@@ -91,7 +95,11 @@ func (e *Event) State() (EventState, error) {
 		return Complete, err
 	}
 	defer o.drop()
-	return eventState(o)
+	state, err := eventState(o)
+	if state == Complete && err == nil {
+		err = e.gates.failure()
+	}
+	return state, err
 }
 
 func eventState(o *object) (EventState, error) {
@@ -105,6 +113,27 @@ func eventState(o *object) (EventState, error) {
 	}
 	return EventState(status), nil
 }
+
+// Command names the kind of command that the event belongs to, such as
+// "ndrange-kernel" or "read-buffer".
+func (e *Event) Command() (string, error) {
+	o, err := e.ref().acquire("Event.Command", "event")
+	if err != nil {
+		return "", err
+	}
+	defer o.drop()
+	const commandType, firstCommand = 0x11D1, 0x11F0
+	kind, err := ask(o.api, opencl.GetEventInfo, o.raw).number(commandType)
+	if err != nil {
+		return "", err
+	}
+	return enumName(uint32(kind), firstCommand, commandNames...), nil
+}
+
+var commandNames = strings.Fields(`ndrange-kernel task native-kernel read-buffer write-buffer copy-buffer read-image
+	write-image copy-image copy-image-to-buffer copy-buffer-to-image map-buffer map-image unmap-mem-object marker
+	acquire-gl-objects release-gl-objects read-buffer-rect write-buffer-rect copy-buffer-rect user barrier
+	migrate-mem-objects fill-buffer fill-image svm-free svm-memcpy svm-memfill svm-map svm-unmap svm-migrate-mem`)
 
 // Wait returns when the command has ended, with its error, or when ctx is done,
 // with ctx's. The command goes on in that case.
@@ -131,10 +160,11 @@ func (e *Event) Wait(ctx context.Context) error {
 			err = cause
 		}
 	}
-	if err == nil {
-		e.ended()
+	if err != nil {
+		return err
 	}
-	return err
+	e.ended()
+	return e.gates.failure()
 }
 
 func (e *Event) ended() {

@@ -18,8 +18,15 @@ type object struct {
 	parent  *object
 	// free, if set, takes the place of calling release.
 	free func() error
+	// closing, if set, runs at the first Close, while the object still exists.
+	closing func()
 	// state is twice the number of users, plus one until Close.
 	state atomic.Int64
+}
+
+// alias returns a second object for the same thing, which holds o.
+func (o *object) alias() *object {
+	return &object{api: o.api, raw: o.raw, parent: o, free: func() error { return nil }}
 }
 
 func (o *object) hold() { o.state.Add(2) }
@@ -32,7 +39,20 @@ func (o *object) drop() {
 }
 
 func (o *object) close() error {
-	if o.state.And(^1) == 1 {
+	// Adding one turns the open bit into a user, for the time that closing takes.
+	for {
+		state := o.state.Load()
+		if state&1 == 0 {
+			return nil
+		}
+		if o.state.CompareAndSwap(state, state+1) {
+			break
+		}
+	}
+	if o.closing != nil {
+		o.closing()
+	}
+	if o.state.Add(-2) == 0 {
 		return o.destroy()
 	}
 	return nil

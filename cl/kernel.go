@@ -24,6 +24,8 @@ type Kernel struct {
 	lock sync.Mutex
 	// bound has the arguments that the driver now holds.
 	bound []boundArg
+	// indirect is the shared memory of UseSVM, which the kernel holds.
+	indirect []*svmBlock
 	// The rest is reused by each launch, so that it allocates nothing.
 	held  []*object
 	frame [9]uintptr

@@ -25,12 +25,24 @@ type RawArg struct {
 	other *otherArg
 }
 
+func (a *RawArg) owner() *Queue {
+	switch {
+	case a.other != nil:
+		return a.other.owner
+	case a.Buffer != nil:
+		return a.Buffer.mem.owner
+	}
+	return nil
+}
+
 // An otherArg is an image, a pipe, a sampler or shared virtual memory.
 type otherArg struct {
 	handle  *handle
 	context *Context
 	what    string
-	svm     bool
+	owner   *Queue // as in memory
+	svm     *svmBlock
+	address uintptr // in svm
 }
 
 // A boundArg is an argument as the driver last got it.
@@ -187,9 +199,15 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		if err := k.bind(i, &args[i]); err != nil {
 			return k.blame(i, err)
 		}
-		if b := args[i].Buffer; b != nil && b.mem.owner != nil && b.mem.owner != q {
+		if owner := args[i].owner(); owner != nil && owner != q {
 			plain = false
 		}
+		if other := args[i].other; other != nil && other.svm != nil {
+			other.svm.usedOn(q)
+		}
+	}
+	for _, block := range k.indirect {
+		block.usedOn(q)
 	}
 	if k.prints {
 		q.prints.Store(true)
@@ -204,9 +222,7 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		c := q.begin("kernel "+k.name, options)
 		defer c.end()
 		for i := range args {
-			if b := args[i].Buffer; b != nil {
-				c.follow(b.mem.owner)
-			}
+			c.follow(args[i].owner())
 		}
 		if r.empty() {
 			return c.skip()
@@ -214,6 +230,7 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		err = c.run(opencl.EnqueueNDRangeKernel, k.frame[1:6]...)
 	case !r.empty():
 		err = check(opencl.EnqueueNDRangeKernel, api.Invoke(opencl.EnqueueNDRangeKernel, k.frame[:]))
+		q.queued()
 	}
 	if err != nil {
 		return k.explain(err, q, *r)
@@ -286,7 +303,7 @@ func (k *Kernel) bind(i int, arg *RawArg) error {
 	k.word = 0
 	if arg.Buffer != nil {
 		m := &arg.Buffer.mem
-		if err := k.hold(&m.handle, m.context, "buffer"); err != nil {
+		if err := k.hold("", &m.handle, m.context, "buffer"); err != nil {
 			return err
 		}
 		id = m.id
@@ -298,25 +315,25 @@ func (k *Kernel) bind(i int, arg *RawArg) error {
 }
 
 func (k *Kernel) bindOther(i int, arg *otherArg) error {
-	if err := k.hold(arg.handle, arg.context, arg.what); err != nil {
+	if err := k.hold("", arg.handle, arg.context, arg.what); err != nil {
 		return err
 	}
-	if arg.svm && k.word != 0 {
+	if arg.svm != nil {
 		k.bound[i].kind = argUnknown
-		return call(k.handle.obj.api, opencl.SetKernelArgSVMPointer, k.handle.obj.raw, uintptr(i), k.word)
+		return call(k.handle.obj.api, opencl.SetKernelArgSVMPointer, k.handle.obj.raw, uintptr(i), arg.address)
 	}
 	return k.set(i, argUnknown, 0, sizeOf[uintptr](), unsafe.Pointer(&k.word))
 }
 
 // hold acquires an argument until unlock, and puts its handle in k.word.
-func (k *Kernel) hold(h *handle, c *Context, what string) error {
-	o, err := h.acquire("", what)
+func (k *Kernel) hold(call string, h *handle, c *Context, what string) error {
+	o, err := h.acquire(call, what)
 	if err != nil {
 		return err
 	}
 	k.held = append(k.held, o)
 	if !c.same(k.program.context) {
-		return refuse("", "the %s belongs to another context", what)
+		return refuse(call, "the %s belongs to another context", what)
 	}
 	k.word = o.raw
 	return nil

@@ -11,14 +11,16 @@ type BuildOption func(*recipe)
 
 // A recipe is what the options of one build ask for.
 type recipe struct {
-	name      string
-	home      folder // where the source itself lies
-	folders   []folder
-	defines   [][2]string
-	flags     []string
-	cache     *diskCache // nil for the default
-	constants map[uint32][]byte
-	err       error
+	name    string
+	home    folder // where the source itself lies
+	folders []folder
+	defines [][2]string
+	flags   []string
+	// declarations go before the source.
+	declarations []file
+	cache        *diskCache // nil for the default
+	constants    map[uint32][]byte
+	err          error
 }
 
 func newRecipe(options []BuildOption) *recipe {

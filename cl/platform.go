@@ -14,7 +14,9 @@ type Platform struct {
 	api     *opencl.Table
 	info    PlatformInfo
 	devices []*Device
-	err     error // why the devices could not be listed
+	// siblings are all the platforms of the process.
+	siblings []*Platform
+	err      error // why the devices could not be listed
 }
 
 // PlatformInfo holds the answers of clGetPlatformInfo. Tags are as in [DeviceInfo].
@@ -39,6 +41,7 @@ var discover = sync.OnceValues(func() ([]*Platform, error) {
 	platforms := make([]*Platform, len(tables))
 	for i, api := range tables {
 		platforms[i] = newPlatform(api)
+		platforms[i].siblings = platforms
 	}
 	return platforms, nil
 })

@@ -70,13 +70,18 @@ func (p *Program) probeTypes(names []string, d *Device) (map[string]cType, error
 	}
 	types := map[string]cType{}
 	for i, name := range names {
-		t := cType{Size: int(answers[2*i])}
-		if kind := int(answers[2*i+1]); kind/32 < len(probeScalars) {
-			t.Scalar, t.Lanes = probeScalars[kind/32], kind%32
-		}
-		types[name] = t
+		types[name] = probedType(answers[2*i], answers[2*i+1])
 	}
 	return types, nil
+}
+
+// probedType describes a type by its sizeof and its CLOVE_KIND.
+func probedType(size, kind uint32) cType {
+	t := cType{Size: int(size)}
+	if int(kind/32) < len(probeScalars) {
+		t.Scalar, t.Lanes = probeScalars[kind/32], int(kind%32)
+	}
+	return t
 }
 
 // probe returns the values of integer expressions at the end of a source, as d
@@ -94,8 +99,7 @@ func (c *Context) probe(text origin, questions []string, d *Device) ([]uint32, e
 		return answers, nil
 	}
 
-	open := &Context{api: c.api, devices: c.devices}
-	open.handle.own(&object{api: c.api, raw: c.handle.obj.raw, parent: c.handle.obj, free: func() error { return nil }})
+	open := c.reopen()
 	defer open.Close()
 	answers = make([]uint32, len(questions))
 	if err := open.runProbe(text, d, answers); err != nil {

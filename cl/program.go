@@ -15,6 +15,7 @@ type Program struct {
 	context *Context
 	origin
 	cached      bool
+	executable  bool // linked, and not a library
 	kernelNames []string
 	// params has the kernels' parameters, where they are already known.
 	params map[string][]Param

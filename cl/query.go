@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -186,13 +187,11 @@ func decodeNumbers(field reflect.Value, data []byte) {
 		field.SetInt(int64(min(unsigned(data), 1<<63-1)))
 	case field.CanUint():
 		field.SetUint(unsigned(data))
-	default: // a list of size_t; zeros end it or stand for "none"
-		for word := range slices.Chunk(data, sizeOf[uintptr]()) {
-			if unsigned(word) != 0 {
-				item := reflect.New(field.Type().Elem()).Elem()
-				decodeNumbers(item, word)
-				field.Set(reflect.Append(field, item))
-			}
+	default: // a list of size_t; zeros at its end are a terminator, or stand for "none"
+		for word := range slices.Chunk(bytes.TrimRight(data, "\x00"), sizeOf[uintptr]()) {
+			item := reflect.New(field.Type().Elem()).Elem()
+			decodeNumbers(item, word)
+			field.Set(reflect.Append(field, item))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,8 @@ type Queue struct {
 	gated atomic.Bool
 	// prints is set once a kernel that may call printf has been launched.
 	prints atomic.Bool
+	// commands counts what a simulator's queue has been given.
+	commands atomic.Uint32
 }
 
 // NewQueue makes a queue for one of the context's devices; nil is the first.
@@ -94,17 +97,22 @@ func (q *Queue) Handle() uintptr { return q.ref().raw() }
 
 // Close releases the queue. Commands that are already in it still run.
 func (q *Queue) Close() error {
-	if !q.ref().open() {
+	o, err := q.ref().acquire("Queue.Close", "queue")
+	if err != nil {
 		return nil
 	}
 	if q.stalled() {
+		// Releasing the queue would run it.
 		go func() {
 			q.awaitUserEvents()
-			_ = q.handle.close()
+			o.drop()
 		}()
-		return nil
+		return q.handle.close()
 	}
-	return q.handle.close()
+	// Events may put off the release, and with it the driver's own flush.
+	err = q.flush()
+	o.drop()
+	return cmp.Or(q.handle.close(), err)
 }
 
 // Flush starts the queued commands without waiting for them.
@@ -133,9 +141,14 @@ func (q *Queue) Finish() error {
 		return err
 	}
 	defer o.drop()
+	return q.finish()
+}
+
+// finish needs the queue to be acquired or held.
+func (q *Queue) finish() error {
 	q.awaitUserEvents()
 	defer q.flushOutput()
-	return call(o.api, opencl.Finish, o.raw)
+	return call(q.context.api, opencl.Finish, q.handle.obj.raw)
 }
 
 // Marker returns an event that completes when the given events have, or with
@@ -161,6 +174,14 @@ func (q *Queue) Barrier(options ...Option) error {
 // the lock that the event's owner needs.
 func (q *Queue) stalled() bool {
 	return q.device.traits.Simulator && q.gated.Load() && q.context.unsetEvents.Load() > 0
+}
+
+// queued follows each command. Oclgrind runs nothing before a flush, and then
+// takes time that grows with the square of the queue's length.
+func (q *Queue) queued() {
+	if q.device.traits.Simulator && q.commands.Add(1)%256 == 0 {
+		_ = q.flush() // the next wait reports a failure
+	}
 }
 
 func (q *Queue) awaitUserEvents() {

@@ -2,7 +2,10 @@ package cl_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -89,4 +92,39 @@ func count[T cl.Scalar](n int) []T {
 		data[i] = T(i)
 	}
 	return data
+}
+
+// needs skips the test if err says that the device lacks a feature, provided that
+// the device's own info agrees.
+func needs(t testing.TB, has bool, err error) {
+	t.Helper()
+	if !has {
+		is(t, err, errors.ErrUnsupported)
+		t.Skip(err)
+	}
+	ok(t, err)
+}
+
+// inChild reports whether this process was started by child.
+func inChild() bool { return os.Getenv("CLOVE_TEST_CHILD") != "" }
+
+// child runs the test again in a new process, and returns all that it wrote.
+func child(t *testing.T, env ...string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	cmd := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$", "-test.timeout=5m")
+	cmd.Env = append(append(os.Environ(), "CLOVE_TEST_CHILD=1"), env...)
+	// Oclgrind empties its log when it starts, so each process needs its own.
+	log := filepath.Join(t.TempDir(), "oclgrind.log")
+	cmd.Env = append(cmd.Env, "OCLGRIND_LOG="+log)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%w:\n%s", err, output)
+	}
+	if findings, _ := os.ReadFile(log); len(findings) > 0 {
+		return "", fmt.Errorf("the simulator found:\n%s", findings)
+	}
+	return string(output), nil
 }

@@ -3,6 +3,7 @@ package cl
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -52,13 +53,22 @@ func (f folder) read(name string) (file, error) {
 		if filepath.IsAbs(name) {
 			full = filepath.ToSlash(name)
 		}
-		data, err = os.ReadFile(full)
+		data, err = readSource(os.Open(full))
 	case fs.ValidPath(full):
-		data, err = fs.ReadFile(f.fsys, full)
+		data, err = readSource(f.fsys.Open(full))
 	default:
 		err = fs.ErrNotExist
 	}
 	return file{full, string(data), folder{f.fsys, f.id, path.Dir(full)}}, err
+}
+
+// readSource reads no more than it takes to know that a file is too large.
+func readSource(f fs.File, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxSource+1))
 }
 
 // builtinHeader returns one of the headers that every program can include.
@@ -95,6 +105,11 @@ func expand(source string, r *recipe) (*expansion, error) {
 	for _, d := range r.defines {
 		name, _, _ := strings.Cut(d[0], "(")
 		fmt.Fprintf(&x.text, "#undef %s\n#define %s %s\n", name, d[0], d[1])
+	}
+	for _, declaration := range r.declarations {
+		if err := x.add(declaration); err != nil {
+			return nil, err
+		}
 	}
 	return x, x.add(file{r.name, source, r.home})
 }

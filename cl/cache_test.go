@@ -1,0 +1,82 @@
+package cl
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+)
+
+func testKey(i int) string { return fmt.Sprintf("%064x.clove", i) }
+
+func TestCacheStaysUnderItsLimitAndKeepsWhatIsUsed(t *testing.T) {
+	cache := &diskCache{t.TempDir(), 10_000}
+	notes := filepath.Join(cache.dir, "notes.txt")
+	if err := os.WriteFile(notes, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var value []byte
+	for i := range 30 {
+		then := time.Now().Add(time.Duration(i-100) * time.Hour)
+		if err := cache.store(testKey(i), make([]byte, 1000)); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.Chtimes(filepath.Join(cache.dir, testKey(i)), then, then); err != nil {
+			t.Fatal(err)
+		}
+		if !cache.load(testKey(0), &value) {
+			t.Fatalf("the entry in use went at store %d", i)
+		}
+	}
+	entries, _ := os.ReadDir(cache.dir)
+	if _, err := os.Stat(notes); err != nil || len(entries) > 10 || cache.load(testKey(1), &value) || !cache.load(testKey(29), &value) {
+		t.Errorf("left %v: %v", entries, err)
+	}
+}
+
+func TestCacheTrustsOnlyWholePrivateEntries(t *testing.T) {
+	cache := &diskCache{filepath.Join(t.TempDir(), "new"), cacheLimit}
+	name := filepath.Join(cache.dir, testKey(1))
+	damages := map[string]func() error{
+		"a flipped bit": func() error {
+			data, _ := os.ReadFile(name)
+			data[len(data)-1] ^= 1
+			return os.WriteFile(name, data, 0o600)
+		},
+		"an empty file": func() error { return os.Truncate(name, 0) },
+		"another key's entry": func() error {
+			_ = cache.store(testKey(2), "other")
+			return os.Rename(filepath.Join(cache.dir, testKey(2)), name)
+		},
+	}
+	if runtime.GOOS != "windows" {
+		damages["a file that others can write"] = func() error { return os.Chmod(name, 0o666) }
+	}
+	for what, damage := range damages {
+		var value string
+		if err := cache.store(testKey(1), "binary"); err != nil || !cache.load(testKey(1), &value) || value != "binary" {
+			t.Fatalf("loaded %q: %v", value, err)
+		}
+		for _, path := range []string{cache.dir, name} {
+			if info, err := os.Stat(path); err != nil || info.Mode()&0o077 != 0 && runtime.GOOS != "windows" {
+				t.Errorf("%s is not private: %v", path, err)
+			}
+		}
+		if err := damage(); err != nil || cache.load(testKey(1), &value) {
+			t.Errorf("%s was loaded: %v", what, err)
+		}
+	}
+}
+
+func TestCacheKeyFollowsDeviceAndDriver(t *testing.T) {
+	seen := map[string]bool{}
+	for _, answers := range []map[uintptr]any{nil, {0x102B: "Another GPU"}, {0x102D: "1.1"}} {
+		c := &Context{devices: fakePlatform("Fake", answers).devices}
+		seen[c.cacheKey("program", "source", nil)] = true
+	}
+	if len(seen) != 3 {
+		t.Errorf("three devices have the keys %v", seen)
+	}
+}

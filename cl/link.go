@@ -1,0 +1,179 @@
+package cl
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// Compile compiles OpenCL C without linking it, for [Context.Link]. It does not
+// use the disk cache.
+func (c *Context) Compile(source string, options ...BuildOption) (*Program, error) {
+	o, err := c.ref().acquire("Context.Compile", "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	r := newRecipe(options)
+	x, err := expand(source, r)
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.fromSource(origin{source: x.text.String(), files: x.files, flags: r.flags})
+	if err != nil {
+		return nil, err
+	}
+	if err := p.compile(p.quietFlags()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// compile closes p if it fails.
+func (p *Program) compile(flags []string) error {
+	text := cString(strings.Join(flags, " "))
+	return p.built(call(p.context.api, opencl.CompileProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0, 0, 0, 0), false)
+}
+
+// Link joins compiled programs and libraries into one whose kernels can run, or
+// with Flags("-create-library"), into a library.
+func (c *Context) Link(parts []*Program, options ...BuildOption) (*Program, error) {
+	const name = "Context.Link"
+	o, err := c.ref().acquire(name, "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	r := newRecipe(options)
+	if len(parts) == 0 {
+		r.refuse(name, "there is nothing to link")
+	}
+	raws := make([]uintptr, len(parts))
+	for i, part := range parts {
+		input, err := part.ref().acquire(name, "program")
+		if err != nil {
+			return nil, err
+		}
+		defer input.drop()
+		switch raws[i] = input.raw; {
+		case !part.context.same(c):
+			r.refuse(name, "program %d belongs to another context", i+1)
+		case part.executable:
+			r.refuse(name, "program %d is already linked; make it with Context.Compile", i+1)
+		}
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	raw, err := create(c.api, opencl.LinkProgram, o.raw, 0, 0, uintptr(unsafe.Pointer(cString(strings.Join(r.flags, " ")))),
+		uintptr(len(raws)), uintptr(first(raws)), 0, 0)
+	if raw == 0 {
+		return nil, err
+	}
+	p := c.ownProgram(raw, origin{flags: r.flags})
+	if err := p.built(err, !slices.Contains(r.flags, "-create-library")); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// BuildBinary loads what [Program.Binaries] returned, on the same devices and
+// driver. The binaries of a compiled program or a library can be linked again.
+// Drivers trust a binary, and a damaged one can crash them.
+func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (*Program, error) {
+	o, err := c.ref().acquire("Context.BuildBinary", "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	r := newRecipe(options)
+	if r.err != nil {
+		return nil, r.err
+	}
+	p, err := c.loadBinaries(binaries, origin{flags: r.flags})
+	if err != nil {
+		return nil, err
+	}
+	const binaryType, compiled, library = 0x1184, 1, 2
+	kind, err := ask(c.api, opencl.GetProgramBuildInfo, p.handle.obj.raw, c.devices[0].handle.obj.raw).number(binaryType)
+	if err != nil {
+		_ = p.Close()
+		return nil, err
+	}
+	if kind != compiled && kind != library {
+		if err := p.build(p.quietFlags()); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// BuildIL builds a SPIR-V module. On a device that takes none, the error is
+// [errors.ErrUnsupported]. It does not use the disk cache.
+func (c *Context) BuildIL(module []byte, options ...BuildOption) (*Program, error) {
+	const name = "Context.BuildIL"
+	o, err := c.ref().acquire(name, "context")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	r := newRecipe(options)
+	const headerSize = 20
+	if len(module) < headerSize || len(module)%4 != 0 || !bytes.HasPrefix(module, []byte{0x03, 0x02, 0x23, 0x07}) {
+		r.refuse(name, "these %d bytes are not a whole binary SPIR-V module", len(module))
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	for _, d := range c.devices {
+		if !c.api.Has(opencl.CreateProgramWithIL) || len(d.info.ILVersion) == 0 {
+			return nil, unsupported(name, "%s takes no SPIR-V; build from OpenCL C", d)
+		}
+	}
+	raw, err := create(c.api, opencl.CreateProgramWithIL, o.raw, uintptr(first(module)), uintptr(len(module)))
+	if err != nil {
+		return nil, err
+	}
+	p := c.ownProgram(raw, origin{flags: r.flags})
+	for _, id := range slices.Sorted(maps.Keys(r.constants)) {
+		value := r.constants[id]
+		if err = require(c.api, opencl.SetProgramSpecializationConstant); err == nil {
+			err = call(c.api, opencl.SetProgramSpecializationConstant, raw, uintptr(id), uintptr(len(value)), uintptr(first(value)))
+		}
+		if err != nil {
+			_ = p.Close()
+			return nil, err
+		}
+	}
+	if err := p.build(p.quietFlags()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Warnings returns the compiler's warnings about a program from OpenCL C, with
+// their notes. It compiles the source again.
+func (p *Program) Warnings() ([]Diagnostic, error) {
+	o, err := p.ref().acquire("Program.Warnings", "program")
+	if err != nil {
+		return nil, err
+	}
+	defer o.drop()
+	if p.source == "" {
+		return nil, nil
+	}
+	again, err := p.context.fromSource(p.origin)
+	if err != nil {
+		return nil, err
+	}
+	defer again.Close()
+	if err := again.compile(p.plainFlags()); err != nil {
+		return nil, err
+	}
+	log, err := again.Log()
+	return p.diagnostics(log), err
+}
