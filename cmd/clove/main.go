@@ -25,8 +25,9 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Bench benchCommand `cmd:"" help:"Time a device on standard workloads."`
-	Gen   genCommand   `cmd:"" help:"Translate Go functions into kernels."`
+	Devices devicesCommand `cmd:"" help:"List the devices of this machine."`
+	Bench   benchCommand   `cmd:"" help:"Time a device on standard workloads."`
+	Gen     genCommand     `cmd:"" help:"Translate Go functions into kernels."`
 }
 
 // console is where a subcommand writes: results to stdout, all else to stderr.
