@@ -4,9 +4,11 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -70,11 +72,14 @@ func (c *ufuncCase) String() string {
 	return c.Func + "(" + strings.Join(args, ", ") + ")"
 }
 
-func (c *ufuncCase) hasDenormal(i int) bool {
+// leavesZeroSignsOpen reports whether a zero part of a complex result takes its
+// sign from the order of the steps: after an underflow, or from a NaN's sign.
+func (c *ufuncCase) leavesZeroSignsOpen(i int) bool {
+	power := c.Func == "Pow" || c.Func == "FloatPower"
 	return slices.ContainsFunc(c.Args, func(arg *ufuncValue) bool {
 		j := judge{dtype: ufuncTypes[arg.Type]}
 		return j.inexact() && slices.ContainsFunc(j.parts(arg.element(i)), func(x float64) bool {
-			return x != 0 && j.ulp(x) == j.ulp(0)
+			return x != 0 && j.ulp(x) == j.ulp(0) || power && math.IsInf(x, 0)
 		})
 	})
 }
@@ -246,8 +251,8 @@ func (r *ufuncRun) checkValues(t *testing.T, c *ufuncCase, got []byte) {
 		}
 		element := got[i*size:][:size]
 		distance := j.distance(element, c.Want.data[i%count*size:][:size])
-		if distance > j.tolerance && j.dtype.Kind() == 'c' && c.hasDenormal(i) {
-			lenient := j // a part that underflows takes its sign from the order of the steps
+		if distance > j.tolerance && j.dtype.Kind() == 'c' && c.leavesZeroSignsOpen(i) {
+			lenient := j
 			lenient.zeroSigns = false
 			distance = lenient.distance(element, c.Want.element(i))
 		}
@@ -310,11 +315,17 @@ func (r *ufuncRun) evaluateFamilies(t *testing.T, families []family) {
 	}
 }
 
+// Drivers compile one program at a time in a process, so a full run is quicker in several.
+var (
+	shards = flag.Int("elementwise.shards", 1, "the number of processes that share the fixtures")
+	shard  = flag.Int("elementwise.shard", 0, "which of those processes this is, from 0")
+)
+
 // Types, shapes and refusals are checked for every case on every device. So are
 // values on the host engine; a driver, which must compile each case, checks a
 // sample unless CLOVE_TEST_FULL is set. With -v, the test logs the largest errors.
 func TestElementwiseMatchesNumPy(t *testing.T) {
-	const batch, sample = 16, 10
+	const batch, sample = 32, 10
 	r := &ufuncRun{dev: ndtest.Device(t), length: 1301, arrays: map[string]*nd.Array{}, worst: map[string]float64{}}
 	t.Cleanup(func() {
 		for _, a := range r.arrays {
@@ -329,7 +340,7 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 	for _, f := range familiesOf(cases) {
 		groups[f.group()] = append(groups[f.group()], f)
 	}
-	random := rand.New(rand.NewPCG(1, 2))
+	random, turn := rand.New(rand.NewPCG(1, 2)), 0
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		group, size := groups[name], batch
 		if name == "refused" {
@@ -340,6 +351,9 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 			group = group[:min(size, sample)]
 		}
 		for i, families := range slices.Collect(slices.Chunk(group, size)) {
+			if turn++; turn%*shards != *shard {
+				continue
+			}
 			t.Run(fmt.Sprintf("%s-%d", name, i), func(t *testing.T) {
 				t.Parallel()
 				r.evaluateFamilies(t, families)

@@ -78,10 +78,13 @@ cospi($a) + ($T)(0)
 //@ tanpi float
 $sinpi($a) / $cospi($a)
 
-//@ gamma float
+// It also flushes some denormal results, which the recurrence recovers.
+//@ gamma float lanes
 {
-    $T r = tgamma(a), half_a = a * ($T)(0.5f);
-    return r == ($T)(0) ? copysign(r, ($T)(0.5f) - (half_a - floor(half_a))) : r;
+    $T r = tgamma(a);
+    if (r != 0) return r;
+    r = a > -200 ? tgamma(a + 4) / (a * (a + 1) * (a + 2) * (a + 3)) : 0;
+    return copysign(r, ($T)0.5f - (a / 2 - floor(a / 2)));
 }
 
 // PoCL's vector forms go wrong in the small lanes when one lane reaches 2^23.
