@@ -1,0 +1,259 @@
+// One pass. A group sorts a tile by one digit in local memory, so that it can write
+// each bin's items as one run. A team of work-items takes a stretch of the tile:
+//
+//     team 0                  team 1
+//     0 1 … 31 0 1 … 31 …     32 33 … 63 32 33 … 63 …
+//
+// The teams first count their digits, which tells each where its items of each bin
+// go. Then a team ranks one item from each member at a time: behind the items that
+// it has placed, and those of lower members with the same digit.
+//
+// On NVIDIA a team is a warp, and a part is one tile, which learns where its runs
+// go by looking back at the tiles before it. Elsewhere the ledger says so.
+
+#if CLOVE_NVIDIA && CLOVE_RANK != 2
+#define CLOVE_TEAM 32
+#define CLOVE_CURSOR_SHIFT 0
+#else
+// A cursor's low half has a bit for each member that now holds the digit.
+#define CLOVE_TEAM (CLOVE_GROUP < 16 ? CLOVE_GROUP : 16)
+#define CLOVE_CURSOR_SHIFT 16
+#endif
+#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
+#define CLOVE_TILE (CLOVE_GROUP * CLOVE_ITEMS)
+#define CLOVE_BIN(item) clove_digit(CLOVE_KEY(item), shift)
+
+#if CLOVE_NVIDIA
+
+// The lanes of the warp that have the same bin as the caller.
+CLOVE_INLINE uint clove_peers(uint bin) {
+    uint peers = ~0u;
+#pragma unroll
+    for (int bit = 0; bit < 8; bit++) {
+        uint same;
+        asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+                     "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+                     : "=r"(same) : "r"(bin), "r"(1u << bit));
+        peers &= same;
+    }
+    return peers;
+}
+
+// A tile's word in the ledger is a count and a two-bit state. The states move on by
+// two with each pass, so that what one pass leaves means "not yet" to the next.
+#if CLOVE_LONG_LEDGER
+typedef ulong clove_word;
+#define CLOVE_OBSERVE clove_observe_long
+#define CLOVE_PUBLISH clove_publish_long
+#else
+typedef uint clove_word;
+#define CLOVE_OBSERVE clove_observe
+#define CLOVE_PUBLISH clove_publish
+#endif
+enum { CLOVE_NOT_YET, CLOVE_OWN_COUNT, CLOVE_RUNNING_COUNT };
+
+CLOVE_INLINE void clove_post(global clove_word* word, uint ordinal, uint state, clove_word count) {
+    CLOVE_PUBLISH(word, count << 2 | ((2 * ordinal + state) & 3));
+}
+
+// Adds up one bin of the tiles before a part. Those hold earlier tickets, so they are
+// running or done, and each posts its own count without waiting for another.
+CLOVE_INLINE clove_word clove_look_back(const global clove_word* bins, uint part, uint ordinal) {
+    clove_word sum = 0;
+    for (int next = (int)part - 1; next >= 0;) {
+        clove_word words[CLOVE_REACH];
+#pragma unroll
+        for (int k = 0; k < CLOVE_REACH; k++) words[k] = CLOVE_OBSERVE(bins + (size_t)max(next - k, 0) * CLOVE_BINS);
+#pragma unroll
+        for (int k = 0; k < CLOVE_REACH; k++) {
+            const uint state = ((uint)words[k] - 2 * ordinal) & 3;
+            if (state == CLOVE_NOT_YET) break;
+            sum += words[k] >> 2;
+            if (state == CLOVE_RUNNING_COUNT) return sum;
+            next--;
+        }
+    }
+    return sum;
+}
+
+#endif
+
+CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
+    local clove_item staged_items[CLOVE_TILE];
+    local clove_value staged_values[CLOVE_VALUES ? CLOVE_TILE : 1];
+    local uint cursors[CLOVE_TEAMS][CLOVE_BINS];
+    // For each bin, its place in the row less its place in the tile.
+    local clove_index offsets[CLOVE_BINS + 16];
+    local uint padding_end;
+
+    const uint me = get_local_id(0), team = me / CLOVE_TEAM, member = me % CLOVE_TEAM, shift = digit;
+    const uint slot = (uint)get_group_id(0) / (uint)parts;
+    const clove_index row = first_row + slot;
+    const uint varied = clove_varied(outlines + slot);
+    const clove_pass pass = clove_pass_of(varied, shift, row, slot, columns, CLOVE_SIDES_ARGS);
+
+#if CLOVE_NVIDIA
+    local uint ticket, warp_sums[CLOVE_BINS / 32];
+#if CLOVE_TICKET
+    if (me == 0) ticket = atomic_inc(&outlines[slot].tickets[shift]);
+#endif
+    if (!(varied >> shift & 1)) return;
+    CLOVE_SHARE(i, CLOVE_TEAMS * CLOVE_BINS) (&cursors[0][0])[i] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#if CLOVE_TICKET
+    const uint part = ticket;
+#else
+    const uint part = (uint)get_group_id(0) % (uint)parts;
+#endif
+    global clove_word* words = (global clove_word*)ledger + slot * parts * CLOVE_BINS + me;
+    {
+        const clove_index tile = (clove_index)part * CLOVE_TILE;
+#else
+    local clove_index places[CLOVE_BINS];
+    const clove_index first = (uint)get_group_id(0) % (uint)parts * span;
+    const clove_index end = varied >> shift & 1 ? min(first + span, columns) : 0;
+    CLOVE_SHARE(bin, CLOVE_BINS) places[bin] = ledger[get_group_id(0) * CLOVE_BINS + bin];
+    for (clove_index tile = first; tile < end; tile += CLOVE_TILE) {
+        CLOVE_SHARE(bin, CLOVE_BINS) for (uint t = 0; t < CLOVE_TEAMS; t++) cursors[t][bin] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+        // A row's last tile is padded with its last item. The copies are ranked like
+        // any other, right behind it, and are not written.
+        const uint padding = CLOVE_TILE - min((clove_index)columns - tile, (clove_index)CLOVE_TILE);
+        const clove_index start = tile + team * (CLOVE_TEAM * CLOVE_ITEMS) + member;
+        clove_item items[CLOVE_ITEMS];
+        clove_value values[CLOVE_ITEMS];
+        if (padding == 0 && !pass.first) {
+#pragma unroll
+            for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_TEAM];
+#pragma unroll
+            for (int k = 0; k < CLOVE_ITEMS; k++) values[k] = CLOVE_VALUES ? (pass.from_values + start)[k * CLOVE_TEAM] : CLOVE_LOAD_VALUE(row, 0);
+        } else if (pass.first) {
+#pragma unroll
+            for (int k = 0; k < CLOVE_ITEMS; k++) {
+                const clove_index column = min(start + k * CLOVE_TEAM, (clove_index)columns - 1);
+                items[k] = CLOVE_FETCH(column);
+                values[k] = CLOVE_LOAD_VALUE(row, column);
+            }
+        } else {
+#pragma unroll
+            for (int k = 0; k < CLOVE_ITEMS; k++) {
+                const clove_index column = min(start + k * CLOVE_TEAM, (clove_index)columns - 1);
+                items[k] = CLOVE_REREAD(column);
+                values[k] = CLOVE_READ_VALUE(column);
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < CLOVE_ITEMS; k++) atomic_inc(&cursors[team][CLOVE_BIN(items[k])]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+#if CLOVE_NVIDIA
+        // A work-item looks after the bin with its number.
+        uint count = 0, through = 0;
+        if (me < CLOVE_BINS) {
+#pragma unroll
+            for (uint t = 0; t < CLOVE_TEAMS; t++) count += cursors[t][me];
+            clove_post(words + (size_t)part * CLOVE_BINS, pass.ordinal, part ? CLOVE_OWN_COUNT : CLOVE_RUNNING_COUNT, count);
+            through = count;
+#pragma unroll
+            for (uint distance = 1; distance < 32; distance *= 2) {
+                const uint below = clove_shuffle_up(through, distance);
+                if (me % 32 >= distance) through += below;
+            }
+            if (me % 32 == 31) warp_sums[me / 32] = through;
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (me < CLOVE_BINS) {
+            uint place = through - count;
+#pragma unroll
+            for (uint warp = 0; warp < CLOVE_BINS / 32 - 1; warp++) place += warp < me / 32 ? warp_sums[warp] : 0;
+            offsets[me] = outlines[slot].starts[shift][me] - place;
+#pragma unroll
+            for (uint t = 0; t < CLOVE_TEAMS; t++) {
+                const uint own = cursors[t][me];
+                cursors[t][me] = place << CLOVE_CURSOR_SHIFT;
+                place += own;
+            }
+        }
+#else
+        CLOVE_SHARE(bin, CLOVE_BINS) {
+            uint count = 0;
+            for (uint t = 0; t < CLOVE_TEAMS; t++) count += cursors[t][bin];
+            offsets[bin] = count;
+        }
+        clove_sum_bins(offsets);
+        CLOVE_SHARE(bin, CLOVE_BINS) {
+            uint place = offsets[bin];
+            offsets[bin] = places[bin] - place;
+            for (uint t = 0; t < CLOVE_TEAMS; t++) {
+                const uint own = cursors[t][bin];
+                cursors[t][bin] = place << CLOVE_CURSOR_SHIFT;
+                place += own;
+            }
+            places[bin] = offsets[bin] + place;
+        }
+#endif
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        uint rank;
+#pragma unroll
+        for (int k = 0; k < CLOVE_ITEMS; k++) {
+            const uint bin = CLOVE_BIN(items[k]);
+            local uint* cursor = &cursors[team][bin];
+#if CLOVE_NVIDIA && CLOVE_RANK == 0
+            const uint peers = clove_peers(bin);
+            rank = *cursor + popcount(peers & clove_lanes_below());
+            clove_warp_barrier();
+            if (peers >> member == 1) *cursor = rank + 1;
+            clove_warp_barrier();
+#elif CLOVE_NVIDIA && CLOVE_RANK == 1
+            const uint peers = clove_peers(bin), leader = 31 - clz(peers), below = popcount(peers & clove_lanes_below());
+            if (member == leader) rank = atomic_add(cursor, below + 1);
+            rank = clove_shuffle(rank, leader) + below;
+#elif CLOVE_NVIDIA && CLOVE_RANK == 3
+            rank = atomic_inc(cursor);
+#elif CLOVE_NVIDIA
+            atomic_add(cursor, 1u << member);
+            clove_warp_barrier();
+            const uint seen = *cursor;
+            rank = (seen >> 16) + popcount(seen & ((1u << member) - 1));
+            clove_warp_barrier();
+            if ((seen & 0xffff) >> member == 1) *cursor = (rank + 1) << 16;
+            clove_warp_barrier();
+#else
+            atomic_add(cursor, 1u << member);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            const uint seen = *cursor;
+            rank = (seen >> 16) + popcount(seen & ((1u << member) - 1));
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_add(cursor, (1u << 16) - (1u << member));
+#endif
+            staged_items[rank] = items[k];
+            if (CLOVE_VALUES) staged_values[rank] = values[k];
+        }
+        if (me == CLOVE_GROUP - 1) padding_end = rank + 1;
+
+#if CLOVE_NVIDIA
+        if (me < CLOVE_BINS && part > 0) {
+            const clove_word before = clove_look_back(words, part, pass.ordinal);
+            clove_post(words + (size_t)part * CLOVE_BINS, pass.ordinal, CLOVE_RUNNING_COUNT, before + count);
+            offsets[me] += before;
+        }
+#endif
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+#define CLOVE_WRITE_STAGED(i, last) \
+    clove_write(CLOVE_ARGS, &pass, last, row, columns, offsets[CLOVE_BIN(staged_items[i])] + (i), staged_items[i], staged_values[CLOVE_VALUES ? i : 0])
+        if (padding > 0) {
+#pragma unroll 4
+            for (uint i = me; i < CLOVE_TILE; i += CLOVE_GROUP)
+                if (padding_end - 1 - i >= padding) CLOVE_WRITE_STAGED(i, pass.last);
+        } else if (pass.last) {
+#pragma unroll
+            for (uint k = 0; k < CLOVE_ITEMS; k++) CLOVE_WRITE_STAGED(me + k * CLOVE_GROUP, true);
+        } else {
+#pragma unroll
+            for (uint k = 0; k < CLOVE_ITEMS; k++) CLOVE_WRITE_STAGED(me + k * CLOVE_GROUP, false);
+        }
+    }
+}

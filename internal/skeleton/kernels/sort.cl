@@ -1,0 +1,10 @@
+// What every sort shares: an item may carry a value, which moves with it.
+
+#if CLOVE_VALUES
+#define CLOVE_LOAD_VALUE(row, column) clove_load_value(CLOVE_ARGS, row, column)
+#define CLOVE_DELIVER(row, column, item, value) clove_store_pair(CLOVE_ARGS, row, column, item, value)
+#else
+typedef uchar clove_value;
+#define CLOVE_LOAD_VALUE(row, column) 0
+#define CLOVE_DELIVER(row, column, item, value) clove_store(CLOVE_ARGS, row, column, item)
+#endif
