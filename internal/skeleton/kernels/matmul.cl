@@ -1,0 +1,92 @@
+// What both tiers of the matrix product share. The left matrix's rows and the right
+// one's columns are both called lines, and `depth` is the position along a line.
+// Steps are in bytes.
+//
+// An element has CLOVE_PARTS parts, each of which is computed as a clove_real.
+// Integers are unsigned, which wraps as NumPy does, and at least 32 bits wide.
+
+#define CLOVE_PASTE(a, b) a##b
+#define CLOVE_VECTOR(type, lanes) CLOVE_PASTE(type, lanes)
+
+#if CLOVE_FLOATING && CLOVE_PART_BYTES == 8
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define CLOVE_REAL double
+#elif CLOVE_FLOATING
+#define CLOVE_REAL float
+#elif CLOVE_PART_BYTES == 8
+#define CLOVE_REAL ulong
+#else
+#define CLOVE_REAL uint
+#endif
+typedef CLOVE_REAL clove_real;
+
+#if CLOVE_PART_BYTES == 1
+typedef uchar clove_part;
+#elif CLOVE_PART_BYTES == 2
+typedef ushort clove_part;
+#else
+typedef clove_real clove_part;
+#endif
+#define CLOVE_ITEM_BYTES (CLOVE_PARTS * CLOVE_PART_BYTES)
+
+#if CLOVE_LOGICAL
+#define CLOVE_ADD(a, b) ((a) | (b))
+#define CLOVE_MULTIPLY_ADD(a, b, c) (((a) & (b)) | (c))
+#elif CLOVE_FLOATING
+#define CLOVE_ADD(a, b) ((a) + (b))
+#define CLOVE_MULTIPLY_ADD fma
+#else
+#define CLOVE_ADD(a, b) ((a) + (b))
+#define CLOVE_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
+CLOVE_INLINE clove_real clove_get(const global uchar* memory, int part) {
+#if CLOVE_FLOATING && CLOVE_PART_BYTES == 2
+    return vload_half(part, (const global half*)memory);
+#else
+    return ((const global clove_part*)memory)[part];
+#endif
+}
+
+CLOVE_INLINE void clove_put(global uchar* memory, ulong part, clove_real value) {
+#if CLOVE_FLOATING && CLOVE_PART_BYTES == 2
+    vstore_half_rte(value, part, (global half*)memory);
+#else
+    ((global clove_part*)memory)[part] = value;
+#endif
+}
+
+#define CLOVE_PRODUCT_PARAMS ulong rows, ulong columns, ulong depth, ulong left_line_step, ulong left_depth_step, \
+    ulong right_line_step, ulong right_depth_step, ulong slices, ulong span, global clove_real* partials
+
+// A group's work: one tile of one product, over one slice of the depth.
+typedef struct {
+    clove_index batch, row, column, first, depth;
+    // Where the product starts in the result, or in the partial sums, in elements.
+    ulong origin;
+} clove_task;
+
+CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clove_index depth, uint slices, clove_index span) {
+    const uint across = (columns + CLOVE_TILE_COLUMNS - 1) / CLOVE_TILE_COLUMNS;
+    const uint down = (rows + CLOVE_TILE_ROWS - 1) / CLOVE_TILE_ROWS;
+    const uint group = get_group_id(0), layer = group / across / down;
+    clove_task task;
+    task.column = (clove_index)(group % across) * CLOVE_TILE_COLUMNS;
+    task.row = (clove_index)(group / across % down) * CLOVE_TILE_ROWS;
+    task.batch = layer / slices;
+    task.first = layer % slices * span;
+    task.depth = min(span, depth - task.first);
+    task.origin = (ulong)layer * rows * columns;
+    return task;
+}
+
+// Adds up the slices, in order. A product has `count` parts of elements.
+CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong slices, const global clove_real* partials) {
+    const ulong i = get_global_id(0);
+    if (i >= total) return;
+    partials += i / count * count * slices + i % count;
+    clove_real sum = partials[0];
+#pragma unroll 8
+    for (uint slice = 1; slice < (uint)slices; slice++) sum = CLOVE_ADD(sum, partials[slice * count]);
+    clove_put(clove_result(CLOVE_ARGS), i, sum);
+}

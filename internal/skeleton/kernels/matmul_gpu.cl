@@ -1,0 +1,150 @@
+// A group computes one tile of the result, and a work-item CLOVE_EACH_ROWS by
+// CLOVE_EACH_COLUMNS of it in registers, in runs of 16 bytes that are spread over
+// the tile:
+//
+//     0 0 0 0 1 1 1 1 … 0 0 0 0 1 1 1 1 …
+//
+// The operands pass through local memory a slab of CLOVE_DEPTH at a time, depth
+// first whatever their layout:
+//
+//     global ──fetch──▶ registers ──stash──▶ slab[0], slab[1] ──take──▶ registers
+//
+// While one slab is multiplied the next is fetched, and while one depth is multiplied
+// the next is taken. Lines past the edge repeat the last ones, and the first slab is
+// the partial one, so the main loop checks nothing.
+
+#define CLOVE_DOWN (CLOVE_TILE_ROWS / CLOVE_EACH_ROWS)
+#define CLOVE_ACROSS (CLOVE_TILE_COLUMNS / CLOVE_EACH_COLUMNS)
+// Neighbouring work-items form patches this wide, which share their reads.
+#define CLOVE_PATCH (CLOVE_ACROSS < 8 ? CLOVE_ACROSS : 8)
+
+#if CLOVE_PART_BYTES == 8
+typedef CLOVE_VECTOR(CLOVE_REAL, 2) clove_packed;
+#else
+typedef CLOVE_VECTOR(CLOVE_REAL, 4) clove_packed;
+#endif
+#define CLOVE_RUN ((int)(16 / sizeof(clove_real) / CLOVE_PARTS))
+typedef union { clove_packed packed; clove_real at[CLOVE_RUN][CLOVE_PARTS]; } clove_run;
+
+#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
+// These macros serve both operands. SIDE is LEFT or RIGHT: it is DEEP if it is read
+// along the depth, and WIDE if it is read a run at a time.
+#define CLOVE_LEFT_LINES CLOVE_TILE_ROWS
+#define CLOVE_RIGHT_LINES CLOVE_TILE_COLUMNS
+#define CLOVE_READ(SIDE) (CLOVE_##SIDE##_WIDE ? CLOVE_RUN : 1)
+#define CLOVE_ALL_READS(SIDE) (CLOVE_##SIDE##_LINES * CLOVE_DEPTH / CLOVE_READ(SIDE))
+#define CLOVE_READS(SIDE) ((CLOVE_ALL_READS(SIDE) + CLOVE_GROUP - 1) / CLOVE_GROUP)
+#define CLOVE_ORDINAL(SIDE, j) ((me + (j) * CLOVE_GROUP) % CLOVE_ALL_READS(SIDE) * CLOVE_READ(SIDE))
+#define CLOVE_LINE_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_ORDINAL(SIDE, j) / CLOVE_DEPTH : CLOVE_ORDINAL(SIDE, j) % CLOVE_##SIDE##_LINES)
+#define CLOVE_DEPTH_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_ORDINAL(SIDE, j) % CLOVE_DEPTH : CLOVE_ORDINAL(SIDE, j) / CLOVE_##SIDE##_LINES)
+// A run more than the lines spreads a deep operand's stashes over the banks.
+#define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + CLOVE_##SIDE##_DEEP)
+
+#define CLOVE_OPERAND(SIDE, side, first_line, lines)                                                          \
+    local clove_packed side##_slabs[2][CLOVE_DEPTH][CLOVE_PITCH(SIDE)];                                       \
+    const global uchar* side##_places[CLOVE_READS(SIDE)];                                                     \
+    clove_run side##_fetched[CLOVE_READS(SIDE)];                                                              \
+    CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
+        const clove_index last = (lines) - (CLOVE_##SIDE##_DEEP ? 1 : CLOVE_READ(SIDE));                      \
+        side##_places[j] = clove_##side(CLOVE_ARGS, task.batch) +                                             \
+            (long)(min(first_line + CLOVE_LINE_OF(SIDE, j), last) * side##_line_step +                        \
+                   (task.first + CLOVE_DEPTH_OF(SIDE, j)) * side##_depth_step);                               \
+    }
+
+#define CLOVE_FETCH(SIDE, side, limit) CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                     \
+    side##_fetched[j].packed = 0;                                                                             \
+    if (CLOVE_DEPTH_OF(SIDE, j) >= (limit)) continue;                                                         \
+    if (CLOVE_##SIDE##_WIDE) side##_fetched[j].packed = *(const global clove_packed*)side##_places[j];        \
+    else CLOVE_EACH(p, CLOVE_PARTS) side##_fetched[j].at[0][p] = clove_get(side##_places[j], p);              \
+}
+
+#define CLOVE_ADVANCE(SIDE, side, by) \
+    CLOVE_EACH(j, CLOVE_READS(SIDE)) side##_places[j] += (long)((by) * side##_depth_step);
+
+#define CLOVE_STASH(SIDE, side) if (CLOVE_ALL_READS(SIDE) >= CLOVE_GROUP || me < CLOVE_ALL_READS(SIDE))       \
+    CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
+        const uint line = CLOVE_LINE_OF(SIDE, j), k = CLOVE_DEPTH_OF(SIDE, j);                                \
+        if (CLOVE_##SIDE##_WIDE && !CLOVE_##SIDE##_DEEP)                                                      \
+            side##_slabs[slab][k][line / CLOVE_RUN] = side##_fetched[j].packed;                               \
+        else CLOVE_EACH(e, CLOVE_READ(SIDE)) CLOVE_EACH(p, CLOVE_PARTS)                                       \
+            ((local clove_real*)side##_slabs[slab][k + e])[line * CLOVE_PARTS + p] = side##_fetched[j].at[e][p]; \
+    }
+
+#define CLOVE_TAKE(k) {                                                                                       \
+    CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN) a[(k) & 1][i].packed = left_slabs[slab][k][y + i * CLOVE_DOWN];       \
+    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN) b[(k) & 1][j].packed = right_slabs[slab][k][x + j * CLOVE_ACROSS]; \
+}
+
+CLOVE_INLINE void clove_accumulate(clove_real* sum, const clove_real* a, const clove_real* b) {
+    sum[0] = CLOVE_MULTIPLY_ADD(a[0], b[0], sum[0]);
+#if CLOVE_PARTS == 2
+    sum[1] = fma(a[0], b[1], sum[1]);
+    sum[0] = fma(-a[1], b[1], sum[0]);
+    sum[1] = fma(a[1], b[0], sum[1]);
+#endif
+}
+
+CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
+    const uint me = get_local_id(0);
+    const uint x = me % CLOVE_PATCH + me / (CLOVE_PATCH * CLOVE_DOWN) * CLOVE_PATCH, y = me / CLOVE_PATCH % CLOVE_DOWN;
+    const clove_task task = clove_task_of(rows, columns, depth, slices, span);
+    CLOVE_OPERAND(LEFT, left, task.row, rows)
+    CLOVE_OPERAND(RIGHT, right, task.column, columns)
+
+    clove_real sums[CLOVE_EACH_ROWS][CLOVE_EACH_COLUMNS][CLOVE_PARTS];
+    CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS) CLOVE_EACH(p, CLOVE_PARTS) sums[i][j][p] = 0;
+    clove_run a[2][CLOVE_EACH_ROWS / CLOVE_RUN], b[2][CLOVE_EACH_COLUMNS / CLOVE_RUN];
+
+    uint slab = 0, stride = (task.depth - 1) % CLOVE_DEPTH + 1;
+    CLOVE_FETCH(LEFT, left, stride)
+    CLOVE_FETCH(RIGHT, right, stride)
+    CLOVE_STASH(LEFT, left)
+    CLOVE_STASH(RIGHT, right)
+    CLOVE_ADVANCE(LEFT, left, stride)
+    CLOVE_ADVANCE(RIGHT, right, stride)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    CLOVE_TAKE(0)
+
+#pragma unroll 1
+    for (clove_index rest = (task.depth + CLOVE_DEPTH - 1) / CLOVE_DEPTH; rest > 0; rest--) {
+        if (rest > 1) {
+            CLOVE_FETCH(LEFT, left, CLOVE_DEPTH)
+            CLOVE_FETCH(RIGHT, right, CLOVE_DEPTH)
+        }
+        CLOVE_ADVANCE(LEFT, left, CLOVE_DEPTH)
+        CLOVE_ADVANCE(RIGHT, right, CLOVE_DEPTH)
+        CLOVE_EACH(k, CLOVE_DEPTH) {
+            if (k == CLOVE_DEPTH - 1) {
+                slab ^= 1;
+                CLOVE_STASH(LEFT, left)
+                CLOVE_STASH(RIGHT, right)
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            CLOVE_TAKE((k + 1) % CLOVE_DEPTH)
+            CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(turn, CLOVE_EACH_COLUMNS) {
+                const int j = CLOVE_SNAKE && i % 2 ? CLOVE_EACH_COLUMNS - 1 - turn : turn;
+                clove_accumulate(sums[i][j], a[k & 1][i / CLOVE_RUN].at[i % CLOVE_RUN], b[k & 1][j / CLOVE_RUN].at[j % CLOVE_RUN]);
+            }
+        }
+    }
+
+    global uchar* result = clove_result(CLOVE_ARGS);
+    CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN) {
+        const clove_index row = task.row + (y + i / CLOVE_RUN * CLOVE_DOWN) * CLOVE_RUN + i % CLOVE_RUN;
+        const clove_index column = task.column + (x + j * CLOVE_ACROSS) * CLOVE_RUN;
+        if (row >= (clove_index)rows || column >= (clove_index)columns) continue;
+        const ulong at = (task.origin + (ulong)row * (clove_index)columns + column) * CLOVE_PARTS;
+        clove_run run;
+        CLOVE_EACH(e, CLOVE_RUN) CLOVE_EACH(p, CLOVE_PARTS) run.at[e][p] = sums[i][j * CLOVE_RUN + e][p];
+        if (CLOVE_RESULT_WIDE) {
+            *(global clove_packed*)((CLOVE_SLICED ? partials : (global clove_real*)result) + at) = run.packed;
+            continue;
+        }
+        CLOVE_EACH(e, CLOVE_RUN) CLOVE_EACH(p, CLOVE_PARTS) {
+            if (column + e >= (clove_index)columns) continue;
+            if (CLOVE_SLICED) partials[at + e * CLOVE_PARTS + p] = run.at[e][p];
+            else clove_put(result, at + e * CLOVE_PARTS + p, run.at[e][p]);
+        }
+    }
+}

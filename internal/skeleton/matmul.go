@@ -1,0 +1,188 @@
+package skeleton
+
+import (
+	"fmt"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// tiling is how a product is cut up: a group takes rows by columns of the result,
+// depth at a time, and each of its work-items eachRows by eachColumns.
+type tiling struct{ rows, columns, depth, eachRows, eachColumns int }
+
+func (t tiling) group() int { return t.rows / t.eachRows * (t.columns / t.eachColumns) }
+
+type matMulTuning struct {
+	// tilings has the largest tiling for sums of 4, 8 and 16 bytes.
+	tilings [3]tiling
+	// groupsPerUnit is how many groups it takes to keep one unit busy.
+	groupsPerUnit int
+	// slice is the least depth that is worth a group of its own.
+	slice int
+	snake int
+}
+
+var matMulTunings = []tuned[matMulTuning]{
+	{tier: CPU, values: matMulTuning{groupsPerUnit: 2, slice: 8192, tilings: [3]tiling{
+		{96, 256, 128, 96, 256}, {96, 128, 64, 96, 128}, {48, 128, 64, 48, 128},
+	}}},
+	{tier: GPU, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{
+		{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4},
+	}}},
+}
+
+// Factor is the layout of one operand of a product. Its lines are the left one's rows
+// or the right one's columns.
+type Factor struct {
+	// LineStep and DepthStep are the bytes between lines, and along one.
+	LineStep, DepthStep int
+	// Aligned says that every matrix starts at a multiple of 16 bytes.
+	Aligned bool
+}
+
+// deep reports whether memory runs more nearly along the lines than across them.
+func (f Factor) deep() bool {
+	return f.LineStep == 0 || f.DepthStep != 0 && max(f.DepthStep, -f.DepthStep) < max(f.LineStep, -f.LineStep)
+}
+
+// MatMulSpec describes a batch of matrix products, none of whose sizes is 0. Source
+// defines CLOVE_PARAMS, CLOVE_ARGS and the hooks
+//
+//	const global uchar* clove_left(clove_index batch)
+//	const global uchar* clove_right(clove_index batch)
+//	global uchar*       clove_result()
+//
+// The result is contiguous, and starts at a multiple of 16 bytes.
+type MatMulSpec struct {
+	Source string
+	// Type is that of the operands and the result. Float16 is summed in float32.
+	Type                          graph.Type
+	Batches, Rows, Columns, Depth int
+	Left, Right                   Factor
+}
+
+// MatMul multiplies matrices, in an order that depends only on their sizes and the
+// device.
+type MatMul struct {
+	program
+	spec MatMulSpec
+	// Where tiles are few, each has several slices of the depth, a span long.
+	tiles, slices, span int
+}
+
+// NewMatMul compiles a matrix product.
+func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
+	target := c.Target()
+	tuning := tune(target, matMulTunings)
+	busy := tuning.groupsPerUnit * target.Units
+	hooks := Hooks{Source: spec.Source, Long: max(spec.Batches, spec.Rows, spec.Columns, spec.Depth) >= ShortLimit}
+	m := &MatMul{spec: spec}
+	for limit := target.GroupSize; ; limit = m.group {
+		t := tuning.tilings[log2(spec.sumBytes()/4)]
+		if target.Tier != CPU {
+			if t = spec.fit(t, limit, target); t.group() > limit || spec.localBytes(t) > target.LocalBytes {
+				return nil, fmt.Errorf("%s has too little local memory for a matrix product", target.Name)
+			}
+		}
+		m.tiles = spec.tiles(t)
+		m.slices = max(min(busy/m.tiles, spec.Depth/tuning.slice), 1)
+		m.span = divideUp(divideUp(spec.Depth, m.slices), t.depth) * t.depth
+		m.slices = divideUp(spec.Depth, m.span)
+		values := spec.defines(t)
+		values["SLICED"] = bit(m.slices > 1)
+		values["SNAKE"] = tuning.snake
+		var err error
+		m.program, err = build(c, hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
+			"clove_matmul", "clove_matmul_finish")
+		if err != nil || m.group == t.group() {
+			return m, err
+		}
+	}
+}
+
+func (spec MatMulSpec) parts() int { return 1 + bit(spec.Type.IsComplex()) }
+
+// sumBytes is the size of an element while it is computed.
+func (spec MatMulSpec) sumBytes() int { return max(spec.Type.Size(), 4) }
+
+func (spec MatMulSpec) tiles(t tiling) int {
+	return spec.Batches * divideUp(spec.Rows, t.rows) * divideUp(spec.Columns, t.columns)
+}
+
+func (spec MatMulSpec) localBytes(t tiling) int {
+	return 2 * t.depth * ((t.rows+t.columns)*spec.sumBytes() + 32)
+}
+
+// fit shrinks a GPU's tiling to the matrices, to the device's limits, and until there
+// are tiles for all of its units.
+func (spec MatMulSpec) fit(t tiling, groupLimit int, target Target) tiling {
+	run := 16 / spec.sumBytes()
+	// A work-item's share shrinks first, which keeps the group large.
+	halve := func(lines, each *int) {
+		*lines /= 2
+		*each = max(*each/2, run)
+	}
+	halveLonger := func() {
+		if t.rows >= t.columns {
+			halve(&t.rows, &t.eachRows)
+		} else {
+			halve(&t.columns, &t.eachColumns)
+		}
+	}
+	for t.rows > 16 && t.rows/2 >= spec.Rows {
+		halve(&t.rows, &t.eachRows)
+	}
+	for t.columns > 16 && t.columns/2 >= spec.Columns {
+		halve(&t.columns, &t.eachColumns)
+	}
+	for t.rows*t.columns > 64*64 && spec.tiles(t) < target.Units {
+		halveLonger()
+	}
+	for max(t.rows, t.columns) > run && (t.group() > groupLimit || spec.localBytes(t) > target.LocalBytes) {
+		halveLonger()
+	}
+	return t
+}
+
+func (spec MatMulSpec) defines(t tiling) defines {
+	size := spec.Type.Size()
+	values := defines{
+		"FLOATING": bit(spec.Type.Real().IsFloat()), "LOGICAL": bit(spec.Type == graph.Bool),
+		"PARTS": spec.parts(), "PART_BYTES": size / spec.parts(),
+		"TILE_ROWS": t.rows, "TILE_COLUMNS": t.columns, "DEPTH": t.depth,
+		"EACH_ROWS": t.eachRows, "EACH_COLUMNS": t.eachColumns,
+		"RESULT_WIDE": bit(size >= 4 && spec.Columns*size%16 == 0),
+	}
+	describe := func(side string, f Factor, lines int) {
+		along, across, length := f.LineStep, f.DepthStep, lines
+		if f.deep() {
+			along, across, length = across, along, spec.Depth
+		}
+		values[side+"_DEEP"], values[side+"_DENSE"] = bit(f.deep()), bit(along == size)
+		values[side+"_WIDE"] = bit(size >= 4 && f.Aligned && along == size && across%16 == 0 && length*size%16 == 0)
+	}
+	describe("LEFT", spec.Left, spec.Rows)
+	describe("RIGHT", spec.Right, spec.Columns)
+	return values
+}
+
+// Run queues the products.
+func (m *MatMul) Run(q Queue) error {
+	spec := &m.spec
+	s := scratches{q: q}
+	partials := s.take(bit(m.slices > 1) * m.slices * spec.Batches * spec.Rows * spec.Columns * spec.sumBytes())
+	if s.err != nil {
+		return s.err
+	}
+	err := q.Launch(m.kernels[0], m.tiles*m.slices, m.group, Args{
+		number(spec.Rows), number(spec.Columns), number(spec.Depth),
+		number(spec.Left.LineStep), number(spec.Left.DepthStep), number(spec.Right.LineStep), number(spec.Right.DepthStep),
+		number(m.slices), number(m.span), partials,
+	})
+	if err != nil || m.slices == 1 {
+		return err
+	}
+	count := spec.Rows * spec.Columns * spec.parts()
+	return q.Launch(m.kernels[1], divideUp(spec.Batches*count, m.group), m.group,
+		Args{number(spec.Batches * count), number(count), number(m.slices), partials})
+}
