@@ -90,9 +90,6 @@ func (spec SortSpec) defines() defines {
 	return defines{"KEY_BITS": spec.KeyBits, "VALUES": bit(spec.ValueBytes > 0), "HEAVY": bit(spec.Heavy)}
 }
 
-// keyBytes is the size of the type that holds a key.
-func keyBytes(bits int) int { return max(ceilPower(bits)/8, 4) }
-
 // Run queues the sort of a table.
 func (s *Sort) Run(q Queue, t Table, spare Spare) error {
 	switch {
