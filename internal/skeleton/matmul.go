@@ -45,8 +45,8 @@ func (f Factor) deep() bool {
 	return f.LineStep == 0 || f.DepthStep != 0 && max(f.DepthStep, -f.DepthStep) < max(f.LineStep, -f.LineStep)
 }
 
-// MatMulSpec describes a batch of matrix products, none of whose sizes is 0. Source
-// defines CLOVE_PARAMS, CLOVE_ARGS and the hooks
+// MatMulSpec describes a batch of matrix products, none of whose sizes is 0. It needs
+// no clove_item, and only the hooks
 //
 //	const global uchar* clove_left(clove_index batch)
 //	const global uchar* clove_right(clove_index batch)
@@ -54,7 +54,8 @@ func (f Factor) deep() bool {
 //
 // The result is contiguous, and starts at a multiple of 16 bytes.
 type MatMulSpec struct {
-	Source string
+	// Long must be set if one of the sizes is [ShortLimit] or more.
+	Hooks
 	// Type is that of the operands and the result. Float16 is summed in float32.
 	Type                          graph.Type
 	Batches, Rows, Columns, Depth int
@@ -75,7 +76,6 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 	target := c.Target()
 	tuning := tune(target, matMulTunings)
 	busy := tuning.groupsPerUnit * target.Units
-	hooks := Hooks{Source: spec.Source, Long: max(spec.Batches, spec.Rows, spec.Columns, spec.Depth) >= ShortLimit}
 	m := &MatMul{spec: spec}
 	for limit := target.GroupSize; ; limit = m.group {
 		t := tuning.tilings[log2(spec.sumBytes()/4)]
@@ -92,7 +92,7 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		values["SLICED"] = bit(m.slices > 1)
 		values["SNAKE"] = tuning.snake
 		var err error
-		m.program, err = build(c, hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
+		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
 			"clove_matmul", "clove_matmul_finish")
 		if err != nil || m.group == t.group() {
 			return m, err

@@ -114,11 +114,11 @@ func (r *radix) shape(target Target) (group, items int) {
 	return group, items
 }
 
-// cut divides a row into about as many parts as keep the device busy, in whole
-// tiles. A part's counts fit in 32 bits.
-func (r *radix) cut(rows, columns int) (parts, span int) {
-	parts = max(r.tuning.groupsPerUnit*r.target.Units/rows, divideUp(columns, 1<<30))
-	span = divideUp(divideUp(columns, parts), r.tile) * r.tile
+// cutRow divides a row into about the given number of parts, in whole tiles. A part's
+// counts fit in 32 bits.
+func cutRow(columns, wanted, tile int) (parts, span int) {
+	parts = max(wanted, divideUp(columns, 1<<30))
+	span = divideUp(divideUp(columns, parts), tile) * tile
 	return divideUp(columns, span), span
 }
 
@@ -164,7 +164,7 @@ func (r *radix) run(q Queue, t Table, spare Spare) error {
 	}
 
 	batch := divideUp(t.Rows, divideUp(t.Rows, max(r.tuning.batch/t.Columns, 1)))
-	surveyParts, surveySpan := r.cut(batch, t.Columns)
+	surveyParts, surveySpan := cutRow(t.Columns, r.tuning.groupsPerUnit*r.target.Units/batch, r.tile)
 	parts, span, blanks := surveyParts, surveySpan, 0
 	steps := []int{radixCount, radixPlace, radixPass}
 	if r.target.Tier == NVIDIA {

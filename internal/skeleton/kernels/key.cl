@@ -18,8 +18,6 @@ typedef ulong2 clove_bits;
 
 CLOVE_INLINE uint clove_digit(clove_bits key, uint digit) { return (uint)(key >> 8 * digit) & 255; }
 
-CLOVE_INLINE clove_bits clove_digit_key(uint bin, uint digit) { return (clove_bits)bin << 8 * digit; }
-
 CLOVE_INLINE bool clove_key_equal(clove_bits a, clove_bits b) { return a == b; }
 
 CLOVE_INLINE bool clove_key_less(clove_bits a, clove_bits b) { return a < b; }
@@ -28,11 +26,6 @@ CLOVE_INLINE bool clove_key_less(clove_bits a, clove_bits b) { return a < b; }
 
 CLOVE_INLINE uint clove_digit(clove_bits key, uint digit) {
     return (uint)((digit < 8 ? key.lo : key.hi) >> 8 * (digit & 7)) & 255;
-}
-
-CLOVE_INLINE clove_bits clove_digit_key(uint bin, uint digit) {
-    const ulong bits = (ulong)bin << 8 * (digit & 7);
-    return digit < 8 ? (ulong2)(bits, 0) : (ulong2)(0, bits);
 }
 
 CLOVE_INLINE bool clove_key_equal(clove_bits a, clove_bits b) { return a.hi == b.hi && a.lo == b.lo; }
@@ -52,11 +45,12 @@ CLOVE_INLINE bool clove_precedes(clove_bits a, uint a_place, clove_bits b, uint 
 
 // An unrolled loop calls a heavy load rather than copying it.
 #if CLOVE_HEAVY
-static __attribute__((noinline))
+#define CLOVE_LOADER static __attribute__((noinline))
 #else
-CLOVE_INLINE
+#define CLOVE_LOADER CLOVE_INLINE
 #endif
-clove_item clove_fetch(CLOVE_PARAMS, clove_index row, clove_index column) { return clove_load(CLOVE_ARGS, row, column); }
+
+CLOVE_LOADER clove_item clove_fetch(CLOVE_PARAMS, clove_index row, clove_index column) { return clove_load(CLOVE_ARGS, row, column); }
 #define CLOVE_FETCH(column) clove_fetch(CLOVE_ARGS, row, column)
 
 // A group of one work-item needs no atomics, which are slow on a CPU.
@@ -109,4 +103,20 @@ CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
         bins[bin] = sum;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Replaces one bin's count in each of some parts with `sum` plus the counts before it,
+// and returns the end.
+CLOVE_INLINE clove_index clove_sum_parts(global clove_index* counts, uint parts, clove_index sum) {
+    for (uint first = 0; first < parts; first += 16) {
+        clove_index batch[16];
+#pragma unroll
+        for (uint k = 0; k < 16; k++) batch[k] = first + k < parts ? counts[(first + k) * CLOVE_BINS] : 0;
+#pragma unroll
+        for (uint k = 0; k < 16; k++) {
+            if (first + k < parts) counts[(first + k) * CLOVE_BINS] = sum;
+            sum += batch[k];
+        }
+    }
+    return sum;
 }

@@ -133,19 +133,7 @@ CLOVE_KERNEL clove_radix_place(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     const uint slot = get_group_id(0);
     if (!(clove_varied(outlines + slot) >> digit & 1)) return;
     ledger += slot * parts * CLOVE_BINS;
-    CLOVE_SHARE(bin, CLOVE_BINS) {
-        clove_index place = outlines[slot].starts[digit][bin];
-        for (uint first = 0; first < (uint)parts; first += 16) {
-            clove_index batch[16];
-#pragma unroll
-            for (uint k = 0; k < 16; k++) batch[k] = first + k < (uint)parts ? ledger[(first + k) * CLOVE_BINS + bin] : 0;
-#pragma unroll
-            for (uint k = 0; k < 16; k++) {
-                if (first + k < (uint)parts) ledger[(first + k) * CLOVE_BINS + bin] = place;
-                place += batch[k];
-            }
-        }
-    }
+    CLOVE_SHARE(bin, CLOVE_BINS) clove_sum_parts(ledger + bin, parts, outlines[slot].starts[digit][bin]);
 }
 
 #endif

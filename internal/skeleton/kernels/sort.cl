@@ -1,7 +1,10 @@
 // What every sort shares: an item may carry a value, which moves with it.
 
 #if CLOVE_VALUES
-#define CLOVE_LOAD_VALUE(row, column) clove_load_value(CLOVE_ARGS, row, column)
+CLOVE_LOADER clove_value clove_fetch_value(CLOVE_PARAMS, clove_index row, clove_index column) {
+    return clove_load_value(CLOVE_ARGS, row, column);
+}
+#define CLOVE_LOAD_VALUE(row, column) clove_fetch_value(CLOVE_ARGS, row, column)
 #define CLOVE_DELIVER(row, column, item, value) clove_store_pair(CLOVE_ARGS, row, column, item, value)
 #else
 typedef uchar clove_value;

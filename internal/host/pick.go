@@ -1,0 +1,163 @@
+package host
+
+import (
+	"unsafe"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/plan"
+)
+
+// pickStep finds the first elements of each row by radix selection.
+type pickStep struct {
+	body   *body
+	order  order
+	count  int
+	result plan.Access
+}
+
+func preparePick(s *plan.Step, pick graph.Pick) (step, error) {
+	b, err := compile(s.Body)
+	if err != nil {
+		return nil, err
+	}
+	return &pickStep{b, order{s.Body.Code[s.Body.Values[0]].Type, pick.Descending}, pick.Count, s.Results[0].Access}, nil
+}
+
+func (s *pickStep) run(r *run) error {
+	b := s.body
+	pickRows := func(c crew, first, end int) (err error) {
+		p := newPicker(s, c)
+		for p.row = first; p.row < end && err == nil; p.row++ {
+			err = p.pick()
+		}
+		return err
+	}
+	if b.columns > soloColumns {
+		return pickRows(crew{run: r}, 0, b.rows)
+	}
+	band := ceilDiv(taskWork/4, b.columns)
+	return r.each(ceilDiv(b.rows, band), func(w *worker, task int) error {
+		return pickRows(crew{r, w}, task*band, min((task+1)*band, b.rows))
+	})
+}
+
+// picker searches one row at a time. From the highest byte of the ranks down, it counts
+// those that still tie with the last one wanted, and finds the bin in which that lies.
+type picker struct {
+	*pickStep
+	crew
+	span  int
+	parts []pickPart
+
+	row int
+	// A rank ties if its bits under mask are prefix. The next byte starts at shift.
+	prefix, mask uint64
+	shift        uint
+
+	tally, store func(w *worker, part int) error
+}
+
+type pickPart struct {
+	counts [256]int
+	// The part has lesser ranks below the prefix, and ties of which it takes the first.
+	// They go to the result from place on.
+	lesser, ties, place int
+	ranks               [maxBlock]uint64
+}
+
+func newPicker(s *pickStep, c crew) *picker {
+	parts, span := cutRow(s.body.columns)
+	p := &picker{pickStep: s, crew: c, span: span, parts: make([]pickPart, parts)}
+	p.tally, p.store = p.tallyPart, p.storePart
+	return p
+}
+
+func (p *picker) pick() error {
+	p.prefix, p.mask, p.shift = 0, 0, uint(8*p.body.size(0))
+	for i := range p.parts {
+		p.parts[i].lesser = 0
+	}
+	wanted := p.count
+	for settled := false; !settled && p.shift > 0; {
+		p.shift -= 8
+		if err := p.each(len(p.parts), p.tally); err != nil {
+			return err
+		}
+		wanted, settled = p.narrow(wanted)
+	}
+	place := 0
+	for i := range p.parts {
+		part := &p.parts[i]
+		part.place, part.ties = place, min(part.ties, wanted)
+		place, wanted = place+part.lesser+part.ties, wanted-part.ties
+	}
+	return p.each(len(p.parts), p.store)
+}
+
+// narrow extends the prefix by a byte. It returns how many of the ties are wanted then,
+// and whether that is all of them.
+func (p *picker) narrow(wanted int) (int, bool) {
+	for bin := 0; ; bin++ {
+		ties := 0
+		for i := range p.parts {
+			p.parts[i].ties = p.parts[i].counts[bin]
+			ties += p.parts[i].ties
+		}
+		if ties >= wanted || bin == 255 {
+			p.prefix, p.mask = p.prefix|uint64(bin)<<p.shift, p.mask|255<<p.shift
+			return wanted, ties == wanted
+		}
+		wanted -= ties
+		for i := range p.parts {
+			p.parts[i].lesser += p.parts[i].ties
+		}
+	}
+}
+
+// ranksAt returns the ranks of a part's block that starts at a column.
+func (p *picker) ranksAt(w *worker, part, column int) ([]uint64, error) {
+	ranks := p.parts[part].ranks[:min(p.body.block, p.end(part)-column)]
+	if err := w.evaluate(p.body, tile{row: p.row, rows: 1, column: column, columns: len(ranks)}); err != nil {
+		return nil, err
+	}
+	p.order.ranks(ranks, w.value(0), 0)
+	return ranks, nil
+}
+
+func (p *picker) end(part int) int { return min((part+1)*p.span, p.body.columns) }
+
+func (p *picker) tallyPart(w *worker, part int) error {
+	counts, prefix, mask, shift := &p.parts[part].counts, p.prefix, p.mask, p.shift&63
+	clear(counts[:])
+	for column := part * p.span; column < p.end(part); column += p.body.block {
+		ranks, err := p.ranksAt(w, part, column)
+		if err != nil {
+			return err
+		}
+		for _, rank := range ranks {
+			if rank&mask == prefix {
+				counts[uint8(rank>>shift)]++
+			}
+		}
+	}
+	return nil
+}
+
+func (p *picker) storePart(w *worker, part int) error {
+	own := &p.parts[part]
+	row := unsafe.Slice((*int64)(unsafe.Add(w.run.address(p.result), 8*p.row*p.count)), p.count)
+	out, ties := row[own.place:own.place+own.lesser+own.ties], own.ties
+	for column := part * p.span; column < p.end(part) && len(out) > 0; column += p.body.block {
+		ranks, err := p.ranksAt(w, part, column)
+		if err != nil {
+			return err
+		}
+		for i, rank := range ranks {
+			if rank &= p.mask; rank < p.prefix || rank == p.prefix && ties > 0 {
+				ties -= graph.Bit(rank == p.prefix)
+				out[0], out = int64(column+i), out[1:]
+			}
+		}
+	}
+	return nil
+}
