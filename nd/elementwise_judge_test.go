@@ -21,7 +21,7 @@ var realTolerances = map[string]float64{
 	"Sinh": 4, "Cosh": 4, "Tanh": 5, "ArcSinh": 4, "ArcCosh": 4, "ArcTanh": 5,
 	"SinPi": 4, "CosPi": 4, "TanPi": 6, "ArcSinPi": 5, "ArcCosPi": 5, "ArcTanPi": 5, "ArcTan2Pi": 6,
 	"Sinc": 4,
-	"Pow": 16, "FloatPower": 16, "Erf": 16, "Erfc": 16, "Gamma": 16, "GammaLn": 16,
+	"Pow":  16, "FloatPower": 16, "Erf": 16, "Erfc": 16, "Gamma": 16, "GammaLn": 16,
 }
 
 // complexTolerances is in ULP of the result's larger part. Other functions that

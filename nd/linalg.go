@@ -25,6 +25,9 @@ func Dot(a, b Value) Expr {
 		return failf("shapes %s and %s are not aligned: %d is not %d",
 			graph.FormatShape(left), graph.FormatShape(right), n, right[inner])
 	}
+	if len(right) <= 2 && len(left)+len(right) > 2 || len(left) == 1 && len(right) > 2 {
+		return MatMul(x, y)
+	}
 	spread := slices.Concat(left[:len(left)-1], slices.Repeat([]int{1}, len(right)-1), []int{n})
 	return sumOfProducts(x.Reshape(spread...), y.MoveAxis(inner, -1), Axis(-1))
 }

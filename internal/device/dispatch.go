@@ -16,6 +16,14 @@ func (g *generator) dispatch() (queuer, error) {
 		return g.reduceStep(algorithm)
 	case graph.Indexed:
 		return g.indexedStep(algorithm)
+	case graph.Sort:
+		return g.sortStep(algorithm)
+	case graph.Pick:
+		return g.pickStep(algorithm)
+	case graph.Search:
+		return g.searchStep(algorithm)
+	case graph.MatMul:
+		return g.matMulStep()
 	case graph.Scatter:
 		return g.scatterStep()
 	}

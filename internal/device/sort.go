@@ -98,8 +98,13 @@ var searchSource string
 func (g *generator) searchStep(search graph.Search) (queuer, error) {
 	t, keyBits := g.orderedInput(false)
 	sorted := g.step.Operands[0]
+	element := "element"
+	if sorted.Type != t {
+		element = g.library.Cast(sorted.Type, t, 1, element)
+	}
 	statements, address := g.operandAddress("sorted", sorted, "position")
-	g.printf("CLOVE_INLINE %s clove_sorted(CLOVE_PARAMS, clove_index position) {\n%s    return *%s;\n}\n\n", g.typeName(t), statements, address)
+	g.printf("CLOVE_INLINE %s clove_sorted(CLOVE_PARAMS, clove_index position) {\n%s    const %s element = *%s;\n    return %s;\n}\n\n",
+		g.typeName(t), statements, g.typeName(sorted.Type), address, element)
 	g.itemTypes([]graph.Type{graph.Int64})
 	g.printf("#define CLOVE_LENGTH %s\n#define CLOVE_RIGHT %d\n#define CLOVE_KEY_BITS %d\n%s\n",
 		g.number("sorted_count", sorted.Shape[0]), graph.Bit(search.Right), keyBits, searchSource)

@@ -69,7 +69,9 @@ type Pick struct {
 }
 
 // String implements [Algorithm].
-func (p Pick) String() string { return fmt.Sprintf("pick the first %d%s", p.Count, direction(p.Descending)) }
+func (p Pick) String() string {
+	return fmt.Sprintf("pick the first %d%s", p.Count, direction(p.Descending))
+}
 
 // AppendKey implements [Algorithm].
 func (p Pick) AppendKey(key []byte) []byte {
@@ -86,15 +88,17 @@ func Picked(p Pick, x *Node) *Node {
 
 // Search is the algorithm that counts, for each of the body's values, the elements of its
 // operand that a rising [Sort] puts before that value, or with Right, not after it. The
-// operand is sorted, has one axis and the value's type, and is not empty. The body has
-// one row, and stores the int64 result.
+// operand is sorted, has one axis, is not empty, and is cast to the value's type. The
+// body has one row, and stores the int64 result.
 type Search struct{ Right bool }
 
 // String implements [Algorithm].
 func (Search) String() string { return "searchsorted" }
 
 // AppendKey implements [Algorithm].
-func (s Search) AppendKey(key []byte) []byte { return AppendInts(AppendText(key, "search"), Bit(s.Right)) }
+func (s Search) AppendKey(key []byte) []byte {
+	return AppendInts(AppendText(key, "search"), Bit(s.Right))
+}
 
 // Searched returns the result of a search for the elements of x.
 func Searched(s Search, sorted, x *Node) *Node {

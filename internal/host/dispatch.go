@@ -20,6 +20,14 @@ func prepare(s *plan.Step) (step, error) {
 		return prepareReduce(s, algorithm)
 	case graph.Indexed:
 		return prepareIndexed(s, algorithm)
+	case graph.Sort:
+		return prepareSort(s, algorithm)
+	case graph.Pick:
+		return preparePick(s, algorithm)
+	case graph.Search:
+		return prepareSearch(s, algorithm)
+	case graph.MatMul:
+		return prepareMatMul(s)
 	case graph.Scatter:
 		return prepareScatter(s)
 	}

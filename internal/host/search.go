@@ -5,14 +5,18 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/host/loops"
 	"github.com/clove/clove/internal/plan"
 )
 
 // searchStep bisects for a whole tile of values at once, so that their reads of memory
 // overlap.
 type searchStep struct {
-	body    *body
-	sorted  plan.Operand
+	body   *body
+	sorted plan.Operand
+	order  order
+	// cast converts the sorted elements, if their type is not the values'.
+	cast    loops.Loop
 	right   bool
 	perTask int
 }
@@ -23,7 +27,14 @@ func prepareSearch(s *plan.Step, search graph.Search) (step, error) {
 		return nil, err
 	}
 	sorted := s.Operands[0]
-	return &searchStep{b, sorted, search.Right, b.tilesPerTask(4 * b.block * bits.Len(uint(sorted.Shape[0])))}, nil
+	step := &searchStep{
+		body: b, sorted: sorted, order: order{t: s.Body.Code[s.Body.Values[0]].Type}, right: search.Right,
+		perTask: b.tilesPerTask(4 * b.block * bits.Len(uint(sorted.Shape[0]))),
+	}
+	if sorted.Type != step.order.t {
+		step.cast = loops.Cast(sorted.Type, step.order.t)
+	}
+	return step, nil
 }
 
 func (s *searchStep) run(r *run) error {
@@ -34,12 +45,12 @@ func (s *searchStep) run(r *run) error {
 type bisection struct {
 	wanted, probed [2][maxBlock]uint64
 	// The answer is at least found.
-	found, offsets [maxBlock]int64
-	items          [2 * maxBlock]uint64
+	found, offsets   [maxBlock]int64
+	items, converted [2 * maxBlock]uint64
 }
 
 func (s *searchStep) searchTiles(w *worker, task int) error {
-	b, o := s.body, order{t: s.sorted.Type}
+	b, o := s.body, s.order
 	state := (*bisection)(w.scratch(int(unsafe.Sizeof(bisection{}))))
 	clear(state.wanted[1][:])
 	clear(state.probed[1][:])
@@ -64,11 +75,15 @@ func (s *searchStep) searchTiles(w *worker, task int) error {
 // probe moves each of n searches on by step, if the last of those elements comes before
 // its value.
 func (s *searchStep) probe(w *worker, state *bisection, n int, step int64) {
-	o, items, stride := order{t: s.sorted.Type}, unsafe.Pointer(&state.items), int64(s.sorted.Strides[0])
+	o, items, stride := s.order, unsafe.Pointer(&state.items), int64(s.sorted.Strides[0])
 	for i, found := range state.found[:n] {
 		state.offsets[i] = (found + step - 1) * stride
 	}
-	gather(items, w.run.address(s.sorted.Access), state.offsets[:n], o.t.Size())
+	gather(items, w.run.address(s.sorted.Access), state.offsets[:n], s.sorted.Type.Size())
+	if s.cast != nil {
+		s.cast(n, unsafe.Pointer(&state.converted), items, nil, nil)
+		items = unsafe.Pointer(&state.converted)
+	}
 	for word := range o.words() {
 		o.ranks(state.probed[word][:n], items, word)
 	}

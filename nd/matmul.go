@@ -1,0 +1,82 @@
+package nd
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/graph"
+)
+
+// MatMul is the matrix product, Python's a @ b. The last two axes of each operand are a
+// matrix, and the axes before them broadcast. An operand with one axis is a row on the left
+// and a column on the right, and that axis is not in the result.
+//
+// The result has the operands' promoted type. Integers wrap around, bools use "and" and "or",
+// and float16 is summed in float32. Views of an array, such as a.T(), are read where they lie.
+func MatMul(a, b Value) Expr {
+	x, y := exprOf(a), exprOf(b)
+	if bad, ok := firstBad(x, y); ok {
+		return bad
+	}
+	left, right := x.node.Shape, y.node.Shape
+	mismatch := func(why string) Expr {
+		return failf("shapes %s and %s cannot be multiplied: %s", graph.FormatShape(left), graph.FormatShape(right), why)
+	}
+	switch {
+	case x.node.Type.IsStruct() || y.node.Type.IsStruct():
+		return failf("there is no product of %v and %v; multiply a struct's fields", x.node.Type, y.node.Type)
+	case len(left) == 0 || len(right) == 0:
+		return mismatch("a single number has no rows or columns; use Mul")
+	case left[len(left)-1] != right[max(len(right)-2, 0)]:
+		return mismatch("the first's rows and the second's columns differ in length")
+	}
+	batch, err := graph.Broadcast(left[:max(len(left)-2, 0)], right[:max(len(right)-2, 0)])
+	if err != nil {
+		return mismatch("the axes before the matrices do not broadcast")
+	}
+	shape := slices.Clone(batch)
+	if len(left) > 1 {
+		shape = append(shape, left[len(left)-2])
+	} else {
+		x = x.ExpandDims(0)
+	}
+	if len(right) > 1 {
+		shape = append(shape, right[len(right)-1])
+	} else {
+		y = y.ExpandDims(1)
+	}
+	t := graph.Promote(x.node.Type, y.node.Type)
+	if err := graph.CheckShape(shape, t); err != nil {
+		return fail(err)
+	}
+	if x.Size() == 0 || y.Size() == 0 {
+		return constant(t, 0, shape)
+	}
+	return matrixProduct(graph.Cast(x.node, t), graph.Cast(y.node, t), batch).Reshape(shape...)
+}
+
+// fewProducts is the most elements that a matrix of the result may have and still be too small
+// for a tile.
+const fewProducts = 32
+
+// matrixProduct multiplies batches of matrices, none empty, of one type. The caller shapes
+// the result.
+func matrixProduct(a, b *graph.Node, batch []int) Expr {
+	depth, columns := b.Shape[len(b.Shape)-2], b.Shape[len(b.Shape)-1]
+	// With one matrix on the right, the whole batch on the left is one tall matrix.
+	if b.Count() == depth*columns {
+		if tall := graph.Reshape(a, a.Count()/depth, depth); tall.Stored() || !a.Stored() {
+			a, b, batch = tall, graph.Reshape(b, depth, columns), nil
+		}
+	}
+	rows := a.Shape[len(a.Shape)-2]
+	if rows > 1 && columns > 1 && rows*columns > fewProducts {
+		return Expr{node: graph.MatrixProduct(a, b, batch)}
+	}
+	// With a vector nothing is read twice, so tiles gain nothing. A reduction reads the
+	// matrix once, along its memory in any layout, and fuses whatever computes it.
+	lines := Expr{node: b}.MoveAxis(-1, -2)
+	if rows > 1 && columns > 1 {
+		return sumOfProducts(Expr{node: a}.ExpandDims(-2), lines.ExpandDims(-3), Axis(-1))
+	}
+	return sumOfProducts(Expr{node: a}, lines, Axis(-1))
+}
