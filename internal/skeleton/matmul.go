@@ -19,7 +19,6 @@ type matMulTuning struct {
 	groupsPerUnit int
 	// slice is the least depth that is worth a group of its own.
 	slice int
-	snake int
 }
 
 var matMulTunings = []tuned[matMulTuning]{
@@ -28,6 +27,9 @@ var matMulTunings = []tuned[matMulTuning]{
 	}}},
 	{tier: GPU, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{
 		{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4},
+	}}},
+	{tier: NVIDIA, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{
+		{128, 128, 16, 16, 8}, {128, 64, 8, 8, 4}, {64, 64, 8, 4, 4},
 	}}},
 }
 
@@ -90,7 +92,6 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		m.slices = divideUp(spec.Depth, m.span)
 		values := spec.defines(t)
 		values["SLICED"] = bit(m.slices > 1)
-		values["SNAKE"] = tuning.snake
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
 			"clove_matmul", "clove_matmul_finish")

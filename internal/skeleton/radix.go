@@ -15,13 +15,12 @@ type radixTuning struct {
 	// batch is about how many elements, in whole rows, are sorted at a time. It bounds
 	// the working memory for many rows.
 	batch        int
-	rank, ticket int
 }
 
 var radixTunings = []tuned[radixTuning]{
 	{tier: CPU, values: radixTuning{group: 1, items: 64 << 10, groupsPerUnit: 4, batch: 1 << 20}},
 	{tier: GPU, values: radixTuning{group: 256, items: 16, itemBytes: 96, groupsPerUnit: 8, batch: 1 << 25}},
-	{tier: NVIDIA, values: radixTuning{group: 256, items: 32, itemBytes: 144, groupsPerUnit: 4, reach: 4, batch: 1 << 25, ticket: 1}},
+	{tier: NVIDIA, values: radixTuning{group: 256, items: 44, itemBytes: 144, groupsPerUnit: 4, reach: 4, batch: 1 << 25}},
 }
 
 // bins is the number of values of a digit.
@@ -64,7 +63,6 @@ func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 	r.wordBytes = r.indexBytes
 	values := spec.defines()
 	values["SPARE_ITEM"], values["SPARE_VALUE"] = spec.SpareItem, spec.SpareValue
-	values["RANK"], values["TICKET"] = r.tuning.rank, r.tuning.ticket
 	names := []string{"clove_radix_survey", "clove_radix_outline", "clove_radix_pass",
 		"clove_radix_count", "clove_radix_place", "clove_radix_rows"}
 	group, items := r.tuning.group, r.tuning.items
@@ -98,10 +96,10 @@ func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 // which is 0 if none fit in local memory.
 func (r *radix) shape(target Target) (group, items int) {
 	size, team := r.spec.ItemBytes+r.spec.ValueBytes, 16
-	if target.Tier == NVIDIA && r.tuning.rank != 2 {
+	if target.Tier == NVIDIA {
 		team = 32
 	}
-	for group = floorPower(min(r.tuning.group, target.GroupSize)); group > 0 && items == 0; group /= 2 {
+	for group = floorPower(min(r.tuning.group, target.GroupSize)); group > 0; group /= 2 {
 		room := target.LocalBytes - divideUp(group, team)*bins*4 - 2*(bins+32)*r.indexBytes
 		if items = min(r.tuning.items, max(r.tuning.itemBytes/size, 1), max(room, 0)/(group*size)); items > 0 {
 			break

@@ -122,10 +122,8 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
                 barrier(CLK_LOCAL_MEM_FENCE);
             }
             CLOVE_TAKE((k + 1) % CLOVE_DEPTH)
-            CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(turn, CLOVE_EACH_COLUMNS) {
-                const int j = CLOVE_SNAKE && i % 2 ? CLOVE_EACH_COLUMNS - 1 - turn : turn;
+            CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS)
                 clove_accumulate(sums[i][j], a[k & 1][i / CLOVE_RUN].at[i % CLOVE_RUN], b[k & 1][j / CLOVE_RUN].at[j % CLOVE_RUN]);
-            }
         }
     }
 

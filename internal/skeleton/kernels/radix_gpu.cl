@@ -11,7 +11,7 @@
 // On NVIDIA a team is a warp, and a part is one tile, which learns where its runs
 // go by looking back at the tiles before it. Elsewhere the ledger says so.
 
-#if CLOVE_NVIDIA && CLOVE_RANK != 2
+#if CLOVE_NVIDIA
 #define CLOVE_TEAM 32
 #define CLOVE_CURSOR_SHIFT 0
 #else
@@ -22,6 +22,11 @@
 #define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
 #define CLOVE_TILE (CLOVE_GROUP * CLOVE_ITEMS)
 #define CLOVE_BIN(item) clove_digit(CLOVE_KEY(item), shift)
+#if CLOVE_VALUES
+#define CLOVE_STAGED_VALUE(i) staged_values[i]
+#else
+#define CLOVE_STAGED_VALUE(i) 0
+#endif
 
 #if CLOVE_NVIDIA
 
@@ -94,17 +99,11 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 
 #if CLOVE_NVIDIA
     local uint ticket, warp_sums[CLOVE_BINS / 32];
-#if CLOVE_TICKET
     if (me == 0) ticket = atomic_inc(&outlines[slot].tickets[shift]);
-#endif
     if (!(varied >> shift & 1)) return;
     CLOVE_SHARE(i, CLOVE_TEAMS * CLOVE_BINS) (&cursors[0][0])[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-#if CLOVE_TICKET
     const uint part = ticket;
-#else
-    const uint part = (uint)get_group_id(0) % (uint)parts;
-#endif
     global clove_word* words = (global clove_word*)ledger + slot * parts * CLOVE_BINS + me;
     {
         const clove_index tile = (clove_index)part * CLOVE_TILE;
@@ -127,7 +126,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 #pragma unroll
             for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_TEAM];
 #pragma unroll
-            for (int k = 0; k < CLOVE_ITEMS; k++) values[k] = CLOVE_VALUES ? (pass.from_values + start)[k * CLOVE_TEAM] : CLOVE_LOAD_VALUE(row, 0);
+            for (int k = 0; k < CLOVE_VALUES * CLOVE_ITEMS; k++) values[k] = (pass.from_values + start)[k * CLOVE_TEAM];
         } else if (pass.first) {
 #pragma unroll
             for (int k = 0; k < CLOVE_ITEMS; k++) {
@@ -140,7 +139,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
             for (int k = 0; k < CLOVE_ITEMS; k++) {
                 const clove_index column = min(start + k * CLOVE_TEAM, (clove_index)columns - 1);
                 items[k] = CLOVE_REREAD(column);
-                values[k] = CLOVE_READ_VALUE(column);
+                if (CLOVE_VALUES) values[k] = pass.from_values[column];
             }
         }
 #pragma unroll
@@ -200,25 +199,11 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         for (int k = 0; k < CLOVE_ITEMS; k++) {
             const uint bin = CLOVE_BIN(items[k]);
             local uint* cursor = &cursors[team][bin];
-#if CLOVE_NVIDIA && CLOVE_RANK == 0
+#if CLOVE_NVIDIA
             const uint peers = clove_peers(bin);
             rank = *cursor + popcount(peers & clove_lanes_below());
             clove_warp_barrier();
             if (peers >> member == 1) *cursor = rank + 1;
-            clove_warp_barrier();
-#elif CLOVE_NVIDIA && CLOVE_RANK == 1
-            const uint peers = clove_peers(bin), leader = 31 - clz(peers), below = popcount(peers & clove_lanes_below());
-            if (member == leader) rank = atomic_add(cursor, below + 1);
-            rank = clove_shuffle(rank, leader) + below;
-#elif CLOVE_NVIDIA && CLOVE_RANK == 3
-            rank = atomic_inc(cursor);
-#elif CLOVE_NVIDIA
-            atomic_add(cursor, 1u << member);
-            clove_warp_barrier();
-            const uint seen = *cursor;
-            rank = (seen >> 16) + popcount(seen & ((1u << member) - 1));
-            clove_warp_barrier();
-            if ((seen & 0xffff) >> member == 1) *cursor = (rank + 1) << 16;
             clove_warp_barrier();
 #else
             atomic_add(cursor, 1u << member);
@@ -243,7 +228,8 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         barrier(CLK_LOCAL_MEM_FENCE);
 
 #define CLOVE_WRITE_STAGED(i, last) \
-    clove_write(CLOVE_ARGS, &pass, last, row, columns, offsets[CLOVE_BIN(staged_items[i])] + (i), staged_items[i], staged_values[CLOVE_VALUES ? i : 0])
+    clove_write(CLOVE_ARGS, &pass, last, row, columns, offsets[CLOVE_BIN(staged_items[i])] + (i), \
+                staged_items[i], CLOVE_STAGED_VALUE(i))
         if (padding > 0) {
 #pragma unroll 4
             for (uint i = me; i < CLOVE_TILE; i += CLOVE_GROUP)
