@@ -24,6 +24,14 @@ func (g *generator) dispatch() (queuer, error) {
 		return g.searchStep(algorithm)
 	case graph.MatMul:
 		return g.matMulStep()
+	case graph.Scan:
+		return g.scanStep(algorithm)
+	case graph.Mark:
+		return g.markStep()
+	case graph.Compact:
+		return g.compactStep(algorithm)
+	case graph.Histogram:
+		return g.histogramStep(algorithm)
 	case graph.Scatter:
 		return g.scatterStep()
 	}

@@ -28,6 +28,14 @@ func prepare(s *plan.Step) (step, error) {
 		return prepareSearch(s, algorithm)
 	case graph.MatMul:
 		return prepareMatMul(s)
+	case graph.Scan:
+		return prepareScan(s, algorithm)
+	case graph.Mark:
+		return prepareMark(s)
+	case graph.Compact:
+		return prepareCompact(s, algorithm)
+	case graph.Histogram:
+		return prepareHistogram(s, algorithm)
 	case graph.Scatter:
 		return prepareScatter(s)
 	}

@@ -1,7 +1,9 @@
 package skeleton
 
+import "github.com/clove/clove/internal/graph"
+
 // MarkTile is the number of columns that share one count in a compaction.
-const MarkTile = 8192
+const MarkTile = graph.MarkTile
 
 type compactTuning struct {
 	group int

@@ -20,19 +20,18 @@ type scanTuning struct {
 	groupsPerUnit, spansPerUnit int
 	// run is the least number of elements that is worth a CPU work-item.
 	run int
-	// postWords is the least distance between the posts of a look-back, in 8 bytes,
-	// and pause the wait between two looks at them, in nanoseconds.
-	postWords, pause int
-	ticket           int
+	// postWords is the least distance between the posts of a look-back, in 8 bytes.
+	// Posts that share a 32-byte sector slow each other down.
+	postWords int
 }
 
 var scanTunings = []tuned[scanTuning]{
 	{tier: CPU, values: scanTuning{group: 1, groupsPerUnit: 2, spansPerUnit: 4, run: 64 << 10}},
 	{tier: GPU, values: scanTuning{
-		group: 256, tileBytes: 16 << 10, downBytes: 64, batch: 8, groupsPerUnit: 3, spansPerUnit: 24,
+		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 8, groupsPerUnit: 3, spansPerUnit: 24,
 	}},
 	{tier: NVIDIA, values: scanTuning{
-		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 16, groupsPerUnit: 3, spansPerUnit: 24, postWords: 1, ticket: 1,
+		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 16, groupsPerUnit: 3, spansPerUnit: 24, postWords: 4,
 	}},
 }
 
@@ -109,7 +108,8 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	s := &Scan{spec: spec, tuning: tune(target, scanTunings), stretchBytes: spec.ItemBytes}
 	restarts := spec.Segmented || !spec.OneRow && !spec.Down && target.Tier != CPU
 	if restarts {
-		s.stretchBytes += min(spec.ItemBytes, 128) // a flag, padded to the item's alignment
+		// A flag, padded to the strictest alignment that the item could have.
+		s.stretchBytes = divideUp(spec.ItemBytes, 4)*4 + min(max(floorPower(spec.ItemBytes), 4), 128)
 	}
 	group, err := s.fit(target)
 	if err != nil {
@@ -140,7 +140,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 		if shuffles && spec.Exact && spec.Output != GeneralWithLast {
 			s.postWords = max(s.tuning.postWords, divideUp(spec.ItemBytes, 4))
 			files = append(files, "scan_nvidia.cl")
-			values["POST_WORDS"], values["PAUSE"], values["TICKET"] = s.postWords, s.tuning.pause, s.tuning.ticket
+			values["POST_WORDS"] = s.postWords
 			delete(wanted, "clove_scan_totals")
 			wanted["clove_scan_clear"], wanted["clove_scan_once"] = &s.clear, &s.once
 		}
@@ -168,7 +168,7 @@ func (s *Scan) fit(target Target) (group int, err error) {
 		}
 		return group, nil
 	case s.spec.Down:
-		s.items = min(floorPower(s.tuning.downBytes/bytes), 16)
+		s.items = min(floorPower(s.tuning.downBytes/bytes), 8)
 	default:
 		s.items = min(max(s.tuning.tileBytes/(group*bytes), 1), 32)
 		shared = func() int { return (s.items+1)*(bytes+bit(s.spec.Segmented)) + s.stretchBytes }

@@ -76,15 +76,20 @@ CLOVE_KERNEL clove_count(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulon
 #define CLOVE_SLOTS (CLOVE_COUNTERS / 2)
 #define CLOVE_SCRAMBLE(tag) ((tag) * 0x9e3779b1u >> 16)
 
-#define CLOVE_COUNT(item, bin) {                                                                  \
+// A work-item remembers where its last key went, which spares a run of equal keys the
+// queue for one tag.
+#define CLOVE_COUNT(item, bin) {                                                                    \
     const uint tag = bin / CLOVE_SLOTS + 1, slot = ((uint)bin ^ CLOVE_SCRAMBLE(tag)) % CLOVE_SLOTS; \
-    const uint owner = atomic_cmpxchg(tags + slot, 0, tag);                                       \
-    if (owner == 0 || owner == tag) atomic_inc(counters + slot);                                  \
-    else clove_deposit(counts, bin, 1);                                                           \
+    if (bin != last) owner = atomic_cmpxchg(tags + slot, 0, tag);                                   \
+    last = bin;                                                                                     \
+    if (owner == 0 || owner == tag) atomic_inc(counters + slot);                                    \
+    else clove_deposit(counts, bin, 1);                                                             \
 }
 
 CLOVE_KERNEL clove_count(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulong span, ulong copy_bits, global uint* counts) {
     local uint tags[CLOVE_SLOTS], counters[CLOVE_SLOTS];
+    ulong last = bins;
+    uint owner = 0;
     const clove_index first = get_group_id(0) * span, end = min(first + span, count);
 
     for (uint slot = get_local_id(0); slot < CLOVE_SLOTS; slot += CLOVE_GROUP) tags[slot] = counters[slot] = 0;

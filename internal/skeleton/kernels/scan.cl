@@ -8,7 +8,7 @@
 typedef struct {
     clove_item total;
 #if CLOVE_RESTARTS
-    uchar restarted;
+    uint restarted;
 #endif
 } clove_stretch;
 

@@ -54,9 +54,6 @@ CLOVE_INLINE clove_item clove_look_back(CLOVE_PARAMS, global const ulong* board,
             complete = clove_ballot(state == CLOVE_COMPLETE);
             needed = complete ^ (complete - 1);
             if (!(clove_ballot(state == CLOVE_EMPTY) & needed)) break;
-#if CLOVE_PAUSE
-            asm volatile("nanosleep.u32 %0;" :: "r"(CLOVE_PAUSE));
-#endif
         }
         if (!(needed >> lane & 1)) post.item = CLOVE_IDENTITY;
 #pragma unroll
@@ -76,13 +73,9 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
     local clove_item carry;
     local uint ticket;
     const uint me = get_local_id(0);
-#if CLOVE_TICKET
     if (me == 0) ticket = atomic_inc((global uint*)board);
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint number = ticket;
-#else
-    const uint number = get_group_id(0);
-#endif
     const clove_index first = (clove_index)number * CLOVE_TILE;
     const uint length = min((clove_index)count - first, (clove_index)CLOVE_TILE);
 

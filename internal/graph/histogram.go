@@ -1,0 +1,63 @@
+package graph
+
+// Histogram is the algorithm that counts, or adds up, by key. The body has one row,
+// not empty, and its first value is an integer key.
+//
+// With no other value, the result has an int64 count for each bin. With a second, a
+// weight, the result has a row for each Span columns, with that span's sum for each
+// bin, added in an order that depends only on the extents and the device. A row then
+// takes at most [MaxSumBytes].
+type Histogram struct {
+	Bins int
+	// Span is 0 for counts.
+	Span int
+	// Strict reports a key that is not a bin as the job's fault, with Bins. Otherwise
+	// such a key is skipped.
+	Strict bool
+}
+
+// MaxSumBytes bounds a table of sums by key, of which each worker has its own.
+const MaxSumBytes = 16 << 10
+
+// String implements [Algorithm].
+func (h Histogram) String() string {
+	if h.Span > 0 {
+		return "sum by key"
+	}
+	return "count by key"
+}
+
+// AppendKey implements [Algorithm].
+func (h Histogram) AppendKey(key []byte) []byte {
+	return AppendInts(AppendText(key, "histogram"), h.Bins, h.Span, Bit(h.Strict))
+}
+
+func (h Histogram) run(result Result, fused ...*Node) *Node {
+	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: true, Results: []Result{result}}
+	if h.Strict {
+		job.Faults = []string{"key {a} is out of range for {b} bins"}
+	}
+	_, results := Run(job, fused, nil)
+	return results[0]
+}
+
+// CountsByKey returns the number of keys in each of at least one bin.
+func CountsByKey(keys *Node, bins int, strict bool) *Node {
+	return Histogram{Bins: bins, Strict: strict}.run(Result{Type: Int64, Shape: []int{bins}}, keys)
+}
+
+// SumsByKey returns the sum of the weights in each of at least one bin. The weights
+// have the keys' shape, and are 64-bit integers, complex, float32 or float64.
+func SumsByKey(keys, weights *Node, bins int, strict bool) *Node {
+	// Enough spans to fill a device, each much longer than its table, and none so long
+	// that its sums lose precision.
+	const unit = 4096
+	n := keys.Count()
+	span := (min(max(n/1024, 8*bins), 64<<10) + unit - 1) / unit * unit
+	spans := (n + span - 1) / span
+	tables := Histogram{Bins: bins, Span: span, Strict: strict}.run(Result{Type: weights.Type, Shape: []int{spans, bins}}, keys, weights)
+	if spans == 1 {
+		return Reshape(tables, bins)
+	}
+	return Reduction(FoldOf(OpAdd, weights.Type, 0), tables, 1)
+}

@@ -1,0 +1,143 @@
+package nd_test
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"sort"
+	"testing"
+
+	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/nd"
+)
+
+func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
+	dev := ndtest.Device(t)
+	for _, n := range tileEdges(dev) {
+		for _, bins := range []int{300, 1000} {
+			if n > 2 && n&1 == 0 && bins > 300 {
+				continue
+			}
+			for name, keys := range orderings(dev, n, bins) {
+				values, counts, sums := ramp(n, 13), make([]int64, bins), make([]float32, bins)
+				for i, key := range keys {
+					counts[key]++
+					sums[key] += values[i]
+				}
+				k := ndtest.From(t, dev, keys)
+				wantList(t, name+" counts", dev, nd.BinCount(k, bins), counts)
+				if bins == 300 || name == "random" || !ndtest.IsSimulator(dev) {
+					wantList(t, name+" sums", dev, nd.SumByKey(k, ndtest.From(t, dev, values), bins), sums)
+				}
+			}
+		}
+	}
+}
+
+func TestSumByKeyTakesEveryType(t *testing.T) {
+	dev := ndtest.Device(t)
+	forEachType(t, dev, func(t *testing.T, dtype nd.DType) {
+		x := ndtest.Eval(t, dev, ndtest.From(t, dev, []int32{1, 0, 1, 1, 0}).AsType(dtype))
+		keys := x.AsType(nd.Int32)
+		if kind := dtype.Kind(); kind != 'f' && kind != 'c' {
+			keys = x.Expr()
+		}
+		wantExactly[int64](t, dev, nd.BinCount(keys, 3), 2, 3, 0)
+		for _, bins := range []int{3, 700} {
+			sums := nd.SumByKey(keys, x, bins)
+			if sums.DType() != nd.Sum(x).DType() {
+				t.Errorf("the sums are %v", sums.DType())
+			}
+			wantExactly[int32](t, dev, sums.Slice(":3").AsType(nd.Int32), 0, 3, 0)
+		}
+	})
+}
+
+func TestSumByKeyKeepsPrecision(t *testing.T) {
+	dev := ndtest.Device(t)
+	n := scaled(dev, 1<<22, 1<<12)
+	got, want := ndtest.Scalar[float64](t, dev, nd.SumByKey(nd.Full(int32(0), n), nd.AsExpr(float32(0.1)), 1)), float64(n)*float64(float32(0.1))
+	// One chain of additions would be 4% out.
+	if math.Abs(got/want-1) > 2e-5 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestKeyOutOfRangeIsAnError(t *testing.T) {
+	dev := ndtest.Device(t)
+	values := ndtest.From(t, dev, []float32{1, 2, 3})
+	for _, c := range []struct {
+		key  int32
+		bins int
+		text string
+	}{
+		{-1, 4, "key -1 is out of range for 4 bins"},
+		{4, 4, "key 4 is out of range for 4 bins"},
+		{1000, 1000, "key 1000 is out of range for 1000 bins"},
+	} {
+		keys := ndtest.From(t, dev, []int32{0, c.key, 1})
+		for _, e := range []nd.Expr{nd.BinCount(keys, c.bins), nd.SumByKey(keys, values, c.bins)} {
+			_, err := nd.Eval(t.Context(), dev, e)
+			if wantMention(t, err, c.text); !errors.Is(err, nd.ErrData) {
+				t.Errorf("%v is not ErrData", err)
+			}
+		}
+	}
+}
+
+func TestHistogramPutsEachEdgeInItsOwnBin(t *testing.T) {
+	dev, random := ndtest.Device(t), rand.New(rand.NewPCG(3, 3))
+	const bins, low, high = 77, -0.3, 2.1
+	edges := make([]float32, bins+1)
+	for i := range edges {
+		edges[i] = float32(low + float64(float64(i)*((high-low)/bins)))
+	}
+	xs := []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1))}
+	for _, edge := range edges {
+		xs = append(xs, edge, math.Nextafter32(edge, -9), math.Nextafter32(edge, 9))
+	}
+	for range scaled(dev, 100_000, 500) {
+		xs = append(xs, 3*random.Float32()-0.5)
+	}
+	weights, counts, sums := ramp(len(xs), 5), make([]int64, bins), make([]float32, bins)
+	for i, x := range xs {
+		if x >= edges[0] && x <= edges[bins] {
+			bin := sort.Search(bins, func(i int) bool { return edges[i] > x }) - 1
+			counts[bin]++
+			sums[bin] += weights[i]
+		}
+	}
+	x, w := ndtest.From(t, dev, xs), nd.Weights(ndtest.From(t, dev, weights))
+	wantList(t, "counts", dev, nd.Histogram(x, bins, low, high), counts)
+	wantList(t, "weights", dev, nd.Histogram(x, bins, low, high, w), sums)
+}
+
+// The expected text is NumPy's.
+func TestHistogramsFollowNumPy(t *testing.T) {
+	dev := ndtest.Device(t)
+	x := ndtest.From(t, dev, []int32{1, 2, 2, 3, 10, 11}, 2, 3)
+	wantPrinted[int64](t, dev, nd.Histogram(x, 3, 1, 10), "int64 [3] [4 0 1]")
+	wantPrinted[int64](t, dev, nd.Histogram(x, 3, 2, 2), "int64 [3] [0 2 0]")
+	wantPrinted[int64](t, dev, nd.Histogram(x.Slice(":0"), 2, 0, 1), "int64 [2] [0 0]")
+	wantPrinted[int64](t, dev, nd.BinCount(x.Slice(":0"), 0), "int64 [0] []")
+}
+
+func TestHistogramsRefuseBadOperands(t *testing.T) {
+	x, keys := nd.Full(float32(1), 3), nd.Full(1, 3)
+	for text, e := range map[string]nd.Expr{
+		"keys must be integers":       nd.BinCount(x, 3),
+		"cannot be -1":                nd.BinCount(keys, -1),
+		"more than the limit":         nd.BinCount(keys, math.MaxInt),
+		"there are no bins":           nd.SumByKey(keys, x, 0),
+		"(2)":                         nd.SumByKey(keys, nd.Full(1, 2), 3),
+		"must be from 1":              nd.Histogram(x, 0, 0, 1),
+		"runs backwards":              nd.Histogram(x, 3, 1, 0),
+		"is not finite in float32":    nd.Histogram(x, 3, 0, 1e300),
+		"from NaN":                    nd.Histogram(x, 3, math.NaN(), 1),
+		"too narrow for float32":      nd.Histogram(x, 100, 1e7, 1e7+1),
+		"real numbers, not complex64": nd.Histogram(x.AsType(nd.Complex64), 3, 0, 1),
+		"nil":                         nd.Histogram(x, 3, 0, 1, nd.Weights(nil)),
+	} {
+		wantMention(t, e.Err(), text)
+	}
+}
