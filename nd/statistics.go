@@ -48,6 +48,7 @@ func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
 	r := newReduction(x, options)
 	terms, t := r.averaged()
 	r.dtype = graph.Invalid
+	skipNaN = skipNaN && inexact(r.x.DType().t)
 	centring := r
 	centring.keepDims = true
 	mean, count := centring.mean(terms, skipNaN)

@@ -1,0 +1,77 @@
+package formula
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/clove/clove/nd"
+)
+
+var arrayAttributes = map[string]func(at position, e nd.Expr) value{
+	"T":        func(at position, e nd.Expr) value { return at.checked(e.T()) },
+	"mT":       func(at position, e nd.Expr) value { return at.checked(e.MoveAxis(-2, -1)) },
+	"flat":     func(at position, e nd.Expr) value { return at.checked(ravel(e)) },
+	"real":     func(at position, e nd.Expr) value { return at.checked(nd.Real(e)) },
+	"imag":     func(at position, e nd.Expr) value { return at.checked(nd.Imag(e)) },
+	"shape":    func(at position, e nd.Expr) value { return tupleOfInts(at, e.Shape()) },
+	"ndim":     func(_ position, e nd.Expr) value { return integerOf(len(e.Shape())) },
+	"size":     func(_ position, e nd.Expr) value { return integerOf(e.Size()) },
+	"itemsize": func(_ position, e nd.Expr) value { return integerOf(e.DType().Size()) },
+	"nbytes":   func(_ position, e nd.Expr) value { return integerOf(e.Size() * e.DType().Size()) },
+	"dtype":    func(_ position, e nd.Expr) value { return dtype{DType: e.DType()} },
+}
+
+// arrayMethods are the functions that an array also has as methods, with the same arguments.
+var arrayMethods = strings.Fields(`all any argmax argmin argsort astype clip conj conjugate copy cumprod cumsum
+	diagonal dot max mean min nonzero prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var`)
+
+func attribute(at position, o operand, name string) value {
+	if f, ok := functions[o.value.kind()+"."+name]; ok {
+		return callable{f, o.value}
+	}
+	var known []string
+	switch v := o.value.(type) {
+	case module:
+		if member := global(string(v) + name); member != nil {
+			return member
+		}
+		at.failf("unknown name %s%s", quoted(string(v)+name), suggestion(name, globalNames(string(v))))
+	case array:
+		if get, ok := arrayAttributes[name]; ok {
+			return get(at, v.Expr)
+		}
+		if f, ok := functions[name]; ok && slices.Contains(arrayMethods, name) {
+			return callable{f, v}
+		}
+		if slices.ContainsFunc(v.DType().Fields(), func(f nd.Field) bool { return f.Name == name }) {
+			at.failf("a field is read with brackets: [%q]", name)
+		}
+		if functions[name] != nil {
+			at.failf("%s is a function, not a method; write %[1]s(x)", name)
+		}
+		known = slices.Concat(arrayMethods, slices.Sorted(maps.Keys(arrayAttributes)))
+	}
+	if rankOf(o.value) > 0 && (name == "real" || name == "imag") {
+		return numberPart(o.value, name)
+	}
+	known = append(known, globalNames(o.value.kind()+".")...)
+	at.failf("%s has no attribute %s%s", describe(o.value), quoted(name), suggestion(name, known))
+	return nil
+}
+
+// numberPart is the real or imag of one of Python's numbers.
+func numberPart(number value, part string) value {
+	z, isComplex := number.(complexNumber)
+	switch {
+	case isComplex && part == "real":
+		return float(real(z))
+	case isComplex:
+		return float(imag(z))
+	case part == "real":
+		return unaryArithmetic("+", number)
+	case rankOf(number) == floatRank:
+		return float(0)
+	}
+	return integerOf(0)
+}

@@ -1,0 +1,40 @@
+// Package formula builds [nd] expressions from NumPy's notation, so that arithmetic on
+// arrays can be written with operators, or typed by a program's user.
+//
+//	e := formula.Expr("sqrt(sum((x - y)**2))", formula.Vars{"x": x, "y": y})
+//	d, err := nd.Scalar[float32](ctx, dev, e)
+//
+// The result is an ordinary [nd.Expr]: it fuses with whatever is built on it, and
+// nothing runs until it is evaluated.
+//
+// # The language
+//
+// A formula is a Python expression in which NumPy's names need no "np.". It gives the
+// type, shape and values that Python would. It has
+//
+//   - numbers (1, 0xff, 1e-3, 2j), pi, e, inf, nan, True, False and None;
+//   - Python's operators, with their precedence;
+//   - calls, with keyword arguments: sum(a, axis=(0, 1), keepdims=True);
+//   - tuples and lists, which become arrays where NumPy would make them so;
+//   - indexing by integers, slices, None, ..., integer arrays, masks and field names;
+//   - attributes and methods: a.T, a.shape[0], a.astype(float32), a.max(axis=0);
+//   - assignments before the last expression, ended by ";" or a new line:
+//     "d = x - y; d[d < 0] = 0; sum(d*d)".
+//
+// An assignment changes what its one name means in the rest of the formula. It never
+// writes to the caller's arrays, and a formula can reach nothing but its [Vars].
+//
+// # Expr or Eval
+//
+// Some forms need their operands' values before the rest can be built: x[x > 0] and
+// unique(x), whose lengths depend on the data, or int(max(x)). [Expr] refuses them with
+// [ErrNeedsEval]. [Eval] takes a device, and runs every form.
+//
+// # Errors
+//
+// A mistake is an [*Error], which points at its column:
+//
+//	formula: column 5: unknown name "sinn"; did you mean "sin"?
+//	    2 * sinn(x)
+//	        ^
+package formula

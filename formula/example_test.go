@@ -1,0 +1,45 @@
+package formula_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/clove/clove/formula"
+	"github.com/clove/clove/nd"
+)
+
+func ExampleExpr() {
+	dev, err := nd.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	x, err := nd.From(dev, []float32{1, 2, 3, 4, 5, 6}, 2, 3)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	e := formula.Expr("k * (x - x.min(axis=1, keepdims=True))", formula.Vars{"x": x, "k": 0.5})
+	fmt.Println(nd.Get[float32](context.Background(), dev, e))
+	// Output: [0 0.5 1 0 0.5 1] <nil>
+}
+
+func ExampleEval() {
+	dev, err := nd.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	fmt.Println(formula.Eval(context.Background(), dev, "i = arange(n); i[i % 3 == 1]", formula.Vars{"n": 12}))
+	// Output: [ 1  4  7 10] <nil>
+}
+
+func ExampleError() {
+	fmt.Println(formula.Expr("2 * sinn(pi)", nil).Err())
+	// Output:
+	// formula: column 5: unknown name "sinn"; did you mean "sin"?
+	//     2 * sinn(pi)
+	//         ^
+}
