@@ -26,6 +26,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Devices devicesCommand `cmd:"" help:"List the devices of this machine."`
+	Eval    evalCommand    `cmd:"" help:"Compute a NumPy formula over files and numbers."`
 	Bench   benchCommand   `cmd:"" help:"Time a device on standard workloads."`
 	Gen     genCommand     `cmd:"" help:"Translate Go functions into kernels."`
 }
@@ -86,7 +87,7 @@ func dispatch(ctx context.Context, args []string, out console) error {
 	if err != nil {
 		return err
 	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(shieldFormula(args))
 	switch {
 	case answered:
 		return nil

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/clove/clove/formula"
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/npy"
+	"github.com/clove/clove/raster"
+)
+
+type evalCommand struct {
+	Device  string `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
+	Output  string `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
+	Explain bool   `help:"First print the steps, with their OpenCL C."`
+
+	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
+	Variables []string `arg:"" optional:"" name:"name=file|number" sep:"none" help:"A .npy file, FILE.npz:MEMBER, a PNG or JPEG image, or a number."`
+}
+
+func (*evalCommand) Help() string {
+	return `Examples:
+
+	clove eval 'mean(arange(1e6)**2)'
+	clove eval 'd = x - y; sqrt(sum(d*d))' x=a.npy y=b.npy
+	clove eval -o z.npy 'k * x[x > 0]' x=data.npz:weights k=2.5
+	clove eval -o grey.png 'mean(im, axis=-1).astype(uint8)' im=photo.jpg`
+}
+
+// shield, which no real argument can hold, hides a formula's leading minus from the
+// parser of flags.
+const shield = "\x00"
+
+// shieldFormula lets a formula such as '-x**2' be given with no "--" before it.
+func shieldFormula(args []string) []string {
+	if len(args) == 0 || args[0] != "eval" {
+		return args
+	}
+	i := slices.IndexFunc(args, func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h"
+	})
+	if i < 0 || args[i-1] == "-o" || args[i-1] == "--output" || args[i-1] == "--device" || args[i-1] == "--seed" {
+		return args
+	}
+	args = slices.Clone(args)
+	args[i] = shield + args[i]
+	return args
+}
+
+func (c *evalCommand) Run(ctx context.Context, out console) error {
+	err := c.evaluate(ctx, out)
+	if located, ok := errors.AsType[*nd.Error](err); ok { // a line of our own source helps nobody here
+		return errors.New(strings.Replace(err.Error(), located.Error(), located.Err.Error(), 1))
+	}
+	return err
+}
+
+func (c *evalCommand) evaluate(ctx context.Context, out console) error {
+	variables, err := parseVariables(c.Variables)
+	if err != nil {
+		return err
+	}
+	if c.Output != "" && !slices.Contains([]string{".npy", ".npz", ".png"}, extension(c.Output)) {
+		return usagef("-o %s: the name must end in .npy, .npz or .png", c.Output)
+	}
+	dev, err := nd.Open(c.Device)
+	if err != nil {
+		return err
+	}
+	defer dev.Close()
+	fmt.Fprintln(out.stderr, "device:", dev)
+
+	text, vars := strings.TrimPrefix(c.Formula, shield), formula.Vars{}
+	for _, v := range variables {
+		if err := v.bind(ctx, dev, vars); err != nil {
+			return fmt.Errorf("%s: %w", v.name, err)
+		}
+	}
+	if c.Explain {
+		steps, err := formula.Explain(ctx, dev, text, vars)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(out.stdout, steps)
+	}
+	results, err := formula.EvalAll(ctx, dev, text, vars)
+	if err != nil {
+		return err
+	}
+	if c.Output != "" {
+		return c.save(ctx, results, out)
+	}
+	for _, result := range results {
+		printed, err := nd.Format(ctx, dev, result)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(out.stderr, "result:", summary(result))
+		if _, err := fmt.Fprintln(out.stdout, printed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console) (err error) {
+	members, summaries := map[string]nd.Value{}, make([]string, len(results))
+	for i, result := range results {
+		members[fmt.Sprint("arr_", i)], summaries[i] = result, summary(result) // as numpy.savez names them
+	}
+	switch dev, format := results[0].Device(), extension(c.Output); {
+	case format == ".npz":
+		err = npy.SaveArchive(ctx, dev, c.Output, members)
+	case len(results) > 1:
+		err = fmt.Errorf("the formula gives %d arrays; pick one, as with [0], or save them as .npz", len(results))
+	case format == ".png":
+		err = raster.Save(ctx, dev, c.Output, results[0])
+	default:
+		err = npy.Save(ctx, dev, c.Output, results[0])
+	}
+	if err == nil {
+		fmt.Fprintf(out.stderr, "wrote %s: %s\n", c.Output, strings.Join(summaries, "; "))
+	}
+	return err
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// summary is an array's type and shape, as in "float32 (3, 4)".
+func summary(a *nd.Array) string {
+	if len(a.Shape()) == 0 {
+		return a.DType().String()
+	}
+	return a.DType().String() + " " + strings.NewReplacer("[", "(", " ", ", ", "]", ")").Replace(fmt.Sprint(a.Shape()))
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/clove/clove/formula"
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/npy"
+	"github.com/clove/clove/raster"
+)
+
+// variable is an argument NAME=FILE or NAME=NUMBER.
+type variable struct{ name, source string }
+
+var (
+	variablePattern = regexp.MustCompile(`(?s)^([\pL_][\pL\pM\p{Nd}_]*)=(.+)$`)
+	memberPattern   = regexp.MustCompile(`(?is)^(.+\.npz)(?::(.+))?$`)
+)
+
+func parseVariables(args []string) ([]variable, error) {
+	var variables []variable
+	for _, arg := range args {
+		arg = strings.TrimPrefix(arg, shield)
+		parts := variablePattern.FindStringSubmatch(arg)
+		if parts == nil {
+			return nil, usagef("%q is not NAME=FILE or NAME=NUMBER; a formula with spaces needs quotes", arg)
+		}
+		if slices.ContainsFunc(variables, func(v variable) bool { return v.name == parts[1] }) {
+			return nil, usagef("%s is given twice", parts[1])
+		}
+		variables = append(variables, variable{parts[1], parts[2]})
+	}
+	return variables, nil
+}
+
+// bind gives the variable its value. Closing the device frees an array.
+func (v variable) bind(ctx context.Context, dev *nd.Device, vars formula.Vars) (err error) {
+	if v.bindNumber(vars) {
+		return nil
+	}
+	archive := memberPattern.FindStringSubmatch(v.source)
+	switch format := extension(v.source); {
+	case archive != nil:
+		vars[v.name], err = v.loadMember(ctx, dev, archive[1], archive[2])
+	case format == ".png" || format == ".jpg" || format == ".jpeg":
+		vars[v.name], err = raster.Load(dev, v.source)
+	default:
+		if vars[v.name], err = npy.Load(ctx, dev, v.source); format != ".npy" && errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%q is neither a file nor a number such as 3, -1.5e3 or 2+1j", v.source)
+		}
+	}
+	return err
+}
+
+// bindNumber reports whether the source is a number, which is weak, as in Python.
+func (v variable) bindNumber(vars formula.Vars) bool {
+	imaginary, isComplex := strings.CutSuffix(v.source, "j")
+	if n, err := strconv.Atoi(v.source); err == nil {
+		vars[v.name] = n
+	} else if n, err := strconv.ParseInt(v.source, 0, 64); err == nil {
+		vars[v.name] = int(n)
+	} else if n, err := strconv.ParseUint(v.source, 0, 64); err == nil {
+		vars[v.name] = n
+	} else if x, err := strconv.ParseFloat(v.source, 64); err == nil {
+		vars[v.name] = x
+	} else if z, err := strconv.ParseComplex(imaginary+"i", 128); err == nil && isComplex {
+		vars[v.name] = z
+	} else if v.source == "True" || v.source == "False" {
+		vars[v.name] = v.source == "True"
+	}
+	return vars[v.name] != nil
+}
+
+// loadMember takes, if no member is named, the only one or the one with the variable's name.
+func (v variable) loadMember(ctx context.Context, dev *nd.Device, path, member string) (*nd.Array, error) {
+	archive, err := npy.OpenArchive(path)
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close()
+	switch names := archive.Names(); {
+	case member != "":
+	case len(names) == 1:
+		member = names[0]
+	case slices.Contains(names, v.name):
+		member = v.name
+	default:
+		return nil, fmt.Errorf("%s holds %d arrays (%s); choose one as %s=%[1]s:NAME", path, len(names), strings.Join(names, ", "), v.name)
+	}
+	return archive.Load(ctx, dev, member)
+}

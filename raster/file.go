@@ -1,0 +1,85 @@
+package raster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	_ "image/jpeg" // for image.Decode
+	"image/png"
+	"io"
+	"os"
+
+	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/nd"
+)
+
+// Load reads a PNG or JPEG file, or one of any format that the program has registered
+// with package image, into a new array. The array has the channels that the file has.
+func Load(dev *nd.Device, path string) (*nd.Array, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("raster: %w", err)
+	}
+	img, l, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("raster: %s: %w", path, err)
+	}
+	return l.upload(dev, img)
+}
+
+func decode(data []byte) (image.Image, layout, error) {
+	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if errors.Is(err, image.ErrFormat) {
+		return nil, layout{}, fmt.Errorf("not a PNG or JPEG image (%w)", err)
+	}
+	if err == nil {
+		err = checkSize(config.Width, config.Height)
+	}
+	if err != nil {
+		return nil, layout{}, err
+	}
+	img, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, layout{}, fmt.Errorf("the image is damaged or cut short: %w", err)
+	}
+	l := layoutOf(img.ColorModel())
+	switch {
+	case format == "png":
+		// Package png gives every colour type but plain grey an alpha channel.
+		const depthAt, colourTypeAt = 24, 25 // in the header, which comes first
+		if channels, ok := pngChannels[data[colourTypeAt]]; ok && string(data[12:16]) == "IHDR" {
+			l.channels, l.oneBit = channels, data[depthAt] == 1
+		}
+	case format == "jpeg" && img.ColorModel() == color.RGBAModel:
+		l.channels = rgb
+	}
+	return img, l, nil
+}
+
+var pngChannels = map[byte][]int{0: grey, 2: rgb, 4: greyAlpha, 6: rgba}
+
+// Save computes a value and writes it to a PNG file, by the rules of [ToImage]. Grey with
+// alpha is written as RGB with alpha. If it fails, a file that was there is untouched,
+// and no partial one is left.
+func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value) error {
+	img, err := ToImage(ctx, dev, v)
+	if err != nil {
+		return err
+	}
+	if shape := v.Shape(); len(shape) == 3 && shape[2]%2 == 0 && img.(interface{ Opaque() bool }).Opaque() {
+		img = keptAlpha{img}
+	}
+	err = atomicfile.Write(path, func(w io.Writer) error { return errors.Join(png.Encode(w, img), ctx.Err()) })
+	if err != nil {
+		return fmt.Errorf("raster: %w", err)
+	}
+	return nil
+}
+
+// keptAlpha stops package png from dropping the alpha channel of an opaque image.
+type keptAlpha struct{ image.Image }
+
+func (keptAlpha) Opaque() bool { return false }

@@ -1,0 +1,158 @@
+package raster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"reflect"
+	"slices"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/nd"
+)
+
+// MaxPixels is the size of the largest image. A few bytes of a damaged file can ask for more.
+const MaxPixels = 1 << 28
+
+// layout says which of an image's channels its array has.
+type layout struct {
+	channels []int // of red, green, blue and alpha
+	deep     bool  // 16 bits a channel
+	oneBit   bool
+}
+
+var (
+	grey      = []int{0}
+	greyAlpha = []int{0, 3}
+	rgb       = []int{0, 1, 2}
+	rgba      = []int{0, 1, 2, 3}
+)
+
+func layoutOf(model color.Model) layout {
+	if palette, ok := model.(color.Palette); ok {
+		if slices.ContainsFunc(palette, func(c color.Color) bool { return straight(c)[3] != 0xffff }) {
+			return layout{channels: rgba}
+		}
+		return layout{channels: rgb}
+	}
+	switch model {
+	case color.GrayModel, color.Gray16Model:
+		return layout{channels: grey, deep: model == color.Gray16Model}
+	case color.YCbCrModel, color.CMYKModel:
+		return layout{channels: rgb}
+	}
+	return layout{channels: rgba, deep: model == color.RGBA64Model || model == color.NRGBA64Model}
+}
+
+// FromImage returns a new array with an image's pixels. The colour model decides the
+// channels, so an [image.RGBA] has four even if it is opaque.
+func FromImage(dev *nd.Device, img image.Image) (*nd.Array, error) {
+	if v := reflect.ValueOf(img); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil, errors.New("raster.FromImage: the image is nil")
+	}
+	if err := checkSize(img.Bounds().Dx(), img.Bounds().Dy()); err != nil {
+		return nil, fmt.Errorf("raster.FromImage: %w", err)
+	}
+	return layoutOf(img.ColorModel()).upload(dev, img)
+}
+
+func checkSize(width, height int) error {
+	if float64(width)*float64(height) > MaxPixels {
+		return fmt.Errorf("%d by %d pixels are more than the limit of %d", width, height, MaxPixels)
+	}
+	return nil
+}
+
+func (l layout) upload(dev *nd.Device, img image.Image) (*nd.Array, error) {
+	shape := []int{img.Bounds().Dy(), img.Bounds().Dx()}
+	if len(l.channels) > 1 {
+		shape = append(shape, len(l.channels))
+	}
+	switch {
+	case l.deep:
+		return nd.From(dev, samples(img, l.channels, func(s uint16) uint16 { return s }), shape...)
+	case l.oneBit:
+		return nd.From(dev, samples(img, l.channels, func(s uint16) bool { return s != 0 }), shape...)
+	}
+	return nd.From(dev, samples(img, l.channels, func(s uint16) uint8 { return uint8(s >> 8) }), shape...)
+}
+
+func samples[T bool | uint8 | uint16](img image.Image, channels []int, convert func(uint16) T) []T {
+	bounds, at := img.Bounds(), reader(img)
+	data := make([]T, 0, bounds.Dx()*bounds.Dy()*len(channels))
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		for x := bounds.Min.X; x < bounds.Max.X; x++ {
+			p := at(x, y)
+			for _, channel := range channels {
+				data = append(data, convert(p[channel]))
+			}
+		}
+	}
+	return data
+}
+
+// ToImage computes a value and returns it as an [*image.Gray] or an [*image.NRGBA], or
+// for uint16 as their 16-bit forms. Bools become black and white. Other types are
+// refused, since their range could be anything.
+func ToImage(ctx context.Context, dev *nd.Device, v nd.Value) (image.Image, error) {
+	if v == nil {
+		v = nd.Expr{}
+	}
+	if err := v.Err(); err != nil {
+		return nil, err
+	}
+	e, shape := v.Expr(), v.Shape()
+	if len(shape) == 2 {
+		e = e.ExpandDims(2)
+	}
+	if len(shape) != 2 && (len(shape) != 3 || shape[2] < 1 || shape[2] > 4) {
+		return nil, fmt.Errorf("raster: an image has the shape (height, width), or that and up to 4 channels, not %s", graph.FormatShape(shape))
+	}
+	if err := checkSize(shape[1], shape[0]); err != nil {
+		return nil, fmt.Errorf("raster: %w", err)
+	}
+	switch e.DType() {
+	case nd.Bool:
+		e = nd.Mul(e, uint8(255))
+	case nd.Uint8, nd.Uint16:
+	default:
+		return nil, fmt.Errorf("raster: an image holds uint8, uint16 or bool, not %v; scale and convert it, as in clip(x, 0, 255).astype(uint8)", e.DType())
+	}
+	channels := e.Shape()[2]
+	data := make([]byte, e.Size()*e.DType().Size())
+	if err := nd.ReadBytes(ctx, dev, data, e); err != nil {
+		return nil, err
+	}
+	return assemble(image.Rect(0, 0, shape[1], shape[0]), data, channels, e.DType().Size()), nil
+}
+
+// assemble makes an image of samples that take size bytes each.
+func assemble(bounds image.Rectangle, data []byte, channels, size int) image.Image {
+	if size == 2 { // package image is big-endian
+		for sample := range slices.Chunk(data, 2) {
+			sample[0], sample[1] = sample[1], sample[0]
+		}
+	}
+	if channels == 2 || channels == 3 {
+		sources := map[int][]int{2: {0, 0, 0, 1}, 3: {0, 1, 2}}[channels]
+		wide := slices.Repeat([]byte{0xff}, len(data)/channels*4)
+		for pixel := range bounds.Dx() * bounds.Dy() {
+			for channel, source := range sources {
+				copy(wide[(4*pixel+channel)*size:], data[(channels*pixel+source)*size:][:size])
+			}
+		}
+		data = wide
+	}
+	switch width := bounds.Dx(); {
+	case channels == 1 && size == 1:
+		return &image.Gray{Pix: data, Stride: width, Rect: bounds}
+	case channels == 1:
+		return &image.Gray16{Pix: data, Stride: 2 * width, Rect: bounds}
+	case size == 1:
+		return &image.NRGBA{Pix: data, Stride: 4 * width, Rect: bounds}
+	default:
+		return &image.NRGBA64{Pix: data, Stride: 8 * width, Rect: bounds}
+	}
+}
