@@ -33,6 +33,13 @@ func matrices(t *testing.T, dtype nd.DType, shape ...int) nd.Expr {
 		}
 	}
 	dev := ndtest.Device(t)
+	if dtype == nd.Float32 { // saves a driver the build of a cast
+		reals := make([]float32, n)
+		for i, z := range data {
+			reals[i] = real(z)
+		}
+		return ndtest.From(t, dev, reals, shape...).Expr()
+	}
 	return ndtest.Eval(t, dev, ndtest.From(t, dev, data, shape...).AsType(dtype)).Expr()
 }
 
@@ -41,7 +48,8 @@ func checkMatMul(t *testing.T, a, b nd.Expr, shape ...int) {
 	t.Helper()
 	dev, product := ndtest.Device(t), nd.MatMul(a, b)
 	name := fmt.Sprintf("%v%v @ %v%v", a.DType(), a.Shape(), b.DType(), b.Shape())
-	if dtype := nd.Mul(a.Reshape(-1).Slice(":0"), b.Reshape(-1).Slice(":0")).DType(); !slices.Equal(product.Shape(), shape) || a.Size()*b.Size() > 0 && product.DType() != dtype {
+	dtype := nd.Mul(nd.Sum(a, a.DType()), nd.Sum(b, b.DType())).DType()
+	if !slices.Equal(product.Shape(), shape) || product.DType() != dtype {
 		t.Fatalf("%s is %v%v, want %v%v; error %v", name, product.DType(), product.Shape(), dtype, shape, product.Err())
 	}
 	batch := shape[:len(shape)-oneIf(len(a.Shape()) > 1)-oneIf(len(b.Shape()) > 1)]
@@ -52,7 +60,15 @@ func checkMatMul(t *testing.T, a, b nd.Expr, shape ...int) {
 		b = b.ExpandDims(1)
 	}
 	rows, depth, columns := a.Shape()[len(a.Shape())-2], b.Shape()[len(b.Shape())-2], b.Shape()[len(b.Shape())-1]
-	read := func(e nd.Expr) []complex64 { return ndtest.Get[complex64](t, dev, e.AsType(nd.Complex64)) }
+	read := func(e nd.Expr) (data []complex64) {
+		if e.DType() != nd.Float32 {
+			return ndtest.Get[complex64](t, dev, e.AsType(nd.Complex64))
+		}
+		for _, x := range ndtest.Get[float32](t, dev, e) {
+			data = append(data, complex(x, 0))
+		}
+		return data
+	}
 	x := read(a.BroadcastTo(slices.Concat(batch, []int{rows, depth})...))
 	y := read(b.BroadcastTo(slices.Concat(batch, []int{depth, columns})...))
 	for i, got := range read(product) {
@@ -75,42 +91,44 @@ func checkMatMul(t *testing.T, a, b nd.Expr, shape ...int) {
 }
 
 func TestMatMulOfEveryType(t *testing.T) {
-	types := []nd.DType{nd.Int8, nd.Complex64}
-	if sortsEveryWay(t) {
-		types = append(types, nd.Bool, nd.Uint8, nd.Int16, nd.Uint16, nd.Int32, nd.Uint32, nd.Int64, nd.Uint64,
-			nd.Float16, nd.Float32, nd.Float64, nd.Complex128)
-	}
-	for _, dtype := range types {
-		checkMatMul(t, matrices(t, dtype, 19, 37), matrices(t, dtype, 37, 21), 19, 21)
-		if sortsEveryWay(t) {
+	needEveryWay(t)
+	for _, dtype := range []nd.DType{nd.Bool, nd.Int8, nd.Uint8, nd.Int16, nd.Uint16, nd.Int32, nd.Uint32, nd.Int64, nd.Uint64,
+		nd.Float16, nd.Float32, nd.Float64, nd.Complex64, nd.Complex128} {
+		t.Run(dtype.String(), func(t *testing.T) {
+			t.Parallel()
+			checkMatMul(t, matrices(t, dtype, 19, 37), matrices(t, dtype, 37, 21), 19, 21)
+			checkMatMul(t, matrices(t, dtype, 9, 600), matrices(t, dtype, 600, 8), 9, 8)
 			checkMatMul(t, matrices(t, dtype, 20, 132).T(), matrices(t, dtype, 136, 20).T(), 132, 136)
 			checkMatMul(t, matrices(t, dtype, 19, 37), matrices(t, dtype, 37), 19)
 			checkMatMul(t, matrices(t, dtype, 37), matrices(t, dtype, 37, 21), 21)
-		}
+		})
 	}
 }
 
 func TestMatMulShapesAreNumPys(t *testing.T) {
-	for _, c := range [][3][]int{
-		{{5}, {5}, {}},
+	cases := [][3][]int{
 		{{4, 5}, {5}, {4}},
+		{{2, 7, 5}, {2, 5, 6}, {2, 7, 6}},
+		{{5}, {5}, {}},
 		{{5}, {2, 5, 4}, {2, 4}},
 		{{2, 1, 7, 5}, {3, 5, 6}, {2, 3, 7, 6}},
 		{{2, 7, 5}, {1, 1, 5, 6}, {1, 2, 7, 6}},
 		{{9, 3, 3}, {9, 3, 3}, {9, 3, 3}},
 		{{7, 0}, {0, 6}, {7, 6}},
 		{{0, 7, 5}, {5, 6}, {0, 7, 6}},
-	} {
+	}
+	if !sortsEveryWay(t) {
+		cases = cases[:2]
+	}
+	for _, c := range cases {
 		checkMatMul(t, matrices(t, nd.Float32, c[0]...), matrices(t, nd.Float32, c[1]...), c[2]...)
 	}
 }
 
 func TestMatMulOfAnyViews(t *testing.T) {
+	needEveryWay(t)
 	a, b := matrices(t, nd.Float32, 40, 40), matrices(t, nd.Float32, 41, 40)
 	checkMatMul(t, a.Slice("::-2, 1:14").T(), b.Slice("1::2, 3:"), 13, 37)
-	if !sortsEveryWay(t) {
-		return
-	}
 	checkMatMul(t, nd.Add(a, 1), b.AsType(nd.Int8).T(), 40, 41)
 	view := func(r *rapid.T, rows, columns int) nd.Expr {
 		switch rapid.IntRange(0, 4).Draw(r, "layout") {

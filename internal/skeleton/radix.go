@@ -14,7 +14,7 @@ type radixTuning struct {
 	reach int
 	// batch is about how many elements, in whole rows, are sorted at a time. It bounds
 	// the working memory for many rows.
-	batch        int
+	batch int
 }
 
 var radixTunings = []tuned[radixTuning]{
