@@ -194,6 +194,7 @@ func (w *worker) exchange(d direction, a *access, t tile, values unsafe.Pointer,
 			n = min(n, inner.n-i)
 			dst := grid{unsafe.Add(values, (o*inner.n+i)*size), inner.n * size, size}
 			src := grid{unsafe.Add(base, a.offset+outerOffset+innerOffset), outer.step(), inner.step()}
+			w.touched += touch(src, lines, n)
 			if d == storing {
 				dst, src = src, dst
 			}

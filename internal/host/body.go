@@ -48,7 +48,9 @@ type slot struct {
 }
 
 type instruction struct {
-	code plan.Code
+	code   plan.Code
+	op     graph.Op
+	result graph.Type
 	// in are slots, and the results are the slots from out on.
 	in           []int
 	out, results int
@@ -59,6 +61,8 @@ type instruction struct {
 	number int
 	// copied forbids a load to use memory in place.
 	copied bool
+	// scales says that the loop reads only one element of in[0].
+	scales bool
 }
 
 func compile(source *plan.Body) (*body, error) {
@@ -80,13 +84,14 @@ func compile(source *plan.Body) (*body, error) {
 	for _, value := range source.Values {
 		b.values = append(b.values, slotOf[value])
 	}
-	b.allocate()
+	b.fuseProducts()
+	b.allocate(maxBlock)
 	return b, nil
 }
 
 // add compiles one instruction, and returns its slot.
 func (b *body) add(source *plan.Body, from *plan.Instr, slotOf []int) (int, error) {
-	c := instruction{code: from.Code, out: len(b.slots), number: from.Ref, function: from.Func}
+	c := instruction{code: from.Code, result: from.Type, out: len(b.slots), number: from.Ref, function: from.Func}
 	uniform, cost := true, 1
 	types := make([]graph.Type, len(from.Args))
 	for i, arg := range from.Args {
@@ -112,6 +117,7 @@ func (b *body) add(source *plan.Body, from *plan.Instr, slotOf []int) (int, erro
 	case plan.Field:
 		c.number = types[0].Fields()[from.Ref].Offset
 	case plan.Apply:
+		c.op = from.Op
 		if c.loop, cost = loops.Apply(from.Op, types), from.Op.Cost(); c.loop == nil {
 			return 0, fmt.Errorf("the host engine has no loop for %v of %v", from.Op, types)
 		}
@@ -149,13 +155,14 @@ func (b *body) reads(buffer int) bool {
 	return slices.ContainsFunc(b.prologue, loads) || slices.ContainsFunc(b.code, loads)
 }
 
-// allocate gives each slot a register, and chooses the block. A register is used
-// again after the last instruction that reads it, so no result overlaps its own
-// arguments.
-func (b *body) allocate() {
+// allocate gives each slot a register, and chooses a block no larger than the one
+// given. A register is used again after the last instruction that reads it, so no
+// result overlaps its own arguments.
+func (b *body) allocate(block int) {
+	b.bytes = 0
 	lastUse := make([]int, len(b.slots))
 	for i, c := range b.code {
-		for _, s := range c.in {
+		for _, s := range c.in[graph.Bit(c.scales):] {
 			lastUse[s], b.slots[s].wide = i, b.slots[s].uniform
 		}
 	}
@@ -196,7 +203,7 @@ func (b *body) allocate() {
 	for _, size := range sizes {
 		perElement += size
 	}
-	for b.block = maxBlock; b.block > 1 && b.block*perElement > registerBytes; {
+	for b.block = block; b.block > 1 && b.block*perElement > registerBytes; {
 		b.block /= 2
 	}
 	// The line between registers keeps them off the same addresses modulo 4096, on

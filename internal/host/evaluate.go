@@ -19,6 +19,8 @@ type registers struct {
 	args     []unsafe.Pointer
 	// The rest is room for offsets, and for a block function's results.
 	lines, points, blocks []uint64
+	// touched takes the results of [touch], so that the compiler keeps its loads.
+	touched byte
 }
 
 // evaluate computes a body's values on a tile of 1 to b.block elements. It fails

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"math"
 	"unsafe"
 
@@ -27,10 +28,14 @@ type summand interface {
 func foldLoopsOf(fold graph.Fold) foldLoops {
 	switch fold.Type {
 	case graph.Bool:
-		if fold.Op == graph.OpAdd { // which is "or"
-			fold.Op = graph.OpMaximum
+		switch {
+		case fold.Arg:
+			return realFoldLoops[uint8](fold)
+		case fold.Op == graph.OpMaximum, fold.Op == graph.OpAdd:
+			return foldLoops{rows: findRows(1)}
+		case fold.Op == graph.OpMinimum, fold.Op == graph.OpMul:
+			return foldLoops{rows: findRows(0)}
 		}
-		return realFoldLoops[uint8](fold)
 	case graph.Int8:
 		return realFoldLoops[int8](fold)
 	case graph.Int16:
@@ -89,7 +94,7 @@ func addPairs[T summand](n int, out, a, b items) {
 	z, x, y := unsafe.Slice((*T)(out.values), n), unsafe.Slice((*T)(a.values), n), unsafe.Slice((*T)(b.values), n)
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		z, x, y := (*[4]T)(unsafe.Pointer(&z[i])), (*[4]T)(unsafe.Pointer(&x[i])), (*[4]T)(unsafe.Pointer(&y[i]))
+		z, x, y := four(z, i), four(x, i), four(y, i)
 		z[0], z[1], z[2], z[3] = x[0]+y[0], x[1]+y[1], x[2]+y[2], x[3]+y[3]
 	}
 	for ; i < n; i++ {
@@ -97,30 +102,45 @@ func addPairs[T summand](n int, out, a, b items) {
 	}
 }
 
+// addRows starts each sum from 0, as NumPy does, so that none is -0.
 func addRows[T summand](out, in items, rows, columns int) {
 	totals, table := unsafe.Slice((*T)(out.values), rows), unsafe.Slice((*T)(in.values), rows*columns)
-	for row := range totals {
-		xs := table[row*columns:][:columns]
-		if columns >= 16 {
-			totals[row] = sum(xs)
-			continue
+	if columns >= 32 {
+		for row := range totals {
+			totals[row] = sum(table[row*columns:][:columns])
 		}
-		total := xs[0]
-		for _, x := range xs[1:] {
+		return
+	}
+	// Four rows at once hide both the loop's cost and each addition's wait.
+	row := 0
+	for ; row+4 <= rows; row += 4 {
+		var a, b, c, d T
+		line, size := columns*int(unsafe.Sizeof(a)), int(unsafe.Sizeof(a))
+		first := unsafe.Pointer(&table[row*columns])
+		for offset := 0; offset < line; offset += size {
+			p := unsafe.Add(first, offset)
+			a, b, c, d = a+*(*T)(p), b+*(*T)(unsafe.Add(p, line)), c+*(*T)(unsafe.Add(p, 2*line)), d+*(*T)(unsafe.Add(p, 3*line))
+		}
+		z := four(totals, row)
+		z[0], z[1], z[2], z[3] = a, b, c, d
+	}
+	for ; row < rows; row++ {
+		var total T
+		for _, x := range table[row*columns:][:columns] {
 			total += x
 		}
 		totals[row] = total
 	}
 }
 
-// sum adds at least 8 numbers pairwise, in chains that a processor runs side by side.
+// sum adds numbers pairwise, in chains that a processor runs side by side.
 func sum[T summand](xs []T) T {
 	if len(xs) > 256 {
 		half := len(xs) / 16 * 8
 		return sum(xs[:half]) + sum(xs[half:])
 	}
-	a, b, c, d, e, f, g, h := xs[0], xs[1], xs[2], xs[3], xs[4], xs[5], xs[6], xs[7]
-	i := 8
+	var a, b, c, d, e, f, g, h T
+	i := 0
 	for ; i+8 <= len(xs); i += 8 {
 		x := (*[8]T)(unsafe.Pointer(&xs[i]))
 		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
@@ -168,15 +188,48 @@ func (e extreme[T]) challenger(xs []T, best T) int {
 func (e extreme[T]) rows(out, in items, rows, columns int) {
 	results, table := unsafe.Slice((*T)(out.values), rows), unsafe.Slice((*T)(in.values), rows*columns)
 	for row := range results {
-		xs := table[row*columns:][:columns]
-		best := xs[0]
-		for i := 1; best == best; i++ {
-			if i += e.challenger(xs[i:], best); i == columns {
+		if xs := table[row*columns:][:columns]; e.greatest {
+			results[row] = greatest(xs)
+		} else {
+			results[row] = least(xs)
+		}
+	}
+}
+
+// greatest and least seldom take their branch, which makes them several times as
+// fast as the built-in max and min of floats.
+func greatest[T realNumber](xs []T) T {
+	best := xs[0]
+	for _, x := range xs {
+		if !(x <= best) {
+			if best = x; x != x {
 				break
 			}
-			best = xs[i]
 		}
-		results[row] = best
+	}
+	return best
+}
+
+func least[T realNumber](xs []T) T {
+	best := xs[0]
+	for _, x := range xs {
+		if !(x >= best) {
+			if best = x; x != x {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// findRows gives, for each row of bools, the wanted one if the row has it, and else
+// the other.
+func findRows(wanted byte) func(out, in items, rows, columns int) {
+	return func(out, in items, rows, columns int) {
+		results, table := bytesAt(out.values, rows), bytesAt(in.values, rows*columns)
+		for row := range results {
+			results[row] = wanted ^ byte(graph.Bit(bytes.IndexByte(table[row*columns:][:columns], wanted) < 0))
+		}
 	}
 }
 

@@ -32,6 +32,9 @@ func prepareMap(s *plan.Step) (step, error) {
 		m.width = min(m.width, max(crossedSide, b.block/s.Body.Shape[s.Body.Split-1]))
 	}
 	m.height = min(b.rows, b.block/m.width)
+	if b.copiesLines() {
+		m.width = min(b.columns, transferPiece/b.size(0))
+	}
 	m.across = ceilDiv(b.columns, m.width)
 	m.tiles = m.across * ceilDiv(b.rows, m.height)
 	m.perTask = b.tilesPerTask(m.height * m.width)
@@ -42,6 +45,15 @@ func prepareMap(s *plan.Step) (step, error) {
 	}
 	m.task = m.runTiles
 	return m, nil
+}
+
+// copiesLines reports whether a body only copies contiguous rows. That takes no
+// register, so a tile may exceed the block.
+func (b *body) copiesLines() bool {
+	if len(b.prologue) != 0 || len(b.code) != 1 || len(b.stores) != 1 || b.code[0].code != plan.Load {
+		return false
+	}
+	return b.code[0].access.columns.step() == b.size(0) && b.stores[0].columns.step() == b.size(0)
 }
 
 func (m *mapStep) run(r *run) error { return r.each(ceilDiv(m.tiles, m.perTask), m.task) }

@@ -32,6 +32,32 @@ func TestFusedMapEqualsAPlainLoop(t *testing.T) {
 	})
 }
 
+func testProducts[T float32 | float64](t *testing.T) {
+	dev := open(t)
+	xs, ys := series(2051, func(i int) T { return T(noise(i)) / 7 }), series(2051, func(i int) T { return T(noise(-i)) / -3 })
+	x, y := from(t, dev, xs), from(t, dev, ys)
+	const s = 0.1
+	shared := nd.Mul(x, y)
+	for _, c := range []struct {
+		e    nd.Expr
+		want func(x, y T) T
+	}{
+		{nd.Add(nd.Mul(s, x), nd.Mul(y, 3)), func(x, y T) T { return T(s*x) + T(y*3) }},
+		{nd.Add(y, nd.Mul(x, x)), func(x, y T) T { return y + T(x*x) }},
+		{nd.Add(nd.Mul(x, s), s), func(x, _ T) T { return T(x*s) + s }},
+		{nd.Add(shared, shared), func(x, y T) T { return 2 * T(x*y) }},
+		{nd.Sub(nd.Add(shared, x), shared), func(x, y T) T { return T(x*y) + x - T(x*y) }},
+		{nd.Add(nd.Mul(nd.Add(nd.Mul(nd.Sub(x, y), s), y), x), y), func(x, y T) T { return T((T((x-y)*s)+y)*x) + y }},
+	} {
+		expect(t, dev, c.e, series(len(xs), func(i int) T { return c.want(xs[i], ys[i]) }))
+	}
+}
+
+func TestProductsAreRoundedBeforeTheyAreAdded(t *testing.T) {
+	testProducts[float32](t)
+	testProducts[float64](t)
+}
+
 func TestTakeAndPutThroughAnyView(t *testing.T) {
 	dev := open(t)
 	rapid.Check(t, func(t *rapid.T) {

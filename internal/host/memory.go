@@ -7,8 +7,12 @@ import (
 	"github.com/clove/clove/internal/engine"
 )
 
-// unknownMemory is the limit where the system does not tell its size.
-const unknownMemory = 16 << 30
+const (
+	// unknownMemory is the limit where the system does not tell its size.
+	unknownMemory = 16 << 30
+	// hugeBlock is the least size that surely holds a whole huge page.
+	hugeBlock = 4 << 20
+)
 
 // heap takes the pool's memory from Go's heap, where it also paces the collector
 // that finds forgotten arrays. The pool's lock guards it.
@@ -32,7 +36,11 @@ func (h *heap) allocate(bytes int) (engine.Memory, error) {
 	}
 	h.live += int64(bytes)
 	words := make([]uint64, ceilDiv(bytes, 8))
-	return &memory{start: unsafe.Pointer(unsafe.SliceData(words)), bytes: bytes, heap: h}, nil
+	start := unsafe.Pointer(unsafe.SliceData(words))
+	if bytes >= hugeBlock {
+		preferHugePages(bytesAt(start, bytes))
+	}
+	return &memory{start: start, bytes: bytes, heap: h}, nil
 }
 
 // Free implements [engine.Memory].

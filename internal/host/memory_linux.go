@@ -10,6 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// preferHugePages makes memory several times faster to touch first, and to cross
+// with a long stride. It is advice, which the system may refuse.
+func preferHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
+
 func memoryLimit() int64 {
 	limit := uint64(unknownMemory)
 	var info unix.Sysinfo_t

@@ -2,4 +2,6 @@
 
 package host
 
+func preferHugePages([]byte) {}
+
 func memoryLimit() int64 { return unknownMemory }

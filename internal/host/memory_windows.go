@@ -6,6 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+func preferHugePages([]byte) {}
+
 func memoryLimit() int64 {
 	// MEMORYSTATUSEX
 	var status struct {

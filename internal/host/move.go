@@ -22,6 +22,25 @@ func repeat(p unsafe.Pointer, n, size int) {
 	}
 }
 
+// touch reads a byte of each cache line of a grid whose short lines lie far apart.
+// The processor then waits for all of them at once, and not for each in turn.
+func touch(g grid, outer, inner int) (sum byte) {
+	const far, short = 1024, 1024
+	if abs(g.inner) > abs(g.outer) {
+		g, outer, inner = g.transposed(), inner, outer
+	}
+	step := abs(g.inner)
+	if outer < 8 || abs(g.outer) < far || step == 0 || step*inner > short {
+		return 0
+	}
+	for i := 0; i < inner; i += max(1, cacheLine/step) {
+		for o := range outer {
+			sum += *(*byte)(unsafe.Add(g.start, o*g.outer+i*g.inner))
+		}
+	}
+	return sum
+}
+
 // move copies outer × inner elements of the given size.
 func move(dst, src grid, outer, inner, size int) {
 	const long = 8 // the shortest loop that is worth starting

@@ -11,6 +11,9 @@ const (
 	// fanIn is how many totals one level takes before it passes theirs up. A long
 	// chain of float additions loses precision, and at last stalls.
 	fanIn = 16
+	// downBlock is the block for long lines that lie far apart. A processor fetches
+	// ahead only once it has seen a line begin.
+	downBlock = 4 * maxBlock
 	// reduceTasks is the number of tasks beyond which rows are not cut further.
 	reduceTasks = 256
 	// partialBytes is the most memory for the totals of the rows' slices.
@@ -25,7 +28,8 @@ type reduceStep struct {
 	folds   []reduceFold
 	results []plan.Operand
 
-	down          bool
+	// short says that a tile has whole rows, for which every fold has a loop.
+	down, short   bool
 	height, width int // of a tile
 	bands, slices int
 	span          int // the columns in a slice
@@ -54,6 +58,9 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 		return nil, err
 	}
 	d := &reduceStep{body: b, results: s.Results, down: b.rows > 1 && b.runsDown()}
+	if d.down && s.Body.Shape[s.Body.Split-1] > b.block {
+		b.allocate(downBlock)
+	}
 	input, itemBytes := 0, 0
 	for _, fold := range algorithm.Folds {
 		f, err := folderOf(fold)
@@ -65,8 +72,10 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 		itemBytes += f.size + 8*graph.Bit(f.arg)
 	}
 	d.cut(s.Body.Shape[s.Body.Split-1], itemBytes)
+	d.short = !d.down && d.width == b.columns
 	for i := range d.folds {
 		f := &d.folds[i]
+		d.short = d.short && f.rows != nil
 		f.spare = d.scratchBytes
 		f.levels = f.spare + f.bytes(d.height*d.width)
 		d.scratchBytes = f.levels + f.bytes(d.levels*d.height)
@@ -129,6 +138,9 @@ func (d *reduceStep) reduceSlice(w *worker, band, slice int) error {
 	b, scratch := d.body, w.scratch(d.scratchBytes)
 	t := tile{row: band * d.height, down: d.down}
 	t.rows = min(d.height, b.rows-t.row)
+	if d.short {
+		return d.reduceShortRows(w, t)
+	}
 	for i := range d.folds {
 		f := &d.folds[i]
 		f.reset(d.level(f, scratch, 0), d.levels*d.height)
@@ -162,14 +174,32 @@ func (d *reduceStep) reduceSlice(w *worker, band, slice int) error {
 	return nil
 }
 
+// reduceShortRows reduces a band that is one tile, and so needs no levels.
+func (d *reduceStep) reduceShortRows(w *worker, t tile) error {
+	t.columns = d.width
+	if err := w.evaluate(d.body, t); err != nil {
+		return err
+	}
+	for i := range d.folds {
+		f := &d.folds[i]
+		totals := f.itemsAt(unsafe.Add(w.scratch(d.scratchBytes), f.spare), t.rows)
+		f.rows(totals, f.inputs(w), t.rows, t.columns)
+		d.deliver(w.run, i, t.row, t.rows, totals)
+	}
+	return nil
+}
+
+func (f *reduceFold) inputs(w *worker) items {
+	if f.arg {
+		return items{w.value(f.input), w.value(f.input + 1)}
+	}
+	return items{values: w.value(f.input)}
+}
+
 // absorb adds a tile to the lowest level, and passes the full levels up.
 func (d *reduceStep) absorb(w *worker, f *reduceFold, scratch unsafe.Pointer, t tile, full int) error {
-	in := items{values: w.value(f.input)}
-	if f.arg {
-		in.positions = w.value(f.input + 1)
-	}
 	spare := f.itemsAt(unsafe.Add(scratch, f.spare), d.height*d.width)
-	totals, err := f.collapse(w, spare, in, t)
+	totals, err := f.collapse(w, spare, f.inputs(w), t)
 	if err != nil {
 		return err
 	}

@@ -115,6 +115,15 @@ func TestFirstNaNIsTheExtreme(t *testing.T) {
 	expect(t, dev, nd.ArgMax(infinite), []int{0})
 }
 
+func TestSumOfNegativeZerosIsZero(t *testing.T) {
+	dev := open(t)
+	for _, n := range []int{1, 3, 40, 3000} {
+		x := from(t, dev, slices.Repeat([]float64{math.Copysign(0, -1)}, 5*n), 5, n)
+		expect(t, dev, nd.Sum(x, nd.Axis(0)).View(nd.Uint64), make([]uint64, n))
+		expect(t, dev, nd.Sum(x, nd.Axis(1)).View(nd.Uint64), make([]uint64, 5))
+	}
+}
+
 // tables are tall, wide and square, with 2^22 elements or a little fewer.
 var tables = [][]int{{1, 1 << 22}, {1 << 22 / 3, 3}, {3, 1 << 22 / 3}, {2048, 2048}, {1 << 16, 64}}
 
