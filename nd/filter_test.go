@@ -52,7 +52,7 @@ func TestSelectionsMatchALoopAroundTileEdges(t *testing.T) {
 
 // The expected text is NumPy's.
 func TestSelectionsFollowNumPy(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	a := ndtest.From(t, dev, []int32{1, 0, 3, 4, 5, 0}, 3, 2)
 	rows := ndtest.From(t, dev, []bool{false, true, true})
 	wantPrinted[int32](t, dev, filtered(t, dev, nd.Mul(a.T(), 2), nd.Greater(a.T(), 1)), "int32 [3] [6 10 8]")
@@ -72,10 +72,10 @@ func TestSelectionsFollowNumPy(t *testing.T) {
 }
 
 func TestFilterTakesEveryType(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	xs := orderings(dev, 9000, 2)["random"]
 	want := slices.DeleteFunc(slices.Clone(xs), func(x int32) bool { return x == 0 })
-	forEachType(t, dev, func(t *testing.T, dtype nd.DType) {
+	forEachType(t, func(t *testing.T, dtype nd.DType) {
 		x := ndtest.Eval(t, dev, ndtest.From(t, dev, xs).AsType(dtype))
 		wantList(t, "ones", dev, filtered(t, dev, x, x.AsType(nd.Bool)).AsType(nd.Int32), want)
 	})
@@ -97,7 +97,7 @@ func TestFilterKeepsOnlyBitsBesideItsResult(t *testing.T) {
 
 // The expected values are NumPy's.
 func TestAssignMaskedFollowsNumPy(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	a := ndtest.From(t, dev, []int32{1, 2, 3, 4, 5, 6}, 3, 2)
 	rows := ndtest.From(t, dev, []bool{true, false, true})
 	list := func(values ...int32) nd.Expr { return ndtest.From(t, dev, values).Expr() }

@@ -71,7 +71,7 @@ func sumByKey(keys, values Expr, bins int, strict bool) Expr {
 	case bins*terms.node.Type.Size() <= graph.MaxSumBytes:
 		return Expr{node: graph.SumsByKey(keys.node, terms.node, bins, strict)}.AsType(values.DType())
 	}
-	return failf("%d bins of %v are too many to add up by key", bins, terms.node.Type)
+	return sumSorted(keys, terms, bins, strict).AsType(values.DType())
 }
 
 // HistogramOption is an option of [Histogram] and [HistogramOver]: [Weights].
@@ -150,6 +150,27 @@ func Histogram(x Value, bins int, low, high float64, options ...HistogramOption)
 	below, beyond := Less(e, gather(edges, 0, at)), GreaterEqual(e, gather(edges.Slice("1:"), 0, at))
 	bin = Minimum(Add(Sub(bin, below), beyond), bins-1)
 	return tally(Where(inside, bin, -1), bins, options)
+}
+
+// HistogramOver is [Histogram] with bins between the given edges, which have one axis. If
+// they do not rise, the evaluation fails with [ErrData].
+func HistogramOver(x, edges Value, options ...HistogramOption) Expr {
+	e, list := realSamples(exprOf(x)), realSamples(exprOf(edges))
+	if bad, ok := firstBad(e, list); ok {
+		return bad
+	}
+	bins := list.Size() - 1
+	if len(list.node.Shape) != 1 || bins < 1 {
+		return failf("the edges must be a list of two or more, not shape %s", graph.FormatShape(list.node.Shape))
+	}
+	i := positions(bins + 1)
+	rises := GreaterEqual(list, gather(list, 0, Maximum(Sub(i, 1), 0)))
+	checked := built(graph.Check(list.node, rises.node, "edge {a} is NaN, or less than the one before it", i.node, i.node))
+	if checked.node == nil {
+		return checked
+	}
+	list, e = Expr{node: graph.Copy(checked.node)}, viewed(e.node)
+	return tally(Where(Equal(e, lastOf(list)), bins-1, Sub(SearchSorted(list, e, SideRight), 1)), bins, options)
 }
 
 // floatFormats has the exponents of math.Frexp.

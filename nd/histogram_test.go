@@ -14,7 +14,7 @@ import (
 func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 	dev := ndtest.Device(t)
 	for _, n := range tileEdges(dev) {
-		for _, bins := range []int{300, 1000} {
+		for _, bins := range []int{300, 9000} {
 			if n > 2 && n&1 == 0 && bins > 300 {
 				continue
 			}
@@ -26,7 +26,7 @@ func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 				}
 				k := ndtest.From(t, dev, keys)
 				wantList(t, name+" counts", dev, nd.BinCount(k, bins), counts)
-				if bins == 300 || name == "random" || !ndtest.IsSimulator(dev) {
+				if bins == 300 || thorough(dev) {
 					wantList(t, name+" sums", dev, nd.SumByKey(k, ndtest.From(t, dev, values), bins), sums)
 				}
 			}
@@ -35,15 +35,15 @@ func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 }
 
 func TestSumByKeyTakesEveryType(t *testing.T) {
-	dev := ndtest.Device(t)
-	forEachType(t, dev, func(t *testing.T, dtype nd.DType) {
+	dev := thoroughDevice(t)
+	forEachType(t, func(t *testing.T, dtype nd.DType) {
 		x := ndtest.Eval(t, dev, ndtest.From(t, dev, []int32{1, 0, 1, 1, 0}).AsType(dtype))
 		keys := x.AsType(nd.Int32)
 		if kind := dtype.Kind(); kind != 'f' && kind != 'c' {
 			keys = x.Expr()
 		}
 		wantExactly[int64](t, dev, nd.BinCount(keys, 3), 2, 3, 0)
-		for _, bins := range []int{3, 700} {
+		for _, bins := range []int{3, 70_000} {
 			sums := nd.SumByKey(keys, x, bins)
 			if sums.DType() != nd.Sum(x).DType() {
 				t.Errorf("the sums are %v", sums.DType())
@@ -73,10 +73,15 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 	}{
 		{-1, 4, "key -1 is out of range for 4 bins"},
 		{4, 4, "key 4 is out of range for 4 bins"},
-		{1000, 1000, "key 1000 is out of range for 1000 bins"},
+		{9000, 9000, "key 9000 is out of range for 9000 bins"},
 	} {
 		keys := ndtest.From(t, dev, []int32{0, c.key, 1})
-		for _, e := range []nd.Expr{nd.BinCount(keys, c.bins), nd.SumByKey(keys, values, c.bins)} {
+		uses := []nd.Expr{nd.BinCount(keys, c.bins)}
+		if thorough(dev) {
+			starts, lists := nd.GroupByKey(keys, values, c.bins)
+			uses = append(uses, starts, lists, nd.SumByKey(keys, values, c.bins))
+		}
+		for _, e := range uses {
 			_, err := nd.Eval(t.Context(), dev, e)
 			if wantMention(t, err, c.text); !errors.Is(err, nd.ErrData) {
 				t.Errorf("%v is not ErrData", err)
@@ -110,16 +115,31 @@ func TestHistogramPutsEachEdgeInItsOwnBin(t *testing.T) {
 	x, w := ndtest.From(t, dev, xs), nd.Weights(ndtest.From(t, dev, weights))
 	wantList(t, "counts", dev, nd.Histogram(x, bins, low, high), counts)
 	wantList(t, "weights", dev, nd.Histogram(x, bins, low, high, w), sums)
+	wantList(t, "given edges", dev, nd.HistogramOver(x, ndtest.From(t, dev, edges)), counts)
+	if thorough(dev) {
+		wantList(t, "weights in many bins", dev, nd.Histogram(nd.Full(float32(0.5), 2), 9000, 0, 1, nd.Weights(nd.AsExpr(3))).Slice("4499:4502"), []int64{0, 6, 0})
+		wantList(t, "weights outside many bins", dev, nd.Sum(nd.Histogram(x, 9000, low, high, w)), []float32{totalOf(sums)})
+	}
+}
+
+func totalOf(xs []float32) (total float32) {
+	for _, x := range xs {
+		total += x
+	}
+	return total
 }
 
 // The expected text is NumPy's.
 func TestHistogramsFollowNumPy(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	x := ndtest.From(t, dev, []int32{1, 2, 2, 3, 10, 11}, 2, 3)
 	wantPrinted[int64](t, dev, nd.Histogram(x, 3, 1, 10), "int64 [3] [4 0 1]")
 	wantPrinted[int64](t, dev, nd.Histogram(x, 3, 2, 2), "int64 [3] [0 2 0]")
 	wantPrinted[int64](t, dev, nd.Histogram(x.Slice(":0"), 2, 0, 1), "int64 [2] [0 0]")
 	wantPrinted[int64](t, dev, nd.BinCount(x.Slice(":0"), 0), "int64 [0] []")
+	wantPrinted[int64](t, dev, nd.HistogramOver(x, ndtest.From(t, dev, []float64{1.5, 2, 2, 10})), "int64 [3] [0 0 4]")
+	_, err := nd.Eval(t.Context(), dev, nd.HistogramOver(x, ndtest.From(t, dev, []float64{1, 3, 2})))
+	wantMention(t, err, "edge 2 is NaN, or less")
 }
 
 func TestHistogramsRefuseBadOperands(t *testing.T) {
@@ -130,6 +150,7 @@ func TestHistogramsRefuseBadOperands(t *testing.T) {
 		"more than the limit":         nd.BinCount(keys, math.MaxInt),
 		"there are no bins":           nd.SumByKey(keys, x, 0),
 		"(2)":                         nd.SumByKey(keys, nd.Full(1, 2), 3),
+		"two or more, not shape (1)":  nd.HistogramOver(x, nd.Full(1, 1)),
 		"must be from 1":              nd.Histogram(x, 0, 0, 1),
 		"runs backwards":              nd.Histogram(x, 3, 1, 0),
 		"is not finite in float32":    nd.Histogram(x, 3, 0, 1e300),

@@ -142,7 +142,7 @@ func TestScansRunAlongAnyAxis(t *testing.T) {
 }
 
 func TestScansMatchALoopOnRandomShapes(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	lengths := rapid.SampledFrom([]int{0, 1, 1, 2, 3, 16, 31, 64, 257, 1024, 1025, 8193, 70_000})
 	shapes := rapid.SliceOfN(lengths, 3, 3).Filter(func(s []int) bool { return sizeOf(s) <= scaled(dev, 600_000, 3000) })
 	for seed := range examples(dev, 100, 3) {
@@ -152,7 +152,7 @@ func TestScansMatchALoopOnRandomShapes(t *testing.T) {
 
 // The expected text is NumPy's.
 func TestScansFollowNumPy(t *testing.T) {
-	dev, nan := ndtest.Device(t), float32(math.NaN())
+	dev, nan := thoroughDevice(t), float32(math.NaN())
 	small := ndtest.From(t, dev, []int8{100, 100, -3, 4}, 2, 2)
 	wantPrinted[int64](t, dev, nd.CumSum(small.T()), "int64 [4] [100 97 197 201]")
 	wantPrinted[int8](t, dev, nd.CumProd(small, nd.Axis(0), nd.Int8), "int8 [2 2] [100 100 -44 -112]")
@@ -169,24 +169,34 @@ var numericTypes = []nd.DType{
 	nd.Float16, nd.Float32, nd.Float64, nd.Complex64, nd.Complex128,
 }
 
-// forEachType runs a test on all types where that builds no kernels, or is asked for.
-func forEachType(t *testing.T, dev *nd.Device, test func(t *testing.T, dtype nd.DType)) {
-	if !ndtest.IsHost(dev) {
+// thorough reports whether tests that need many kernels should run: where none are built,
+// or when that is asked for.
+func thorough(dev *nd.Device) bool { return ndtest.IsHost(dev) || ndtest.IsFull() }
+
+// thoroughDevice skips a test unless [thorough].
+func thoroughDevice(t *testing.T) *nd.Device {
+	t.Helper()
+	dev := ndtest.Device(t)
+	if !thorough(dev) {
 		ndtest.Full(t)
 	}
+	return dev
+}
+
+func forEachType(t *testing.T, test func(t *testing.T, dtype nd.DType)) {
 	for _, dtype := range numericTypes {
 		t.Run(dtype.String(), func(t *testing.T) { test(t, dtype) })
 	}
 }
 
 func TestScansTakeEveryType(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	n := scaled(dev, 300_000, 600)
 	xs := slices.Repeat([]int32{1}, n)
 	xs[n/2] = 0
 	sparse := make([]int32, n)
 	sparse[n-9] = 1
-	forEachType(t, dev, func(t *testing.T, dtype nd.DType) {
+	forEachType(t, func(t *testing.T, dtype nd.DType) {
 		x, y := ndtest.Eval(t, dev, ndtest.From(t, dev, xs).AsType(dtype)), ndtest.Eval(t, dev, ndtest.From(t, dev, sparse).AsType(dtype))
 		falling, rising := loopScan(xs, nil, n, 1, false, 1, func(a, b int32) int32 { return a * b }), loopScan(sparse, nil, n, 1, false, 0, plus)
 		wantList(t, "sum", dev, nd.CumSum(y, dtype).AsType(nd.Int32), rising)

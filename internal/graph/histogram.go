@@ -16,6 +16,9 @@ type Histogram struct {
 	Strict bool
 }
 
+// KeyFault is the message for a key and a number of bins that does not include it.
+const KeyFault = "key {a} is out of range for {b} bins"
+
 // MaxSumBytes bounds a table of sums by key, of which each worker has its own.
 const MaxSumBytes = 16 << 10
 
@@ -35,7 +38,7 @@ func (h Histogram) AppendKey(key []byte) []byte {
 func (h Histogram) run(result Result, fused ...*Node) *Node {
 	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: true, Results: []Result{result}}
 	if h.Strict {
-		job.Faults = []string{"key {a} is out of range for {b} bins"}
+		job.Faults = []string{KeyFault}
 	}
 	_, results := Run(job, fused, nil)
 	return results[0]
