@@ -65,10 +65,14 @@ func sinQuadrant(r float64, q int64) float64 {
 }
 
 func tanQuadrant(r float64, q int64) float64 {
-	if q&1 == 0 {
-		return math.Tan(r)
+	t := math.Tan(r)
+	if math.Abs(r) < 1e-7 { // where math.Tan drops the cubic term too early
+		t = r + r*r*r/3
 	}
-	return -1 / math.Tan(r)
+	if q&1 != 0 {
+		return -1 / t
+	}
+	return t
 }
 
 func sin(x float64) float64 { return sinQuadrant(reduce(x)) }
