@@ -65,7 +65,7 @@ $bool(as_$I($a) < ($I)(0))
 //@ complex float
 ${C}_new($a, $b)
 
-// PoCL gives the zeros of these four the wrong signs.
+// PoCL gives the zeros of these the wrong signs.
 //@ sinpi float
 {
     $T r = sinpi(a);
@@ -78,13 +78,13 @@ cospi($a) + ($T)(0)
 //@ tanpi float
 $sinpi($a) / $cospi($a)
 
-// It also flushes some denormal results, which the recurrence recovers.
+// It also underflows too early, so very negative arguments go by the recurrence.
 //@ gamma float lanes
 {
-    $T r = tgamma(a);
-    if (r != 0) return r;
-    r = a > -200 ? tgamma(a + 4) / (a * (a + 1) * (a + 2) * (a + 3)) : 0;
-    return copysign(r, ($T)0.5f - (a / 2 - floor(a / 2)));
+    if (a < -200) return a == floor(a) ? NAN : copysign(($T)0, ($T)0.5f - (a / 2 - floor(a / 2)));
+    $T product = 1;
+    for (; a < ($BITS == 32 ? -32 : -168); a += 1) product *= a;
+    return tgamma(a) / product;
 }
 
 // PoCL's vector forms go wrong in the small lanes when one lane reaches 2^23.

@@ -82,7 +82,7 @@ def singles(dtype: np.dtype[Any]) -> Array:
     # Zeros of the circular functions, ties, and the thresholds of overflow and of casts.
     special = [k * math.pi / 2 for k in (1, 3, 4, 29, 1000, 10**6, 10**9, 10**13, 10**15)]
     special += [1e22, 6381956970095103 * 2.0**797, 1e-6, 7e-8, 0.25, 0.75, 3.5, 0.5 - float(info.eps) / 4, 1e7]
-    special += [reach - 0.01, reach + 0.01, reach + 0.69, reach + 0.7, 35.03, 171.6, 0.2, 1.2, 100, 1000]
+    special += [reach - 0.01, reach + 0.01, reach + 0.69, reach + 0.7, 35.03, 37.004, 171.6, 175.0001, 0.2, 1.2, 100, 1000]
     special += [2.0**n + step for n in (7, 8, 15, 16, 31, 32, 63, 64) for step in (-1, 0)]
     special += [65519.99, 65520, 1 + 2**-11, 1 + 2**-11 + 2**-40, 2**-25, 2**-25 + 2**-60, 2.0**23 + 1]
     return np.concatenate([edges(dtype), np.array([*special, *(-s for s in special)], dtype), scattered(dtype, 640, 3)])
