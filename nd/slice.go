@@ -21,7 +21,7 @@ func (e Expr) Slice(index string, values ...int) Expr {
 	}
 	items, err := parseIndex(index, values)
 	if err != nil {
-		return failf("index %q: %w", index, err)
+		return failf("index %.80q: %w", index, err)
 	}
 	return built(sliced(e.node, items))
 }

@@ -78,10 +78,6 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 	if traits.CorrectlyRoundedDivideSqrt {
 		flags = append(flags, "-cl-fp32-correctly-rounded-divide-sqrt")
 	}
-	if traits.Simulator {
-		// Oclgrind cannot run some of the instructions that its own optimiser makes.
-		flags = append(flags, "-cl-opt-disable")
-	}
 	e.compiler = skeleton.NewDriver(q.Context(), target, cl.Flags(flags...))
 	e.compiler.Built = func(cached bool) {
 		e.counters.Builds.Add(1)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -52,6 +53,10 @@ type compiled struct {
 
 // NewDriver returns a compiler that builds with the given options.
 func NewDriver(c *cl.Context, target Target, options ...cl.BuildOption) *Driver {
+	if slices.ContainsFunc(c.Devices(), func(d *cl.Device) bool { return d.Traits().Simulator }) {
+		// Oclgrind cannot run some of the instructions that its own optimiser and inliner make.
+		options = append(slices.Clip(options), cl.Flags("-cl-opt-disable"), cl.Define("CLOVE_INLINE", "static"))
+	}
 	return &Driver{
 		context: c, target: target, options: options,
 		programs: plan.Cache[*compiled]{Entries: 1024, KeyBytes: 1 << 20},

@@ -4,7 +4,9 @@ typedef ulong clove_index;
 typedef uint clove_index;
 #endif
 
+#ifndef CLOVE_INLINE
 #define CLOVE_INLINE static inline __attribute__((always_inline))
+#endif
 #define CLOVE_KERNEL kernel __attribute__((reqd_work_group_size(CLOVE_GROUP, 1, 1))) void
 
 // Divides an index, whose top bit is clear, by a number that the host has inverted.
