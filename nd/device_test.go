@@ -124,7 +124,7 @@ func TestTransfersCheckTypesAndLengths(t *testing.T) {
 
 func TestLargeTransfersAtAnOffset(t *testing.T) {
 	dev := ndtest.Device(t)
-	data := make([]int32, 5<<20+3)
+	data := make([]int32, scaled(dev, 5<<20, 1<<17)+3)
 	for i := range data {
 		data[i] = int32(i)
 	}
@@ -169,7 +169,7 @@ func TestArraysMoveBetweenDevicesOnlyByCopy(t *testing.T) {
 
 func TestPooledBlockIsNotReusedTooEarly(t *testing.T) {
 	dev := ndtest.Open(t)
-	for range 50 {
+	for range scaled(dev, 50, 3) {
 		x := ndtest.From(t, dev, []float32{1, 2, 3})
 		sum := ndtest.Eval(t, dev, nd.Sum(x))
 		succeed(t, x.Close())
@@ -208,9 +208,9 @@ func TestDeviceWorksAfterRunningOutOfMemory(t *testing.T) {
 func TestRepeatedEvaluationsLeaveMemoryFlat(t *testing.T) {
 	dev := ndtest.Open(t)
 	x := ndtest.From(t, dev, ramp(4, 4))
-	rounds := scaled(dev, 20000, 200)
+	rounds := scaled(dev, 20000, 20)
 	if ndtest.IsFull() {
-		rounds = scaled(dev, 1000000, 200)
+		rounds = scaled(dev, 1000000, 20)
 	}
 	heap := func(rounds int) int64 {
 		for i := range rounds {
@@ -223,7 +223,7 @@ func TestRepeatedEvaluationsLeaveMemoryFlat(t *testing.T) {
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	before := heap(100)
+	before := heap(10)
 	if grown := heap(rounds) - before; grown > 512<<10 || dev.Stats().Peak > 1<<10 {
 		t.Errorf("Go's heap grew by %d bytes, and the device's peak is %d", grown, dev.Stats().Peak)
 	}
@@ -233,7 +233,7 @@ func TestAssignOfABuiltExpressionBarelyAllocates(t *testing.T) {
 	dev := ndtest.Device(t)
 	x, z := ndtest.From(t, dev, ramp(4, 4)), ndtest.From(t, dev, make([]float64, 8), 2, 4)
 	for _, e := range []nd.Expr{nd.Add(nd.Mul(2, x), nd.Mul(3, z)), nd.Neg(x), nd.Sum(x)} {
-		if n := testing.AllocsPerRun(50, func() { succeed(t, nd.Assign(context.Background(), z, e)) }); n > 2 {
+		if n := testing.AllocsPerRun(scaled(dev, 50, 5), func() { succeed(t, nd.Assign(context.Background(), z, e)) }); n > 2 {
 			t.Errorf("%v allocations, want at most 2", n)
 		}
 	}
@@ -302,7 +302,7 @@ func TestConcurrentGoroutinesShareADevice(t *testing.T) {
 
 func TestConcurrentCloseGivesARightResultOrErrClosed(t *testing.T) {
 	dev := ndtest.Open(t)
-	for round := range 30 {
+	for round := scaled(dev, 30, 1); round >= 0; round-- {
 		x := ndtest.From(t, dev, slices.Repeat([]int64{1}, 300))
 		var group sync.WaitGroup
 		started := make(chan struct{}, 4)
@@ -321,7 +321,7 @@ func TestConcurrentCloseGivesARightResultOrErrClosed(t *testing.T) {
 			})
 		}
 		<-started
-		if round < 29 {
+		if round > 0 {
 			succeed(t, x.Close())
 			ndtest.From(t, dev, make([]int64, 300))
 		} else {

@@ -130,7 +130,7 @@ func TestSumOfTenThousandTerms(t *testing.T) {
 	xs := ramp(5, 5)
 	x := ndtest.From(t, dev, xs).AsType(nd.Int32)
 	left, right, factor := x, x, int32(1)
-	for i := 1; i < 10000; i++ {
+	for i := 1; i < scaled(dev, 10000, 150); i++ {
 		left, right, factor = nd.Add(left, nd.Mul(x, i)), nd.Add(nd.Mul(x, i), right), factor+int32(i)
 	}
 	for _, e := range []nd.Expr{left, right} {

@@ -52,7 +52,10 @@ func IsHost(dev *nd.Device) bool { return strings.HasPrefix(dev.String(), "host"
 
 // IsSimulator reports whether a device is Oclgrind, which runs a few million
 // instructions a second.
-func IsSimulator(dev *nd.Device) bool { return strings.Contains(dev.String(), "Oclgrind") }
+func IsSimulator(dev *nd.Device) bool {
+	q, err := dev.Queue()
+	return err == nil && q.Device().Traits().Simulator
+}
 
 // Driver is [Device] for a test of what only an OpenCL driver does. It skips the test on
 // the host engine.
