@@ -16,6 +16,8 @@ var workloads = []workload{
 	{"sum-axis0", benchSumAxis0},
 	{"sum-axis1", benchSumAxis1},
 	{"transpose", benchTranspose},
+	{"uniform", benchUniform},
+	{"normal", benchNormal},
 	{"upload", benchUpload},
 	{"download", benchDownload},
 	{"small", benchSmall},
