@@ -37,6 +37,11 @@ func attribute(at position, o operand, name string) value {
 			return member
 		}
 		at.failf("unknown name %s%s", quoted(string(v)+name), suggestion(name, globalNames(string(v))))
+	case callable:
+		if f, ok := functions[v.name+"."+name]; ok {
+			return callable{function: f}
+		}
+		known = globalNames(v.name + ".")
 	case array:
 		if get, ok := arrayAttributes[name]; ok {
 			return get(at, v.Expr)

@@ -3,6 +3,7 @@ package formula_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -229,6 +230,31 @@ func TestNamesBeyondNumPy(t *testing.T) {
 	} {
 		if got := ndtest.Scalar[float64](t, dev, formula.Expr(text, formula.Vars{"x": x})); !(math.Abs(got-want) < 1e-14) {
 			t.Errorf("%s: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+// The algorithms that NumPy lacks, against answers that are plain to see.
+func TestAlgorithmsBeyondNumPy(t *testing.T) {
+	dev := host(t)
+	vars := formula.Vars{"x": ndtest.From(t, dev, []int64{4, 9, 9, 1, 4}), "k": ndtest.From(t, dev, []int64{2, 0, 2, 0, 0})}
+	for text, want := range map[string]string{
+		"cumsum(x, exclusive=True)":                        "[[ 0  4 13 22 23]]",
+		"cumsum(x, segments=k == 2)":                       "[[ 4 13  9 10 14]]",
+		"cumsum([[1, 2], [3, 4]], segments=[True, False])": "[[1 3 3 7]]",
+		"cummin(x), cummax(x)":                             "[[4 4 4 1 1] [4 9 9 9 9]]",
+		"argsort(x, descending=True)":                      "[[1 2 0 4 3]]",
+		"sort_by_key(k, x)":                                "[[0 0 0 2 2] [9 1 4 4 9]]",
+		"top_k(x, 3)":                                      "[[9 9 4] [1 2 0]]",
+		"top_k(x, 2, descending=False)":                    "[[1 4] [3 0]]",
+		"partition_by(x, k == 0)":                          "[[9 1 4 4 9] 3]",
+		"unique_adjacent(x)":                               "[[4 9 1 4]]",
+		"unique_adjacent(x, return_counts=True)":           "[[4 9 1 4] [1 2 1 1]]",
+		"sum_by_key(k, x, 4)":                              "[[14  0 13  0]]",
+		"group_by_key(k, x, 3)":                            "[[0 3 3 5] [9 1 4 4 9]]",
+	} {
+		if results, err := formula.EvalAll(t.Context(), dev, text, vars); fmt.Sprint(results) != want {
+			t.Errorf("%s: got %v (error %v), want %s", text, results, err, want)
 		}
 	}
 }

@@ -151,7 +151,7 @@ func init() {
 // Linear algebra.
 func init() {
 	constants["linalg"] = module("linalg.")
-	binaryOperators["@"] = func(a, b nd.Expr) nd.Expr { return nd.Dot(a, b) }
+	operator("@", "matmul", func(a, b nd.Expr) nd.Expr { return nd.MatMul(a, b) })
 	define("dot(a, b)", func(c *call) nd.Expr { return nd.Dot(c.first(), c.arg("b").array()) })
 	define("vdot(a, b)", func(c *call) nd.Expr { return nd.VDot(c.first(), c.arg("b").array()) })
 	define("outer(a, b)", func(c *call) nd.Expr { return nd.Mul(ravel(c.first()).ExpandDims(1), ravel(c.arg("b").array())) })

@@ -14,10 +14,11 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-func TestLanguageMatchesPython(t *testing.T) { checkTopic(t, "language", 8) }
-func TestArraysMatchNumPy(t *testing.T)      { checkTopic(t, "arrays", 12) }
-func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 10) }
-func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 4) }
+func TestLanguageMatchesPython(t *testing.T) { checkTopic(t, "language", 5) }
+func TestArraysMatchNumPy(t *testing.T)      { checkTopic(t, "arrays", 8) }
+func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 6) }
+func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 4) }
+func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 3) }
 
 // batchSize is the number of formulas in one evaluation on a driver, which builds them
 // as few programs.

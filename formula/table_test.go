@@ -19,10 +19,11 @@ import (
 var numpyNames = map[string]string{
 	"Sub": "subtract", "Mul": "multiply", "Div": "divide", "FloorDiv": "floor_divide", "Neg": "negative",
 	"From": "array", "T": "transpose", "View": "array.view", "Complex": "constructor.complex",
+	"HistogramOver": "histogram", "UniqueAdjacentCounts": "unique_adjacent",
 }
 
 // unnamed has those that are written as an index, that compute nothing, or that take Go functions.
-var unnamed = strings.Fields("Slice Field At AsExpr Const Invalid Expr Eval EvalAll Reduce FromBuffer")
+var unnamed = strings.Fields("Slice Field At Filter Scan AsExpr Const Invalid Expr Eval EvalAll Reduce FromBuffer")
 
 func TestEveryArrayFunctionOfNdHasAName(t *testing.T) {
 	have := map[string]bool{}

@@ -7,6 +7,7 @@ import gzip
 import json
 from pathlib import Path
 
+import algorithms
 import arrays
 import language
 import printing
@@ -17,6 +18,7 @@ TOPICS = {
     "language": language.groups,
     "arrays": arrays.groups,
     "reductions": reductions.groups,
+    "algorithms": algorithms.groups,
     "printing": printing.groups,
 }
 

@@ -1,0 +1,146 @@
+package formula
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/nd"
+)
+
+// scanOptions returns the operand of a running total, and its options, as one family's.
+func scanOptions[O any](c *call) (nd.Expr, []O) {
+	x, axis := c.alongAxis()
+	options := []nd.ScanOption{nd.Axis(axis)}
+	if c.arg("exclusive").truth() {
+		options = append(options, nd.Exclusive)
+	}
+	if starts := c.arg("segments"); starts.given() {
+		flags := starts.array()
+		if !c.arg("axis").given() {
+			flags = ravel(flags.BroadcastTo(c.first().Shape()...))
+		}
+		options = append(options, nd.Segments(starts.checked(flags).Expr))
+	}
+	converted := make([]O, len(options))
+	for i, option := range options {
+		converted[i] = any(option).(O)
+	}
+	return x, converted
+}
+
+func runningTotal(name, axis string, f func(nd.Value, ...nd.CumSumOption) nd.Expr) {
+	define(name+"(a, axis="+axis+", dtype=None, *, exclusive=False, segments=None)", func(c *call) nd.Expr {
+		x, options := scanOptions[nd.CumSumOption](c)
+		return f(x, append(options, c.arg("dtype").dtypeOr(nd.DType{}))...)
+	})
+}
+
+func runningExtreme(name, axis string, f func(nd.Value, ...nd.ScanOption) nd.Expr) {
+	define(name+"(a, axis="+axis+", *, exclusive=False, segments=None)", func(c *call) nd.Expr {
+		x, options := scanOptions[nd.ScanOption](c)
+		return f(x, options...)
+	})
+}
+
+// Running totals.
+func init() {
+	runningTotal("cumsum", "None", nd.CumSum)
+	runningTotal("cumprod", "None", nd.CumProd)
+	runningExtreme("cummin", "None", nd.CumMin)
+	runningExtreme("cummax", "None", nd.CumMax)
+	runningTotal("add.accumulate", "0", nd.CumSum)
+	runningTotal("multiply.accumulate", "0", nd.CumProd)
+	runningExtreme("minimum.accumulate", "0", nd.CumMin)
+	runningExtreme("maximum.accumulate", "0", nd.CumMax)
+}
+
+// Counting and grouping.
+func init() {
+	define("bincount(x, weights=None, minlength=0)", binCount)
+	defineValue("histogram(a, bins=10, range=None, density=False, weights=None)", histogram)
+	define("sum_by_key(keys, values, bins)", func(c *call) nd.Expr {
+		return nd.SumByKey(c.first(), c.arg("values").array(), c.arg("bins").int())
+	})
+	defineValue("group_by_key(keys, values, groups)", func(c *call) value {
+		starts, lists := nd.GroupByKey(c.first(), c.arg("values").array(), c.arg("groups").int())
+		return tupleOfArrays(c.position, starts, lists)
+	})
+}
+
+// weights returns the argument weights, which has the shape of the first.
+func (c *call) weights() nd.Expr {
+	w := c.arg("weights")
+	weights := w.array()
+	if !slices.Equal(weights.Shape(), c.first().Shape()) {
+		w.refuse("an array of shape " + graph.FormatShape(c.first().Shape()))
+	}
+	return weights
+}
+
+func binCount(c *call) nd.Expr {
+	x, bins := c.arg("x"), c.arg("minlength").int()
+	keys := indicesOf(x)
+	if len(keys.Shape()) != 1 || !isInteger(keys.DType()) {
+		x.refuse("integers along one axis")
+	}
+	if bins < 0 {
+		c.arg("minlength").failf("minlength cannot be negative")
+	}
+	if keys.Size() > 0 {
+		bins = max(bins, x.as("the length of bincount").with(array{nd.Max(keys)}).int()+1)
+	}
+	if !c.arg("weights").given() || keys.Size() == 0 {
+		return nd.BinCount(keys, bins)
+	}
+	weights := c.weights()
+	if weights.DType().Kind() == 'c' {
+		c.arg("weights").refuse("real")
+	}
+	return nd.SumByKey(keys, weights.AsType(nd.Float64), bins)
+}
+
+func histogram(c *call) value {
+	var options []nd.HistogramOption
+	if c.arg("weights").given() {
+		options = append(options, nd.Weights(c.weights()))
+	}
+	var counts, edges nd.Expr
+	if x, bins := c.first(), c.arg("bins"); bins.plural() {
+		edges = bins.array()
+		counts = nd.HistogramOver(x, edges, options...)
+	} else {
+		low, high := histogramRange(c)
+		t := nd.Float64
+		if x.DType().Kind() == 'f' {
+			t = x.DType()
+		}
+		counts, edges = nd.Histogram(x, bins.int(), low, high, options...), nd.Linspace(t, low, high, bins.int()+1)
+	}
+	if c.checked(counts); options != nil {
+		counts = counts.AsType(c.weights().DType())
+	}
+	if c.arg("density").truth() {
+		counts = nd.Div(nd.Div(counts, nd.Diff(edges, 1).AsType(nd.Float64)), nd.Sum(counts))
+	}
+	return tupleOfArrays(c.position, counts, edges)
+}
+
+func histogramRange(c *call) (low, high float64) {
+	switch x, given := c.first(), c.arg("range"); {
+	case given.given():
+		ends := given.items()
+		if len(ends) != 2 {
+			given.refuse("a pair of numbers")
+		}
+		low, high = ends[0].float(), ends[1].float()
+	case x.Size() == 0:
+		return 0, 1
+	default:
+		end := c.arg("a").as("a histogram's range, if none is given,")
+		low, high = end.with(c.checked(nd.Min(x))).float(), end.with(c.checked(nd.Max(x))).float()
+	}
+	if low == high {
+		return low - 0.5, high + 0.5
+	}
+	return low, high
+}
