@@ -295,7 +295,7 @@ func TestSortRepeatsFromManyGoroutines(t *testing.T) {
 	if ndtest.IsFull() && !ndtest.IsSimulator(dev) {
 		n, repeats = 1<<20+1, 1000
 	}
-	c := float64Keys.along(0, nd.Descending, n)
+	c := float32Keys.along(0, nd.Descending, n)
 	_, order := c.first(c.data, c.shape, 0, n, nd.Descending)
 	e := nd.ArgSort(c.array(t), nd.Descending)
 	var group sync.WaitGroup

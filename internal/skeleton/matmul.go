@@ -22,7 +22,7 @@ type matMulTuning struct {
 }
 
 var matMulTunings = []tuned[matMulTuning]{
-	{tier: CPU, values: matMulTuning{groupsPerUnit: 2, slice: 8192, tilings: [3]tiling{
+	{tier: CPU, values: matMulTuning{groupsPerUnit: 2, slice: 2048, tilings: [3]tiling{
 		{96, 256, 128, 96, 256}, {96, 128, 64, 96, 128}, {48, 128, 64, 48, 128},
 	}}},
 	{tier: GPU, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{

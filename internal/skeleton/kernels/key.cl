@@ -66,21 +66,21 @@ CLOVE_INLINE void clove_tally(local uint* count) {
 #if CLOVE_GROUP < 64
 #define CLOVE_SHARE(i, count) for (uint i = get_local_id(0); i < (count); i += CLOVE_GROUP)
 #else
-#define CLOVE_SHARE(i, count)                                                                                     \
+#define CLOVE_SHARE(i, count)                                                                                         \
     _Pragma("unroll") for (uint turn = 0, i = get_local_id(0); turn < (count); turn += CLOVE_GROUP, i += CLOVE_GROUP) \
         if ((count) % CLOVE_GROUP == 0 || i < (count))
 #endif
 
 // Runs VISIT(LOAD(column)) from first to end, shared among the group, with several
 // loads in flight.
-#define CLOVE_VISIT(first, end, LOAD, VISIT) {                                                    \
-    clove_index column = (first) + get_local_id(0);                                               \
-    for (; CLOVE_GROUP > 1 && column + 7 * CLOVE_GROUP < (end); column += 8 * CLOVE_GROUP) {      \
-        clove_item batch[8];                                                                      \
-        _Pragma("unroll") for (int k = 0; k < 8; k++) batch[k] = LOAD(column + k * CLOVE_GROUP);  \
-        _Pragma("unroll") for (int k = 0; k < 8; k++) VISIT(batch[k]);                            \
-    }                                                                                             \
-    _Pragma("unroll 1") for (; column < (end); column += CLOVE_GROUP) VISIT(LOAD(column));        \
+#define CLOVE_VISIT(first, end, LOAD, VISIT) {                                                   \
+    clove_index column = (first) + get_local_id(0);                                              \
+    for (; CLOVE_GROUP > 1 && column + 7 * CLOVE_GROUP < (end); column += 8 * CLOVE_GROUP) {     \
+        clove_item batch[8];                                                                     \
+        _Pragma("unroll") for (int k = 0; k < 8; k++) batch[k] = LOAD(column + k * CLOVE_GROUP); \
+        _Pragma("unroll") for (int k = 0; k < 8; k++) VISIT(batch[k]);                           \
+    }                                                                                            \
+    _Pragma("unroll 1") for (; column < (end); column += CLOVE_GROUP) VISIT(LOAD(column));       \
 }
 
 // Replaces each of the CLOVE_BINS counts with the sum of those before it. The counts

@@ -24,7 +24,26 @@ typedef CLOVE_VECTOR(CLOVE_REAL, 2) clove_packed;
 typedef CLOVE_VECTOR(CLOVE_REAL, 4) clove_packed;
 #endif
 #define CLOVE_RUN ((int)(16 / sizeof(clove_real) / CLOVE_PARTS))
-typedef union { clove_packed packed; clove_real at[CLOVE_RUN][CLOVE_PARTS]; } clove_run;
+
+// The part with a number, among the elements of a run.
+#define CLOVE_LANE(run, i) run[(i) / CLOVE_PARTS][(i) % CLOVE_PARTS]
+
+CLOVE_INLINE clove_packed clove_pack(clove_real run[][CLOVE_PARTS]) {
+#if CLOVE_PART_BYTES == 8
+    return (clove_packed)(CLOVE_LANE(run, 0), CLOVE_LANE(run, 1));
+#else
+    return (clove_packed)(CLOVE_LANE(run, 0), CLOVE_LANE(run, 1), CLOVE_LANE(run, 2), CLOVE_LANE(run, 3));
+#endif
+}
+
+CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packed) {
+    CLOVE_LANE(run, 0) = packed.s0;
+    CLOVE_LANE(run, 1) = packed.s1;
+#if CLOVE_PART_BYTES != 8
+    CLOVE_LANE(run, 2) = packed.s2;
+    CLOVE_LANE(run, 3) = packed.s3;
+#endif
+}
 
 #define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
@@ -41,22 +60,22 @@ typedef union { clove_packed packed; clove_real at[CLOVE_RUN][CLOVE_PARTS]; } cl
 // A run more than the lines spreads a deep operand's stashes over the banks.
 #define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + CLOVE_##SIDE##_DEEP)
 
-#define CLOVE_OPERAND(SIDE, side, first_line, lines)                                                          \
-    local clove_packed side##_slabs[2][CLOVE_DEPTH][CLOVE_PITCH(SIDE)];                                       \
-    const global uchar* side##_places[CLOVE_READS(SIDE)];                                                     \
-    clove_run side##_fetched[CLOVE_READS(SIDE)];                                                              \
-    CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
-        const clove_index last = (lines) - (CLOVE_##SIDE##_DEEP ? 1 : CLOVE_READ(SIDE));                      \
-        side##_places[j] = clove_##side(CLOVE_ARGS, task.batch) +                                             \
-            (long)(min(first_line + CLOVE_LINE_OF(SIDE, j), last) * side##_line_step +                        \
-                   (task.first + CLOVE_DEPTH_OF(SIDE, j)) * side##_depth_step);                               \
+#define CLOVE_OPERAND(SIDE, side, first_line, lines)                                     \
+    local clove_packed side##_slabs[2][CLOVE_DEPTH][CLOVE_PITCH(SIDE)];                  \
+    const global uchar* side##_places[CLOVE_READS(SIDE)];                                \
+    clove_real side##_fetched[CLOVE_READS(SIDE)][CLOVE_READ(SIDE)][CLOVE_PARTS];         \
+    CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                   \
+        const clove_index last = (lines) - (CLOVE_##SIDE##_DEEP ? 1 : CLOVE_READ(SIDE)); \
+        side##_places[j] = clove_##side(CLOVE_ARGS, task.batch) +                        \
+            (long)(min(first_line + CLOVE_LINE_OF(SIDE, j), last) * side##_line_step +   \
+                   (task.first + CLOVE_DEPTH_OF(SIDE, j)) * side##_depth_step);          \
     }
 
-#define CLOVE_FETCH(SIDE, side, limit) CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                     \
-    side##_fetched[j].packed = 0;                                                                             \
-    if (CLOVE_DEPTH_OF(SIDE, j) >= (limit)) continue;                                                         \
-    if (CLOVE_##SIDE##_WIDE) side##_fetched[j].packed = *(const global clove_packed*)side##_places[j];        \
-    else CLOVE_EACH(p, CLOVE_PARTS) side##_fetched[j].at[0][p] = clove_get(side##_places[j], p);              \
+#define CLOVE_FETCH(SIDE, side, limit) CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                    \
+    CLOVE_EACH(e, CLOVE_READ(SIDE)) CLOVE_EACH(p, CLOVE_PARTS) side##_fetched[j][e][p] = 0;                  \
+    if (CLOVE_DEPTH_OF(SIDE, j) >= (limit)) continue;                                                        \
+    if (CLOVE_##SIDE##_WIDE) clove_unpack(side##_fetched[j], *(const global clove_packed*)side##_places[j]); \
+    else CLOVE_EACH(p, CLOVE_PARTS) side##_fetched[j][0][p] = clove_get(side##_places[j], p);                \
 }
 
 #define CLOVE_ADVANCE(SIDE, side, by) \
@@ -66,14 +85,16 @@ typedef union { clove_packed packed; clove_real at[CLOVE_RUN][CLOVE_PARTS]; } cl
     CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
         const uint line = CLOVE_LINE_OF(SIDE, j), k = CLOVE_DEPTH_OF(SIDE, j);                                \
         if (CLOVE_##SIDE##_WIDE && !CLOVE_##SIDE##_DEEP)                                                      \
-            side##_slabs[slab][k][line / CLOVE_RUN] = side##_fetched[j].packed;                               \
+            side##_slabs[slab][k][line / CLOVE_RUN] = clove_pack(side##_fetched[j]);                          \
         else CLOVE_EACH(e, CLOVE_READ(SIDE)) CLOVE_EACH(p, CLOVE_PARTS)                                       \
-            ((local clove_real*)side##_slabs[slab][k + e])[line * CLOVE_PARTS + p] = side##_fetched[j].at[e][p]; \
+            ((local clove_real*)side##_slabs[slab][k + e])[line * CLOVE_PARTS + p] = side##_fetched[j][e][p]; \
     }
 
-#define CLOVE_TAKE(k) {                                                                                       \
-    CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN) a[(k) & 1][i].packed = left_slabs[slab][k][y + i * CLOVE_DOWN];       \
-    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN) b[(k) & 1][j].packed = right_slabs[slab][k][x + j * CLOVE_ACROSS]; \
+#define CLOVE_TAKE(k) {                                                                       \
+    CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN)                                                \
+        clove_unpack(a[(k) & 1] + i * CLOVE_RUN, left_slabs[slab][k][y + i * CLOVE_DOWN]);    \
+    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN)                                             \
+        clove_unpack(b[(k) & 1] + j * CLOVE_RUN, right_slabs[slab][k][x + j * CLOVE_ACROSS]); \
 }
 
 CLOVE_INLINE void clove_accumulate(clove_real* sum, const clove_real* a, const clove_real* b) {
@@ -94,7 +115,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
 
     clove_real sums[CLOVE_EACH_ROWS][CLOVE_EACH_COLUMNS][CLOVE_PARTS];
     CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS) CLOVE_EACH(p, CLOVE_PARTS) sums[i][j][p] = 0;
-    clove_run a[2][CLOVE_EACH_ROWS / CLOVE_RUN], b[2][CLOVE_EACH_COLUMNS / CLOVE_RUN];
+    clove_real a[2][CLOVE_EACH_ROWS][CLOVE_PARTS], b[2][CLOVE_EACH_COLUMNS][CLOVE_PARTS];
 
     uint slab = 0, stride = (task.depth - 1) % CLOVE_DEPTH + 1;
     CLOVE_FETCH(LEFT, left, stride)
@@ -123,7 +144,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
             }
             CLOVE_TAKE((k + 1) % CLOVE_DEPTH)
             CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS)
-                clove_accumulate(sums[i][j], a[k & 1][i / CLOVE_RUN].at[i % CLOVE_RUN], b[k & 1][j / CLOVE_RUN].at[j % CLOVE_RUN]);
+                clove_accumulate(sums[i][j], a[k & 1][i], b[k & 1][j]);
         }
     }
 
@@ -133,16 +154,14 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         const clove_index column = task.column + (x + j * CLOVE_ACROSS) * CLOVE_RUN;
         if (row >= (clove_index)rows || column >= (clove_index)columns) continue;
         const ulong at = (task.origin + (ulong)row * (clove_index)columns + column) * CLOVE_PARTS;
-        clove_run run;
-        CLOVE_EACH(e, CLOVE_RUN) CLOVE_EACH(p, CLOVE_PARTS) run.at[e][p] = sums[i][j * CLOVE_RUN + e][p];
         if (CLOVE_RESULT_WIDE) {
-            *(global clove_packed*)((CLOVE_SLICED ? partials : (global clove_real*)result) + at) = run.packed;
+            *(global clove_packed*)((CLOVE_SLICED ? partials : (global clove_real*)result) + at) = clove_pack(sums[i] + j * CLOVE_RUN);
             continue;
         }
         CLOVE_EACH(e, CLOVE_RUN) CLOVE_EACH(p, CLOVE_PARTS) {
             if (column + e >= (clove_index)columns) continue;
-            if (CLOVE_SLICED) partials[at + e * CLOVE_PARTS + p] = run.at[e][p];
-            else clove_put(result, at + e * CLOVE_PARTS + p, run.at[e][p]);
+            if (CLOVE_SLICED) partials[at + e * CLOVE_PARTS + p] = sums[i][j * CLOVE_RUN + e][p];
+            else clove_put(result, at + e * CLOVE_PARTS + p, sums[i][j * CLOVE_RUN + e][p]);
         }
     }
 }

@@ -27,8 +27,8 @@ CLOVE_INLINE clove_search clove_search_at(const global clove_search* search, uin
     return digit == CLOVE_DIGITS - 1 ? start : *search;
 }
 
-#define CLOVE_COUNT(item) {                                                                        \
-    const clove_bits key = CLOVE_KEY(item);                                                        \
+#define CLOVE_COUNT(item) {                                                                                          \
+    const clove_bits key = CLOVE_KEY(item);                                                                          \
     if ((key & (clove_bits)search.mask) == (clove_bits)search.prefix) clove_tally(&counts[clove_digit(key, digit)]); \
 }
 

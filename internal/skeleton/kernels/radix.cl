@@ -66,10 +66,10 @@ typedef struct {
 
 CLOVE_INLINE uint clove_varied(const global clove_outline* outline) { return max(outline->varied, 1u); }
 
-#define CLOVE_SURVEY(item) {                                                    \
-    const clove_bits key = CLOVE_KEY(item);                                     \
-    _Pragma("unroll") for (uint digit = 0; digit < CLOVE_DIGITS; digit++)       \
-        clove_tally(&counts[digit * CLOVE_BINS + clove_digit(key, digit)]);     \
+#define CLOVE_SURVEY(item) {                                                \
+    const clove_bits key = CLOVE_KEY(item);                                 \
+    _Pragma("unroll") for (uint digit = 0; digit < CLOVE_DIGITS; digit++)   \
+        clove_tally(&counts[digit * CLOVE_BINS + clove_digit(key, digit)]); \
 }
 
 // Counts every digit of a part, and zeroes some words for the passes.

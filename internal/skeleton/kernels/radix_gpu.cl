@@ -227,7 +227,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 #endif
         barrier(CLK_LOCAL_MEM_FENCE);
 
-#define CLOVE_WRITE_STAGED(i, last) \
+#define CLOVE_WRITE_STAGED(i, last)                                                               \
     clove_write(CLOVE_ARGS, &pass, last, row, columns, offsets[CLOVE_BIN(staged_items[i])] + (i), \
                 staged_items[i], CLOVE_STAGED_VALUE(i))
         if (padding > 0) {
