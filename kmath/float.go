@@ -154,6 +154,10 @@ func FMA[T Float](x, y, z T) T {
 	return T(sum)
 }
 
+// MulAdd returns x*y + z, fused where that is faster. Unlike [FMA] it is cheap
+// everywhere, and its last bit can differ between devices.
+func MulAdd[T Float](x, y, z T) T { return x*y + z }
+
 // Ldexp returns frac times 2 to the power exp.
 func Ldexp[T Float](frac T, exp int) T { return T(math.Ldexp(float64(frac), exp)) }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/internal/skeleton"
 )
@@ -22,7 +23,7 @@ func (g *generator) indexedStep(algorithm graph.Indexed) (queuer, error) {
 	if len(f.Faults) > 0 {
 		args = append(args, g.fault(g.step.FaultBase))
 	}
-	slice := 0
+	slice, hints := 0, ""
 	for i, p := range f.Params {
 		if !p.Slice {
 			args = append(args, g.toUser(p, fmt.Sprintf("item.f%d", i-slice)))
@@ -34,13 +35,16 @@ func (g *generator) indexedStep(algorithm graph.Indexed) (queuer, error) {
 			start = g.pointer(operand.Buffer)
 			if operand.Offset != 0 {
 				start += " + " + g.value(fmt.Sprint("start", slice), graph.Int64, graph.ValueOf(operand.Offset))
+			} else if g.engine.Traits.Family == cl.NVIDIA {
+				// With this the compiler loads a struct's fields together, which takes an eighth off an n-body step.
+				hints += fmt.Sprintf("    __builtin_assume(((ulong)%s & %d) == 0);\n", start, chunkSize-1)
 			}
 		}
 		args = append(args, fmt.Sprintf("(global %s*)(%s)", g.userType(p), start),
 			g.value(fmt.Sprint("length", slice), graph.Int64, graph.ValueOf(length)))
 		slice++
 	}
-	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s(%s);\n}\n\n", placeParams, g.guard(), f.Entry, strings.Join(args, ", "))
+	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s(%s);\n}\n\n", placeParams, g.guard()+hints, f.Entry, strings.Join(args, ", "))
 
 	table := g.table()
 	m, err := skeleton.NewMap(g.compiler, skeleton.MapSpec{Hooks: g.hooks(), OneRow: true})

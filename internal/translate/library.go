@@ -19,7 +19,7 @@ const standardLibraryAdvice = "write what it does in plain Go: of the standard l
 
 // builtinFunctions are the functions of math and kmath that OpenCL C has too.
 var builtinFunctions = map[string]string{
-	"Abs": "fabs", "Sqrt": "sqrt", "Rsqrt": "rsqrt", "Cbrt": "cbrt", "Pow": "pow", "Hypot": "hypot", "FMA": "fma",
+	"Abs": "fabs", "Sqrt": "sqrt", "Rsqrt": "rsqrt", "Cbrt": "cbrt", "Pow": "pow", "Hypot": "hypot", "FMA": "fma", "MulAdd": "mad",
 	"Exp": "exp", "Exp2": "exp2", "Expm1": "expm1", "Log": "log", "Log2": "log2", "Log10": "log10", "Log1p": "log1p", "Logb": "logb",
 	"Sin": "sin", "Cos": "cos", "Tan": "tan", "Asin": "asin", "Acos": "acos", "Atan": "atan", "Atan2": "atan2",
 	"Sinh": "sinh", "Cosh": "cosh", "Tanh": "tanh", "Asinh": "asinh", "Acosh": "acosh", "Atanh": "atanh",

@@ -16,7 +16,7 @@ var reserved = regexp.MustCompile(`^(` + strings.Join([]string{
 	// Types.
 	`(bool|u?char|u?short|u?int|u?long|half|float|double|quad|ulonglong)(\d+(x\d+)?)?|\w+_t`,
 	// Functions that translated code calls, which a variable would hide.
-	`a?(sin|cos|tan)h?|atan2|r?sqrt|cbrt|exp(2|m1)?|log(2|10|1p|b)?|pow|hypot|erfc?|tgamma|fabs|fma|fmod|remainder`,
+	`a?(sin|cos|tan)h?|atan2|r?sqrt|cbrt|exp(2|m1)?|log(2|10|1p|b)?|pow|hypot|erfc?|tgamma|fabs|fma|mad|fmod|remainder`,
 	`floor|ceil|trunc|round|rint|copysign|nextafter|isnan|panic|fault`,
 	// Macros, of the language or of the kernel around the function.
 	`[A-Z][A-Z0-9_]{2,}|linux|unix|i386|kernel_exec|printf`,

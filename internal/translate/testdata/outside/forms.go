@@ -20,7 +20,6 @@ func union(a, b Extent) Extent { return Extent{min(a.Low, b.Low), max(a.High, b.
 type Affine struct{ A, B uint32 }
 
 //clove:combine
-//clove:func
 func compose(first, then Affine) Affine {
 	return Affine{first.A * then.A, first.B*then.A + then.B}
 }

@@ -27,6 +27,17 @@ func TestReductionWithAStruct(t *testing.T) {
 	})
 }
 
+func TestScanKeepsTheOrderOfItsOperands(t *testing.T) {
+	onEngines(t, func(t *testing.T, dev *nd.Device) {
+		maps := random(9001, 1, func(r *rand.Rand) Affine { return Affine{r.Uint32() | 1, r.Uint32()} })
+		want := slices.Clone(maps)
+		for i := 1; i < len(want); i++ {
+			want[i] = compose(want[i-1], maps[i])
+		}
+		same(t, get[Affine](t, dev, nd.Scan(from(t, dev, maps), composeOp(Affine{A: 1}))), want)
+	})
+}
+
 func TestBlocksFillAShapeInOrder(t *testing.T) {
 	onEngines(t, func(t *testing.T, dev *nd.Device) {
 		const key = 0xdeadbeef

@@ -34,7 +34,7 @@ func allOfMath(x, y float64) [64]float64 {
 }
 
 //clove:func
-func allOfKmath(x, y float32) [52]float32 {
+func allOfKmath(x, y float32) [53]float32 {
 	sin, cos := kmath.Sincos(x)
 	sinPi, cosPi := kmath.SincosPi(x)
 	fraction, exponent := kmath.Frexp(x)
@@ -49,7 +49,7 @@ func allOfKmath(x, y float32) [52]float32 {
 		kmath.Copysign(x, y), min(x, y), max(x, y), sin, cos,
 		sinPi + 2, cosPi + 2, fraction, float32(exponent), kmath.Ldexp(x, -2),
 		kmath.Inf[float32](1), kmath.NaN[float32](), float32(count(kmath.IsNaN(x))), float32(count(kmath.IsInf(x, 0))), float32(count(kmath.Signbit(x) && x == x)),
-		math.Float32frombits(math.Float32bits(x) &^ (1 << 31)), x / y,
+		math.Float32frombits(math.Float32bits(x) &^ (1 << 31)), x / y, kmath.MulAdd(x, x, 1),
 	}
 }
 
