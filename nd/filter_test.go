@@ -37,6 +37,9 @@ func TestSelectionsMatchALoopAroundTileEdges(t *testing.T) {
 				}
 				mask := nd.GreaterEqual(x, least)
 				wantList(t, name+" filter", dev, filtered(t, dev, x, mask), kept)
+				if !thorough(dev) && n < 8193 {
+					continue
+				}
 				parts, count := nd.PartitionBy(x, mask)
 				wantList(t, name+" partition", dev, parts, slices.Concat(kept, others))
 				wantList(t, name+" count", dev, count, []int{len(kept)})
@@ -82,6 +85,7 @@ func TestFilterTakesEveryType(t *testing.T) {
 }
 
 func TestFilterKeepsOnlyBitsBesideItsResult(t *testing.T) {
+	thoroughDevice(t)
 	dev := ndtest.Open(t)
 	n := scaled(dev, 1<<18, 1<<14)
 	x := ndtest.From(t, dev, ramp(n, 4))

@@ -54,7 +54,7 @@ func TestSumByKeyTakesEveryType(t *testing.T) {
 }
 
 func TestSumByKeyKeepsPrecision(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	n := scaled(dev, 1<<22, 1<<12)
 	got, want := ndtest.Scalar[float64](t, dev, nd.SumByKey(nd.Full(int32(0), n), nd.AsExpr(float32(0.1)), 1)), float64(n)*float64(float32(0.1))
 	// One chain of additions would be 4% out.
@@ -91,7 +91,7 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 }
 
 func TestHistogramPutsEachEdgeInItsOwnBin(t *testing.T) {
-	dev, random := ndtest.Device(t), rand.New(rand.NewPCG(3, 3))
+	dev, random := thoroughDevice(t), rand.New(rand.NewPCG(3, 3))
 	const bins, low, high = 77, -0.3, 2.1
 	edges := make([]float32, bins+1)
 	for i := range edges {
@@ -116,10 +116,8 @@ func TestHistogramPutsEachEdgeInItsOwnBin(t *testing.T) {
 	wantList(t, "counts", dev, nd.Histogram(x, bins, low, high), counts)
 	wantList(t, "weights", dev, nd.Histogram(x, bins, low, high, w), sums)
 	wantList(t, "given edges", dev, nd.HistogramOver(x, ndtest.From(t, dev, edges)), counts)
-	if thorough(dev) {
-		wantList(t, "weights in many bins", dev, nd.Histogram(nd.Full(float32(0.5), 2), 9000, 0, 1, nd.Weights(nd.AsExpr(3))).Slice("4499:4502"), []int64{0, 6, 0})
-		wantList(t, "weights outside many bins", dev, nd.Sum(nd.Histogram(x, 9000, low, high, w)), []float32{totalOf(sums)})
-	}
+	wantList(t, "weights in many bins", dev, nd.Histogram(nd.Full(float32(0.5), 2), 9000, 0, 1, nd.Weights(nd.AsExpr(3))).Slice("4499:4502"), []int64{0, 6, 0})
+	wantList(t, "weights outside many bins", dev, nd.Sum(nd.Histogram(x, 9000, low, high, w)), []float32{totalOf(sums)})
 }
 
 func totalOf(xs []float32) (total float32) {

@@ -41,6 +41,10 @@ func wantPrinted[T any](t *testing.T, dev *nd.Device, v nd.Value, want string) {
 
 // tileEdges are lengths around the tiles and tasks of every engine.
 func tileEdges(dev *nd.Device) []int {
+	if !thorough(dev) {
+		// A length of 1 takes kernels of its own. The skeletons' tests cover it.
+		return []int{0, 31, 8191, 8192, scaled(dev, 8193, 33), scaled(dev, 1<<17+1, 8193)}
+	}
 	sizes := []int{0, 1, 2}
 	for _, edge := range []int{32, 1024, 4096, 8192, 1 << 16, 1 << 17} {
 		if edge <= scaled(dev, edge, 32) {
@@ -261,7 +265,7 @@ func TestScanKeepsTheOrderOfAUsersFunction(t *testing.T) {
 }
 
 func TestScanReportsTheFailureOfAUsersFunction(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	param := nd.Param{Name: "a", Type: nd.Int32}
 	latest := nd.Define(nd.FuncSpec{
 		Version: 1, Name: "latest", Params: []nd.Param{param, param}, Results: []nd.Param{param}, Faults: []string{"negative"},
@@ -330,7 +334,7 @@ func TestScanPastFourBillionElements(t *testing.T) {
 }
 
 func TestRepeatedScansFromManyGoroutinesAreIdentical(t *testing.T) {
-	dev, random := ndtest.Device(t), rand.New(rand.NewPCG(2, 2))
+	dev, random := thoroughDevice(t), rand.New(rand.NewPCG(2, 2))
 	n, repeats := scaled(dev, 200_003, 4100), 8
 	if ndtest.IsFull() && !ndtest.IsSimulator(dev) {
 		n, repeats = 3_000_001, 1000
