@@ -120,7 +120,8 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 		"SEGMENTED": bit(spec.Segmented), "RESTARTS": bit(restarts), "STAGED": bit(spec.Staged),
 	}
 	files := []string{"warp.cl", "scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
-	wanted := map[string]*Kernel{"clove_scan": &s.scan, "clove_scan_totals": &s.totals}
+	// No name starts another: Oclgrind would add their local memory together.
+	wanted := map[string]*Kernel{"clove_scan_store": &s.scan, "clove_scan_totals": &s.totals}
 	if spec.Staged {
 		wanted["clove_scan_stage"] = &s.stage
 	}

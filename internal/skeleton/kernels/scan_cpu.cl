@@ -1,6 +1,6 @@
 // A work-item takes a band of rows and a slice of the columns, and goes through it
 // in the order of memory. Where there are several slices, clove_scan_totals first
-// sums each up, and clove_scan starts each from the totals before it.
+// sums each up, and clove_scan_store starts each from the totals before it.
 //
 // Unless the operator is exact, items are combined in runs that each start afresh,
 // because a long chain of float additions loses precision and at last stalls.
@@ -61,4 +61,4 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, global const clove_stretch* clove_st
     }
 
 CLOVE_PASS(clove_scan_totals, false)
-CLOVE_PASS(clove_scan, true)
+CLOVE_PASS(clove_scan_store, true)

@@ -68,4 +68,4 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, local clove_stretch* shared, global 
     }
 
 CLOVE_PASS(clove_scan_totals, false)
-CLOVE_PASS(clove_scan, true)
+CLOVE_PASS(clove_scan_store, true)

@@ -7,8 +7,8 @@
 //
 // One spare item after each run spreads the runs over the banks.
 //
-// If spans are whole rows, clove_scan is all it takes. Otherwise clove_scan_totals
-// first sums each span up, and clove_scan starts each from the totals before it.
+// If spans are whole rows, one pass is all it takes. Otherwise clove_scan_totals first
+// sums each span up, and clove_scan_store starts each from the totals before it.
 
 #define CLOVE_TILE (CLOVE_GROUP * CLOVE_ITEMS)
 #define CLOVE_SLOT(i) ((i) + (i) / CLOVE_ITEMS)
@@ -180,7 +180,7 @@ CLOVE_KERNEL clove_scan_totals(CLOVE_PARAMS, ulong count, ulong span, global clo
 #endif
 
 // There are no totals if spans are whole rows.
-CLOVE_KERNEL clove_scan(CLOVE_PARAMS, ulong count, ulong span, global const clove_stretch* totals, CLOVE_LINE_PARAMS) {
+CLOVE_KERNEL clove_scan_store(CLOVE_PARAMS, ulong count, ulong span, global const clove_stretch* totals, CLOVE_LINE_PARAMS) {
     local clove_tile tile;
     const uint me = get_local_id(0);
     const clove_index end = min((get_group_id(0) + 1) * span, count);
