@@ -14,7 +14,7 @@ const module = "github.com/clove/clove"
 var layers = [][]string{
 	{"", "cmd", "examples", "internal/translate/speed"},
 	{"formula", "check"},
-	{"npy", "random", "special", "kernel", "ndimage", "internal/ndtest"},
+	{"npy", "random", "special", "kernel", "raster", "internal/ndtest"},
 	{"nd"},
 	{"internal/translate"},
 	{"internal/host", "internal/device"},
