@@ -3,8 +3,13 @@
 package opencl
 
 import (
+	"strings"
 	"sync"
 	"syscall"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 )
 
 // sigIgnore is SIG_IGN. SIG_DFL is zero, and anything greater is a function.
@@ -48,9 +53,10 @@ func restoreSignals() {
 		case now.handler <= sigIgnore || now.handler == guard.goHandler:
 			// Package signal did this.
 			*saved = now
-		case sig == syscall.SIGFPE || saved.handler == 0 && sig >= firstRealTime:
-			// A CPU driver needs SIGFPE to survive x/0 in a kernel; Go tests its
-			// divisors itself. The C library keeps real-time signals for its threads.
+		case sig == syscall.SIGFPE && !fromPoCL(saved.handler) || saved.handler == 0 && sig >= firstRealTime:
+			// PoCL needs SIGFPE to survive x/0 in a kernel, and must not lose it to
+			// the crash reporter of Intel's compiler. Go tests its divisors itself.
+			// The C library keeps real-time signals for its threads.
 			// Go requires that every handler run on the signal stack.
 			now.flags |= onStack
 			swapAction(sig, &now, nil)
@@ -59,4 +65,16 @@ func restoreSignals() {
 			swapAction(sig, saved, nil)
 		}
 	}
+}
+
+// fromPoCL reports whether a function lies in PoCL's library.
+func fromPoCL(function uintptr) bool {
+	var info struct { // Dl_info
+		library *byte
+		_       [3]uintptr
+	}
+	if dladdr := findSymbol(purego.RTLD_DEFAULT, "dladdr"); dladdr != 0 {
+		purego.SyscallN(dladdr, function, uintptr(unsafe.Pointer(&info)))
+	}
+	return strings.Contains(unix.BytePtrToString(info.library), "libpocl")
 }
