@@ -35,13 +35,12 @@ func TestBufferRefusesRangesOutsideIt(t *testing.T) {
 	refused(t, failure(b.Map(q, 0, 4, 0)), "mode")
 	refused(t, failure(b.Sub(2, 3)), "do not fit")
 	is(t, b.Copy(q, 0, b, 1, 2), cl.MemCopyOverlap)
-	refused(t, b.Fill(cltest.Queue(t), 0, 1, 0), "another context")
 	refused(t, failure(cl.NewBuffer[int8](q.Context(), -1)), "negative")
 	is(t, failure(cl.NewBuffer[float64](q.Context(), math.MaxInt/4)), cl.ErrOutOfMemory)
 }
 
 func TestElementsWithGoPointersAreRefused(t *testing.T) {
-	c := cltest.Context(t)
+	c := cltest.Queue(t).Context()
 	type named struct{ Tags [2]string }
 	refused(t, failure(cl.NewBuffer[named](c, 1)), "string holds a Go pointer")
 	refused(t, failure(cl.BufferFrom(c, []*int{nil})), "*int")

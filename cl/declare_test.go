@@ -80,7 +80,7 @@ func TestDeclareWritesPlainCWhereItCan(t *testing.T) {
 func TestDeclarationDoesNotBuildWithAnotherLayout(t *testing.T) {
 	text, err := cl.Declare[point]("point")
 	ok(t, err)
-	refused(t, failure(cltest.Context(t).Build(strings.Replace(text, "char X", "short X", 1))), "point_must_have_the_layout_of_go")
+	refused(t, failure(cltest.Queue(t).Context().Build(strings.Replace(text, "char X", "short X", 1))), "point_must_have_the_layout_of_go")
 }
 
 func TestVerifyLayoutNamesTheFieldThatDiffers(t *testing.T) {

@@ -69,7 +69,6 @@ kernel void blur(global float *dst, global const float4 *src, constant half *gai
 	refused(t, with(0, 0), "dst", "int")
 	refused(t, with(0, cl.Local[float32](2)), "dst", "Local[float32]")
 	refused(t, with(0, (*cl.Buffer[float32])(nil)), "nil Buffer")
-	refused(t, with(0, zeros[float32](t, cltest.Queue(t), 2)), "dst", "another context")
 	refused(t, with(1, zeros[[3]float32](t, q, 2)), "global const float4* src", "12 bytes")
 	refused(t, with(1, upload(t, q, count[float32](8), cl.WriteOnly)), "WriteOnly")
 	refused(t, with(3, zeros[int32](t, q, 2)), "local int* tile", "cl.Local[int32]")

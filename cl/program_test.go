@@ -75,7 +75,7 @@ func TestHeadersComeFromSeveralFileSystems(t *testing.T) {
 }
 
 func TestBuildErrorShowsTheUsersFileLineAndText(t *testing.T) {
-	c, dir := cltest.Context(t), filepath.Join(t.TempDir(), "my kernels")
+	c, dir := cltest.Queue(t).Context(), filepath.Join(t.TempDir(), "my kernels")
 	write(t, filepath.Join(dir, "a.h"), "\n\nint a(void) { return in_header; }\n")
 	main := filepath.Join(dir, "main.cl")
 	write(t, main, "#include \"a.h\"\n#if 0\n#include \"a.h\"\n#endif\nkernel void f(global int *p) {\n\tp[0] = in_main;\n}\n")
@@ -132,7 +132,7 @@ func TestBuildSucceedsWhereTheCacheCannotBeWritten(t *testing.T) {
 
 func TestProcessesShareOneCache(t *testing.T) {
 	processes, kernels := 4, 2
-	if os.Getenv("CLOVE_TEST_FULL") == "1" || cltest.Device(t).Traits().Family != cl.PoCL {
+	if os.Getenv("CLOVE_TEST_FULL") == "1" || cltest.Device(t).Traits().Simulator {
 		processes, kernels = 8, 20
 	}
 	q := cltest.Queue(t)

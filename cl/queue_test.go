@@ -14,7 +14,7 @@ import (
 )
 
 func TestOutOfOrderQueueFollowsWaitListsAndBarriers(t *testing.T) {
-	c := cltest.Context(t)
+	c := cltest.Queue(t).Context()
 	q, err := c.NewQueue(nil, cl.OutOfOrder)
 	needs(t, c.Devices()[0].Info().QueueProperties&cl.OutOfOrder != 0, err)
 	defer q.Close()
@@ -73,7 +73,7 @@ func TestBlockingReadWaitsForAnotherGoroutinesUserEvent(t *testing.T) {
 }
 
 func TestFailedUserEventIsAnErrorForItsWaiters(t *testing.T) {
-	c := cltest.Context(t)
+	c := cltest.Queue(t).Context()
 	failed, abandoned := cltest.Keep(c.NewUserEvent())(t), cltest.Keep(c.NewUserEvent())(t)
 	ok(t, failed.Fail())
 	is(t, failed.Wait(context.Background()), cl.ExecStatusErrorForEventsInWaitList)
@@ -143,7 +143,7 @@ func TestEventsDoNotPileUp(t *testing.T) {
 }
 
 func TestCloseTwiceIsHarmlessAndUseAfterCloseAnError(t *testing.T) {
-	q := cltest.Queue(t)
+	q := cltest.Keep(cltest.Context(t).NewQueue(nil))(t)
 	c, b, p := q.Context(), zeros[int32](t, q, 2), build(t, q, addSource)
 	k, e := kernel(t, p, "add"), cltest.Keep(q.Marker())(t)
 	for _, step := range []struct {
@@ -230,7 +230,7 @@ func TestKernelsPrintAndCompilersDoNot(t *testing.T) {
 }
 
 func TestRawHandlesGoOutAndComeBack(t *testing.T) {
-	theirs := cltest.Queue(t, cl.Profiling)
+	theirs := cltest.Keep(cltest.Context(t).NewQueue(nil, cl.Profiling))(t)
 	buffer, program := upload(t, theirs, []int32{1, 2}), build(t, theirs, addSource)
 	original, marker := kernel(t, program, "add"), cltest.Keep(theirs.Marker())(t)
 
@@ -244,7 +244,12 @@ func TestRawHandlesGoOutAndComeBack(t *testing.T) {
 	e := cltest.Keep(cl.EventFromHandle(c, marker.Handle()))(t)
 	equal(t, cltest.Keep(cl.ProgramFromHandle(c, program.Handle()))(t).KernelNames(), []string{"add"})
 	refused(t, failure(cl.BufferFromHandle[[3]byte](c, buffer.Handle())), "whole number")
-	refused(t, failure(cl.BufferFromHandle[int32](cltest.Context(t), buffer.Handle())), "another context")
+	foreign := cltest.Queue(t)
+	refused(t, failure(cl.BufferFromHandle[int32](foreign.Context(), buffer.Handle())), "another context")
+	refused(t, b.Fill(foreign, 0, 1, 0), "buffer", "another context")
+	refused(t, foreign.Barrier(cl.After(e)), "event", "another context")
+	refused(t, k.Launch(foreign, cl.Global(2), b, b, 1), "queue", "another context")
+	refused(t, k.Launch(q, cl.Global(2), zeros[int32](t, foreign, 2), b, 1), "int* out", "another context")
 	refused(t, failure(cl.QueueFromHandle(c, 0)), "null")
 
 	ok(t, original.Launch(q, cl.Global(2), b, buffer, 10)) // the two sides mix

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"testing"
 
 	"github.com/clove/clove/cl"
@@ -53,17 +54,41 @@ func Device(t testing.TB) *cl.Device {
 	return d
 }
 
-// Context returns a context on [Device] that is closed when the test ends.
+// Context returns a new context on [Device] that is closed when the test ends.
 func Context(t testing.TB) *cl.Context {
 	t.Helper()
 	return Keep(cl.NewContext(Device(t)))(t)
 }
 
-// Queue returns a queue in a new [Context]. When the test ends it is finished
-// and closed.
+// Making a context on a GPU can take seconds.
+var shared struct {
+	sync.Mutex
+	contexts map[*cl.Device]*cl.Context
+}
+
+func sharedContext(t testing.TB) *cl.Context {
+	t.Helper()
+	d := Device(t)
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.contexts == nil {
+		shared.contexts = map[*cl.Device]*cl.Context{}
+	}
+	if shared.contexts[d] == nil {
+		c, err := cl.NewContext(d)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shared.contexts[d] = c
+	}
+	return shared.contexts[d]
+}
+
+// Queue returns a new queue, which is finished and closed when the test ends.
+// All such queues share one context, which tests must leave open.
 func Queue(t testing.TB, flags ...cl.QueueFlags) *cl.Queue {
 	t.Helper()
-	q := Keep(Context(t).NewQueue(nil, flags...))(t)
+	q := Keep(sharedContext(t).NewQueue(nil, flags...))(t)
 	t.Cleanup(func() {
 		if err := q.Finish(); err != nil && !errors.Is(err, cl.ErrClosed) {
 			t.Error(err)

@@ -17,6 +17,7 @@ func vendorLibraries(noLoader bool) []string {
 	var libraries []string
 	chosen := os.Getenv("OCL_ICD_VENDORS")
 	if noLoader {
+		libraries = filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES"))
 		folder := cmp.Or(chosen, "/etc/OpenCL/vendors")
 		entries, _ := os.ReadDir(folder) // no folder, no drivers
 		for _, entry := range entries {
