@@ -36,7 +36,7 @@ func readHeader(r io.Reader) (*header, error) {
 	var start [len(magic) + 2 + 4]byte
 	n, err := io.ReadFull(r, start[:len(magic)+2])
 	switch seen := start[:n]; {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return nil, fmt.Errorf("not a .npy file: it is empty (%w)", err)
 	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, err

@@ -99,8 +99,11 @@ func headerOf(descr, shape string) string {
 func testNumbers[T any](t *testing.T, name string, element func(i int) T) {
 	t.Run(name, func(t *testing.T) {
 		want := series(24, element)
-		for _, form := range []string{"", "-big", "-fortran"} {
-			expect(t, load(t, "numbers.npz", name+form), want, 2, 3, 4)
+		expect(t, load(t, "numbers.npz", name), want, 2, 3, 4)
+		expect(t, load(t, "numbers.npz", name+"-big"), want, 2, 3, 4)
+		// On a driver, each type's transpose is one more kernel to build.
+		if ndtest.IsHost(ndtest.Device(t)) || ndtest.IsFull() || name == "int8" || name == "complex64" {
+			expect(t, load(t, "numbers.npz", name+"-fortran"), want, 2, 3, 4)
 		}
 		expectFile(t, ndtest.From(t, ndtest.Device(t), want, 2, 3, 4), member(t, "numbers.npz", name))
 	})

@@ -201,7 +201,7 @@ func (e extreme[T]) rows(out, in items, rows, columns int) {
 func greatest[T realNumber](xs []T) T {
 	best := xs[0]
 	for _, x := range xs {
-		if !(x <= best) {
+		if !(x <= best) { //nolint:staticcheck // x > best is false for a NaN
 			if best = x; x != x {
 				break
 			}
@@ -213,7 +213,7 @@ func greatest[T realNumber](xs []T) T {
 func least[T realNumber](xs []T) T {
 	best := xs[0]
 	for _, x := range xs {
-		if !(x >= best) {
+		if !(x >= best) { //nolint:staticcheck // x < best is false for a NaN
 			if best = x; x != x {
 				break
 			}
@@ -271,17 +271,17 @@ func (e complexExtreme[T]) argPairs(n int, out, a, b items) {
 	zs, rs := unpack[T](out, n)
 	xs, ps := unpack[T](a, n)
 	ys, qs := unpack[T](b, n)
-	parts := extreme[float64]{e.greatest}
+	parts := extreme[float64](e)
 	for i, best := range xs {
 		x, y, place := complex128(best), complex128(ys[i]), ps[i]
 		p, q := real(x), real(y)
 		if p == q {
 			p, q = imag(x), imag(y)
 		}
-		if x != x {
+		if hasNaN(x) {
 			p = math.NaN()
 		}
-		if y != y {
+		if hasNaN(y) {
 			q = math.NaN()
 		}
 		if parts.replaces(q, qs[i], p, place) {
@@ -290,3 +290,6 @@ func (e complexExtreme[T]) argPairs(n int, out, a, b items) {
 		zs[i], rs[i] = best, place
 	}
 }
+
+// hasNaN, unlike cmplx.IsNaN, holds even if the other part is infinite.
+func hasNaN(z complex128) bool { return math.IsNaN(real(z)) || math.IsNaN(imag(z)) }

@@ -32,6 +32,7 @@ func TestFusedMapEqualsAPlainLoop(t *testing.T) {
 	})
 }
 
+//nolint:unconvert // a conversion keeps Go from fusing a product with a sum
 func testProducts[T float32 | float64](t *testing.T) {
 	dev := open(t)
 	xs, ys := series(2051, func(i int) T { return T(noise(i)) / 7 }), series(2051, func(i int) T { return T(noise(-i)) / -3 })

@@ -76,6 +76,7 @@ func scale[T float32 | float64](n int, out, a, b, _ unsafe.Pointer) {
 	}
 }
 
+//nolint:unconvert // a conversion keeps Go from fusing a product with a sum
 func scaleAdd[T float32 | float64](n int, out, a, b, c unsafe.Pointer) {
 	z, s, x, y := unsafe.Slice((*T)(out), n), *(*T)(a), unsafe.Slice((*T)(b), n), unsafe.Slice((*T)(c), n)
 	i := 0
@@ -88,6 +89,7 @@ func scaleAdd[T float32 | float64](n int, out, a, b, c unsafe.Pointer) {
 	}
 }
 
+//nolint:unconvert // a conversion keeps Go from fusing a product with a sum
 func multiplyAdd[T float32 | float64](n int, out, a, b, c unsafe.Pointer) {
 	z, w, x, y := unsafe.Slice((*T)(out), n), unsafe.Slice((*T)(a), n), unsafe.Slice((*T)(b), n), unsafe.Slice((*T)(c), n)
 	i := 0
