@@ -72,7 +72,7 @@ def main() -> None:
         gaps=gaps,
         titled=np.array([(1, 2)], [(("A title", "a"), "u1"), ("b", "u1")]),
         nested=np.array([([[1, 2], [3, 4], [5, 6]],)], [("a", ("u1", (2,)), (3,))]),
-        latin=np.array([(1, 2)], [("größe", "u1"), ("it's \"a\"\\\n", "u1")]),
+        latin=np.array([(1, 2)], [("größe", "u1"), ('it\'s "a"\\\n', "u1")]),
     )
 
     for major in (1, 2, 3):
