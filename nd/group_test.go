@@ -37,7 +37,7 @@ func groupSizes(dev *nd.Device) []int {
 	if thorough(dev) {
 		return tileEdges(dev)
 	}
-	return []int{0, scaled(dev, 70_001, 600)}
+	return []int{0, scaled(dev, 70_001, 1001)}
 }
 
 func TestUniqueMatchesALoop(t *testing.T) {

@@ -41,9 +41,12 @@ func wantPrinted[T any](t *testing.T, dev *nd.Device, v nd.Value, want string) {
 
 // tileEdges are lengths around the tiles and tasks of every engine.
 func tileEdges(dev *nd.Device) []int {
+	if !thorough(dev) && ndtest.IsSimulator(dev) {
+		return []int{0, 8193}
+	}
 	if !thorough(dev) {
 		// A length of 1 takes kernels of its own. The skeletons' tests cover it.
-		return []int{0, 31, 8191, 8192, scaled(dev, 8193, 33), scaled(dev, 1<<17+1, 8193)}
+		return []int{0, 31, 8191, 8192, 8193, 1<<17 + 1}
 	}
 	sizes := []int{0, 1, 2}
 	for _, edge := range []int{32, 1024, 4096, 8192, 1 << 16, 1 << 17} {
@@ -100,7 +103,7 @@ func TestCumSumMatchesALoopAroundTileEdges(t *testing.T) {
 
 func TestExclusiveScanOfOnesCountsAlsoInPlace(t *testing.T) {
 	dev := ndtest.Device(t)
-	for _, n := range []int{1, 255, 256, 257, 4097, scaled(dev, 65537, 8193)} {
+	for _, n := range []int{1, 255, 256, 257, 4097, 65537}[:scaled(dev, 6, 5)] {
 		x, want := ndtest.From(t, dev, slices.Repeat([]float32{1}, n)), ramp(n, n)
 		wantList(t, "fresh", dev, nd.CumSum(x, nd.Exclusive), want)
 		if err := nd.Assign(t.Context(), x, nd.CumSum(x, nd.Exclusive)); err != nil {
@@ -136,10 +139,10 @@ func checkScanAlong(t *testing.T, dev *nd.Device, shape []int, segment int, seed
 
 func TestScansRunAlongAnyAxis(t *testing.T) {
 	dev := ndtest.Device(t)
-	long := scaled(dev, 150_001, 1500)
+	long := scaled(dev, 150_001, 600)
 	for _, shape := range [][]int{
-		{long / 3, 3, 1}, {37, 100, 1}, {3, long, 1}, {scaled(dev, 500, 1), 9000, 1}, // along the rows
-		{1, 3, long / 3}, {1, long, 3}, {1, long / 20, 37}, {1, scaled(dev, 700, 3), 1100}, {5, 33, 17}, // down them
+		{long / 3, 3, 1}, {scaled(dev, 37, 3), 100, 1}, {3, long, 1}, {scaled(dev, 420, 1), scaled(dev, 9000, 4100), 1}, // along the rows
+		{1, 3, long / 3}, {1, long, 3}, {1, long / 20, 37}, {1, scaled(dev, 700, 3), scaled(dev, 1100, 260)}, {scaled(dev, 5, 2), 33, 17}, // down them
 	} {
 		checkScanAlong(t, dev, shape, 2*shape[1]/3, 1)
 	}

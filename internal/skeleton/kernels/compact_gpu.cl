@@ -76,7 +76,7 @@ CLOVE_KERNEL clove_mark(CLOVE_PARAMS, ulong count, ulong wide, global uint* mark
     } else
 #endif
 #pragma unroll 1
-        for (uint done = 0; done < CLOVE_TILE; done += CLOVE_BATCH * CLOVE_GROUP) {
+        for (uint done = 0; done < (length + 31) / 32 * 32; done += CLOVE_BATCH * CLOVE_GROUP) {
             clove_item batch[CLOVE_BATCH];
 #pragma unroll
             for (uint k = 0; k < CLOVE_BATCH; k++)
@@ -95,7 +95,7 @@ CLOVE_KERNEL clove_mark(CLOVE_PARAMS, ulong count, ulong wide, global uint* mark
         if (whole) {
 #pragma unroll
             for (uint p = 0; p < 32 / CLOVE_WIDTH; p++) word |= (uint)pieces[p][w] << p * CLOVE_WIDTH;
-        } else {
+        } else if (w * 32 < length) {
 #pragma unroll
             for (uint p = 0; p < 32; p++) word |= (uint)pieces[p][w] << p;
         }
@@ -133,7 +133,8 @@ CLOVE_INLINE void clove_move(CLOVE_PARAMS, local const ushort* places, int lengt
 CLOVE_KERNEL clove_compact(CLOVE_PARAMS, ulong count, global const uint* marks, global const long* ends) {
     local ushort places[CLOVE_TILE];
     local uint shared[CLOVE_GROUP];
-    const uint me = get_local_id(0), tile = get_group_id(0);
+    // The tiles that were marked last may still be in the cache.
+    const uint me = get_local_id(0), tile = get_num_groups(0) - 1 - get_group_id(0);
     const clove_index first = (clove_index)tile * CLOVE_TILE, position = tile ? ends[tile - 1] : 0;
 
     uint words[CLOVE_OWN_WORDS], mine = 0, kept;

@@ -33,12 +33,13 @@ typedef struct {
 #define CLOVE_ROW(i) clove_divide(i, multiplier, shift)
 #endif
 #define CLOVE_COLUMN(i) ((i) - CLOVE_ROW(i) * (clove_index)columns)
+#define CLOVE_HAS_RUN(length) ((uint)get_local_id(0) * CLOVE_ITEMS < (length))
 #define CLOVE_IS_WIDE(first, length) ((first) + (length) <= (clove_index)wide_count)
 
 // Past the end of a short tile, loads repeat the last one. With no branch between
 // them, they are all in flight together.
 CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_tile* tile, clove_index first, uint length) {
-    const uint me = get_local_id(0);
+    const uint me = get_local_id(0), used = (length + CLOVE_ITEMS - 1) / CLOVE_ITEMS * CLOVE_ITEMS;
 #if CLOVE_WIDE
     if (CLOVE_IS_WIDE(first, length)) {
         clove_wide vectors[CLOVE_VECTORS];
@@ -56,7 +57,7 @@ CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_t
     } else
 #endif
 #pragma unroll 1
-        for (uint done = 0; done < CLOVE_TILE; done += CLOVE_BATCH * CLOVE_GROUP) {
+        for (uint done = 0; done < used; done += CLOVE_BATCH * CLOVE_GROUP) {
             clove_item batch[CLOVE_BATCH];
 #pragma unroll
             for (uint k = 0; k < CLOVE_BATCH; k++) {
@@ -68,7 +69,7 @@ CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_t
         }
 #if CLOVE_SEGMENTED
 #pragma unroll 1
-    for (uint done = 0; done < CLOVE_TILE; done += CLOVE_BATCH * CLOVE_GROUP) {
+    for (uint done = 0; done < used; done += CLOVE_BATCH * CLOVE_GROUP) {
         bool batch[CLOVE_BATCH];
 #pragma unroll
         for (uint k = 0; k < CLOVE_BATCH; k++) {
@@ -86,8 +87,9 @@ CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_t
 }
 
 // Bit k is set if item k of the caller's run starts a row or a segment.
-CLOVE_INLINE uint clove_run_starts(CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first) {
+CLOVE_INLINE uint clove_run_starts(CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first, uint length) {
     const uint me = get_local_id(0);
+    if (!CLOVE_HAS_RUN(length)) return 0;
     uint starts = 0;
 #if !CLOVE_ONE_ROW
     const clove_index column = CLOVE_COLUMN(first + me * CLOVE_ITEMS);
@@ -104,8 +106,8 @@ CLOVE_INLINE uint clove_run_starts(CLOVE_LINE_PARAMS, local const clove_tile* ti
 CLOVE_INLINE clove_stretch clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, bool storing) {
     const uint me = get_local_id(0);
     local clove_item* run = tile->items + me * (CLOVE_ITEMS + 1);
-    if (length < CLOVE_TILE)
-        for (uint k = length - min(length, me * CLOVE_ITEMS); k < CLOVE_ITEMS; k++) run[k] = CLOVE_IDENTITY;
+    if (!CLOVE_HAS_RUN(length)) return CLOVE_NOTHING;
+    for (uint k = length - me * CLOVE_ITEMS; k < CLOVE_ITEMS; k++) run[k] = CLOVE_IDENTITY;
     clove_item total = run[0];
 #pragma unroll
     for (uint k = 1; k < CLOVE_ITEMS; k++) {
@@ -118,7 +120,8 @@ CLOVE_INLINE clove_stretch clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, 
 }
 
 // Completes the scan of the caller's run, given the total of all that is before it.
-CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, clove_item before) {
+CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, clove_item before) {
+    if (!CLOVE_HAS_RUN(length)) return;
     local clove_item* run = tile->items + get_local_id(0) * (CLOVE_ITEMS + 1);
     clove_item previous = before;
 #pragma unroll
@@ -130,21 +133,22 @@ CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint st
         else run[k] = item;
         previous = item;
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first,
                                    uint length, clove_item carry, clove_item last) {
     const uint me = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
 #if CLOVE_WIDE && !CLOVE_GENERAL
     if (CLOVE_IS_WIDE(first, length)) {
 #pragma unroll
         for (uint k = 0; k < CLOVE_VECTORS; k++) {
             const uint i = (k * CLOVE_GROUP + me) * CLOVE_WIDTH;
+            if (i >= length) break;
             clove_wide vector;
 #pragma unroll
             for (int lane = 0; lane < CLOVE_WIDTH; lane++) clove_set_lane(&vector, lane, tile->items[CLOVE_SLOT(i) + lane]);
-            if (i < length) clove_store_wide(CLOVE_ARGS, CLOVE_ROW(first + i), CLOVE_COLUMN(first + i), vector);
+            clove_store_wide(CLOVE_ARGS, CLOVE_ROW(first + i), CLOVE_COLUMN(first + i), vector);
         }
         return;
     }
@@ -171,7 +175,7 @@ CLOVE_KERNEL clove_scan_totals(CLOVE_PARAMS, ulong count, ulong span, global clo
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
         clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first);
+        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
         clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, false), &all);
         carry = CLOVE_JOIN(carry, all);
     }
@@ -195,10 +199,10 @@ CLOVE_KERNEL clove_scan_store(CLOVE_PARAMS, ulong count, ulong span, global cons
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
         clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first);
+        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
         const clove_stretch before =
             clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true), &all);
-        clove_finish_run(CLOVE_ARGS, &tile, starts, CLOVE_JOIN(carry, before).total);
+        clove_finish_run(CLOVE_ARGS, &tile, starts, length, CLOVE_JOIN(carry, before).total);
         clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, carry.total, last.total);
         carry = CLOVE_JOIN(carry, all);
         barrier(CLK_LOCAL_MEM_FENCE);

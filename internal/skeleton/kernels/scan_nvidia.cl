@@ -80,7 +80,7 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
     const uint length = min((clove_index)count - first, (clove_index)CLOVE_TILE);
 
     clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-    const uint starts = clove_run_starts(CLOVE_LINE, &tile, first);
+    const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
     clove_stretch all;
     const clove_stretch before =
         clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true), &all);
@@ -94,6 +94,6 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    clove_finish_run(CLOVE_ARGS, &tile, starts, CLOVE_JOIN(clove_stretch_of(carry, false), before).total);
+    clove_finish_run(CLOVE_ARGS, &tile, starts, length, CLOVE_JOIN(clove_stretch_of(carry, false), before).total);
     clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, carry, CLOVE_IDENTITY);
 }
