@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/nd"
@@ -34,6 +35,7 @@ func checkTopic(t *testing.T, topic string, sample int) {
 	if !ndtest.IsHost(dev) && !ndtest.IsFull() {
 		groups = sampled(groups, sample)
 	}
+	t.Cleanup(func() { t.Logf("%s has built %d programs", dev, dev.Stats().Builds) })
 	for _, g := range groups {
 		t.Run(g.Name, func(t *testing.T) {
 			t.Parallel()
@@ -106,9 +108,10 @@ func checkAlone(t *testing.T, dev *nd.Device, vars formula.Vars, want answer) {
 		defer got.Close()
 	}
 	_, mistake := errors.AsType[*formula.Error](err)
+	_, driver := errors.AsType[*cl.Error](err)
 	switch {
 	case want.Refusal != "":
-		if !mistake && !errors.Is(err, nd.ErrData) {
+		if driver || !mistake && !errors.Is(err, nd.ErrData) {
 			t.Errorf("%s: got %v (error %v), but NumPy raises %s", want.Formula, results, err, want.Refusal)
 		}
 	case len(results) != len(want.Results):
