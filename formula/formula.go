@@ -17,7 +17,11 @@ const MaxNesting = 200
 //   - an int, float64, complex128 or bool, which is weak, as Python's numbers are;
 //   - any other [nd.Operand], such as a float32, which keeps its type;
 //   - a []int, which is a tuple, for a shape or axes;
-//   - an [nd.DType].
+//   - an [nd.DType];
+//   - under the name "rng", the [*random.Generator] from which uniform, normal and the
+//     like draw. Without one, they differ in each run.
+//
+// [*random.Generator]: https://pkg.go.dev/github.com/clove/clove/random#Generator
 type Vars map[string]any
 
 // ErrNeedsEval is the cause of [Expr]'s refusal of a form that must run before the rest

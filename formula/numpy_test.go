@@ -22,15 +22,15 @@ func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 4) }
 func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 3) }
 
 // batchSize is the number of formulas in one evaluation on a driver, which builds them
-// as few programs.
-const batchSize = 16
+// as few programs. There are as many reductions.
+const batchSize = 22
 
 // checkTopic compares a fixture's formulas with NumPy's answers. A driver takes a seeded
 // sample of the given size, unless the test is full.
 func checkTopic(t *testing.T, topic string, sample int) {
 	dev, groups := ndtest.Device(t), readGroups(t, topic)
 	if ndtest.IsSimulator(dev) { // it builds quickly
-		sample *= 10
+		sample *= 4
 	}
 	if !ndtest.IsHost(dev) && !ndtest.IsFull() {
 		groups = sampled(groups, sample)

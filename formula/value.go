@@ -8,6 +8,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/clove/clove/nd"
+	"github.com/clove/clove/random"
 )
 
 // value is what a piece of a formula stands for: one of Python's objects, or an array.
@@ -123,6 +124,8 @@ func valueOf(at position, name string, v any) value {
 		return at.checked(v.Expr())
 	case nd.DType:
 		return dtype{DType: v}
+	case *random.Generator:
+		return module("") // rng.normal is normal
 	case []int:
 		return tupleOfInts(at, v)
 	case float16.Float16:
@@ -165,7 +168,7 @@ var constants = map[string]value{
 	"inf": float(math.Inf(1)), "nan": float(math.Float64frombits(0x7ff8 << 48)), "newaxis": none{},
 	"bool": dtype{nd.Bool, true}, "int": dtype{nd.Int64, true},
 	"float": dtype{nd.Float64, true}, "complex": dtype{nd.Complex128, true},
-	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""),
+	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""), "random": module(""),
 }
 
 func isInteger(t nd.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }

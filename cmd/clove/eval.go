@@ -11,13 +11,15 @@ import (
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
+	"github.com/clove/clove/random"
 	"github.com/clove/clove/raster"
 )
 
 type evalCommand struct {
-	Device  string `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
-	Output  string `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
-	Explain bool   `help:"First print the steps, with their OpenCL C."`
+	Device  string  `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
+	Output  string  `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
+	Explain bool    `help:"First print the steps, with their OpenCL C."`
+	Seed    *uint64 `placeholder:"N" help:"Make uniform, normal and the other random functions repeat."`
 
 	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
 	Variables []string `arg:"" optional:"" name:"name=file|number" sep:"none" help:"A .npy file, FILE.npz:MEMBER, a PNG or JPEG image, or a number."`
@@ -44,7 +46,7 @@ func shieldFormula(args []string) []string {
 	i := slices.IndexFunc(args, func(arg string) bool {
 		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h"
 	})
-	if i < 0 || args[i-1] == "-o" || args[i-1] == "--output" || args[i-1] == "--device" || args[i-1] == "--seed" {
+	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed"}, args[i-1]) {
 		return args
 	}
 	args = slices.Clone(args)
@@ -65,6 +67,9 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
+	if c.Seed != nil && slices.ContainsFunc(variables, func(v variable) bool { return v.name == "rng" }) {
+		return usagef("with --seed, rng is the generator; give the variable another name")
+	}
 	if c.Output != "" && !slices.Contains([]string{".npy", ".npz", ".png"}, extension(c.Output)) {
 		return usagef("-o %s: the name must end in .npy, .npz or .png", c.Output)
 	}
@@ -82,12 +87,14 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 		}
 	}
 	if c.Explain {
+		c.seed(vars)
 		steps, err := formula.Explain(ctx, dev, text, vars)
 		if err != nil {
 			return err
 		}
 		fmt.Fprintln(out.stdout, steps)
 	}
+	c.seed(vars)
 	results, err := formula.EvalAll(ctx, dev, text, vars)
 	if err != nil {
 		return err
@@ -106,6 +113,13 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 		}
 	}
 	return nil
+}
+
+// seed gives each reading of the formula a new generator, so that --explain changes no draw.
+func (c *evalCommand) seed(vars formula.Vars) {
+	if c.Seed != nil {
+		vars["rng"] = random.New(*c.Seed)
+	}
 }
 
 func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console) (err error) {

@@ -72,6 +72,17 @@ func TestEvalReadsEveryKindOfVariable(t *testing.T) {
 	}
 }
 
+func TestEvalRepeatsItsDrawsOnlyWithASeed(t *testing.T) {
+	const draw = "uniform(size=3)"
+	first := evalOnHost("--seed", "0", draw).stdout
+	if again := evalOnHost("--seed", "0", "--explain", "rng."+draw).stdout; first == "" || !strings.HasSuffix(again, first) {
+		t.Errorf("one seed gave %q and %q", first, again)
+	}
+	if evalOnHost("--seed", "1", draw).stdout == first || evalOnHost(draw).stdout == evalOnHost(draw).stdout { //nolint:staticcheck // two runs
+		t.Error("another seed, or none, repeats the draw")
+	}
+}
+
 func TestEvalSavesWhatItCanReadAgain(t *testing.T) {
 	evalFolder(t)
 	for _, c := range []struct{ output, formula, source, want string }{

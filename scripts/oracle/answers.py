@@ -63,11 +63,9 @@ def evaluate(formula: str, inputs: dict[str, Array]) -> list[Array]:
     assert isinstance(last, ast.Expr), formula
     scope = NAMES | {name: array.copy() for name, array in inputs.items()}
     with warnings.catch_warnings(action="ignore"):
-        exec(compile(ast.Module(statements, []), formula, "exec"), scope)
+        exec(compile(ast.Module(statements, []), formula, "exec"), scope)  # noqa: S102 - the cases are our own
         result = eval(compile(ast.Expression(last.value), formula, "eval"), scope)
-    several = isinstance(result, tuple) and any(
-        isinstance(item, np.ndarray | np.generic) for item in result
-    )
+    several = isinstance(result, tuple) and any(isinstance(item, np.ndarray | np.generic) for item in result)
     arrays = [np.asarray(item) for item in (result if several else [result])]
     if any(array.dtype.kind not in "biufcV" for array in arrays):
         raise TypeError("the result is not of numbers")
@@ -86,10 +84,7 @@ def widened(inputs: dict[str, Array]) -> dict[str, Array]:
 def encode_type(dtype: np.dtype[Any]) -> Json:
     if dtype.names is None:
         return {"type": dtype.name}
-    fields = [
-        {"name": name, "shape": dtype[name].shape, **encode_type(dtype[name].base)}
-        for name in dtype.names
-    ]
+    fields = [{"name": name, "shape": dtype[name].shape, **encode_type(dtype[name].base)} for name in dtype.names]
     return {"fields": fields}
 
 

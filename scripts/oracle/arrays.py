@@ -136,9 +136,7 @@ def groups() -> Iterator[Group]:
         forms = CREATION + ("" if dtype.kind == "b" else RANGES)
         created = [Case(f"T = {name}; {case.formula}") for case in cases(forms)]
         moved = over_layouts(MOVES + NUMERIC_MOVES)
-        yield Group(
-            dtype.name, {"a": ordinary(dtype, 3, 4, 5), **inputs}, [*created, *moved]
-        )
+        yield Group(dtype.name, {"a": ordinary(dtype, 3, 4, 5), **inputs}, [*created, *moved])
     fields = "x['mass']   x['at'][..., ::-1]   x['inner']['z'].imag   x[i]['at']"
     fields += "   x = x.copy(); x['id'] = 7; x   x + 1   sum(x)   x['none']"
     records = list(over_layouts(MOVES + fields))

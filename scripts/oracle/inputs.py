@@ -6,7 +6,7 @@ import numpy as np
 from answers import Array
 
 TYPES: list[np.dtype[Any]] = [
-    np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()
+    np.dtype(code) for code in ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 ]
 
 # Views of an array with three axes, which {} stands for.
@@ -64,9 +64,7 @@ def extremes(dtype: np.dtype[Any]) -> Array:
         rows = [[low] * 4, [high] * 4, [high - 1, low + 1, high, low]]
         return np.array(rows, dtype)
     most, tiny = np.finfo(dtype).max, np.finfo(dtype).smallest_subnormal
-    return np.array(
-        [[1, most, 2, -3], [-most, 1, 2, 3], [tiny, 40 * tiny, -tiny, 8 * tiny]], dtype
-    )
+    return np.array([[1, most, 2, -3], [-most, 1, 2, 3], [tiny, 40 * tiny, -tiny, 8 * tiny]], dtype)
 
 
 def structs(*shape: int) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
-from answers import Case, Group, cases
+from answers import Array, Case, Group, cases
 
 EXACT = """
 0   00   1_000   0xFF   0Xf_e   0o17   0b101   1.   .5   1.5e3   1E-3   1_0.0_1e1_0   01.5   1e999
@@ -94,12 +94,14 @@ def names() -> Iterator[Case]:
 def numbers() -> Iterator[Case]:
     """Python's own arithmetic, which differs from NumPy's."""
     values = ["True", "0", "-7", "2", "0.0", "-7.5", "2.0", "inf", "(1 - 2j)"]
-    for a, op, b in product(values, "+ - * / // % & | ^ << >> < >= ==".split(), values):
+    for a, op, b in product(
+        values, ["+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "<", ">=", "=="], values
+    ):
         yield Case(f"({a}) {op} ({b})", outcome="either")
 
 
 def groups() -> Iterator[Group]:
-    inputs = {
+    inputs: dict[str, Array] = {
         "x": np.array([0.5, -1.25, 3], np.float32),
         "i": np.array([3, -4, 0], np.int8),
         "u": np.array([0.3, -0.7, 2.5, 0, np.nan, -np.inf, 4]),

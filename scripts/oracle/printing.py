@@ -16,7 +16,7 @@ tile(a[0], (1, 60))   tile(a[0], (60, 1))   tile(a, (2, 9, 1))
 def spread(dtype: np.dtype[np.generic]) -> Array:
     """Rows of few or many digits, around each size at which the notation changes."""
     rng = np.random.default_rng(dtype.itemsize)
-    rows = [
+    rows: list[Array] = [
         np.round(rng.uniform(-9, 9, 4), digits) * 10.0**power
         for power in [-120, -40, -7, -5, -4, -3, 0, 1, 2, 3, 5, 6, 7, 8, 15, 16, 30]
         for digits in [0, 2, 12]
@@ -42,9 +42,7 @@ def groups() -> Iterator[Group]:
         texts = list(cases(SHAPES, outcome="text"))
         for name, rows in inputs.items():
             parts = [""] + [
-                index
-                for row in range(len(rows))
-                for index in (f"[{row}]", f"[{row}, 0]", f"[{row}, 1]", f"[{row}, 2]")
+                index for row in range(len(rows)) for index in (f"[{row}]", f"[{row}, 0]", f"[{row}, 1]", f"[{row}, 2]")
             ]
             texts += [Case(name + part, outcome="text") for part in parts]
         yield Group(dtype.name, {"a": ordinary(dtype, 3, 4, 5), **inputs}, texts)

@@ -26,6 +26,7 @@ SCALES = {
     **dict.fromkeys(["argmin", "argmax", "nanargmin", "nanargmax"], "0"),
     **dict.fromkeys(["any", "all", "count_nonzero"], "0"),
 }
+NOT_PRODUCTS = tuple(scale for scale in SCALES.values() if scale != PRODUCT)
 AXES = ["", ", axis=0", ", axis=1, keepdims=True", ", axis=-1", ", axis=(0, 2)"]
 
 
@@ -35,20 +36,24 @@ def reduction(name: str, x: str, options: str, more: str = "") -> Case:
 
 
 def every_reduction() -> Iterator[Case]:
-    for name in SCALES:
+    """Those over the same axes come together, so that a batch of them is few kernels."""
+    for layout, axes, name in product(LAYOUTS, AXES, SCALES):
         operand = "holed" if name.startswith("nan") else "a"
-        for layout, axes in product(LAYOUTS, AXES):
-            yield reduction(name, layout.format(operand), axes)
-        for x, axes in [("edges", ", axis=1"), ("edges.T", ", axis=0"), ("edges", "")]:
-            yield reduction(name, x, axes)
-        yield reduction(name, "a[1, 2, 3]", "")
-        if SCALES[name] in (SUM, "0"):
-            yield reduction(name, "extremes", ", axis=1")
-        if SCALES[name] != PRODUCT:
-            # Several work-groups share a row, or a column.
-            yield reduction(name, "tile(long, 9)", "")
-            yield reduction(name, "tile(long, 9).reshape(-1, 3)", ", axis=0")
-            yield reduction(name, "tile(long, 9).reshape(3, -1)", ", axis=1")
+        yield reduction(name, layout.format(operand), axes)
+    for x, axes, scales in [
+        ("edges", ", axis=1", None),
+        ("edges.T", ", axis=0", None),
+        ("edges", "", None),
+        ("a[1, 2, 3]", "", None),
+        ("extremes", ", axis=1", (SUM, "0")),
+        # Several work-groups share a row, or a column.
+        ("tile(long, 9)", "", NOT_PRODUCTS),
+        ("tile(long, 9).reshape(-1, 3)", ", axis=0", NOT_PRODUCTS),
+        ("tile(long, 9).reshape(3, -1)", ", axis=1", NOT_PRODUCTS),
+    ]:
+        for name, scale in SCALES.items():
+            if scales is None or scale in scales:
+                yield reduction(name, x, axes)
 
 
 def with_options() -> Iterator[Case]:
