@@ -180,3 +180,40 @@ func BenchmarkBuildAdd(b *testing.B) {
 		builtExpr = nd.Add(x, x)
 	}
 }
+
+// BenchmarkElementwise times one operation at a time, on data that is in a CPU's cache.
+func BenchmarkElementwise(b *testing.B) {
+	const n = 1 << 18
+	dev, random := ndtest.Device(b), rand.New(rand.NewPCG(1, 1))
+	xs := make([]float32, n)
+	for i := range xs {
+		xs[i] = 8 * random.Float32()
+	}
+	x := ndtest.From(b, dev, xs)
+	k, h := ndtest.Eval(b, dev, nd.Mul(x, 1000).AsType(nd.Int32)), ndtest.Eval(b, dev, x.AsType(nd.Float16))
+	for _, c := range []struct {
+		name string
+		e    nd.Expr
+	}{
+		{"add", nd.Add(x, 1)}, {"less", nd.Less(x, 4)}, {"where", nd.Where(nd.Less(x, 4), x, 0)},
+		{"clip", nd.Clip(x, 2, 6)}, {"abs", nd.Abs(x)}, {"floor", nd.Floor(x)}, {"mod", nd.Mod(x, 1.5)},
+		{"sqrt", nd.Sqrt(x)}, {"exp", nd.Exp(x)}, {"log", nd.Log(x)}, {"sin", nd.Sin(x)}, {"tanh", nd.Tanh(x)},
+		{"power", nd.Pow(x, 1.5)}, {"to-int32", x.AsType(nd.Int32)}, {"to-uint8", x.AsType(nd.Uint8)},
+		{"int-multiply", nd.Mul(k, 3)}, {"int-maximum", nd.Maximum(k, 9)}, {"int-shift", nd.LeftShift(k, 3)},
+		{"int-floor-divide", nd.FloorDiv(k, 7)}, {"int-to-float", k.AsType(nd.Float32)}, {"float16-add", nd.Add(h, 1)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			out := ndtest.Eval(b, dev, c.e)
+			run := func() {
+				if err := errors.Join(nd.Assign(b.Context(), out, c.e), dev.Wait(b.Context())); err != nil {
+					b.Fatal(err)
+				}
+			}
+			run()
+			for b.Loop() {
+				run()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/n, "ns/element")
+		})
+	}
+}

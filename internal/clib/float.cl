@@ -65,20 +65,22 @@ $bool(as_$I($a) < ($I)(0))
 //@ complex float
 ${C}_new($a, $b)
 
-// PoCL gives the zeros of these the wrong signs.
+// The argument is reduced here, exactly, because PoCL gives zeros the wrong signs
+// and Oclgrind multiplies by pi first.
 //@ sinpi float
 {
-    $T r = sinpi(a);
-    return r == ($T)(0) ? copysign(r, a) : r;
+    $T r = a - 2 * rint(a / 2);
+    r = fabs(r) > ($T)(0.5f) ? copysign(($T)(1), r) - r : r;
+    return r == ($T)(0) ? copysign(r, a) : sinpi(r);
 }
 
 //@ cospi float
-cospi($a) + ($T)(0)
+{ return sinpi(($T)(0.5f) - fabs(a - 2 * rint(a / 2))); }
 
 //@ tanpi float
 $sinpi($a) / $cospi($a)
 
-// It also underflows too early, so very negative arguments go by the recurrence.
+// PoCL underflows too early, so very negative arguments go by the recurrence.
 //@ gamma float lanes
 {
     if (a < -200) return a == floor(a) ? NAN : copysign(($T)0, ($T)0.5f - (a / 2 - floor(a / 2)));
