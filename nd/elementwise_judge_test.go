@@ -5,9 +5,11 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/x448/float16"
 
+	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/nd"
 )
 
@@ -45,7 +47,7 @@ type judge struct {
 	zeroSigns bool
 }
 
-func newJudge(c *ufuncCase, host bool) judge {
+func newJudge(c *ufuncCase, dev *nd.Device) judge {
 	j := judge{dtype: ufuncTypes[c.Want.Type], tolerance: realTolerances[c.Func]}
 	j.zeroSigns = !slices.Contains(eitherZero, c.Func)
 	if slices.Contains(cancelling, c.Func) {
@@ -58,8 +60,15 @@ func newJudge(c *ufuncCase, host bool) judge {
 		j.tolerance = 8
 	case j.dtype == nd.Float16:
 		j.tolerance = min(j.tolerance, 1)
-	case host:
+	case ndtest.IsHost(dev):
 		j.tolerance = min(j.tolerance, 4)
+	case ndtest.IsSimulator(dev) && j.dtype == nd.Float64 && (c.Func == "Cos" || c.Func == "Tan"):
+		j.tolerance = 14 // it calls the C library, which is that far off at one argument
+	}
+	// Oclgrind converts a 64-bit integer to float32 by way of float64, rounding twice.
+	if ndtest.IsSimulator(dev) && strings.HasSuffix(c.Args[0].Type, "int64") &&
+		(c.Func == "AsType(float32)" || c.Func == "AsType(complex64)") {
+		j.tolerance = 1
 	}
 	return j
 }

@@ -65,6 +65,36 @@ def cases() -> Iterator[Case]:
                 yield name, f, (left, right)
 
 
+def loop_types(name: str, f: Function, operands: tuple[Operand, ...], result: Array) -> list[str] | None:
+    """Finds types to which the operands can be cast beforehand without changing the result."""
+    if np.ndim(result) != 1 or name.startswith("AsType"):
+        return None
+    values = operands[1:] if name == "Where" else operands[:1] if name == "Ldexp" else operands
+    common = np.result_type(*values)
+    candidates = [result.dtype, result.real.dtype, common, np.result_type(common, 1.0)]
+    if result.dtype == bool and not name.startswith("IsClose") and all(np.asarray(x).dtype.kind in "biu" for x in values):
+        candidates = [dtype for dtype in candidates if dtype.kind in "biu"]  # integers compare exactly
+    for dtype in candidates:
+        if not name.startswith("Logical") and not all(holds(dtype, x) for x in values):
+            continue
+        types = [np.dtype(bool), dtype, dtype] if name == "Where" else [dtype] * len(operands)
+        if name == "Ldexp":
+            types[1] = np.dtype("i4")
+        try:
+            again = f(*(np.broadcast_to(x, result.shape).astype(t) for x, t in zip(operands, types, strict=True)))
+        except (TypeError, ValueError):
+            continue
+        if again.dtype == result.dtype and again.tobytes() == result.tobytes():
+            return [t.name for t in types] if name != "Ldexp" or holds(types[1], operands[1]) else None
+    return None
+
+
+def holds(dtype: np.dtype[Any], x: Operand) -> bool:
+    if isinstance(x, np.ndarray):
+        return np.can_cast(x.dtype, dtype)
+    return np.result_type(x, dtype) == dtype and (dtype.kind not in "iu" or bool(np.array(x).astype(dtype) == x))
+
+
 class Store:
     """Holds each distinct array once."""
 
@@ -98,6 +128,9 @@ def main(folder: Path) -> None:
             entry["want"] = store.describe(result)
         except (TypeError, ValueError, OverflowError, ZeroDivisionError):
             pass  # a case without "want" is a refusal
+        else:
+            if loop := loop_types(name, f, operands, result):
+                entry["loop"] = loop
         listing.append(entry)
     text = json.dumps(listing, separators=(",", ":")).encode()
     (folder / "elementwise.json.gz").write_bytes(gzip.compress(text, mtime=0))

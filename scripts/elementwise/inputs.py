@@ -91,11 +91,11 @@ def singles(dtype: np.dtype[Any]) -> Array:
 def pair(a: np.dtype[Any], b: np.dtype[Any]) -> tuple[Array, Array]:
     """Returns the operands for functions of two arguments.
 
-    Within one type, every edge value meets every other. Across types, which differ
-    only by casts, each meets its counterpart and one more.
+    Within one type, and between int64 and uint64, every edge value meets every other. In
+    other pairs, which differ only by casts, each meets its counterpart and one more.
     """
     x, y = edges(a), edges(b)
-    if a != b:
+    if a != b and {a.name, b.name} != {"int64", "uint64"}:
         return np.tile(x, 2), np.concatenate([y, y[(np.arange(EDGES) * 7 + 3) % EDGES]])
     x, y = np.repeat(x, EDGES), np.tile(y, EDGES)
     if a.kind == "f":
