@@ -201,7 +201,7 @@ func numberBytes(scalar string, v reflect.Value) ([]byte, error) {
 	case v.Kind() == reflect.Bool:
 		v = reflect.ValueOf(cBool(v.Bool()))
 	}
-	fits := true
+	var fits bool
 	switch {
 	case to.CanFloat():
 		x := v.Convert(reflect.TypeFor[float64]()).Float()

@@ -193,9 +193,9 @@ func poll(ctx context.Context, event *object, q *Queue, spin time.Duration) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if waited := time.Since(start); waited < spin {
-			runtime.Gosched()
-		} else {
+		// Yielding while it spins would move the goroutine between threads, which
+		// costs tens of microseconds. The driver's call already frees the processor.
+		if waited := time.Since(start); waited >= spin {
 			time.Sleep(min(max(waited/32, 20*time.Microsecond), 2*time.Millisecond))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -23,7 +24,7 @@ type Table struct {
 	// Platform is the cl_platform_id.
 	Platform uintptr
 
-	driver  Driver
+	driver  atomic.Pointer[Driver]
 	version int
 	serial  bool
 }
@@ -34,7 +35,8 @@ var simulatorLock sync.Mutex
 // NewTable returns the table for one platform of a driver.
 func NewTable(d Driver, platform uintptr) *Table {
 	const platformVersion = 0x0901
-	t := &Table{Platform: platform, driver: d}
+	t := &Table{Platform: platform}
+	t.driver.Store(&d)
 	var major, minor int
 	if _, err := fmt.Sscanf(t.platformText(platformVersion), "OpenCL %d.%d", &major, &minor); err == nil {
 		t.version = 10*major + minor
@@ -42,6 +44,12 @@ func NewTable(d Driver, platform uintptr) *Table {
 	t.serial = strings.Contains(t.name(), "Oclgrind")
 	return t
 }
+
+// Driver returns what carries out the table's calls.
+func (t *Table) Driver() Driver { return *t.driver.Load() }
+
+// SetDriver sends later calls to d, with which a test wraps the real driver.
+func (t *Table) SetDriver(d Driver) { t.driver.Store(&d) }
 
 func (t *Table) name() string {
 	const platformName = 0x0902
@@ -57,7 +65,7 @@ func (t *Table) platformText(param uintptr) string {
 
 // Has reports whether f may be called. A loader exports every entry point, and
 // jumps through a null pointer for one that is newer than the platform.
-func (t *Table) Has(f Func) bool { return t.version >= f.since() && t.driver.Has(f) }
+func (t *Table) Has(f Func) bool { return t.version >= f.since() && t.Driver().Has(f) }
 
 // Call calls f. An argument written as uintptr(unsafe.Pointer(p)) in the call
 // itself moves *p to the heap and keeps it alive until the call returns.
@@ -75,7 +83,7 @@ func (t *Table) Invoke(f Func, args []uintptr) uintptr {
 	if f.replacesSignals() {
 		defer guardSignals()()
 	}
-	return t.driver.Call(f, args)
+	return t.Driver().Call(f, args)
 }
 
 // Pointer turns an address that a driver returned into a pointer.
@@ -103,7 +111,7 @@ func (t *Table) OnDestroy(mem uintptr, f func()) int32 {
 	destructors.funcs[id] = f
 	destructors.Unlock()
 
-	status := int32(t.Call(SetMemObjectDestructorCallback, mem, t.driver.Callback(), id))
+	status := int32(t.Call(SetMemObjectDestructorCallback, mem, t.Driver().Callback(), id))
 	if status != 0 {
 		takeDestructor(id)
 	}
