@@ -48,7 +48,7 @@ type function struct {
 // instantiate translates fn. The spaces are those of its receiver and its parameters,
 // and unchecked says that the caller has turned bounds checks off.
 func (u *unit) instantiate(fn *types.Func, typeArgs []types.Type, spaces []space, unchecked bool, call token.Pos) *instance {
-	key := instanceKey{fn, fmt.Sprint(typeArgs), fmt.Sprint(spaces), unchecked}
+	key := instanceKey{fn, fmt.Sprint(typeArgs), string(spaces), unchecked}
 	for _, t := range typeArgs { // local types print alike
 		key.types += u.variableType(t, inPrivate, call)
 	}

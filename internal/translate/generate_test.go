@@ -4,9 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/clove/clove/nd"
 )
 
 const (
@@ -125,4 +128,13 @@ func TestModuleOutsideTheRepository(t *testing.T) {
 	output := generate(t, dir)
 	check(t, output.Write())
 	t.Log(goCommand(t, dir, "test", "-count=1", "-v", "."))
+
+	source, err := os.ReadFile(filepath.Join(dir, "workloads.go"))
+	check(t, err)
+	writeFile(t, dir, "workloads.go", strings.Replace(string(source), "softening = 0.01", "softening = 0.011", 1))
+	stale := exec.CommandContext(t.Context(), "go", "test", "-run", "NBody/host", ".")
+	stale.Dir = dir
+	if out, err := stale.CombinedOutput(); err == nil || !strings.Contains(string(out), "const softening has changed: "+nd.ErrStale.Error()) {
+		t.Errorf("after a constant changed, the tests gave %v:\n%s", err, out)
+	}
 }

@@ -31,11 +31,16 @@ func driver(t testing.TB) string {
 	return "0:0"
 }
 
+// devices are shared by the tests, because PoCL takes a second over the first build in a context.
+var devices = map[string]*nd.Device{}
+
 func open(t testing.TB, selector string) *nd.Device {
-	dev, err := nd.Open(selector)
-	check(t, err)
-	t.Cleanup(func() { check(t, dev.Close()) })
-	return dev
+	if devices[selector] == nil {
+		dev, err := nd.Open(selector)
+		check(t, err)
+		devices[selector] = dev
+	}
+	return devices[selector]
 }
 
 func check(t testing.TB, err error) {
