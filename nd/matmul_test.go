@@ -105,6 +105,19 @@ func TestMatMulOfEveryType(t *testing.T) {
 	}
 }
 
+// The largest tiles serve only products that fill the device.
+func TestMatMulInTheLargestTiles(t *testing.T) {
+	ndtest.Full(t)
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("too large for a simulator")
+	}
+	for _, dtype := range []nd.DType{nd.Float32, nd.Float64, nd.Complex128} {
+		for _, n := range []int{1540, 1027} {
+			checkMatMul(t, matrices(t, dtype, n, 20), matrices(t, dtype, 20, n), n, n)
+		}
+	}
+}
+
 func TestMatMulShapesAreNumPys(t *testing.T) {
 	cases := [][3][]int{
 		{{4, 5}, {5}, {4}},

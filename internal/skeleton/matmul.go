@@ -12,9 +12,21 @@ type tiling struct{ rows, columns, depth, eachRows, eachColumns int }
 
 func (t tiling) group() int { return t.rows / t.eachRows * (t.columns / t.eachColumns) }
 
+// suitsTensors reports whether the work-items form warps of 8 by 4, with sums of 2 by 2.
+func (t tiling) suitsTensors() bool {
+	return min(t.eachRows, t.eachColumns) >= 2 && t.rows/t.eachRows >= 8 && t.columns/t.eachColumns >= 4
+}
+
+// tilings has the largest tiling for sums of 4, 8 and 16 bytes.
+type tilings [3]tiling
+
 type matMulTuning struct {
-	// tilings has the largest tiling for sums of 4, 8 and 16 bytes.
-	tilings [3]tiling
+	tilings tilings
+	// narrow, if set, serves operands that cannot be read 16 bytes at a time, whose
+	// addresses take more registers.
+	narrow tilings
+	// tensor says that the chip has the float64 instruction mma.m16n8k4.
+	tensor bool
 	// groupsPerUnit is how many groups it takes to keep one unit busy.
 	groupsPerUnit int
 	// slice is the least depth that is worth a group of its own.
@@ -22,15 +34,25 @@ type matMulTuning struct {
 }
 
 var matMulTunings = []tuned[matMulTuning]{
-	{tier: CPU, values: matMulTuning{groupsPerUnit: 2, slice: 2048, tilings: [3]tiling{
-		{96, 256, 128, 96, 256}, {96, 128, 64, 96, 128}, {48, 128, 64, 48, 128},
-	}}},
-	{tier: GPU, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{
-		{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4},
-	}}},
-	{tier: NVIDIA, values: matMulTuning{groupsPerUnit: 2, slice: 256, tilings: [3]tiling{
-		{128, 128, 16, 16, 8}, {128, 64, 8, 8, 4}, {64, 64, 8, 4, 4},
-	}}},
+	{tier: CPU, values: matMulTuning{
+		tilings:       tilings{{96, 256, 128, 96, 256}, {96, 128, 64, 96, 128}, {48, 128, 64, 48, 128}},
+		groupsPerUnit: 2, slice: 2048,
+	}},
+	{tier: GPU, values: matMulTuning{
+		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
+		groupsPerUnit: 2, slice: 256,
+	}},
+	{tier: NVIDIA, values: nvidiaMatMul(false)},
+	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(true)},
+	{tier: NVIDIA, device: "H200", values: nvidiaMatMul(true)},
+}
+
+func nvidiaMatMul(tensor bool) matMulTuning {
+	return matMulTuning{
+		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
+		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
+		tensor:  tensor, groupsPerUnit: 2, slice: 256,
+	}
 }
 
 // Factor is the layout of one operand of a product. Its lines are the left one's rows
@@ -45,6 +67,14 @@ type Factor struct {
 // deep reports whether memory runs more nearly along the lines than across them.
 func (f Factor) deep() bool {
 	return f.LineStep == 0 || f.DepthStep != 0 && max(f.DepthStep, -f.DepthStep) < max(f.LineStep, -f.LineStep)
+}
+
+// steps returns the step in the direction in which memory runs, and the other.
+func (f Factor) steps() (along, across int) {
+	if f.deep() {
+		return f.DepthStep, f.LineStep
+	}
+	return f.LineStep, f.DepthStep
 }
 
 // MatMulSpec describes a batch of matrix products, none of whose sizes is 0. It needs
@@ -79,6 +109,9 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 	tuning := tune(target, matMulTunings)
 	busy := tuning.groupsPerUnit * target.Units
 	m := &MatMul{spec: spec}
+	if wide := spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns); !wide && tuning.narrow != (tilings{}) {
+		tuning.tilings = tuning.narrow
+	}
 	for limit := target.GroupSize; ; limit = m.group {
 		t := tuning.tilings[log2(spec.sumBytes()/4)]
 		if target.Tier != CPU {
@@ -92,6 +125,7 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		m.slices = divideUp(spec.Depth, m.span)
 		values := spec.defines(t)
 		values["SLICED"] = bit(m.slices > 1)
+		values["TENSOR"] = bit(tuning.tensor && spec.Type.Real() == graph.Float64 && t.suitsTensors())
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
 			"clove_matmul", "clove_matmul_finish")
@@ -106,12 +140,22 @@ func (spec MatMulSpec) parts() int { return 1 + bit(spec.Type.IsComplex()) }
 // sumBytes is the size of an element while it is computed.
 func (spec MatMulSpec) sumBytes() int { return max(spec.Type.Size(), 4) }
 
+// wide reports whether an operand can be read in aligned runs of 16 bytes.
+func (spec MatMulSpec) wide(f Factor, lines int) bool {
+	size, length := spec.Type.Size(), lines
+	if f.deep() {
+		length = spec.Depth
+	}
+	along, across := f.steps()
+	return size >= 4 && f.Aligned && along == size && across%16 == 0 && length*size%16 == 0
+}
+
 func (spec MatMulSpec) tiles(t tiling) int {
 	return spec.Batches * divideUp(spec.Rows, t.rows) * divideUp(spec.Columns, t.columns)
 }
 
 func (spec MatMulSpec) localBytes(t tiling) int {
-	return 2 * t.depth * ((t.rows+t.columns)*spec.sumBytes() + 32)
+	return 2 * t.depth * ((t.rows+t.columns)*spec.sumBytes() + 64)
 }
 
 // fit shrinks a GPU's tiling to the matrices, to the device's limits, and until there
@@ -155,12 +199,8 @@ func (spec MatMulSpec) defines(t tiling) defines {
 		"RESULT_WIDE": bit(size >= 4 && spec.Columns*size%16 == 0),
 	}
 	describe := func(side string, f Factor, lines int) {
-		along, across, length := f.LineStep, f.DepthStep, lines
-		if f.deep() {
-			along, across, length = across, along, spec.Depth
-		}
-		values[side+"_DEEP"], values[side+"_DENSE"] = bit(f.deep()), bit(along == size)
-		values[side+"_WIDE"] = bit(size >= 4 && f.Aligned && along == size && across%16 == 0 && length*size%16 == 0)
+		along, _ := f.steps()
+		values[side+"_DEEP"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.deep()), bit(along == size), bit(spec.wide(f, lines))
 	}
 	describe("LEFT", spec.Left, spec.Rows)
 	describe("RIGHT", spec.Right, spec.Columns)

@@ -1,6 +1,8 @@
 // A key is an unsigned number of CLOVE_KEY_BITS bits, read in digits of one byte.
 
 #define CLOVE_BINS 256
+// How many counts a work-item reads at once, where few groups run and latency is all.
+#define CLOVE_AHEAD (CLOVE_NVIDIA ? 16 : CLOVE_GROUP == 1 ? 1 : 8)
 #define CLOVE_DIGITS ((CLOVE_KEY_BITS + 7) / 8)
 #define CLOVE_KEY(item) clove_key(CLOVE_ARGS, item)
 
@@ -63,8 +65,8 @@ CLOVE_INLINE void clove_tally(local uint* count) {
 }
 
 // Visits 0 to count-1, a constant, shared among the group.
-#if CLOVE_GROUP < 64
-#define CLOVE_SHARE(i, count) for (uint i = get_local_id(0); i < (count); i += CLOVE_GROUP)
+#if !CLOVE_NVIDIA
+#define CLOVE_SHARE(i, count) _Pragma("unroll 1") for (uint i = get_local_id(0); i < (count); i += CLOVE_GROUP)
 #else
 #define CLOVE_SHARE(i, count)                                                                                         \
     _Pragma("unroll") for (uint turn = 0, i = get_local_id(0); turn < (count); turn += CLOVE_GROUP, i += CLOVE_GROUP) \
@@ -89,6 +91,7 @@ CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
     barrier(CLK_LOCAL_MEM_FENCE);
     CLOVE_SHARE(run, 16) {
         clove_index sum = 0;
+#pragma unroll 4
         for (uint bin = 16 * run; bin < 16 * run + 16; bin++) {
             const clove_index count = bins[bin];
             bins[bin] = sum;
@@ -99,6 +102,7 @@ CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
     barrier(CLK_LOCAL_MEM_FENCE);
     CLOVE_SHARE(bin, CLOVE_BINS) {
         clove_index sum = bins[bin];
+#pragma unroll 1
         for (uint run = 0; run < bin / 16; run++) sum += bins[CLOVE_BINS + run];
         bins[bin] = sum;
     }
@@ -108,12 +112,13 @@ CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
 // Replaces one bin's count in each of some parts with `sum` plus the counts before it,
 // and returns the end.
 CLOVE_INLINE clove_index clove_sum_parts(global clove_index* counts, uint parts, clove_index sum) {
-    for (uint first = 0; first < parts; first += 16) {
-        clove_index batch[16];
+#pragma unroll 1
+    for (uint first = 0; first < parts; first += CLOVE_AHEAD) {
+        clove_index batch[CLOVE_AHEAD];
 #pragma unroll
-        for (uint k = 0; k < 16; k++) batch[k] = first + k < parts ? counts[(first + k) * CLOVE_BINS] : 0;
+        for (uint k = 0; k < CLOVE_AHEAD; k++) batch[k] = first + k < parts ? counts[(first + k) * CLOVE_BINS] : 0;
 #pragma unroll
-        for (uint k = 0; k < 16; k++) {
+        for (uint k = 0; k < CLOVE_AHEAD; k++) {
             if (first + k < parts) counts[(first + k) * CLOVE_BINS] = sum;
             sum += batch[k];
         }

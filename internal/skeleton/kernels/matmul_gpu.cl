@@ -12,11 +12,15 @@
 // While one slab is multiplied the next is fetched, and while one depth is multiplied
 // the next is taken. Lines past the edge repeat the last ones, and the first slab is
 // the partial one, so the main loop checks nothing.
+//
+// With CLOVE_TENSOR a warp multiplies 4 depths at a time, in float64 tensor cores,
+// which round as fma does.
 
 #define CLOVE_DOWN (CLOVE_TILE_ROWS / CLOVE_EACH_ROWS)
 #define CLOVE_ACROSS (CLOVE_TILE_COLUMNS / CLOVE_EACH_COLUMNS)
 // Neighbouring work-items form patches this wide, which share their reads.
-#define CLOVE_PATCH (CLOVE_ACROSS < 8 ? CLOVE_ACROSS : 8)
+#define CLOVE_PATCH (CLOVE_TENSOR ? 4 : CLOVE_ACROSS < 8 ? CLOVE_ACROSS : 8)
+#define CLOVE_STEP (CLOVE_TENSOR ? 4 : 1)
 
 #if CLOVE_PART_BYTES == 8
 typedef CLOVE_VECTOR(CLOVE_REAL, 2) clove_packed;
@@ -57,8 +61,8 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_NTH(SIDE, j) ((me + (j) * CLOVE_GROUP) % CLOVE_ALL_READS(SIDE) * CLOVE_READ(SIDE))
 #define CLOVE_LINE_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_NTH(SIDE, j) / CLOVE_DEPTH : CLOVE_NTH(SIDE, j) % CLOVE_##SIDE##_LINES)
 #define CLOVE_DEPTH_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_NTH(SIDE, j) % CLOVE_DEPTH : CLOVE_NTH(SIDE, j) / CLOVE_##SIDE##_LINES)
-// A run more than the lines spreads a deep operand's stashes over the banks.
-#define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + CLOVE_##SIDE##_DEEP)
+// Padding spreads accesses to several depths over the banks.
+#define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + (CLOVE_TENSOR ? 2 : CLOVE_##SIDE##_DEEP))
 
 #define CLOVE_OPERAND(SIDE, side, first_line, lines)                                     \
     local clove_packed side##_slabs[2][CLOVE_DEPTH][CLOVE_PITCH(SIDE)];                  \
@@ -90,21 +94,48 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
             ((local clove_real*)side##_slabs[slab][k + e])[line * CLOVE_PARTS + p] = side##_fetched[j][e][p]; \
     }
 
-#define CLOVE_TAKE(k) {                                                                       \
-    CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN)                                                \
-        clove_unpack(a[(k) & 1] + i * CLOVE_RUN, left_slabs[slab][k][y + i * CLOVE_DOWN]);    \
-    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN)                                             \
-        clove_unpack(b[(k) & 1] + j * CLOVE_RUN, right_slabs[slab][k][x + j * CLOVE_ACROSS]); \
+// Where a work-item's row or column with a number is in the tile.
+#define CLOVE_ROW(y, i) (((y) + (i) / CLOVE_RUN * CLOVE_DOWN) * CLOVE_RUN + (i) % CLOVE_RUN)
+#define CLOVE_COLUMN(x, j) (((x) + (j) / CLOVE_RUN * CLOVE_ACROSS) * CLOVE_RUN + (j) % CLOVE_RUN)
+
+#define CLOVE_TAKE_LEFT(hand, k) CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN) \
+    clove_unpack(a[hand] + i * CLOVE_RUN, left_slabs[slab][k][y + i * CLOVE_DOWN]);
+
+#if CLOVE_TENSOR
+
+// A warp is 8 by 4 work-items, and each has 2 by 2 sums of an instruction. A work-item
+// supplies the depth x % 4 of its own 2 rows, and of the column y % 8 of the warp's 8.
+#define CLOVE_TAKE(hand, k) {                                                                                          \
+    CLOVE_TAKE_LEFT(hand, k + x % 4)                                                                                   \
+    const local double* line = (const local double*)right_slabs[slab][k + x % 4];                                      \
+    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / 2) CLOVE_EACH(p, CLOVE_PARTS)                                                   \
+        b[hand][j][p] = line[(CLOVE_COLUMN(x / 4 * 4 + y % 8 / 2, y % 2) + CLOVE_COLUMN(0, 2 * j)) * CLOVE_PARTS + p]; \
 }
 
-CLOVE_INLINE void clove_accumulate(clove_real* sum, const clove_real* a, const clove_real* b) {
-    sum[0] = CLOVE_MULTIPLY_ADD(a[0], b[0], sum[0]);
-#if CLOVE_PARTS == 2
-    sum[1] = fma(a[0], b[1], sum[1]);
-    sum[0] = fma(-a[1], b[1], sum[0]);
-    sum[1] = fma(a[1], b[0], sum[1]);
-#endif
+#define CLOVE_MMA(part, upper, lower, right)                                                                            \
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \
+        : "+d"(sums[2 * i][2 * j][part]), "+d"(sums[2 * i][2 * j + 1][part]),                                           \
+          "+d"(sums[2 * i + 1][2 * j][part]), "+d"(sums[2 * i + 1][2 * j + 1][part])                                    \
+        : "d"(upper), "d"(lower), "d"(right));
+
+// Adds the product of one part of each operand, with a sign, to a part of the sums.
+#define CLOVE_TERM(hand, part, sign, left, right)                            \
+    CLOVE_EACH(i, CLOVE_EACH_ROWS / 2) CLOVE_EACH(j, CLOVE_EACH_COLUMNS / 2) \
+        CLOVE_MMA(part, a[hand][2 * i][left], a[hand][2 * i + 1][left], sign b[hand][j][right])
+
+#else
+
+#define CLOVE_TAKE(hand, k) {                                                              \
+    CLOVE_TAKE_LEFT(hand, k)                                                               \
+    CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN)                                          \
+        clove_unpack(b[hand] + j * CLOVE_RUN, right_slabs[slab][k][x + j * CLOVE_ACROSS]); \
 }
+
+#define CLOVE_TERM(hand, part, sign, left, right)                    \
+    CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS) \
+        sums[i][j][part] = CLOVE_MULTIPLY_ADD(a[hand][i][left], sign b[hand][j][right], sums[i][j][part]);
+
+#endif
 
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     const uint me = get_local_id(0);
@@ -125,7 +156,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     CLOVE_ADVANCE(LEFT, left, stride)
     CLOVE_ADVANCE(RIGHT, right, stride)
     barrier(CLK_LOCAL_MEM_FENCE);
-    CLOVE_TAKE(0)
+    CLOVE_TAKE(0, 0)
 
 #pragma unroll 1
     for (clove_index rest = (task.depth + CLOVE_DEPTH - 1) / CLOVE_DEPTH; rest > 0; rest--) {
@@ -135,23 +166,27 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         }
         CLOVE_ADVANCE(LEFT, left, CLOVE_DEPTH)
         CLOVE_ADVANCE(RIGHT, right, CLOVE_DEPTH)
-        CLOVE_EACH(k, CLOVE_DEPTH) {
-            if (k == CLOVE_DEPTH - 1) {
+        CLOVE_EACH(step, CLOVE_DEPTH / CLOVE_STEP) {
+            const int hand = step % 2, next = (step + 1) * CLOVE_STEP % CLOVE_DEPTH;
+            if (next == 0) {
                 slab ^= 1;
                 CLOVE_STASH(LEFT, left)
                 CLOVE_STASH(RIGHT, right)
                 barrier(CLK_LOCAL_MEM_FENCE);
             }
-            CLOVE_TAKE((k + 1) % CLOVE_DEPTH)
-            CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS)
-                clove_accumulate(sums[i][j], a[k & 1][i], b[k & 1][j]);
+            CLOVE_TAKE(1 - hand, next)
+            CLOVE_TERM(hand, 0, +, 0, 0)
+#if CLOVE_PARTS == 2
+            CLOVE_TERM(hand, 1, +, 0, 1)
+            CLOVE_TERM(hand, 0, -, 1, 1)
+            CLOVE_TERM(hand, 1, +, 1, 0)
+#endif
         }
     }
 
     global uchar* result = clove_result(CLOVE_ARGS);
     CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN) {
-        const clove_index row = task.row + (y + i / CLOVE_RUN * CLOVE_DOWN) * CLOVE_RUN + i % CLOVE_RUN;
-        const clove_index column = task.column + (x + j * CLOVE_ACROSS) * CLOVE_RUN;
+        const clove_index row = task.row + CLOVE_ROW(y, i), column = task.column + CLOVE_COLUMN(x, j * CLOVE_RUN);
         if (row >= (clove_index)rows || column >= (clove_index)columns) continue;
         const ulong at = (task.origin + (ulong)row * (clove_index)columns + column) * CLOVE_PARTS;
         if (CLOVE_RESULT_WIDE) {

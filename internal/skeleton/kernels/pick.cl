@@ -65,7 +65,6 @@ CLOVE_KERNEL clove_pick_narrow(CLOVE_PARAMS, CLOVE_PICK_PARAMS) {
             mark.lesser += starts[chosen];
             mark.ties = totals[chosen];
         } else if (part > 0) {
-#pragma unroll 8
             for (uint bin = 0; bin < chosen; bin++) mark.lesser += ledger[part * CLOVE_BINS + bin];
             mark.ties = ledger[part * CLOVE_BINS + chosen];
         }

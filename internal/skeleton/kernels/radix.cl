@@ -96,7 +96,9 @@ CLOVE_KERNEL clove_radix_outline(CLOVE_PARAMS, ulong columns, ulong parts, const
     surveys += (slot * parts * CLOVE_DIGITS + digit) * CLOVE_BINS;
     CLOVE_SHARE(bin, CLOVE_BINS) {
         clove_index count = 0;
+#if CLOVE_NVIDIA
 #pragma unroll 16
+#endif
         for (uint part = 0; part < (uint)parts; part++) count += surveys[part * (CLOVE_DIGITS * CLOVE_BINS) + bin];
         bins[bin] = count;
         if (count != 0 && count != columns) atomic_or(&outline->varied, 1u << digit);
