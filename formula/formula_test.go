@@ -260,7 +260,7 @@ func TestAlgorithmsBeyondNumPy(t *testing.T) {
 }
 
 func FuzzFormula(f *testing.F) {
-	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:]) {
+	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:16]) {
 		for _, c := range g.Cases {
 			f.Add(c.Formula)
 		}

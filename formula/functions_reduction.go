@@ -11,8 +11,11 @@ import (
 func reducing[O any](c *call) []O {
 	var options []nd.ReduceOption
 	if axis := c.arg("axis"); axis.given() {
-		if a, ok := axis.value.(array); ok && !isInteger(a.DType()) && (c.name == "min" || c.name == "max") {
-			axis.failf("the second argument of %s is an axis; to compare two arrays, use %[1]simum", c.name)
+		if kind := axis.value.kind(); kind == "bool" || kind != "tuple" && axis.plural() {
+			if c.name == "min" || c.name == "max" {
+				axis.failf("the second argument of %s is an axis; to compare two arrays, use %[1]simum", c.name)
+			}
+			axis.refuse("an integer or a tuple")
 		}
 		options = append(options, nd.Axes(axis.ints()...))
 	}

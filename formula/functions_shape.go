@@ -21,7 +21,12 @@ func init() {
 	define("array.reshape(self, *shape, order='C')", func(c *call) nd.Expr { return c.reshaped(spread(c.arg("shape")).ints()) })
 	define("ravel array.flatten(a, order='C')", func(c *call) nd.Expr { return c.reshaped([]int{c.first().Size()}) })
 	define("transpose permute_dims(a, axes=None)", func(c *call) nd.Expr { return transposed(c.first(), c.arg("axes")) })
-	define("array.transpose(self, *axes)", func(c *call) nd.Expr { return transposed(c.first(), spread(c.arg("axes"))) })
+	define("array.transpose(self, *axes)", func(c *call) nd.Expr {
+		if len(c.written) == 0 {
+			return c.first().T()
+		}
+		return transposed(c.first(), spread(c.arg("axes")))
+	})
 	define("matrix_transpose(x)", func(c *call) nd.Expr { return c.first().MoveAxis(-2, -1) })
 	define("swapaxes(a, axis1, axis2)", func(c *call) nd.Expr {
 		x := c.first()
@@ -61,7 +66,11 @@ func transposed(x nd.Expr, axes operand) nd.Expr {
 	if !axes.given() {
 		return x.T()
 	}
-	return x.Transpose(axes.ints()...)
+	order := axes.ints()
+	if len(order) != len(x.Shape()) {
+		axes.failf("%d axes were given for %d dimensions", len(order), len(x.Shape()))
+	}
+	return x.Transpose(order...)
 }
 
 func swapped(x nd.Expr, a, b int) nd.Expr {

@@ -125,7 +125,7 @@ func valueOf(at position, name string, v any) value {
 	case nd.DType:
 		return dtype{DType: v}
 	case *random.Generator:
-		return module("") // rng.normal is normal
+		return constants["rng"] // whose methods are the functions of those names
 	case []int:
 		return tupleOfInts(at, v)
 	case float16.Float16:
@@ -168,7 +168,8 @@ var constants = map[string]value{
 	"inf": float(math.Inf(1)), "nan": float(math.Float64frombits(0x7ff8 << 48)), "newaxis": none{},
 	"bool": dtype{nd.Bool, true}, "int": dtype{nd.Int64, true},
 	"float": dtype{nd.Float64, true}, "complex": dtype{nd.Complex128, true},
-	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""), "random": module(""),
+	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""),
+	"random": module(""), "rng": module(""),
 }
 
 func isInteger(t nd.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }

@@ -107,7 +107,7 @@ zeros(-1)   zeros((-2, -3))   zeros((2**32, 2**32))   zeros(2.0)   zeros(2, 'tex
 arange(0, 5, 0)   arange(nan)   arange(inf)   arange()   linspace(0, 1, -1)   linspace(0, 1, 2.5)
 array([[1, 2], [3]])   array([1, [2]])   array([300], uint8)   array([-1], uint64)   uint8(256)
 array([nan], int)   array([1j], float)   array([None, 1]) + 1   full(3, [1, 2])   full(2, 300, int8)
-a.reshape(7)   a.reshape(-1, -1)   a[:0].reshape(-1, 0)   a.transpose(0, 1)   a.transpose(0, 0, 1)
+a.reshape(7)   a.reshape(-1, -1)   a[:0].reshape(-1, 0)   a.transpose(0, 1)   a.transpose(0, 0, 1)   transpose(a, ())
 squeeze(a, 0)   expand_dims(a, 5)   flip(a, 3)   fliplr(i[0])   moveaxis(a, (0, 1), 2)   i[0].mT
 broadcast_to(a, (4, 5))   diagonal(i[0])   diagonal(a, 0, 1, 1)   rot90(i, 1, (0, 0))
 a.view(float64)   a.T.view(uint8)   a[0, 0, 0].reshape(()).view(uint8)
@@ -128,6 +128,16 @@ def over_layouts(forms: str) -> Iterator[Case]:
         yield replace(case, formula=f"x = {layout.format('a')}; {case.formula}")
 
 
+def mixed_indices(count: int) -> Iterator[Case]:
+    """Every kind of item in any order, to read and to write."""
+    pool = "1 -1 : 1: ::-2 :0 None ... [1,0] [[0],[1]] [] i[0,1] True [True,False] [False,True,True] m"
+    rng = np.random.default_rng(1)
+    for n in range(count):
+        index = ",".join(rng.choice(pool.split(), rng.integers(1, 6)))
+        use = f"x[{index}]" if n % 3 else f"x[{index}] = -x[{index}]; x"
+        yield Case(f"x = arange(72).reshape(2, 3, 3, 4); m = x[0, ..., 0] % 8 == 0; {use}", outcome="either")
+
+
 def groups() -> Iterator[Group]:
     indices = {"i": np.array([[2, 0, -1], [1, -3, 1]]), "far": np.array([-99, 4, 61])}
     for dtype in TYPES:
@@ -144,3 +154,4 @@ def groups() -> Iterator[Group]:
     forms_inputs = {"a": ordinary(np.dtype("f4"), 3, 4, 5), **indices}
     checked = [*cases(EXACT), *cases(CLOSE, "0.25"), *cases(REFUSED, outcome="refusal")]
     yield Group("forms", forms_inputs, checked)
+    yield Group("indices", indices, list(mixed_indices(300)))

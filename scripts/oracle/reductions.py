@@ -111,6 +111,7 @@ def groups() -> Iterator[Group]:
             """
             sum(x, axis=2)   sum(x, axis=(0, 0))   argmax(x, axis=(0, 1))
             sum(x, axis=1.0)   norm(x, ord='max')   max(x, where=x > 0)   dot(x, x)
+            max(x, [1, 0])   sum(x, True)
             """,
             outcome="refusal",
         ),
