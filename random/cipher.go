@@ -18,8 +18,10 @@ func join(low, high uint32) uint64 { return uint64(high)<<32 | uint64(low) }
 func philox(counter words, key0, key1 uint32) words {
 	c := counter
 	for range 10 {
-		p, q := uint64(c.x)*0xd2511f53, uint64(c.z)*0xcd9e8d57
-		c = words{uint32(q>>32) ^ c.y ^ key0, uint32(q), uint32(p>>32) ^ c.w ^ key1, uint32(p)}
+		// NVIDIA's compiler spends one more instruction on a product of uint64s.
+		high0, low0 := bits.Mul32(c.x, 0xd2511f53)
+		high1, low1 := bits.Mul32(c.z, 0xcd9e8d57)
+		c = words{high1 ^ c.y ^ key0, low1, high0 ^ c.w ^ key1, low0}
 		key0 += 0x9e3779b9
 		key1 += 0xbb67ae85
 	}

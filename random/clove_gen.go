@@ -146,20 +146,22 @@ func integerBetweenExpr[T1 nd.Operand, T2 nd.Expr | *nd.Array | Stream, T3 nd.Op
 
 // cloveHeader is the exported functions, for kernels in OpenCL C.
 const cloveHeader = clove_words_8644b9db +
-	clove_philox_84c27b8a +
+	clove_go_tuple2_uint_uint +
+	clove_go_bits_Mul_uint +
+	clove_philox_c1b62df6 +
 	clove_random_philox +
 	clove_go_bits_RotateLeft_uint +
 	clove_twoRounds_7b704235 +
 	clove_threefry_6a8de53f +
 	clove_random_threefry +
 	clove_Stream_548a778a +
-	clove_Stream_encrypt_235e13b3 +
+	clove_Stream_encrypt_d3ac70f0 +
 	clove_go_tuple2_ulong_ulong +
 	clove_go_bits_Add_ulong +
 	clove_join_b8affeff +
 	clove_split_3451eab1 +
 	clove_words_plus_aafefa06 +
-	clove_block_a8502052 +
+	clove_block_926852b7 +
 	clove_random_block +
 	clove_substream_b8e7e7b5 +
 	clove_random_substream +
@@ -168,20 +170,19 @@ const cloveHeader = clove_words_8644b9db +
 	clove_go_float64 +
 	clove_unit64_ecf81563 +
 	clove_random_unit64 +
-	clove_mulAdd_d866489a +
-	clove_radiusSquared32_f2ec5636 +
-	clove_exponential32_48707c85 +
+	clove_radiusSquared32_8f03e01a +
+	clove_exponential32_5a904118 +
 	clove_random_exponential32 +
 	clove_exponential64_83d7d207 +
 	clove_random_exponential64 +
 	clove_go_tuple2_float_float +
-	clove_turn_5e166075 +
-	clove_normal32_f01cc612 +
+	clove_turn_ec9f0598 +
+	clove_normal32_f9dae649 +
 	clove_random_normal32 +
 	clove_go_tuple2_double_double +
 	clove_go_math_Sincos_double +
-	clove_turn_27bfab64 +
-	clove_normal64_c90b8445 +
+	clove_turn_d3959182 +
+	clove_normal64_5aa71dd3 +
 	clove_random_normal64 +
 	clove_random_words +
 	clove_random_Stream
@@ -203,15 +204,14 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"0274b88d52cb1729 func encrypt",
 	"68ec918c0a89fbd4 func threefry",
 	"c8dd8b00de3a487f func twoRounds",
-	"a0b3fd3e9f4b8d77 func philox",
+	"3964349c13912832 func philox",
 	"657007dc4bafc7e4 func philoxBits64",
 	"e7763cdbf8704ad7 func bits64",
 	"2f4d9b7f9260437f func philoxNormals32",
 	"ab433e48c64dbc17 func normals32",
-	"8f54736ce6e73cef func normal32",
-	"f0638651453ea00b func mulAdd",
-	"250089e93bf6f7fb func radiusSquared32",
-	"46e8ad26735d5a89 func turn",
+	"e27620ebdcf8b9f0 func normal32",
+	"edcf7fa1c4321f2d func radiusSquared32",
+	"d6bdc42fab89e417 func turn",
 	"51490c0801651d14 func philoxNormals64",
 	"b8647d40c8c22fa6 func normals64",
 	"e882d24beaaef998 func normal64",
@@ -239,21 +239,23 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"140511e2594b333f func step",
 	"d5d0f79bbf71a8d9 func unit32",
 	"fb206944ee33d79f func exponential32",
-	"ca0e2907cce5ef06 func confine",
+	"08edc0c85b6a6395 func confine",
+	"2189796f504c4477 func affine",
 	"19b5995fb0cda542 func luxFloats64",
 	"925fc8dc545a0874 func word",
 	"3509a6f993d992ed func unit64",
 	"39efdc2b2f283e2e func luxIntegers",
 	"6909d4609e091461 type integral",
 	"b2772304fd151e70 func luxBernoulli",
-	"b545a64ab567c6fc func stretch",
+	"2cacfae379b0d050 func stretch",
 	"8087f717bf3e2099 func uniformBetween32",
-	"6462b2f90042c3ef func uniformBetween",
+	"31fd5691773edeec func uniformBetween",
 	"5ed035a00504968b func uniformBetween64",
-	"f091d8d3a32b5a57 func normalAround",
-	"66fbdaa78ec91304 func spread",
-	"23de509183f89782 func exponentialOf",
-	"4e56d407f4f856cb func bernoulliOf",
+	"b2f0322c68f057a3 func normalAround",
+	"0f31bbc0fd6b8223 func within",
+	"ab5672b3ca592b9d func spread",
+	"2ea4bd4b3975e203 func exponentialOf",
+	"58be1484fc386b62 func bernoulliOf",
 	"bf951145beb9efb4 func chance",
 	"30cc4d13cb081267 func integerBetween",
 	"96778cae0d6ecc2f type integer",
@@ -263,10 +265,10 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 )
 
 var cloveFaults = []string{
-	"random.Uniform needs low < high, and a finite high - low ({6462b2f90042c3ef:40})",
-	"random.Normal needs a finite mean, and a finite deviation that is not negative ({f091d8d3a32b5a57:43})",
-	"random.Exponential needs a finite scale that is not negative ({23de509183f89782:32})",
-	"random.Bernoulli needs a probability from 0 to 1 ({4e56d407f4f856cb:31})",
+	"random.Uniform needs low < high, and a finite high - low ({31fd5691773edeec:48})",
+	"random.Normal needs a finite mean, and a finite deviation that is not negative ({b2f0322c68f057a3:44})",
+	"random.Exponential needs a finite scale that is not negative ({2ea4bd4b3975e203:31})",
+	"random.Bernoulli needs a probability from 0 to 1 ({58be1484fc386b62:30})",
 	"random.Integers was given an empty range ({30cc4d13cb081267:66})",
 	"random.Integers was given a range that does not fit its type ({30cc4d13cb081267:77})",
 	"integer divide by zero ({661a802af25cafa9:40})",
@@ -291,20 +293,22 @@ var clove_philoxBits32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
-		clove_Stream_Block_7d048b11 +
+		clove_block_926852b7 +
+		clove_Stream_Block_086fdac5 +
 		clove_streamOf_16fab764 +
-		clove_philoxBits32_f6d049d8 +
-		clove_philoxBits32_entry_09744196,
-	Entry:  "philoxBits32_entry_09744196",
-	Cost:   301,
+		clove_philoxBits32_abfb8e80 +
+		clove_philoxBits32_entry_4817e928,
+	Entry:  "philoxBits32_entry_4817e928",
+	Cost:   285,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -337,20 +341,22 @@ var clove_philoxBits64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
-		clove_bits64_1baafab6 +
+		clove_block_926852b7 +
+		clove_bits64_8ff62b04 +
 		clove_streamOf_16fab764 +
-		clove_philoxBits64_dd3d6340 +
-		clove_philoxBits64_entry_13ace3cc,
-	Entry:  "philoxBits64_entry_13ace3cc",
-	Cost:   305,
+		clove_philoxBits64_13727967 +
+		clove_philoxBits64_entry_edf79329,
+	Entry:  "philoxBits64_entry_edf79329",
+	Cost:   289,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -383,25 +389,26 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
+		clove_block_926852b7 +
 		clove_go_tuple2_float_float +
-		clove_mulAdd_d866489a +
-		clove_turn_5e166075 +
-		clove_radiusSquared32_f2ec5636 +
-		clove_normal32_f01cc612 +
-		clove_normals32_e80f4e0c +
+		clove_turn_ec9f0598 +
+		clove_radiusSquared32_8f03e01a +
+		clove_normal32_f9dae649 +
+		clove_normals32_8b966848 +
 		clove_streamOf_16fab764 +
-		clove_philoxNormals32_bb179a49 +
-		clove_philoxNormals32_entry_64700dbb,
-	Entry:  "philoxNormals32_entry_64700dbb",
-	Cost:   429,
+		clove_philoxNormals32_fbd1b1ee +
+		clove_philoxNormals32_entry_881a92d2,
+	Entry:  "philoxNormals32_entry_881a92d2",
+	Cost:   347,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -435,25 +442,27 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
+		clove_block_926852b7 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_27bfab64 +
+		clove_turn_d3959182 +
 		clove_exponential64_83d7d207 +
-		clove_normal64_c90b8445 +
-		clove_normals64_2686a662 +
+		clove_normal64_5aa71dd3 +
+		clove_normals64_96e4e380 +
 		clove_streamOf_16fab764 +
-		clove_philoxNormals64_163b4854 +
-		clove_philoxNormals64_entry_290dcb20,
-	Entry:  "philoxNormals64_entry_290dcb20",
-	Cost:   445,
+		clove_philoxNormals64_2b460c26 +
+		clove_philoxNormals64_entry_3bc1c207,
+	Entry:  "philoxNormals64_entry_3bc1c207",
+	Cost:   430,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -496,16 +505,18 @@ var clove_philoxIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_10b1c938 +
+		clove_integers32_311ea22a +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers32_43d32fea +
-		clove_philoxIntegers32_entry_8515cf62,
-	Entry:  "philoxIntegers32_entry_8515cf62",
-	Cost:   2461,
+		clove_philoxIntegers32_f5d69c84 +
+		clove_philoxIntegers32_entry_4f950284,
+	Entry:  "philoxIntegers32_entry_4f950284",
+	Cost:   2333,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -551,17 +562,19 @@ var clove_philoxIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_bba9d98a +
+		clove_integers64_ed723c61 +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers64_ff67fada +
-		clove_philoxIntegers64_entry_5baa94d1,
-	Entry:  "philoxIntegers64_entry_5baa94d1",
-	Cost:   2517,
+		clove_philoxIntegers64_5e56d522 +
+		clove_philoxIntegers64_entry_dc087d77,
+	Entry:  "philoxIntegers64_entry_dc087d77",
+	Cost:   2389,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -597,20 +610,22 @@ var clove_threefryBits32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
-		clove_Stream_Block_7d048b11 +
+		clove_block_926852b7 +
+		clove_Stream_Block_086fdac5 +
 		clove_streamOf_16fab764 +
-		clove_threefryBits32_b87b65ee +
-		clove_threefryBits32_entry_530dcfdd,
-	Entry:  "threefryBits32_entry_530dcfdd",
-	Cost:   301,
+		clove_threefryBits32_0bfcfb62 +
+		clove_threefryBits32_entry_7c6c49e5,
+	Entry:  "threefryBits32_entry_7c6c49e5",
+	Cost:   285,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -643,20 +658,22 @@ var clove_threefryBits64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
-		clove_bits64_1baafab6 +
+		clove_block_926852b7 +
+		clove_bits64_8ff62b04 +
 		clove_streamOf_16fab764 +
-		clove_threefryBits64_2509c1ba +
-		clove_threefryBits64_entry_99bbe8d8,
-	Entry:  "threefryBits64_entry_99bbe8d8",
-	Cost:   305,
+		clove_threefryBits64_98e79a57 +
+		clove_threefryBits64_entry_b413d86c,
+	Entry:  "threefryBits64_entry_b413d86c",
+	Cost:   289,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -689,25 +706,26 @@ var clove_threefryNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
+		clove_block_926852b7 +
 		clove_go_tuple2_float_float +
-		clove_mulAdd_d866489a +
-		clove_turn_5e166075 +
-		clove_radiusSquared32_f2ec5636 +
-		clove_normal32_f01cc612 +
-		clove_normals32_e80f4e0c +
+		clove_turn_ec9f0598 +
+		clove_radiusSquared32_8f03e01a +
+		clove_normal32_f9dae649 +
+		clove_normals32_8b966848 +
 		clove_streamOf_16fab764 +
-		clove_threefryNormals32_d2cf612c +
-		clove_threefryNormals32_entry_2b32c94b,
-	Entry:  "threefryNormals32_entry_2b32c94b",
-	Cost:   429,
+		clove_threefryNormals32_db0d670f +
+		clove_threefryNormals32_entry_94f32777,
+	Entry:  "threefryNormals32_entry_94f32777",
+	Cost:   347,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -741,25 +759,27 @@ var clove_threefryNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_a8502052 +
+		clove_block_926852b7 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_27bfab64 +
+		clove_turn_d3959182 +
 		clove_exponential64_83d7d207 +
-		clove_normal64_c90b8445 +
-		clove_normals64_2686a662 +
+		clove_normal64_5aa71dd3 +
+		clove_normals64_96e4e380 +
 		clove_streamOf_16fab764 +
-		clove_threefryNormals64_dd1c8fed +
-		clove_threefryNormals64_entry_066ec99a,
-	Entry:  "threefryNormals64_entry_066ec99a",
-	Cost:   445,
+		clove_threefryNormals64_e8466892 +
+		clove_threefryNormals64_entry_a9820c1a,
+	Entry:  "threefryNormals64_entry_a9820c1a",
+	Cost:   430,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -802,16 +822,18 @@ var clove_threefryIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_10b1c938 +
+		clove_integers32_311ea22a +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers32_ab439eeb +
-		clove_threefryIntegers32_entry_37e9c741,
-	Entry:  "threefryIntegers32_entry_37e9c741",
-	Cost:   2461,
+		clove_threefryIntegers32_425c9017 +
+		clove_threefryIntegers32_entry_a01c188b,
+	Entry:  "threefryIntegers32_entry_a01c188b",
+	Cost:   2333,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -857,17 +879,19 @@ var clove_threefryIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_bba9d98a +
+		clove_integers64_ed723c61 +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers64_5b062218 +
-		clove_threefryIntegers64_entry_aad37037,
-	Entry:  "threefryIntegers64_entry_aad37037",
-	Cost:   2517,
+		clove_threefryIntegers64_77f72267 +
+		clove_threefryIntegers64_entry_41649e9f,
+	Entry:  "threefryIntegers64_entry_41649e9f",
+	Cost:   2389,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -905,18 +929,18 @@ var clove_luxFloats32Run = nd.Define(nd.FuncSpec{
 		clove_lux_value_43544bb7 +
 		clove_unit32_b2c5cb81 +
 		clove_go_tuple2_float_float +
-		clove_mulAdd_d866489a +
-		clove_turn_5e166075 +
-		clove_radiusSquared32_f2ec5636 +
-		clove_normal32_f01cc612 +
-		clove_exponential32_48707c85 +
+		clove_turn_ec9f0598 +
+		clove_radiusSquared32_8f03e01a +
+		clove_normal32_f9dae649 +
+		clove_exponential32_5a904118 +
 		clove_go_fmax_float +
 		clove_go_fmin_float +
-		clove_confine_7b69ecae +
-		clove_luxFloats32_034df793 +
-		clove_luxFloats32_entry_7a83511e,
-	Entry:  "luxFloats32_entry_7a83511e",
-	Cost:   3512,
+		clove_affine_9b5677b7 +
+		clove_confine_a228bbb4 +
+		clove_luxFloats32_17f9ddaa +
+		clove_luxFloats32_entry_788bc4d3,
+	Entry:  "luxFloats32_entry_788bc4d3",
+	Cost:   3088,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -960,16 +984,17 @@ var clove_luxFloats64Run = nd.Define(nd.FuncSpec{
 		clove_unit64_ecf81563 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_27bfab64 +
+		clove_turn_d3959182 +
 		clove_exponential64_83d7d207 +
-		clove_normal64_c90b8445 +
+		clove_normal64_5aa71dd3 +
 		clove_go_fmax_double +
 		clove_go_fmin_double +
-		clove_confine_f3c2a0e6 +
-		clove_luxFloats64_edac492c +
-		clove_luxFloats64_entry_c15d289f,
-	Entry:  "luxFloats64_entry_c15d289f",
-	Cost:   22304,
+		clove_affine_5edb8474 +
+		clove_confine_82d0a4f0 +
+		clove_luxFloats64_af16ddab +
+		clove_luxFloats64_entry_0878bdd4,
+	Entry:  "luxFloats64_entry_0878bdd4",
+	Cost:   22312,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1426,9 +1451,10 @@ var clove_stretchExpr = nd.Overload(nd.Define(nd.FuncSpec{
 	Results: []nd.Param{
 		nd.ParamOf[float32]("", "float"),
 	},
-	OpenCL: clove_stretch_6c088ac4 +
-		clove_stretch_entry_506c8086,
-	Entry:  "stretch_entry_506c8086",
+	OpenCL: clove_affine_9b5677b7 +
+		clove_stretch_8f6f0083 +
+		clove_stretch_entry_7d4ce8c1,
+	Entry:  "stretch_entry_7d4ce8c1",
 	Cost:   3,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1454,9 +1480,10 @@ var clove_stretchExpr = nd.Overload(nd.Define(nd.FuncSpec{
 		nd.ParamOf[float64]("", "double"),
 	},
 	OpenCL: clove_go_float64 +
-		clove_stretch_e1593fa6 +
-		clove_stretch_entry_1a153f3d,
-	Entry:  "stretch_entry_1a153f3d",
+		clove_affine_5edb8474 +
+		clove_stretch_81d6123b +
+		clove_stretch_entry_36de84be,
+	Entry:  "stretch_entry_36de84be",
 	Cost:   3,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1480,12 +1507,11 @@ var clove_exponential32Expr = nd.Define(nd.FuncSpec{
 	Results: []nd.Param{
 		nd.ParamOf[float32]("", "float"),
 	},
-	OpenCL: clove_mulAdd_d866489a +
-		clove_radiusSquared32_f2ec5636 +
-		clove_exponential32_48707c85 +
-		clove_exponential32_entry_8d52139e,
-	Entry:  "exponential32_entry_8d52139e",
-	Cost:   74,
+	OpenCL: clove_radiusSquared32_8f03e01a +
+		clove_exponential32_5a904118 +
+		clove_exponential32_entry_cdf13843,
+	Entry:  "exponential32_entry_cdf13843",
+	Cost:   54,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint32](batch, 0)
@@ -1534,13 +1560,14 @@ var clove_uniformBetween32Expr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_panic_t +
 		clove_go_math_IsInf_float +
 		clove_go_panic +
-		clove_stretch_6c088ac4 +
-		clove_uniformBetween_b88f8fa8 +
-		clove_uniformBetween32_064dbcc1 +
-		clove_uniformBetween32_entry_343974d9,
-	Entry:  "uniformBetween32_entry_343974d9",
+		clove_affine_9b5677b7 +
+		clove_stretch_8f6f0083 +
+		clove_uniformBetween_b5e27d5e +
+		clove_uniformBetween32_cbae1ec4 +
+		clove_uniformBetween32_entry_aef761cc,
+	Entry:  "uniformBetween32_entry_aef761cc",
 	Faults: cloveFaults,
-	Cost:   12,
+	Cost:   13,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float32](batch, 0)
@@ -1568,13 +1595,14 @@ var clove_uniformBetween64Expr = nd.Define(nd.FuncSpec{
 		clove_go_panic_t +
 		clove_go_math_IsInf_double +
 		clove_go_panic +
-		clove_stretch_e1593fa6 +
-		clove_uniformBetween_2454099c +
-		clove_uniformBetween64_ec1d4ff5 +
-		clove_uniformBetween64_entry_1a4aa271,
-	Entry:  "uniformBetween64_entry_1a4aa271",
+		clove_affine_5edb8474 +
+		clove_stretch_81d6123b +
+		clove_uniformBetween_928012ec +
+		clove_uniformBetween64_06a3d195 +
+		clove_uniformBetween64_entry_49d2b63f,
+	Entry:  "uniformBetween64_entry_49d2b63f",
 	Faults: cloveFaults,
-	Cost:   12,
+	Cost:   13,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -1600,15 +1628,17 @@ var clove_normalAroundExpr = nd.Overload(nd.Define(nd.FuncSpec{
 		nd.ParamOf[float32]("", "float"),
 	},
 	OpenCL: clove_go_panic_t +
+		clove_within_4d087ef5 +
 		clove_go_panic +
 		clove_go_fmax_float +
 		clove_go_fmin_float +
-		clove_spread_2e639c60 +
-		clove_normalAround_2497af4d +
-		clove_normalAround_entry_e7b3abe4,
-	Entry:  "normalAround_entry_e7b3abe4",
+		clove_affine_9b5677b7 +
+		clove_spread_524c22ab +
+		clove_normalAround_7207d895 +
+		clove_normalAround_entry_1ca2b87b,
+	Entry:  "normalAround_entry_1ca2b87b",
 	Faults: cloveFaults,
-	Cost:   17,
+	Cost:   19,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float32](batch, 0)
@@ -1634,15 +1664,17 @@ var clove_normalAroundExpr = nd.Overload(nd.Define(nd.FuncSpec{
 	},
 	OpenCL: clove_go_float64 +
 		clove_go_panic_t +
+		clove_within_8526d638 +
 		clove_go_panic +
 		clove_go_fmax_double +
 		clove_go_fmin_double +
-		clove_spread_717d2aa0 +
-		clove_normalAround_a4501274 +
-		clove_normalAround_entry_bd77dd63,
-	Entry:  "normalAround_entry_bd77dd63",
+		clove_affine_5edb8474 +
+		clove_spread_1d229c45 +
+		clove_normalAround_8cee4491 +
+		clove_normalAround_entry_4a4046f9,
+	Entry:  "normalAround_entry_4a4046f9",
 	Faults: cloveFaults,
-	Cost:   17,
+	Cost:   19,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -1668,13 +1700,15 @@ var clove_exponentialOfExpr = nd.Overload(nd.Define(nd.FuncSpec{
 		nd.ParamOf[float32]("", "float"),
 	},
 	OpenCL: clove_go_panic_t +
+		clove_within_4d087ef5 +
 		clove_go_panic +
 		clove_go_fmax_float +
 		clove_go_fmin_float +
-		clove_spread_2e639c60 +
-		clove_exponentialOf_b8365fe4 +
-		clove_exponentialOf_entry_f5e74e0b,
-	Entry:  "exponentialOf_entry_f5e74e0b",
+		clove_affine_9b5677b7 +
+		clove_spread_524c22ab +
+		clove_exponentialOf_2855aff9 +
+		clove_exponentialOf_entry_7b56c660,
+	Entry:  "exponentialOf_entry_7b56c660",
 	Faults: cloveFaults,
 	Cost:   63,
 	Origin: cloveOrigin,
@@ -1700,13 +1734,15 @@ var clove_exponentialOfExpr = nd.Overload(nd.Define(nd.FuncSpec{
 	},
 	OpenCL: clove_go_float64 +
 		clove_go_panic_t +
+		clove_within_8526d638 +
 		clove_go_panic +
 		clove_go_fmax_double +
 		clove_go_fmin_double +
-		clove_spread_717d2aa0 +
-		clove_exponentialOf_9ae55b5a +
-		clove_exponentialOf_entry_cf981b41,
-	Entry:  "exponentialOf_entry_cf981b41",
+		clove_affine_5edb8474 +
+		clove_spread_1d229c45 +
+		clove_exponentialOf_3faa64ee +
+		clove_exponentialOf_entry_94c7b250,
+	Entry:  "exponentialOf_entry_94c7b250",
 	Faults: cloveFaults,
 	Cost:   63,
 	Origin: cloveOrigin,
@@ -1732,11 +1768,12 @@ var clove_bernoulliOfExpr = nd.Overload(nd.Define(nd.FuncSpec{
 		nd.ParamOf[bool]("", "uchar"),
 	},
 	OpenCL: clove_go_panic_t +
+		clove_within_4d087ef5 +
 		clove_go_panic +
 		clove_chance_73025d95 +
-		clove_bernoulliOf_396e3434 +
-		clove_bernoulliOf_entry_e67f1f4e,
-	Entry:  "bernoulliOf_entry_e67f1f4e",
+		clove_bernoulliOf_97f1135a +
+		clove_bernoulliOf_entry_a57a4c1c,
+	Entry:  "bernoulliOf_entry_a57a4c1c",
 	Faults: cloveFaults,
 	Cost:   5,
 	Origin: cloveOrigin,
@@ -1760,11 +1797,12 @@ var clove_bernoulliOfExpr = nd.Overload(nd.Define(nd.FuncSpec{
 	},
 	OpenCL: clove_go_float64 +
 		clove_go_panic_t +
+		clove_within_8526d638 +
 		clove_go_panic +
 		clove_chance_b17ef346 +
-		clove_bernoulliOf_739bcc5d +
-		clove_bernoulliOf_entry_52d97b87,
-	Entry:  "bernoulliOf_entry_52d97b87",
+		clove_bernoulliOf_4d9473c7 +
+		clove_bernoulliOf_entry_c0529b51,
+	Entry:  "bernoulliOf_entry_c0529b51",
 	Faults: cloveFaults,
 	Cost:   5,
 	Origin: cloveOrigin,
@@ -1815,22 +1853,24 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_philox_84c27b8a +
-		clove_Stream_encrypt_235e13b3 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_bba9d98a +
+		clove_integers64_ed723c61 +
 		clove_go_array4_uint +
 		clove_go_array4_uchar +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_10b1c938 +
-		clove_integerBetween_233a1933 +
-		clove_integerBetween_entry_42371480,
-	Entry:  "integerBetween_entry_42371480",
+		clove_integers32_311ea22a +
+		clove_integerBetween_593de4a2 +
+		clove_integerBetween_entry_62cf2125,
+	Entry:  "integerBetween_entry_62cf2125",
 	Faults: cloveFaults,
-	Cost:   4989,
+	Cost:   4733,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int64](batch, 0)
@@ -1927,15 +1967,33 @@ static inline words_8644b9db threefry_6a8de53f(words_8644b9db counter, words_864
 #endif
 `
 
-const clove_philox_84c27b8a = `
-#ifndef philox_84c27b8a_defined
-#define philox_84c27b8a_defined
-static inline words_8644b9db philox_84c27b8a(words_8644b9db counter, uint key0, uint key1) {
+const clove_go_tuple2_uint_uint = `
+#ifndef go_tuple2_uint_uint_defined
+#define go_tuple2_uint_uint_defined
+typedef struct { uint r0; uint r1; } go_tuple2_uint_uint;
+#endif
+`
+
+const clove_go_bits_Mul_uint = `
+#ifndef go_bits_Mul_uint_defined
+#define go_bits_Mul_uint_defined
+static inline go_tuple2_uint_uint go_bits_Mul_uint(uint x, uint y) { return (go_tuple2_uint_uint){mul_hi(x, y), x * y}; }
+#endif
+`
+
+const clove_philox_c1b62df6 = `
+#ifndef philox_c1b62df6_defined
+#define philox_c1b62df6_defined
+static inline words_8644b9db philox_c1b62df6(words_8644b9db counter, uint key0, uint key1) {
     words_8644b9db c = counter;
     for (long index = 0; index < 10L; index++) {
-        ulong p = (ulong)c.x * 0xd2511f53UL;
-        ulong q = (ulong)c.z * 0xcd9e8d57UL;
-        c = (words_8644b9db){.x = ((uint)(q >> 32) ^ c.y) ^ key0, .y = (uint)q, .z = ((uint)(p >> 32) ^ c.w) ^ key1, .w = (uint)p};
+        go_tuple2_uint_uint t1 = go_bits_Mul_uint(c.x, 0xd2511f53u);
+        uint high0 = t1.r0;
+        uint low0 = t1.r1;
+        go_tuple2_uint_uint t2 = go_bits_Mul_uint(c.z, 0xcd9e8d57u);
+        uint high1 = t2.r0;
+        uint low1 = t2.r1;
+        c = (words_8644b9db){.x = (high1 ^ c.y) ^ key0, .y = low1, .z = (high0 ^ c.w) ^ key1, .w = low0};
         key0 += 0x9e3779b9u;
         key1 += 0xbb67ae85u;
     }
@@ -1944,14 +2002,14 @@ static inline words_8644b9db philox_84c27b8a(words_8644b9db counter, uint key0, 
 #endif
 `
 
-const clove_Stream_encrypt_235e13b3 = `
-#ifndef Stream_encrypt_235e13b3_defined
-#define Stream_encrypt_235e13b3_defined
-static inline words_8644b9db Stream_encrypt_235e13b3(Stream_548a778a s, words_8644b9db counter) {
+const clove_Stream_encrypt_d3ac70f0 = `
+#ifndef Stream_encrypt_d3ac70f0_defined
+#define Stream_encrypt_d3ac70f0_defined
+static inline words_8644b9db Stream_encrypt_d3ac70f0(Stream_548a778a s, words_8644b9db counter) {
     if (s.algorithm == 1u /* threefryAlgorithm */) {
         return threefry_6a8de53f(counter, s.key);
     }
-    return philox_84c27b8a(counter, s.key.x, s.key.y);
+    return philox_c1b62df6(counter, s.key.x, s.key.y);
 }
 #endif
 `
@@ -2003,20 +2061,20 @@ static inline words_8644b9db words_plus_aafefa06(words_8644b9db c, ulong high, u
 #endif
 `
 
-const clove_block_a8502052 = `
-#ifndef block_a8502052_defined
-#define block_a8502052_defined
-static inline words_8644b9db block_a8502052(Stream_548a778a s, ulong n) {
-    return Stream_encrypt_235e13b3(s, words_plus_aafefa06(s.counter, 0UL, n));
+const clove_block_926852b7 = `
+#ifndef block_926852b7_defined
+#define block_926852b7_defined
+static inline words_8644b9db block_926852b7(Stream_548a778a s, ulong n) {
+    return Stream_encrypt_d3ac70f0(s, words_plus_aafefa06(s.counter, 0UL, n));
 }
 #endif
 `
 
-const clove_Stream_Block_7d048b11 = `
-#ifndef Stream_Block_7d048b11_defined
-#define Stream_Block_7d048b11_defined
-static inline go_array4_uint Stream_Block_7d048b11(Stream_548a778a s, ulong n) {
-    words_8644b9db b = block_a8502052(s, n);
+const clove_Stream_Block_086fdac5 = `
+#ifndef Stream_Block_086fdac5_defined
+#define Stream_Block_086fdac5_defined
+static inline go_array4_uint Stream_Block_086fdac5(Stream_548a778a s, ulong n) {
+    words_8644b9db b = block_926852b7(s, n);
     return (go_array4_uint){{b.x, b.y, b.z, b.w}};
 }
 #endif
@@ -2031,20 +2089,20 @@ static inline Stream_548a778a streamOf_16fab764(uint algorithm, ulong k0, ulong 
 #endif
 `
 
-const clove_philoxBits32_f6d049d8 = `
-#ifndef philoxBits32_f6d049d8_defined
-#define philoxBits32_f6d049d8_defined
-static inline go_array4_uint philoxBits32_f6d049d8(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return Stream_Block_7d048b11(streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), n);
+const clove_philoxBits32_abfb8e80 = `
+#ifndef philoxBits32_abfb8e80_defined
+#define philoxBits32_abfb8e80_defined
+static inline go_array4_uint philoxBits32_abfb8e80(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return Stream_Block_086fdac5(streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), n);
 }
 #endif
 `
 
-const clove_philoxBits32_entry_09744196 = `
-#ifndef philoxBits32_entry_09744196_defined
-#define philoxBits32_entry_09744196_defined
-static inline void philoxBits32_entry_09744196(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
-    go_array4_uint result = philoxBits32_f6d049d8(number, k0, k1, c0, c1);
+const clove_philoxBits32_entry_4817e928 = `
+#ifndef philoxBits32_entry_4817e928_defined
+#define philoxBits32_entry_4817e928_defined
+static inline void philoxBits32_entry_4817e928(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
+    go_array4_uint result = philoxBits32_abfb8e80(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2060,30 +2118,30 @@ typedef struct { ulong at[2]; } go_array2_ulong;
 #endif
 `
 
-const clove_bits64_1baafab6 = `
-#ifndef bits64_1baafab6_defined
-#define bits64_1baafab6_defined
-static inline go_array2_ulong bits64_1baafab6(ulong n, Stream_548a778a s) {
-    words_8644b9db b = block_a8502052(s, n);
+const clove_bits64_8ff62b04 = `
+#ifndef bits64_8ff62b04_defined
+#define bits64_8ff62b04_defined
+static inline go_array2_ulong bits64_8ff62b04(ulong n, Stream_548a778a s) {
+    words_8644b9db b = block_926852b7(s, n);
     return (go_array2_ulong){{join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w)}};
 }
 #endif
 `
 
-const clove_philoxBits64_dd3d6340 = `
-#ifndef philoxBits64_dd3d6340_defined
-#define philoxBits64_dd3d6340_defined
-static inline go_array2_ulong philoxBits64_dd3d6340(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits64_1baafab6(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxBits64_13727967 = `
+#ifndef philoxBits64_13727967_defined
+#define philoxBits64_13727967_defined
+static inline go_array2_ulong philoxBits64_13727967(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits64_8ff62b04(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxBits64_entry_13ace3cc = `
-#ifndef philoxBits64_entry_13ace3cc_defined
-#define philoxBits64_entry_13ace3cc_defined
-static inline void philoxBits64_entry_13ace3cc(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
-    go_array2_ulong result = philoxBits64_dd3d6340(number, k0, k1, c0, c1);
+const clove_philoxBits64_entry_edf79329 = `
+#ifndef philoxBits64_entry_edf79329_defined
+#define philoxBits64_entry_edf79329_defined
+static inline void philoxBits64_entry_edf79329(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
+    go_array2_ulong result = philoxBits64_13727967(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2104,25 +2162,15 @@ typedef struct { float r0; float r1; } go_tuple2_float_float;
 #endif
 `
 
-const clove_mulAdd_d866489a = `
-#ifndef mulAdd_d866489a_defined
-#define mulAdd_d866489a_defined
-static inline float mulAdd_d866489a(float x, float y, float z) {
-    #pragma OPENCL FP_CONTRACT OFF
-    return x * y + z;
-}
-#endif
-`
-
-const clove_turn_5e166075 = `
-#ifndef turn_5e166075_defined
-#define turn_5e166075_defined
-static inline go_tuple2_float_float turn_5e166075(float r, float x, float y, uint quarters) {
+const clove_turn_ec9f0598 = `
+#ifndef turn_ec9f0598_defined
+#define turn_ec9f0598_defined
+static inline go_tuple2_float_float turn_ec9f0598(float r, float x, float y, uint quarters) {
     #pragma OPENCL FP_CONTRACT OFF
     if ((int)quarters < 0) {
         r = -r;
     }
-    if ((quarters & 0x40000000u) != 0u) {
+    if ((int)(quarters << 1) < 0) {
         float t1 = -y;
         float t2 = x;
         x = t1;
@@ -2133,48 +2181,48 @@ static inline go_tuple2_float_float turn_5e166075(float r, float x, float y, uin
 #endif
 `
 
-const clove_radiusSquared32_f2ec5636 = `
-#ifndef radiusSquared32_f2ec5636_defined
-#define radiusSquared32_f2ec5636_defined
-static inline float radiusSquared32_f2ec5636(uint word) {
+const clove_radiusSquared32_8f03e01a = `
+#ifndef radiusSquared32_8f03e01a_defined
+#define radiusSquared32_8f03e01a_defined
+static inline float radiusSquared32_8f03e01a(uint word) {
     #pragma OPENCL FP_CONTRACT OFF
     uint scaled = as_uint((float)(word | 1u));
     uint k = (scaled - 0x4f3504f3u) & ~0x7fffffu;
-    float m = mulAdd_d866489a(as_float(scaled - k), -2.3283064e-10f, 1.0f);
-    float p = mulAdd_d866489a(m, 0.17574531f, 0.28319293f);
-    p = mulAdd_d866489a(mulAdd_d866489a(mulAdd_d866489a(p, m, 0.29669574f), m, 0.33176976f), m, 0.399441f);
-    p = mulAdd_d866489a(mulAdd_d866489a(mulAdd_d866489a(p, m, 0.50002295f), m, 0.6666734f), m, 0.99999994f);
-    return mulAdd_d866489a((float)(int)k, -1.6525917e-07f, mulAdd_d866489a(p, m, 2.0f) * m);
+    float m = mad(as_float(scaled - k), -2.3283064e-10f, 1.0f);
+    float p = mad(m, 0.17574531f, 0.28319293f);
+    p = mad(mad(mad(p, m, 0.29669574f), m, 0.33176976f), m, 0.399441f);
+    p = mad(mad(mad(p, m, 0.50002295f), m, 0.6666734f), m, 0.99999994f);
+    return mad((float)(int)k, -1.6525917e-07f, mad(p, m, 2.0f) * m);
 }
 #endif
 `
 
-const clove_normal32_f01cc612 = `
-#ifndef normal32_f01cc612_defined
-#define normal32_f01cc612_defined
-static inline go_tuple2_float_float normal32_f01cc612(uint radius, uint angle) {
+const clove_normal32_f9dae649 = `
+#ifndef normal32_f9dae649_defined
+#define normal32_f9dae649_defined
+static inline go_tuple2_float_float normal32_f9dae649(uint radius, uint angle) {
     #pragma OPENCL FP_CONTRACT OFF
     float a = (float)(int)(angle << 2) * 3.6572953e-10f;
     float t = a * a;
-    float sin_ = mulAdd_d866489a(mulAdd_d866489a(mulAdd_d866489a(t, -0.0001958789f, 0.008332748f), t, -0.16666664f), a * t, a);
-    float cos_ = mulAdd_d866489a(t, 2.446379e-05f, -0.0013887589f);
-    cos_ = mulAdd_d866489a(mulAdd_d866489a(mulAdd_d866489a(cos_, t, 0.04166665f), t, -0.5f), t, 1.0f);
-    go_tuple2_float_float t1 = turn_5e166075(sqrt(radiusSquared32_f2ec5636(radius)), cos_, sin_, angle + 0x20000000u);
+    float sin_ = mad(mad(mad(t, -0.0001958789f, 0.008332748f), t, -0.16666664f), a * t, a);
+    float cos_ = mad(t, 2.446379e-05f, -0.0013887589f);
+    cos_ = mad(mad(mad(cos_, t, 0.04166665f), t, -0.5f), t, 1.0f);
+    go_tuple2_float_float t1 = turn_ec9f0598(sqrt(radiusSquared32_8f03e01a(radius)), cos_, sin_, angle + 0x20000000u);
     return (go_tuple2_float_float){t1.r0, t1.r1};
 }
 #endif
 `
 
-const clove_normals32_e80f4e0c = `
-#ifndef normals32_e80f4e0c_defined
-#define normals32_e80f4e0c_defined
-static inline go_array4_float normals32_e80f4e0c(ulong n, Stream_548a778a s) {
+const clove_normals32_8b966848 = `
+#ifndef normals32_8b966848_defined
+#define normals32_8b966848_defined
+static inline go_array4_float normals32_8b966848(ulong n, Stream_548a778a s) {
     go_array4_float z = (go_array4_float){0};
-    words_8644b9db b = block_a8502052(s, n);
-    go_tuple2_float_float t1 = normal32_f01cc612(b.x, b.y);
+    words_8644b9db b = block_926852b7(s, n);
+    go_tuple2_float_float t1 = normal32_f9dae649(b.x, b.y);
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
-    go_tuple2_float_float t2 = normal32_f01cc612(b.z, b.w);
+    go_tuple2_float_float t2 = normal32_f9dae649(b.z, b.w);
     z.at[2L] = t2.r0;
     z.at[3L] = t2.r1;
     return z;
@@ -2182,20 +2230,20 @@ static inline go_array4_float normals32_e80f4e0c(ulong n, Stream_548a778a s) {
 #endif
 `
 
-const clove_philoxNormals32_bb179a49 = `
-#ifndef philoxNormals32_bb179a49_defined
-#define philoxNormals32_bb179a49_defined
-static inline go_array4_float philoxNormals32_bb179a49(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_e80f4e0c(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxNormals32_fbd1b1ee = `
+#ifndef philoxNormals32_fbd1b1ee_defined
+#define philoxNormals32_fbd1b1ee_defined
+static inline go_array4_float philoxNormals32_fbd1b1ee(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_8b966848(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals32_entry_64700dbb = `
-#ifndef philoxNormals32_entry_64700dbb_defined
-#define philoxNormals32_entry_64700dbb_defined
-static inline void philoxNormals32_entry_64700dbb(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = philoxNormals32_bb179a49(number, k0, k1, c0, c1);
+const clove_philoxNormals32_entry_881a92d2 = `
+#ifndef philoxNormals32_entry_881a92d2_defined
+#define philoxNormals32_entry_881a92d2_defined
+static inline void philoxNormals32_entry_881a92d2(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = philoxNormals32_fbd1b1ee(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2234,15 +2282,15 @@ static inline go_tuple2_double_double go_math_Sincos_double(double x) { return (
 #endif
 `
 
-const clove_turn_27bfab64 = `
-#if defined(cl_khr_fp64) && !defined(turn_27bfab64_defined)
-#define turn_27bfab64_defined
-static inline go_tuple2_double_double turn_27bfab64(double r, double x, double y, uint quarters) {
+const clove_turn_d3959182 = `
+#if defined(cl_khr_fp64) && !defined(turn_d3959182_defined)
+#define turn_d3959182_defined
+static inline go_tuple2_double_double turn_d3959182(double r, double x, double y, uint quarters) {
     #pragma OPENCL FP_CONTRACT OFF
     if ((int)quarters < 0) {
         r = -r;
     }
-    if ((quarters & 0x40000000u) != 0u) {
+    if ((int)(quarters << 1) < 0) {
         double t1 = -y;
         double t2 = x;
         x = t1;
@@ -2263,27 +2311,27 @@ static inline double exponential64_83d7d207(ulong word) {
 #endif
 `
 
-const clove_normal64_c90b8445 = `
-#if defined(cl_khr_fp64) && !defined(normal64_c90b8445_defined)
-#define normal64_c90b8445_defined
-static inline go_tuple2_double_double normal64_c90b8445(ulong radius, ulong angle) {
+const clove_normal64_5aa71dd3 = `
+#if defined(cl_khr_fp64) && !defined(normal64_5aa71dd3_defined)
+#define normal64_5aa71dd3_defined
+static inline go_tuple2_double_double normal64_5aa71dd3(ulong radius, ulong angle) {
     #pragma OPENCL FP_CONTRACT OFF
     go_tuple2_double_double t1 = go_math_Sincos_double((double)(long)(angle << 2) * 8.515303950216386e-20);
     double sin_ = t1.r0;
     double cos_ = t1.r1;
-    go_tuple2_double_double t2 = turn_27bfab64(sqrt(2.0 * exponential64_83d7d207(radius)), cos_, sin_, (uint)(angle >> 32) + 0x20000000u);
+    go_tuple2_double_double t2 = turn_d3959182(sqrt(2.0 * exponential64_83d7d207(radius)), cos_, sin_, (uint)(angle >> 32) + 0x20000000u);
     return (go_tuple2_double_double){t2.r0, t2.r1};
 }
 #endif
 `
 
-const clove_normals64_2686a662 = `
-#if defined(cl_khr_fp64) && !defined(normals64_2686a662_defined)
-#define normals64_2686a662_defined
-static inline go_array2_double normals64_2686a662(ulong n, Stream_548a778a s) {
+const clove_normals64_96e4e380 = `
+#if defined(cl_khr_fp64) && !defined(normals64_96e4e380_defined)
+#define normals64_96e4e380_defined
+static inline go_array2_double normals64_96e4e380(ulong n, Stream_548a778a s) {
     go_array2_double z = (go_array2_double){0};
-    words_8644b9db b = block_a8502052(s, n);
-    go_tuple2_double_double t1 = normal64_c90b8445(join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w));
+    words_8644b9db b = block_926852b7(s, n);
+    go_tuple2_double_double t1 = normal64_5aa71dd3(join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w));
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
     return z;
@@ -2291,20 +2339,20 @@ static inline go_array2_double normals64_2686a662(ulong n, Stream_548a778a s) {
 #endif
 `
 
-const clove_philoxNormals64_163b4854 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_163b4854_defined)
-#define philoxNormals64_163b4854_defined
-static inline go_array2_double philoxNormals64_163b4854(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_2686a662(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxNormals64_2b460c26 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_2b460c26_defined)
+#define philoxNormals64_2b460c26_defined
+static inline go_array2_double philoxNormals64_2b460c26(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_96e4e380(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals64_entry_290dcb20 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_290dcb20_defined)
-#define philoxNormals64_entry_290dcb20_defined
-static inline void philoxNormals64_entry_290dcb20(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = philoxNormals64_163b4854(number, k0, k1, c0, c1);
+const clove_philoxNormals64_entry_3bc1c207 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_3bc1c207_defined)
+#define philoxNormals64_entry_3bc1c207_defined
+static inline void philoxNormals64_entry_3bc1c207(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = philoxNormals64_2b460c26(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2348,15 +2396,15 @@ static inline go_tuple2_uint_uchar interval_pick32_044e55cb(interval_4dc37d5a v,
 #endif
 `
 
-const clove_integers32_10b1c938 = `
-#ifndef integers32_10b1c938_defined
-#define integers32_10b1c938_defined
-static inline go_array4_uint integers32_10b1c938(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers32_311ea22a = `
+#ifndef integers32_311ea22a_defined
+#define integers32_311ea22a_defined
+static inline go_array4_uint integers32_311ea22a(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array4_uint x = (go_array4_uint){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array4_uchar done = (go_array4_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
-        b = Stream_encrypt_235e13b3(s, b);
+        b = Stream_encrypt_d3ac70f0(s, b);
         go_array4_uint t1 = (go_array4_uint){{b.x, b.y, b.z, b.w}};
         for (long i = 0; i < 4L; i++) {
             uint word = t1.at[i];
@@ -2375,20 +2423,20 @@ static inline go_array4_uint integers32_10b1c938(ulong n, Stream_548a778a s, int
 #endif
 `
 
-const clove_philoxIntegers32_43d32fea = `
-#ifndef philoxIntegers32_43d32fea_defined
-#define philoxIntegers32_43d32fea_defined
-static inline go_array4_uint philoxIntegers32_43d32fea(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_10b1c938(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers32_f5d69c84 = `
+#ifndef philoxIntegers32_f5d69c84_defined
+#define philoxIntegers32_f5d69c84_defined
+static inline go_array4_uint philoxIntegers32_f5d69c84(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_311ea22a(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers32_entry_8515cf62 = `
-#ifndef philoxIntegers32_entry_8515cf62_defined
-#define philoxIntegers32_entry_8515cf62_defined
-static inline void philoxIntegers32_entry_8515cf62(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = philoxIntegers32_43d32fea(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers32_entry_4f950284 = `
+#ifndef philoxIntegers32_entry_4f950284_defined
+#define philoxIntegers32_entry_4f950284_defined
+static inline void philoxIntegers32_entry_4f950284(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = philoxIntegers32_f5d69c84(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2435,15 +2483,15 @@ static inline go_tuple2_ulong_uchar interval_pick64_b72be9a9(interval_4dc37d5a v
 #endif
 `
 
-const clove_integers64_bba9d98a = `
-#ifndef integers64_bba9d98a_defined
-#define integers64_bba9d98a_defined
-static inline go_array2_ulong integers64_bba9d98a(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers64_ed723c61 = `
+#ifndef integers64_ed723c61_defined
+#define integers64_ed723c61_defined
+static inline go_array2_ulong integers64_ed723c61(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array2_ulong x = (go_array2_ulong){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array2_uchar done = (go_array2_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
-        b = Stream_encrypt_235e13b3(s, b);
+        b = Stream_encrypt_d3ac70f0(s, b);
         go_array2_ulong t1 = (go_array2_ulong){{join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w)}};
         for (long i = 0; i < 2L; i++) {
             ulong word = t1.at[i];
@@ -2462,82 +2510,40 @@ static inline go_array2_ulong integers64_bba9d98a(ulong n, Stream_548a778a s, in
 #endif
 `
 
-const clove_philoxIntegers64_ff67fada = `
-#ifndef philoxIntegers64_ff67fada_defined
-#define philoxIntegers64_ff67fada_defined
-static inline go_array2_ulong philoxIntegers64_ff67fada(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_bba9d98a(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers64_5e56d522 = `
+#ifndef philoxIntegers64_5e56d522_defined
+#define philoxIntegers64_5e56d522_defined
+static inline go_array2_ulong philoxIntegers64_5e56d522(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_ed723c61(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers64_entry_5baa94d1 = `
-#ifndef philoxIntegers64_entry_5baa94d1_defined
-#define philoxIntegers64_entry_5baa94d1_defined
-static inline void philoxIntegers64_entry_5baa94d1(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = philoxIntegers64_ff67fada(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers64_entry_dc087d77 = `
+#ifndef philoxIntegers64_entry_dc087d77_defined
+#define philoxIntegers64_entry_dc087d77_defined
+static inline void philoxIntegers64_entry_dc087d77(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = philoxIntegers64_5e56d522(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
 #endif
 `
 
-const clove_threefryBits32_b87b65ee = `
-#ifndef threefryBits32_b87b65ee_defined
-#define threefryBits32_b87b65ee_defined
-static inline go_array4_uint threefryBits32_b87b65ee(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return Stream_Block_7d048b11(streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), n);
+const clove_threefryBits32_0bfcfb62 = `
+#ifndef threefryBits32_0bfcfb62_defined
+#define threefryBits32_0bfcfb62_defined
+static inline go_array4_uint threefryBits32_0bfcfb62(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return Stream_Block_086fdac5(streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), n);
 }
 #endif
 `
 
-const clove_threefryBits32_entry_530dcfdd = `
-#ifndef threefryBits32_entry_530dcfdd_defined
-#define threefryBits32_entry_530dcfdd_defined
-static inline void threefryBits32_entry_530dcfdd(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
-    go_array4_uint result = threefryBits32_b87b65ee(number, k0, k1, c0, c1);
-    r0[0] = result.at[0];
-    r0[1] = result.at[1];
-    r0[2] = result.at[2];
-    r0[3] = result.at[3];
-}
-#endif
-`
-
-const clove_threefryBits64_2509c1ba = `
-#ifndef threefryBits64_2509c1ba_defined
-#define threefryBits64_2509c1ba_defined
-static inline go_array2_ulong threefryBits64_2509c1ba(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits64_1baafab6(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
-}
-#endif
-`
-
-const clove_threefryBits64_entry_99bbe8d8 = `
-#ifndef threefryBits64_entry_99bbe8d8_defined
-#define threefryBits64_entry_99bbe8d8_defined
-static inline void threefryBits64_entry_99bbe8d8(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
-    go_array2_ulong result = threefryBits64_2509c1ba(number, k0, k1, c0, c1);
-    r0[0] = result.at[0];
-    r0[1] = result.at[1];
-}
-#endif
-`
-
-const clove_threefryNormals32_d2cf612c = `
-#ifndef threefryNormals32_d2cf612c_defined
-#define threefryNormals32_d2cf612c_defined
-static inline go_array4_float threefryNormals32_d2cf612c(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_e80f4e0c(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
-}
-#endif
-`
-
-const clove_threefryNormals32_entry_2b32c94b = `
-#ifndef threefryNormals32_entry_2b32c94b_defined
-#define threefryNormals32_entry_2b32c94b_defined
-static inline void threefryNormals32_entry_2b32c94b(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = threefryNormals32_d2cf612c(number, k0, k1, c0, c1);
+const clove_threefryBits32_entry_7c6c49e5 = `
+#ifndef threefryBits32_entry_7c6c49e5_defined
+#define threefryBits32_entry_7c6c49e5_defined
+static inline void threefryBits32_entry_7c6c49e5(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
+    go_array4_uint result = threefryBits32_0bfcfb62(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2546,40 +2552,40 @@ static inline void threefryNormals32_entry_2b32c94b(long number, ulong k0, ulong
 #endif
 `
 
-const clove_threefryNormals64_dd1c8fed = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_dd1c8fed_defined)
-#define threefryNormals64_dd1c8fed_defined
-static inline go_array2_double threefryNormals64_dd1c8fed(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_2686a662(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
+const clove_threefryBits64_98e79a57 = `
+#ifndef threefryBits64_98e79a57_defined
+#define threefryBits64_98e79a57_defined
+static inline go_array2_ulong threefryBits64_98e79a57(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits64_8ff62b04(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryNormals64_entry_066ec99a = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_066ec99a_defined)
-#define threefryNormals64_entry_066ec99a_defined
-static inline void threefryNormals64_entry_066ec99a(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = threefryNormals64_dd1c8fed(number, k0, k1, c0, c1);
+const clove_threefryBits64_entry_b413d86c = `
+#ifndef threefryBits64_entry_b413d86c_defined
+#define threefryBits64_entry_b413d86c_defined
+static inline void threefryBits64_entry_b413d86c(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
+    go_array2_ulong result = threefryBits64_98e79a57(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
 #endif
 `
 
-const clove_threefryIntegers32_ab439eeb = `
-#ifndef threefryIntegers32_ab439eeb_defined
-#define threefryIntegers32_ab439eeb_defined
-static inline go_array4_uint threefryIntegers32_ab439eeb(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_10b1c938(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryNormals32_db0d670f = `
+#ifndef threefryNormals32_db0d670f_defined
+#define threefryNormals32_db0d670f_defined
+static inline go_array4_float threefryNormals32_db0d670f(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_8b966848(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryIntegers32_entry_37e9c741 = `
-#ifndef threefryIntegers32_entry_37e9c741_defined
-#define threefryIntegers32_entry_37e9c741_defined
-static inline void threefryIntegers32_entry_37e9c741(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = threefryIntegers32_ab439eeb(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryNormals32_entry_94f32777 = `
+#ifndef threefryNormals32_entry_94f32777_defined
+#define threefryNormals32_entry_94f32777_defined
+static inline void threefryNormals32_entry_94f32777(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = threefryNormals32_db0d670f(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2588,20 +2594,62 @@ static inline void threefryIntegers32_entry_37e9c741(long number, ulong k0, ulon
 #endif
 `
 
-const clove_threefryIntegers64_5b062218 = `
-#ifndef threefryIntegers64_5b062218_defined
-#define threefryIntegers64_5b062218_defined
-static inline go_array2_ulong threefryIntegers64_5b062218(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_bba9d98a(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryNormals64_e8466892 = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_e8466892_defined)
+#define threefryNormals64_e8466892_defined
+static inline go_array2_double threefryNormals64_e8466892(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_96e4e380(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryIntegers64_entry_aad37037 = `
-#ifndef threefryIntegers64_entry_aad37037_defined
-#define threefryIntegers64_entry_aad37037_defined
-static inline void threefryIntegers64_entry_aad37037(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = threefryIntegers64_5b062218(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryNormals64_entry_a9820c1a = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_a9820c1a_defined)
+#define threefryNormals64_entry_a9820c1a_defined
+static inline void threefryNormals64_entry_a9820c1a(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = threefryNormals64_e8466892(number, k0, k1, c0, c1);
+    r0[0] = result.at[0];
+    r0[1] = result.at[1];
+}
+#endif
+`
+
+const clove_threefryIntegers32_425c9017 = `
+#ifndef threefryIntegers32_425c9017_defined
+#define threefryIntegers32_425c9017_defined
+static inline go_array4_uint threefryIntegers32_425c9017(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_311ea22a(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+}
+#endif
+`
+
+const clove_threefryIntegers32_entry_a01c188b = `
+#ifndef threefryIntegers32_entry_a01c188b_defined
+#define threefryIntegers32_entry_a01c188b_defined
+static inline void threefryIntegers32_entry_a01c188b(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = threefryIntegers32_425c9017(number, k0, k1, c0, c1, low, last, threshold);
+    r0[0] = result.at[0];
+    r0[1] = result.at[1];
+    r0[2] = result.at[2];
+    r0[3] = result.at[3];
+}
+#endif
+`
+
+const clove_threefryIntegers64_77f72267 = `
+#ifndef threefryIntegers64_77f72267_defined
+#define threefryIntegers64_77f72267_defined
+static inline go_array2_ulong threefryIntegers64_77f72267(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_ed723c61(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+}
+#endif
+`
+
+const clove_threefryIntegers64_entry_41649e9f = `
+#ifndef threefryIntegers64_entry_41649e9f_defined
+#define threefryIntegers64_entry_41649e9f_defined
+static inline void threefryIntegers64_entry_41649e9f(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = threefryIntegers64_77f72267(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2705,12 +2753,12 @@ static inline float unit32_b2c5cb81(uint word) {
 #endif
 `
 
-const clove_exponential32_48707c85 = `
-#ifndef exponential32_48707c85_defined
-#define exponential32_48707c85_defined
-static inline float exponential32_48707c85(uint word) {
+const clove_exponential32_5a904118 = `
+#ifndef exponential32_5a904118_defined
+#define exponential32_5a904118_defined
+static inline float exponential32_5a904118(uint word) {
     #pragma OPENCL FP_CONTRACT OFF
-    return 0.5f * radiusSquared32_f2ec5636(word);
+    return 0.5f * radiusSquared32_8f03e01a(word);
 }
 #endif
 `
@@ -2731,20 +2779,29 @@ static inline float go_fmin_float(float x, float y) { return x == y ? as_float(a
 #endif
 `
 
-const clove_confine_7b69ecae = `
-#ifndef confine_7b69ecae_defined
-#define confine_7b69ecae_defined
-static inline float confine_7b69ecae(float x, float a, float b, float bottom, float top) {
+const clove_affine_9b5677b7 = `
+#ifndef affine_9b5677b7_defined
+#define affine_9b5677b7_defined
+static inline float affine_9b5677b7(float x, float a, float b) {
     #pragma OPENCL FP_CONTRACT OFF
-    return go_fmax_float(bottom, go_fmin_float(a + b * x, top));
+    return a + b * x;
 }
 #endif
 `
 
-const clove_luxFloats32_034df793 = `
-#ifndef luxFloats32_034df793_defined
-#define luxFloats32_034df793_defined
-static inline void luxFloats32_034df793(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
+const clove_confine_a228bbb4 = `
+#ifndef confine_a228bbb4_defined
+#define confine_a228bbb4_defined
+static inline float confine_a228bbb4(float x, float a, float b, float bottom, float top) {
+    return go_fmax_float(bottom, go_fmin_float(affine_9b5677b7(x, a, b), top));
+}
+#endif
+`
+
+const clove_luxFloats32_17f9ddaa = `
+#ifndef luxFloats32_17f9ddaa_defined
+#define luxFloats32_17f9ddaa_defined
+static inline void luxFloats32_17f9ddaa(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
     lux_de13260b l = streams.at[i];
     float spare = 0.0f;
     {
@@ -2762,18 +2819,18 @@ static inline void luxFloats32_034df793(long i, go_slice_global_lux_de13260b str
                 }
                 case 1 /* normalRecipe */: {
                     uint t4 = lux_value_43544bb7(&l, p);
-                    go_tuple2_float_float t5 = normal32_f01cc612(word, (t4 << 8) | 128u);
+                    go_tuple2_float_float t5 = normal32_f9dae649(word, (t4 << 8) | 128u);
                     x = t5.r0;
                     spare = t5.r1;
                     break;
                 }
                 default: {
-                    x = exponential32_48707c85(word);
+                    x = exponential32_5a904118(word);
                     break;
                 }
                 }
             }
-            dst.at[at] = confine_7b69ecae(x, a, b, bottom, top);
+            dst.at[at] = confine_a228bbb4(x, a, b, bottom, top);
             long t1 = (long)((ulong)at + (ulong)streams.len);
             uchar t2 = !first;
             at = t1;
@@ -2785,11 +2842,11 @@ static inline void luxFloats32_034df793(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats32_entry_7a83511e = `
-#ifndef luxFloats32_entry_7a83511e_defined
-#define luxFloats32_entry_7a83511e_defined
-static inline void luxFloats32_entry_7a83511e(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
-    luxFloats32_034df793(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats32_entry_788bc4d3 = `
+#ifndef luxFloats32_entry_788bc4d3_defined
+#define luxFloats32_entry_788bc4d3_defined
+static inline void luxFloats32_entry_788bc4d3(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
+    luxFloats32_17f9ddaa(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -2863,20 +2920,29 @@ static inline double go_fmin_double(double x, double y) { return x == y ? as_dou
 #endif
 `
 
-const clove_confine_f3c2a0e6 = `
-#if defined(cl_khr_fp64) && !defined(confine_f3c2a0e6_defined)
-#define confine_f3c2a0e6_defined
-static inline double confine_f3c2a0e6(double x, double a, double b, double bottom, double top) {
+const clove_affine_5edb8474 = `
+#if defined(cl_khr_fp64) && !defined(affine_5edb8474_defined)
+#define affine_5edb8474_defined
+static inline double affine_5edb8474(double x, double a, double b) {
     #pragma OPENCL FP_CONTRACT OFF
-    return go_fmax_double(bottom, go_fmin_double(a + b * x, top));
+    return a + b * x;
 }
 #endif
 `
 
-const clove_luxFloats64_edac492c = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_edac492c_defined)
-#define luxFloats64_edac492c_defined
-static inline void luxFloats64_edac492c(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+const clove_confine_82d0a4f0 = `
+#if defined(cl_khr_fp64) && !defined(confine_82d0a4f0_defined)
+#define confine_82d0a4f0_defined
+static inline double confine_82d0a4f0(double x, double a, double b, double bottom, double top) {
+    return go_fmax_double(bottom, go_fmin_double(affine_5edb8474(x, a, b), top));
+}
+#endif
+`
+
+const clove_luxFloats64_af16ddab = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_af16ddab_defined)
+#define luxFloats64_af16ddab_defined
+static inline void luxFloats64_af16ddab(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
     lux_de13260b l = streams.at[i];
     double spare = 0.0;
     {
@@ -2893,7 +2959,7 @@ static inline void luxFloats64_edac492c(long i, go_slice_global_lux_de13260b str
                 }
                 case 1 /* normalRecipe */: {
                     ulong t3 = lux_word_d0f27b08(&l, p, 64);
-                    go_tuple2_double_double t4 = normal64_c90b8445(word, t3);
+                    go_tuple2_double_double t4 = normal64_5aa71dd3(word, t3);
                     x = t4.r0;
                     spare = t4.r1;
                     break;
@@ -2904,7 +2970,7 @@ static inline void luxFloats64_edac492c(long i, go_slice_global_lux_de13260b str
                 }
                 }
             }
-            dst.at[at] = confine_f3c2a0e6(x, a, b, bottom, top);
+            dst.at[at] = confine_82d0a4f0(x, a, b, bottom, top);
             long t1 = (long)((ulong)at + (ulong)streams.len);
             uchar t2 = !first;
             at = t1;
@@ -2916,11 +2982,11 @@ static inline void luxFloats64_edac492c(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats64_entry_c15d289f = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_c15d289f_defined)
-#define luxFloats64_entry_c15d289f_defined
-static inline void luxFloats64_entry_c15d289f(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
-    luxFloats64_edac492c(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats64_entry_0878bdd4 = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_0878bdd4_defined)
+#define luxFloats64_entry_0878bdd4_defined
+static inline void luxFloats64_entry_0878bdd4(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
+    luxFloats64_af16ddab(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -3336,12 +3402,11 @@ static inline void unit64_entry_4c996b15(ulong word, double* r0) {
 #endif
 `
 
-const clove_stretch_6c088ac4 = `
-#ifndef stretch_6c088ac4_defined
-#define stretch_6c088ac4_defined
-static inline float stretch_6c088ac4(float u, float low, float width, float top) {
-    #pragma OPENCL FP_CONTRACT OFF
-    float x = low + width * u;
+const clove_stretch_8f6f0083 = `
+#ifndef stretch_8f6f0083_defined
+#define stretch_8f6f0083_defined
+static inline float stretch_8f6f0083(float u, float low, float width, float top) {
+    float x = affine_9b5677b7(u, low, width);
     if (x > top) {
         return top;
     }
@@ -3350,22 +3415,21 @@ static inline float stretch_6c088ac4(float u, float low, float width, float top)
 #endif
 `
 
-const clove_stretch_entry_506c8086 = `
-#ifndef stretch_entry_506c8086_defined
-#define stretch_entry_506c8086_defined
-static inline void stretch_entry_506c8086(float u, float low, float width, float top, float* r0) {
-    float result = stretch_6c088ac4(u, low, width, top);
+const clove_stretch_entry_7d4ce8c1 = `
+#ifndef stretch_entry_7d4ce8c1_defined
+#define stretch_entry_7d4ce8c1_defined
+static inline void stretch_entry_7d4ce8c1(float u, float low, float width, float top, float* r0) {
+    float result = stretch_8f6f0083(u, low, width, top);
     *r0 = result;
 }
 #endif
 `
 
-const clove_stretch_e1593fa6 = `
-#if defined(cl_khr_fp64) && !defined(stretch_e1593fa6_defined)
-#define stretch_e1593fa6_defined
-static inline double stretch_e1593fa6(double u, double low, double width, double top) {
-    #pragma OPENCL FP_CONTRACT OFF
-    double x = low + width * u;
+const clove_stretch_81d6123b = `
+#if defined(cl_khr_fp64) && !defined(stretch_81d6123b_defined)
+#define stretch_81d6123b_defined
+static inline double stretch_81d6123b(double u, double low, double width, double top) {
+    double x = affine_5edb8474(u, low, width);
     if (x > top) {
         return top;
     }
@@ -3374,21 +3438,21 @@ static inline double stretch_e1593fa6(double u, double low, double width, double
 #endif
 `
 
-const clove_stretch_entry_1a153f3d = `
-#if defined(cl_khr_fp64) && !defined(stretch_entry_1a153f3d_defined)
-#define stretch_entry_1a153f3d_defined
-static inline void stretch_entry_1a153f3d(double u, double low, double width, double top, double* r0) {
-    double result = stretch_e1593fa6(u, low, width, top);
+const clove_stretch_entry_36de84be = `
+#if defined(cl_khr_fp64) && !defined(stretch_entry_36de84be_defined)
+#define stretch_entry_36de84be_defined
+static inline void stretch_entry_36de84be(double u, double low, double width, double top, double* r0) {
+    double result = stretch_81d6123b(u, low, width, top);
     *r0 = result;
 }
 #endif
 `
 
-const clove_exponential32_entry_8d52139e = `
-#ifndef exponential32_entry_8d52139e_defined
-#define exponential32_entry_8d52139e_defined
-static inline void exponential32_entry_8d52139e(uint word, float* r0) {
-    float result = exponential32_48707c85(word);
+const clove_exponential32_entry_cdf13843 = `
+#ifndef exponential32_entry_cdf13843_defined
+#define exponential32_entry_cdf13843_defined
+static inline void exponential32_entry_cdf13843(uint word, float* r0) {
+    float result = exponential32_5a904118(word);
     *r0 = result;
 }
 #endif
@@ -3425,35 +3489,38 @@ static inline void go_panic(go_panic_t* panic, int site, long a, long b) { *pani
 #endif
 `
 
-const clove_uniformBetween_b88f8fa8 = `
-#ifndef uniformBetween_b88f8fa8_defined
-#define uniformBetween_b88f8fa8_defined
-static inline float uniformBetween_b88f8fa8(go_panic_t* panic, float u, float low, float high, float top) {
-    if (!(low < high) || go_math_IsInf_float(high - low, 0L)) {
-        go_panic(panic, 0, 0, 0); return 0.0f;
+const clove_uniformBetween_b5e27d5e = `
+#ifndef uniformBetween_b5e27d5e_defined
+#define uniformBetween_b5e27d5e_defined
+static inline float uniformBetween_b5e27d5e(go_panic_t* panic, float u, float low, float high, float top) {
+    {
+        float width = high - low;
+        if (width <= 0.0f || isnan(width) || go_math_IsInf_float(width, 0L)) {
+            go_panic(panic, 0, 0, 0); return 0.0f;
+        }
     }
-    return stretch_6c088ac4(u, low, high - low, top);
+    return stretch_8f6f0083(u, low, high - low, top);
 }
 #endif
 `
 
-const clove_uniformBetween32_064dbcc1 = `
-#ifndef uniformBetween32_064dbcc1_defined
-#define uniformBetween32_064dbcc1_defined
-static inline float uniformBetween32_064dbcc1(go_panic_t* panic, float u, float low, float high) {
-    float t1 = uniformBetween_b88f8fa8(panic, u, low, high, nextafter(high, low));
+const clove_uniformBetween32_cbae1ec4 = `
+#ifndef uniformBetween32_cbae1ec4_defined
+#define uniformBetween32_cbae1ec4_defined
+static inline float uniformBetween32_cbae1ec4(go_panic_t* panic, float u, float low, float high) {
+    float t1 = uniformBetween_b5e27d5e(panic, u, low, high, nextafter(high, low));
     if (panic->raised) return 0.0f;
     return t1;
 }
 #endif
 `
 
-const clove_uniformBetween32_entry_343974d9 = `
-#ifndef uniformBetween32_entry_343974d9_defined
-#define uniformBetween32_entry_343974d9_defined
-static inline void uniformBetween32_entry_343974d9(clove_fault fault, float u, float low, float high, float* r0) {
+const clove_uniformBetween32_entry_aef761cc = `
+#ifndef uniformBetween32_entry_aef761cc_defined
+#define uniformBetween32_entry_aef761cc_defined
+static inline void uniformBetween32_entry_aef761cc(clove_fault fault, float u, float low, float high, float* r0) {
     go_panic_t panic = {0};
-    float result = uniformBetween32_064dbcc1(&panic, u, low, high);
+    float result = uniformBetween32_cbae1ec4(&panic, u, low, high);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3467,151 +3534,170 @@ static inline uchar go_math_IsInf_double(double x, long sign) { return (sign >= 
 #endif
 `
 
-const clove_uniformBetween_2454099c = `
-#if defined(cl_khr_fp64) && !defined(uniformBetween_2454099c_defined)
-#define uniformBetween_2454099c_defined
-static inline double uniformBetween_2454099c(go_panic_t* panic, double u, double low, double high, double top) {
-    if (!(low < high) || go_math_IsInf_double(high - low, 0L)) {
-        go_panic(panic, 0, 0, 0); return 0.0;
+const clove_uniformBetween_928012ec = `
+#if defined(cl_khr_fp64) && !defined(uniformBetween_928012ec_defined)
+#define uniformBetween_928012ec_defined
+static inline double uniformBetween_928012ec(go_panic_t* panic, double u, double low, double high, double top) {
+    {
+        double width = high - low;
+        if (width <= 0.0 || isnan(width) || go_math_IsInf_double(width, 0L)) {
+            go_panic(panic, 0, 0, 0); return 0.0;
+        }
     }
-    return stretch_e1593fa6(u, low, high - low, top);
+    return stretch_81d6123b(u, low, high - low, top);
 }
 #endif
 `
 
-const clove_uniformBetween64_ec1d4ff5 = `
-#if defined(cl_khr_fp64) && !defined(uniformBetween64_ec1d4ff5_defined)
-#define uniformBetween64_ec1d4ff5_defined
-static inline double uniformBetween64_ec1d4ff5(go_panic_t* panic, double u, double low, double high) {
-    double t1 = uniformBetween_2454099c(panic, u, low, high, nextafter(high, low));
+const clove_uniformBetween64_06a3d195 = `
+#if defined(cl_khr_fp64) && !defined(uniformBetween64_06a3d195_defined)
+#define uniformBetween64_06a3d195_defined
+static inline double uniformBetween64_06a3d195(go_panic_t* panic, double u, double low, double high) {
+    double t1 = uniformBetween_928012ec(panic, u, low, high, nextafter(high, low));
     if (panic->raised) return 0.0;
     return t1;
 }
 #endif
 `
 
-const clove_uniformBetween64_entry_1a4aa271 = `
-#if defined(cl_khr_fp64) && !defined(uniformBetween64_entry_1a4aa271_defined)
-#define uniformBetween64_entry_1a4aa271_defined
-static inline void uniformBetween64_entry_1a4aa271(clove_fault fault, double u, double low, double high, double* r0) {
+const clove_uniformBetween64_entry_49d2b63f = `
+#if defined(cl_khr_fp64) && !defined(uniformBetween64_entry_49d2b63f_defined)
+#define uniformBetween64_entry_49d2b63f_defined
+static inline void uniformBetween64_entry_49d2b63f(clove_fault fault, double u, double low, double high, double* r0) {
     go_panic_t panic = {0};
-    double result = uniformBetween64_ec1d4ff5(&panic, u, low, high);
+    double result = uniformBetween64_06a3d195(&panic, u, low, high);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
 #endif
 `
 
-const clove_spread_2e639c60 = `
-#ifndef spread_2e639c60_defined
-#define spread_2e639c60_defined
-static inline float spread_2e639c60(float z, float mean, float deviation, float largest) {
-    #pragma OPENCL FP_CONTRACT OFF
-    return go_fmax_float(-largest, go_fmin_float(mean + deviation * z, largest));
+const clove_within_4d087ef5 = `
+#ifndef within_4d087ef5_defined
+#define within_4d087ef5_defined
+static inline uchar within_4d087ef5(float x, float low, float high) {
+    return low <= x && x <= high;
 }
 #endif
 `
 
-const clove_normalAround_2497af4d = `
-#ifndef normalAround_2497af4d_defined
-#define normalAround_2497af4d_defined
-static inline float normalAround_2497af4d(go_panic_t* panic, float z, float mean, float deviation, float largest) {
-    if (!(fabs(mean) <= largest && deviation >= 0.0f && deviation <= largest)) {
+const clove_spread_524c22ab = `
+#ifndef spread_524c22ab_defined
+#define spread_524c22ab_defined
+static inline float spread_524c22ab(float z, float mean, float deviation, float largest) {
+    return go_fmax_float(-largest, go_fmin_float(affine_9b5677b7(z, mean, deviation), largest));
+}
+#endif
+`
+
+const clove_normalAround_7207d895 = `
+#ifndef normalAround_7207d895_defined
+#define normalAround_7207d895_defined
+static inline float normalAround_7207d895(go_panic_t* panic, float z, float mean, float deviation, float largest) {
+    if (!within_4d087ef5(mean, -largest, largest) || !within_4d087ef5(deviation, 0.0f, largest)) {
         go_panic(panic, 1, 0, 0); return 0.0f;
     }
-    return spread_2e639c60(z, mean, deviation, largest);
+    return spread_524c22ab(z, mean, deviation, largest);
 }
 #endif
 `
 
-const clove_normalAround_entry_e7b3abe4 = `
-#ifndef normalAround_entry_e7b3abe4_defined
-#define normalAround_entry_e7b3abe4_defined
-static inline void normalAround_entry_e7b3abe4(clove_fault fault, float z, float mean, float deviation, float largest, float* r0) {
+const clove_normalAround_entry_1ca2b87b = `
+#ifndef normalAround_entry_1ca2b87b_defined
+#define normalAround_entry_1ca2b87b_defined
+static inline void normalAround_entry_1ca2b87b(clove_fault fault, float z, float mean, float deviation, float largest, float* r0) {
     go_panic_t panic = {0};
-    float result = normalAround_2497af4d(&panic, z, mean, deviation, largest);
+    float result = normalAround_7207d895(&panic, z, mean, deviation, largest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
 #endif
 `
 
-const clove_spread_717d2aa0 = `
-#if defined(cl_khr_fp64) && !defined(spread_717d2aa0_defined)
-#define spread_717d2aa0_defined
-static inline double spread_717d2aa0(double z, double mean, double deviation, double largest) {
-    #pragma OPENCL FP_CONTRACT OFF
-    return go_fmax_double(-largest, go_fmin_double(mean + deviation * z, largest));
+const clove_within_8526d638 = `
+#if defined(cl_khr_fp64) && !defined(within_8526d638_defined)
+#define within_8526d638_defined
+static inline uchar within_8526d638(double x, double low, double high) {
+    return low <= x && x <= high;
 }
 #endif
 `
 
-const clove_normalAround_a4501274 = `
-#if defined(cl_khr_fp64) && !defined(normalAround_a4501274_defined)
-#define normalAround_a4501274_defined
-static inline double normalAround_a4501274(go_panic_t* panic, double z, double mean, double deviation, double largest) {
-    if (!(fabs(mean) <= largest && deviation >= 0.0 && deviation <= largest)) {
+const clove_spread_1d229c45 = `
+#if defined(cl_khr_fp64) && !defined(spread_1d229c45_defined)
+#define spread_1d229c45_defined
+static inline double spread_1d229c45(double z, double mean, double deviation, double largest) {
+    return go_fmax_double(-largest, go_fmin_double(affine_5edb8474(z, mean, deviation), largest));
+}
+#endif
+`
+
+const clove_normalAround_8cee4491 = `
+#if defined(cl_khr_fp64) && !defined(normalAround_8cee4491_defined)
+#define normalAround_8cee4491_defined
+static inline double normalAround_8cee4491(go_panic_t* panic, double z, double mean, double deviation, double largest) {
+    if (!within_8526d638(mean, -largest, largest) || !within_8526d638(deviation, 0.0, largest)) {
         go_panic(panic, 1, 0, 0); return 0.0;
     }
-    return spread_717d2aa0(z, mean, deviation, largest);
+    return spread_1d229c45(z, mean, deviation, largest);
 }
 #endif
 `
 
-const clove_normalAround_entry_bd77dd63 = `
-#if defined(cl_khr_fp64) && !defined(normalAround_entry_bd77dd63_defined)
-#define normalAround_entry_bd77dd63_defined
-static inline void normalAround_entry_bd77dd63(clove_fault fault, double z, double mean, double deviation, double largest, double* r0) {
+const clove_normalAround_entry_4a4046f9 = `
+#if defined(cl_khr_fp64) && !defined(normalAround_entry_4a4046f9_defined)
+#define normalAround_entry_4a4046f9_defined
+static inline void normalAround_entry_4a4046f9(clove_fault fault, double z, double mean, double deviation, double largest, double* r0) {
     go_panic_t panic = {0};
-    double result = normalAround_a4501274(&panic, z, mean, deviation, largest);
+    double result = normalAround_8cee4491(&panic, z, mean, deviation, largest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
 #endif
 `
 
-const clove_exponentialOf_b8365fe4 = `
-#ifndef exponentialOf_b8365fe4_defined
-#define exponentialOf_b8365fe4_defined
-static inline float exponentialOf_b8365fe4(go_panic_t* panic, float x, float scale, float largest) {
-    if (!(scale >= 0.0f && scale <= largest)) {
+const clove_exponentialOf_2855aff9 = `
+#ifndef exponentialOf_2855aff9_defined
+#define exponentialOf_2855aff9_defined
+static inline float exponentialOf_2855aff9(go_panic_t* panic, float x, float scale, float largest) {
+    if (!within_4d087ef5(scale, 0.0f, largest)) {
         go_panic(panic, 2, 0, 0); return 0.0f;
     }
-    return spread_2e639c60(x, 0.0f, scale, largest);
+    return spread_524c22ab(x, 0.0f, scale, largest);
 }
 #endif
 `
 
-const clove_exponentialOf_entry_f5e74e0b = `
-#ifndef exponentialOf_entry_f5e74e0b_defined
-#define exponentialOf_entry_f5e74e0b_defined
-static inline void exponentialOf_entry_f5e74e0b(clove_fault fault, float x, float scale, float largest, float* r0) {
+const clove_exponentialOf_entry_7b56c660 = `
+#ifndef exponentialOf_entry_7b56c660_defined
+#define exponentialOf_entry_7b56c660_defined
+static inline void exponentialOf_entry_7b56c660(clove_fault fault, float x, float scale, float largest, float* r0) {
     go_panic_t panic = {0};
-    float result = exponentialOf_b8365fe4(&panic, x, scale, largest);
+    float result = exponentialOf_2855aff9(&panic, x, scale, largest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
 #endif
 `
 
-const clove_exponentialOf_9ae55b5a = `
-#if defined(cl_khr_fp64) && !defined(exponentialOf_9ae55b5a_defined)
-#define exponentialOf_9ae55b5a_defined
-static inline double exponentialOf_9ae55b5a(go_panic_t* panic, double x, double scale, double largest) {
-    if (!(scale >= 0.0 && scale <= largest)) {
+const clove_exponentialOf_3faa64ee = `
+#if defined(cl_khr_fp64) && !defined(exponentialOf_3faa64ee_defined)
+#define exponentialOf_3faa64ee_defined
+static inline double exponentialOf_3faa64ee(go_panic_t* panic, double x, double scale, double largest) {
+    if (!within_8526d638(scale, 0.0, largest)) {
         go_panic(panic, 2, 0, 0); return 0.0;
     }
-    return spread_717d2aa0(x, 0.0, scale, largest);
+    return spread_1d229c45(x, 0.0, scale, largest);
 }
 #endif
 `
 
-const clove_exponentialOf_entry_cf981b41 = `
-#if defined(cl_khr_fp64) && !defined(exponentialOf_entry_cf981b41_defined)
-#define exponentialOf_entry_cf981b41_defined
-static inline void exponentialOf_entry_cf981b41(clove_fault fault, double x, double scale, double largest, double* r0) {
+const clove_exponentialOf_entry_94c7b250 = `
+#if defined(cl_khr_fp64) && !defined(exponentialOf_entry_94c7b250_defined)
+#define exponentialOf_entry_94c7b250_defined
+static inline void exponentialOf_entry_94c7b250(clove_fault fault, double x, double scale, double largest, double* r0) {
     go_panic_t panic = {0};
-    double result = exponentialOf_9ae55b5a(&panic, x, scale, largest);
+    double result = exponentialOf_3faa64ee(&panic, x, scale, largest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3628,11 +3714,11 @@ static inline ulong chance_73025d95(float p) {
 #endif
 `
 
-const clove_bernoulliOf_396e3434 = `
-#ifndef bernoulliOf_396e3434_defined
-#define bernoulliOf_396e3434_defined
-static inline uchar bernoulliOf_396e3434(go_panic_t* panic, uint word, float p) {
-    if (!(p >= 0.0f && p <= 1.0f)) {
+const clove_bernoulliOf_97f1135a = `
+#ifndef bernoulliOf_97f1135a_defined
+#define bernoulliOf_97f1135a_defined
+static inline uchar bernoulliOf_97f1135a(go_panic_t* panic, uint word, float p) {
+    if (!within_4d087ef5(p, 0.0f, 1.0f)) {
         go_panic(panic, 3, 0, 0); return false;
     }
     return (ulong)word < chance_73025d95(p);
@@ -3640,12 +3726,12 @@ static inline uchar bernoulliOf_396e3434(go_panic_t* panic, uint word, float p) 
 #endif
 `
 
-const clove_bernoulliOf_entry_e67f1f4e = `
-#ifndef bernoulliOf_entry_e67f1f4e_defined
-#define bernoulliOf_entry_e67f1f4e_defined
-static inline void bernoulliOf_entry_e67f1f4e(clove_fault fault, uint word, float p, uchar* r0) {
+const clove_bernoulliOf_entry_a57a4c1c = `
+#ifndef bernoulliOf_entry_a57a4c1c_defined
+#define bernoulliOf_entry_a57a4c1c_defined
+static inline void bernoulliOf_entry_a57a4c1c(clove_fault fault, uint word, float p, uchar* r0) {
     go_panic_t panic = {0};
-    uchar result = bernoulliOf_396e3434(&panic, word, p);
+    uchar result = bernoulliOf_97f1135a(&panic, word, p);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3662,11 +3748,11 @@ static inline ulong chance_b17ef346(double p) {
 #endif
 `
 
-const clove_bernoulliOf_739bcc5d = `
-#if defined(cl_khr_fp64) && !defined(bernoulliOf_739bcc5d_defined)
-#define bernoulliOf_739bcc5d_defined
-static inline uchar bernoulliOf_739bcc5d(go_panic_t* panic, uint word, double p) {
-    if (!(p >= 0.0 && p <= 1.0)) {
+const clove_bernoulliOf_4d9473c7 = `
+#if defined(cl_khr_fp64) && !defined(bernoulliOf_4d9473c7_defined)
+#define bernoulliOf_4d9473c7_defined
+static inline uchar bernoulliOf_4d9473c7(go_panic_t* panic, uint word, double p) {
+    if (!within_8526d638(p, 0.0, 1.0)) {
         go_panic(panic, 3, 0, 0); return false;
     }
     return (ulong)word < chance_b17ef346(p);
@@ -3674,12 +3760,12 @@ static inline uchar bernoulliOf_739bcc5d(go_panic_t* panic, uint word, double p)
 #endif
 `
 
-const clove_bernoulliOf_entry_52d97b87 = `
-#if defined(cl_khr_fp64) && !defined(bernoulliOf_entry_52d97b87_defined)
-#define bernoulliOf_entry_52d97b87_defined
-static inline void bernoulliOf_entry_52d97b87(clove_fault fault, uint word, double p, uchar* r0) {
+const clove_bernoulliOf_entry_c0529b51 = `
+#if defined(cl_khr_fp64) && !defined(bernoulliOf_entry_c0529b51_defined)
+#define bernoulliOf_entry_c0529b51_defined
+static inline void bernoulliOf_entry_c0529b51(clove_fault fault, uint word, double p, uchar* r0) {
     go_panic_t panic = {0};
-    uchar result = bernoulliOf_739bcc5d(&panic, word, p);
+    uchar result = bernoulliOf_4d9473c7(&panic, word, p);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3750,10 +3836,10 @@ static inline interval_4dc37d5a intervalOf_dbdbfb0f(go_panic_t* panic, ulong low
 #endif
 `
 
-const clove_integerBetween_233a1933 = `
-#ifndef integerBetween_233a1933_defined
-#define integerBetween_233a1933_defined
-static inline ulong integerBetween_233a1933(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
+const clove_integerBetween_593de4a2 = `
+#ifndef integerBetween_593de4a2_defined
+#define integerBetween_593de4a2_defined
+static inline ulong integerBetween_593de4a2(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
     go_tuple3_ulong_uchar_uchar t1 = extent_2ccfb435((integer_064807de){.bits = low, .negative = lowNegative}, (integer_064807de){.bits = high, .negative = highNegative}, inclusive, lowest, highest);
     ulong last = t1.r0;
     uchar some = t1.r1;
@@ -3767,23 +3853,23 @@ static inline ulong integerBetween_233a1933(go_panic_t* panic, long i, Stream_54
     if (highest > 0xffffffffUL /* MaxUint32 */) {
         interval_4dc37d5a t2 = intervalOf_dbdbfb0f(panic, low, last, true);
         if (panic->raised) return 0UL;
-        go_array2_ulong t3 = integers64_bba9d98a((ulong)i / 2UL, s, t2);
+        go_array2_ulong t3 = integers64_ed723c61((ulong)i / 2UL, s, t2);
         return t3.at[i & 1L];
     }
     interval_4dc37d5a t4 = intervalOf_dbdbfb0f(panic, low, last, false);
     if (panic->raised) return 0UL;
-    go_array4_uint t5 = integers32_10b1c938((ulong)i / 4UL, s, t4);
+    go_array4_uint t5 = integers32_311ea22a((ulong)i / 4UL, s, t4);
     return (ulong)t5.at[i & 3L];
 }
 #endif
 `
 
-const clove_integerBetween_entry_42371480 = `
-#ifndef integerBetween_entry_42371480_defined
-#define integerBetween_entry_42371480_defined
-static inline void integerBetween_entry_42371480(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
+const clove_integerBetween_entry_62cf2125 = `
+#ifndef integerBetween_entry_62cf2125_defined
+#define integerBetween_entry_62cf2125_defined
+static inline void integerBetween_entry_62cf2125(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
     go_panic_t panic = {0};
-    ulong result = integerBetween_233a1933(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
+    ulong result = integerBetween_593de4a2(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3794,7 +3880,7 @@ const clove_random_philox = `
 #ifndef random_philox_defined
 #define random_philox_defined
 static inline words_8644b9db random_philox(words_8644b9db counter, uint key0, uint key1) {
-    return philox_84c27b8a(counter, key0, key1);
+    return philox_c1b62df6(counter, key0, key1);
 }
 #endif
 `
@@ -3812,7 +3898,7 @@ const clove_random_block = `
 #ifndef random_block_defined
 #define random_block_defined
 static inline words_8644b9db random_block(Stream_548a778a s, ulong n) {
-    return block_a8502052(s, n);
+    return block_926852b7(s, n);
 }
 #endif
 `
@@ -3859,7 +3945,7 @@ const clove_random_exponential32 = `
 #ifndef random_exponential32_defined
 #define random_exponential32_defined
 static inline float random_exponential32(uint word) {
-    return exponential32_48707c85(word);
+    return exponential32_5a904118(word);
 }
 #endif
 `
@@ -3877,7 +3963,7 @@ const clove_random_normal32 = `
 #ifndef random_normal32_defined
 #define random_normal32_defined
 static inline void random_normal32(uint radius, uint angle, float* r0, float* r1) {
-    go_tuple2_float_float result = normal32_f01cc612(radius, angle);
+    go_tuple2_float_float result = normal32_f9dae649(radius, angle);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -3888,7 +3974,7 @@ const clove_random_normal64 = `
 #if defined(cl_khr_fp64) && !defined(random_normal64_defined)
 #define random_normal64_defined
 static inline void random_normal64(ulong radius, ulong angle, double* r0, double* r1) {
-    go_tuple2_double_double result = normal64_c90b8445(radius, angle);
+    go_tuple2_double_double result = normal64_5aa71dd3(radius, angle);
     *r0 = result.r0;
     *r1 = result.r1;
 }

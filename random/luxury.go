@@ -112,7 +112,7 @@ func luxFloats64(i int, streams []lux, p int32, dst []float64, r recipe, a, b, b
 	streams[i] = l
 }
 
-func confine[T kmath.Float](x, a, b, bottom, top T) T { return max(bottom, min(a+T(b*x), top)) }
+func confine[T kmath.Float](x, a, b, bottom, top T) T { return max(bottom, min(affine(x, a, b), top)) }
 
 type integral interface {
 	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64

@@ -7,9 +7,12 @@ import (
 	"github.com/clove/clove/kmath"
 )
 
-// The functions here turn words into values, for every generator. A conversion
-// such as T(a*b) keeps Go from fusing the product into a sum, which would change
-// the stream on some processors.
+// The functions here turn words into values, for every generator.
+
+// affine returns a + b·x, with two roundings.
+func affine[T kmath.Float](x, a, b T) T {
+	return a + T(b*x) //nolint:unconvert // without the conversion, Go fuses the two on some processors
+}
 
 //clove:func
 //clove:export
@@ -23,7 +26,7 @@ func unit64(word uint64) float64 { return float64(word>>11) * 0x1p-53 }
 //
 //clove:func
 func stretch[T kmath.Float](u, low, width, top T) T {
-	x := low + T(width*u)
+	x := affine(u, low, width)
 	if x > top {
 		return top
 	}
@@ -36,11 +39,11 @@ func radiusSquared32(word uint32) float32 {
 	// u is 2^k·(1 - m), with 1 - m between √½ and √2.
 	scaled := math.Float32bits(float32(word | 1))
 	k := (scaled - 0x4f3504f3) &^ (1<<23 - 1) // the bits of 2³²·√½
-	m := mulAdd(math.Float32frombits(scaled-k), -0x1p-32, 1)
-	p := mulAdd(m, 0.17574531, 0.28319294)
-	p = mulAdd(mulAdd(mulAdd(p, m, 0.29669574), m, 0.33176977), m, 0.39944099)
-	p = mulAdd(mulAdd(mulAdd(p, m, 0.50002295), m, 0.66667341), m, 0.99999994)
-	return mulAdd(float32(int32(k)), -2*math.Ln2*0x1p-23, mulAdd(p, m, 2)*m)
+	m := kmath.MulAdd(math.Float32frombits(scaled-k), -0x1p-32, 1)
+	p := kmath.MulAdd(m, 0.17574531, 0.28319294)
+	p = kmath.MulAdd(kmath.MulAdd(kmath.MulAdd(p, m, 0.29669574), m, 0.33176977), m, 0.39944099)
+	p = kmath.MulAdd(kmath.MulAdd(kmath.MulAdd(p, m, 0.50002295), m, 0.66667341), m, 0.99999994)
+	return kmath.MulAdd(float32(int32(k)), -2*math.Ln2*0x1p-23, kmath.MulAdd(p, m, 2)*m)
 }
 
 //clove:func
@@ -60,9 +63,9 @@ func exponential64(word uint64) float64 { return 0 - math.Log(float64(word|1)*0x
 func normal32(radius, angle uint32) (float32, float32) {
 	a := float32(int32(angle<<2)) * (math.Pi / 2 * 0x1p-32)
 	t := a * a
-	sin := mulAdd(mulAdd(mulAdd(t, -0.00019587891, 0.00833274827), t, -0.16666664662), a*t, a)
-	cos := mulAdd(t, 0.00002446379, -0.00138875892)
-	cos = mulAdd(mulAdd(mulAdd(cos, t, 0.04166665064), t, -0.5), t, 1)
+	sin := kmath.MulAdd(kmath.MulAdd(kmath.MulAdd(t, -0.00019587891, 0.00833274827), t, -0.16666664662), a*t, a)
+	cos := kmath.MulAdd(t, 0.00002446379, -0.00138875892)
+	cos = kmath.MulAdd(kmath.MulAdd(kmath.MulAdd(cos, t, 0.04166665064), t, -0.5), t, 1)
 	return turn(kmath.Sqrt(radiusSquared32(radius)), cos, sin, angle+1<<29)
 }
 
@@ -77,7 +80,7 @@ func turn[T kmath.Float](r, x, y T, quarters uint32) (T, T) {
 	if int32(quarters) < 0 {
 		r = -r
 	}
-	if quarters&(1<<30) != 0 {
+	if int32(quarters<<1) < 0 {
 		x, y = -y, x
 	}
 	return r * x, r * y
@@ -85,7 +88,7 @@ func turn[T kmath.Float](r, x, y T, quarters uint32) (T, T) {
 
 // spread returns mean + deviation·z, held to finite values.
 func spread[T kmath.Float](z, mean, deviation, largest T) T {
-	return max(-largest, min(mean+T(deviation*z), largest))
+	return max(-largest, min(affine(z, mean, deviation), largest))
 }
 
 // chance is the number of 32-bit words that count as true.
@@ -145,5 +148,3 @@ func extent(low, high integer, inclusive bool, lowest int64, highest uint64) (la
 	}
 	return high.bits - low.bits, some, !low.less(integer{uint64(lowest), lowest < 0}) && !integer{highest, false}.less(high)
 }
-
-func mulAdd(x, y, z float32) float32 { return x*y + z }

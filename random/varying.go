@@ -9,6 +9,9 @@ import (
 // The functions here serve draws whose parameters are arrays, which only the
 // evaluation can check. They give the same values as with scalars.
 
+// within is false for NaN.
+func within[T kmath.Float](x, low, high T) bool { return low <= x && x <= high }
+
 //clove:func
 func uniformBetween32(u, low, high float32) float32 {
 	return uniformBetween(u, low, high, math.Nextafter32(high, low))
@@ -20,7 +23,7 @@ func uniformBetween64(u, low, high float64) float64 {
 }
 
 func uniformBetween[T kmath.Float](u, low, high, top T) T {
-	if !(low < high) || kmath.IsInf(high-low, 0) {
+	if width := high - low; width <= 0 || kmath.IsNaN(width) || kmath.IsInf(width, 0) {
 		panic("random.Uniform needs low < high, and a finite high - low")
 	}
 	return stretch(u, low, high-low, top)
@@ -28,7 +31,7 @@ func uniformBetween[T kmath.Float](u, low, high, top T) T {
 
 //clove:func
 func normalAround[T kmath.Float](z, mean, deviation, largest T) T {
-	if !(kmath.Abs(mean) <= largest && deviation >= 0 && deviation <= largest) {
+	if !within(mean, -largest, largest) || !within(deviation, 0, largest) {
 		panic("random.Normal needs a finite mean, and a finite deviation that is not negative")
 	}
 	return spread(z, mean, deviation, largest)
@@ -36,7 +39,7 @@ func normalAround[T kmath.Float](z, mean, deviation, largest T) T {
 
 //clove:func
 func exponentialOf[T kmath.Float](x, scale, largest T) T {
-	if !(scale >= 0 && scale <= largest) {
+	if !within(scale, 0, largest) {
 		panic("random.Exponential needs a finite scale that is not negative")
 	}
 	return spread(x, 0, scale, largest)
@@ -44,7 +47,7 @@ func exponentialOf[T kmath.Float](x, scale, largest T) T {
 
 //clove:func
 func bernoulliOf[T kmath.Float](word uint32, p T) bool {
-	if !(p >= 0 && p <= 1) {
+	if !within(p, 0, 1) {
 		panic("random.Bernoulli needs a probability from 0 to 1")
 	}
 	return uint64(word) < chance(p)

@@ -16,7 +16,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 import numpy as np
 
 mp.mp.dps = 40
@@ -109,7 +109,7 @@ def uniform(word: int, dtype: str, low: float, high: float, strict: bool) -> flo
 
 def integer(word: int, size: int, low: int, high: int) -> int | None:
     offset, rest = divmod(word * (high - low), 2**size)
-    return low + offset if rest >= 2**size % (high - low) else None
+    return int(low + offset) if rest >= 2**size % (high - low) else None
 
 
 def from_word(kind: str, dtype: str, a: float, b: float, word: int, strict: bool) -> float:
@@ -124,7 +124,7 @@ def from_word(kind: str, dtype: str, a: float, b: float, word: int, strict: bool
 
 
 def order(words: list[int]) -> list[float]:
-    return list(sorted(range(len(words)), key=words.__getitem__))
+    return [i for _, i in sorted((word, i) for i, word in enumerate(words))]
 
 
 @dataclass
@@ -138,7 +138,7 @@ class Counter:
 
     def word(self, i: int, size: int, attempt: int = 0) -> int:
         number, lane = divmod(i, 128 // size)
-        block = (self.counter + number) % 2**128
+        block: int = (self.counter + number) % 2**128
         for _ in range(attempt + 1):
             block = self.encrypt(block)
         return block >> (size * lane) & ((1 << size) - 1)
@@ -228,7 +228,13 @@ def scenario(generator: Counter | Ranlux) -> dict[str, Any]:
     """One of each draw in turn, so that each also pins how far the one before it advanced."""
     start = generator.state()
     draws = [
-        {"kind": k, "type": t, "a": repr(a), "b": repr(b), "values": " ".join(map(repr, generator.draw(k, t, a, b, COUNT)))}
+        {
+            "kind": k,
+            "type": t,
+            "a": repr(a),
+            "b": repr(b),
+            "values": " ".join(map(repr, generator.draw(k, t, a, b, COUNT))),
+        }
         for k, t, a, b in DRAWS
     ]
     return {"start": start, "draws": draws, "end": generator.state()}
@@ -251,13 +257,22 @@ def main() -> None:
     seed = 0x0123456789ABCDEF
     far = Counter(THREEFRY, 0xFEDCBA9876543210 << 64 | seed, 2**128 - 20)
     fixtures = {
-        "counters": [scenario(g) for g in (Counter(PHILOX, seed), Counter(THREEFRY, seed), Counter(PHILOX, 7, 2**64 - 3), far)],
+        "counters": [
+            scenario(g) for g in (Counter(PHILOX, seed), Counter(THREEFRY, seed), Counter(PHILOX, 7, 2**64 - 3), far)
+        ],
         "substreams": [
             {"parent": g.state(), "id": n, "child": g.substream(n).state()}
-            for g in (Counter(PHILOX, seed), Counter(PHILOX, seed).substream(1), Counter(THREEFRY, far.key, 5 << 64 | 9))
+            for g in (
+                Counter(PHILOX, seed),
+                Counter(PHILOX, seed).substream(1),
+                Counter(THREEFRY, far.key, 5 << 64 | 9),
+            )
             for n in (0, 1, 2**64 - 1)
         ],
-        "uniforms": {name: digest(Counter(name, 42).draw("uniform", "float32", -1, 2.3, 100000), "float32") for name in (PHILOX, THREEFRY)},
+        "uniforms": {
+            name: digest(Counter(name, 42).draw("uniform", "float32", -1, 2.3, 100000), "float32")
+            for name in (PHILOX, THREEFRY)
+        },
         "ranlux": [
             {"seed": s, "p": p, "streams": n, **scenario(Ranlux(s, p, n))}
             for s, p, n in ((seed, 389, 3), (2147483563, 24, 2), (1, 101, 30))

@@ -18,8 +18,8 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-import mpmath as mp  # type: ignore[import-untyped]
-from scipy import special  # type: ignore[import-untyped]
+import mpmath as mp
+from scipy import special
 
 mp.mp.dps = 30
 FOLDER = Path(__file__).parent.parent / "special" / "testdata"
@@ -76,7 +76,12 @@ def airy(_: float, z: complex) -> list[Result]:
     with mp.workdps(60):
         ai, aip, bi, bip = (f(z, derivative=d) for f in (mp.airyai, mp.airybi) for d in (0, 1))
         wave = mp.sqrt(max(abs(z), 1))
-        return [off_zeros(ai, aip / wave), off_zeros(aip, ai * wave), off_zeros(bi, bip / wave), off_zeros(bip, bi * wave)]
+        return [
+            off_zeros(ai, aip / wave),
+            off_zeros(aip, ai * wave),
+            off_zeros(bi, bip / wave),
+            off_zeros(bip, bi * wave),
+        ]
 
 
 def save(name: str, rows: Iterable[Sequence[float]]) -> None:
@@ -110,7 +115,10 @@ def accuracy() -> None:
         tabulate(f"y{n}", bessel_y, [(n, x) for x in dense])
     whole: list[Point] = [(n, x) for n in range(30) for x in [*line, *(draw.uniform(0, 45) for _ in range(12))]]
     whole += itertools.product((2, 29, -1, -4, -7), EXTREMES + [0.5, 20])
-    high = [*itertools.product((64, 100, 256, 257, -301), (1e-3, 1, 30, 150, 1e3, 1e6, 1e15)), *turning((100, 256, 257))]
+    high = [
+        *itertools.product((64, 100, 256, 257, -301), (1e-3, 1, 30, 150, 1e3, 1e6, 1e15)),
+        *turning((100, 256, 257)),
+    ]
     tabulate("jn", bessel_j, whole + [(n, -x) for n in (2, 3, -2, -3) for x in (0.5, 20)])
     tabulate("yn", bessel_y, whole)
     tabulate("jn_high", bessel_j, high + turning((499, 500, 2000)) + [(301, -400)])
@@ -118,13 +126,17 @@ def accuracy() -> None:
 
     orders = [0, 1e-10, 0.25, 0.5, 1, 1.5, 2.999999, 7.3, 20, 41.6, 63.9, 64, 80.5, 100]
     radii = [1e-5, 0.02, 1, 2, 2.01, 9, 29, 31, 55, 100]
-    scattered = [(draw.uniform(0, 100), cmath.rect(draw.uniform(0, 100), draw.uniform(-math.pi, math.pi))) for _ in range(700)]
+    scattered = [
+        (draw.uniform(0, 100), cmath.rect(draw.uniform(0, 100), draw.uniform(-math.pi, math.pi))) for _ in range(700)
+    ]
     tabulate("jv_complex", bessel_j, [(v, z) for v in orders for r in radii for z in circle(r, 8)] + scattered)
     negative = [-0.3, -0.5, -1, -2.5, -6, -17.000001, -70.2]
     tabulate("jv", bessel_j, itertools.product(orders + negative, radii + EXTREMES + [3, 75, 130, 1e3]))
     wide = [(v, z) for v in negative for r in (0.02, 1.5, 9, 40) for z in circle(r, 4)]
     wide += [(v, z) for v in (0, 0.3, 1, 2.7) for r in (1e-300, 1e-100, 1e-20, 600) for z in circle(r, 4)]
-    wide += [(v, complex(s * x, 3 * t)) for v in (0, 2.7, 90) for x in (1e4, 1e10, 1e200) for s in (1, -1) for t in (1, -1)]
+    wide += [
+        (v, complex(s * x, 3 * t)) for v in (0, 2.7, 90) for x in (1e4, 1e10, 1e200) for s in (1, -1) for t in (1, -1)
+    ]
     turns = [(v, v + d * v ** (1 / 3)) for v in (150.3, 700.5) for r in (4, 9, 12) for d in circle(r, 8)]
     tabulate("jv_wide", bessel_j, wide + turns)
     tabulate("hankel_wide", hankels, [(v, z) for v, z in wide + turns[::3] + scattered[:150] if abs(z) < 1e200])

@@ -36,7 +36,7 @@ func airyComplex(z complex128) (ai, aip, bi, bip complex128) {
 		return notANumber(), notANumber(), notANumber(), notANumber()
 	}
 	upper := complex(real(z), math.Abs(imag(z)))
-	r := cmplx.Sqrt(upper)
+	r := squareRoot(upper)
 	w, low := airyExponent(upper, r)
 	// Past an angle of π/3, ζ has left the right half-plane, and w is ζ·exp(-iπ).
 	turned := real(w) < 0 || real(z) < 0
@@ -47,7 +47,7 @@ func airyComplex(z complex128) (ai, aip, bi, bip complex128) {
 	// With f = z/√3 and order ⅔, the same gives -Ai' and Bi'.
 	f := times(1/sqrt3, r)
 	for thirds := 1.0; thirds <= 2; thirds++ {
-		m := modifiedBessel(thirds/3, w, low, true)
+		m, _ := modifiedBessel(thirds/3, w, low, true, false)
 		iInI, iInK, kInK := f, complex(0, 0), f
 		if turned {
 			turn := complex(1.5-thirds, sqrt3/2)

@@ -112,12 +112,45 @@ func wholeJ(n int, x float64) float64 {
 // parity is (-1)ⁿ for a whole n.
 func parity(n float64) float64 { return 1 - 2*math.Abs(n-2*math.Trunc(n/2)) }
 
+// jn and yn serve orders up to maxWholeOrder either side of 0. Their kernels build
+// much sooner than those for any order.
+//
+//clove:func
+//clove:export
+//clove:nobounds
+func jn(n int32, x float64) float64 {
+	if !finite(x) || n < -maxWholeOrder || n > maxWholeOrder {
+		return math.NaN()
+	}
+	j := wholeJ(int(max(n, -n)), math.Abs(x))
+	if n&1 != 0 && (n < 0) != (x < 0) {
+		return -j
+	}
+	return j
+}
+
+//clove:func
+//clove:export
+//clove:nobounds
+func yn(n int32, x float64) float64 {
+	if n < -maxWholeOrder || n > maxWholeOrder {
+		return math.NaN()
+	}
+	y := climb(int(max(n, -n)), x, true)
+	if n&1 != 0 && n < 0 {
+		return -y
+	}
+	return y
+}
+
 //clove:func
 //clove:export
 //clove:nobounds
 func jv(v, x float64) float64 {
 	whole := v == math.Trunc(v) && finite(v)
 	switch {
+	case whole && math.Abs(v) <= maxWholeOrder:
+		return jn(int32(v), x)
 	case math.IsNaN(v) || !finite(x) || x < 0 && !whole:
 		return math.NaN()
 	case !finite(v):
@@ -125,33 +158,23 @@ func jv(v, x float64) float64 {
 	case x == 0 && v < 0 && !whole:
 		return -parity(math.Floor(v)) * math.Inf(1)
 	}
-	sign := 1.0
-	if whole && (v < 0) != (x < 0) {
-		sign = parity(v)
-	}
-	if whole {
-		v, x = math.Abs(v), math.Abs(x)
-		if v <= maxWholeOrder {
-			return sign * wholeJ(int(v), x)
-		}
-	}
-	return sign * real(jvComplex(v, complex(x, 0)))
+	return real(jvComplex(v, complex(x, 0)))
 }
 
+// yWhole is yn for any order, of which it drops the fraction.
+//
 //clove:func
 //clove:export
 //clove:nobounds
-func yn(n, x float64) float64 {
-	if !finite(n) || !finite(x) || x < 0 {
-		return math.NaN()
-	}
+func yWhole(n, x float64) float64 {
 	n = math.Trunc(n)
-	sign := 1.0
-	if n < 0 {
-		n, sign = -n, parity(n)
+	switch {
+	case math.Abs(n) <= maxWholeOrder:
+		return yn(int32(n), x)
+	case !finite(n) || !finite(x) || x < 0:
+		return math.NaN()
+	case x == 0:
+		return parity(min(n, 0)) * math.Inf(-1)
 	}
-	if n <= maxWholeOrder || x == 0 {
-		return sign * climb(int(min(n, maxWholeOrder)), x, true)
-	}
-	return sign * imag(hankel(n, complex(x, 0), false))
+	return imag(hankel(n, complex(x, 0), false))
 }

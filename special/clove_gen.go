@@ -40,14 +40,24 @@ func y1Expr[T1 nd.Operand](x T1) nd.Expr {
 	return clove_y1Expr.Call(nd.AsExpr(x))
 }
 
-// jvExpr applies jv to each element of its operands, which broadcast together.
-func jvExpr[T1 nd.Operand, T2 nd.Operand](v T1, x T2) nd.Expr {
-	return clove_jvExpr.Call(nd.AsExpr(v), nd.AsExpr(x))
+// jnExpr applies jn to each element of its operands, which broadcast together.
+func jnExpr[T1 nd.Operand, T2 nd.Operand](n T1, x T2) nd.Expr {
+	return clove_jnExpr.Call(nd.AsExpr(n), nd.AsExpr(x))
 }
 
 // ynExpr applies yn to each element of its operands, which broadcast together.
 func ynExpr[T1 nd.Operand, T2 nd.Operand](n T1, x T2) nd.Expr {
 	return clove_ynExpr.Call(nd.AsExpr(n), nd.AsExpr(x))
+}
+
+// jvExpr applies jv to each element of its operands, which broadcast together.
+func jvExpr[T1 nd.Operand, T2 nd.Operand](v T1, x T2) nd.Expr {
+	return clove_jvExpr.Call(nd.AsExpr(v), nd.AsExpr(x))
+}
+
+// yWholeExpr applies yWhole to each element of its operands, which broadcast together.
+func yWholeExpr[T1 nd.Operand, T2 nd.Operand](n T1, x T2) nd.Expr {
+	return clove_yWholeExpr.Call(nd.AsExpr(n), nd.AsExpr(x))
 }
 
 // jvComplexExpr applies jvComplex to each element of its operands, which broadcast together.
@@ -88,43 +98,42 @@ const cloveHeader = clove_go_float64 +
 	clove_go_math_Inf_double +
 	clove_go_math_NaN_double +
 	clove_notANumber_01890e7a +
+	clove_squareRoot_1ec47f05 +
 	clove_go_tuple2_cdouble_cdouble +
 	clove_go_tuple2_double_double +
 	clove_exactDot_35a09b07 +
 	clove_exactProduct_4b04b6ff +
 	clove_airyExponent_e3fb492f +
 	clove_modified_634382d9 +
-	clove_root_4f234fc8 +
+	clove_go_tuple2_modified_634382d9_modified_634382d9 +
+	clove_root_7be39bd4 +
 	clove_go_fmin_double +
-	clove_span_57dd684e +
-	clove_go_cdirection_cdouble +
-	clove_go_cdiv_cdouble +
+	clove_reciprocal_297e9cb8 +
 	clove_go_array152_double +
 	clove_debyePolynomials_195d6188 +
 	clove_go_tuple3_double_cdouble_cdouble +
 	clove_go_math_Sincos_double +
 	clove_unit_ea8b0175 +
 	clove_quarterTurns_3f55399f +
-	clove_debyeExponent_add2bc95 +
+	clove_debyeExponent_7abebf34 +
 	clove_go_fmax_double +
 	clove_go_math_Ldexp_double +
 	clove_ldexp_788aedf5 +
 	clove_halfTurns_bd65bf9a +
-	clove_debye_23c6f7c3 +
-	clove_go_tuple2_modified_634382d9_modified_634382d9 +
+	clove_debye_b7d9fed1 +
 	clove_go_tuple2_double_long +
 	clove_go_math_Frexp_double +
 	clove_go_min_long +
-	clove_modified_combine_3ed9fec7 +
 	clove_go_array22_double +
 	clove_reciprocalGamma_76c5ebd6 +
-	clove_seriesK_6ec5d926 +
-	clove_millerK_0d091c74 +
-	clove_recur_eb4b4a61 +
-	clove_modifiedBessel_895224de +
+	clove_seriesK_50aa513b +
+	clove_millerK_c8a92efe +
+	clove_recur_e00f26e5 +
+	clove_modifiedBessel_46c3bf37 +
+	clove_modified_combine_3ed9fec7 +
 	clove_sideOf_ecb3b2c4 +
-	clove_airyComplex_3200472c +
-	clove_airy_c084984a +
+	clove_airyComplex_c234aa29 +
+	clove_airy_37b3755d +
 	clove_special_airy +
 	clove_special_airyComplex +
 	clove_go_array24_double +
@@ -144,27 +153,32 @@ const cloveHeader = clove_go_float64 +
 	clove_special_y0 +
 	clove_y1_c2baef0d +
 	clove_special_y1 +
-	clove_parity_cd198cf1 +
 	clove_climb_71245de2 +
 	clove_wholeJ_175289ce +
+	clove_go_max_int +
+	clove_jn_17d8f978 +
+	clove_special_jn +
+	clove_yn_86ae8f88 +
+	clove_special_yn +
+	clove_parity_cd198cf1 +
 	clove_finiteComplex_9ca7953d +
 	clove_rotate_7dabb57e +
-	clove_jvComplex_3031150c +
-	clove_jv_fb4a50dc +
+	clove_jvComplex_8e751a51 +
+	clove_jv_8f749716 +
 	clove_special_jv +
-	clove_hankelOf_d0b72261 +
-	clove_hankel_0a8ad37c +
-	clove_yn_5aaed33d +
-	clove_special_yn +
+	clove_hankelOf_5c3bf2d6 +
+	clove_hankel_3503e9e1 +
+	clove_yWhole_3d070218 +
+	clove_special_yWhole +
 	clove_special_jvComplex +
-	clove_hankel1_99546001 +
+	clove_hankel1_7d70e6e1 +
 	clove_special_hankel1 +
-	clove_hankel2_03dc9584 +
+	clove_hankel2_ab663f6b +
 	clove_special_hankel2 +
-	clove_hankelPair_ff8982fb +
-	clove_hankel1Pair_07f6c772 +
+	clove_hankelPair_dae2f5ec +
+	clove_hankel1Pair_19f403fc +
 	clove_special_hankel1Pair +
-	clove_hankel2Pair_3f96832d +
+	clove_hankel2Pair_35ae6ed3 +
 	clove_special_hankel2Pair +
 	clove_special_modified
 
@@ -173,33 +187,34 @@ var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"dbc549ff59ae50b3 func airy",
-	"8ca3d1c0c403d7a2 func airyComplex",
+	"8cf5916c872a77e6 func airyComplex",
 	"d1df1946ba212b56 const (sqrt3 ...)",
 	"12bdfc9553ab99b7 func airySeries",
 	"00982dba00b0cf60 func times",
 	"53f71d809e71666a func finite",
 	"0e0e2326ecd27197 func notANumber",
+	"43bdeaa3c8cb14c0 func squareRoot",
 	"a8c7b80c67b7daa2 func airyExponent",
 	"d43f3784f7e84ced func exactProduct",
 	"f3166b23ad3a5ee4 func exactDot",
-	"04bc6ff708c53e6a func modifiedBessel",
+	"071ead58f3896051 func modifiedBessel",
 	"ba8400ea8c9ec435 type modified",
 	"a06c1cf7d18f9a8d const (debyeSpan ...)",
-	"5f1e9ea3a645c5c3 func span",
-	"197a2ab007493283 func root",
-	"b647e23cae96782f func debye",
+	"f9eb81c317d54ced func root",
+	"644a72563b71b7cd func debye",
 	"a2cbeda5f7ca6857 const debyeTerms",
 	"24c7ea5f5deb1df1 var debyePolynomials",
-	"6b4e22195d43b55a func debyeExponent",
+	"4e99a5108bf8ec09 func reciprocal",
+	"77d946fad71b5abc func debyeExponent",
 	"1b6302c7e9967b6c func quarterTurns",
 	"c035f50d900c853d func unit",
 	"3f698d02c7798bd1 func halfTurns",
 	"ed649be25f548c60 func ldexp",
-	"13e1faaa86c5327a func recur",
-	"8d5413b82b5b922e func combine",
-	"0ee7b4e371784a39 func seriesK",
+	"0363f966f0748144 func recur",
+	"cb48b0ea26b97fd7 func seriesK",
 	"987fac0930327e9d var reciprocalGamma",
-	"fb3a4bde800fb11d func millerK",
+	"1d0c124aae70f1e9 func millerK",
+	"8d5413b82b5b922e func combine",
 	"979d94ffb47f536d func sideOf",
 	"b6aaa8a733fc1502 func j0",
 	"43a1a4ca7687ab6a func lowOrder",
@@ -211,21 +226,23 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"0cba94891a9cb7bf func j1",
 	"a481d14ad543d952 func y0",
 	"94de215fce1b8eff func y1",
-	"ec699588848ef775 func jv",
+	"5282e390fc24750d func jn",
 	"4595a07b36b1a15c const maxWholeOrder",
-	"1ed7147bca38f84e func parity",
 	"dce779cd41883ade func wholeJ",
 	"62b2a1fc65fbcfa2 func climb",
-	"2ef300f7335d6318 func jvComplex",
+	"88397f772f3ae3d3 func yn",
+	"431880003dcc607d func jv",
+	"1ed7147bca38f84e func parity",
+	"7b5bcdaff57f2a97 func jvComplex",
 	"0d7901b94665550f func finiteComplex",
 	"0644b68bd6af3f9f func rotate",
-	"743db79341790357 func yn",
-	"7b76a7be0616b866 func hankel",
-	"028472ae4a82875a func hankelOf",
+	"b57dc3e26b21ddaf func yWhole",
+	"44dde9e8c23af668 func hankel",
+	"bc51db22496797d4 func hankelOf",
 	"fa2eb8a221bedd37 func hankel1",
 	"204c3617d7c66caf func hankel2",
 	"2fc64e939d8ece85 func hankel1Pair",
-	"3cc57124e90ad7df func hankelPair",
+	"5b7e3504fd575a7f func hankelPair",
 	"e1137dd2aff63649 func hankel2Pair",
 )
 
@@ -251,45 +268,44 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Inf_double +
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
+		clove_squareRoot_1ec47f05 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_tuple2_double_double +
 		clove_exactDot_35a09b07 +
 		clove_exactProduct_4b04b6ff +
 		clove_airyExponent_e3fb492f +
 		clove_modified_634382d9 +
-		clove_root_4f234fc8 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_min_long +
-		clove_modified_combine_3ed9fec7 +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
+		clove_modified_combine_3ed9fec7 +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_3200472c +
-		clove_airy_c084984a +
-		clove_airy_entry_e67f0fc1,
-	Entry:  "airy_entry_e67f0fc1",
+		clove_airyComplex_c234aa29 +
+		clove_airy_37b3755d +
+		clove_airy_entry_586f294e,
+	Entry:  "airy_entry_586f294e",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -325,44 +341,43 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Inf_double +
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
+		clove_squareRoot_1ec47f05 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_tuple2_double_double +
 		clove_exactDot_35a09b07 +
 		clove_exactProduct_4b04b6ff +
 		clove_airyExponent_e3fb492f +
 		clove_modified_634382d9 +
-		clove_root_4f234fc8 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_min_long +
-		clove_modified_combine_3ed9fec7 +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
+		clove_modified_combine_3ed9fec7 +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_3200472c +
-		clove_airyComplex_entry_4ad136e6,
-	Entry:  "airyComplex_entry_4ad136e6",
+		clove_airyComplex_c234aa29 +
+		clove_airyComplex_entry_ebb0d32e,
+	Entry:  "airyComplex_entry_ebb0d32e",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -529,6 +544,94 @@ var clove_y1Expr = nd.Define(nd.FuncSpec{
 	},
 })
 
+var clove_jnExpr = nd.Define(nd.FuncSpec{
+	Version: 1,
+	Name:    "jn",
+	Params: []nd.Param{
+		nd.ParamOf[int32]("n", "int"),
+		nd.ParamOf[float64]("x", "double"),
+	},
+	Results: []nd.Param{
+		nd.ParamOf[float64]("", "double"),
+	},
+	OpenCL: clove_go_float64 +
+		clove_finite_a011a3c0 +
+		clove_go_math_NaN_double +
+		clove_go_fmin_double +
+		clove_go_min_long +
+		clove_go_array24_double +
+		clove_go_array4_array24_double +
+		clove_farSeries_3e158214 +
+		clove_farSum_73a729cc +
+		clove_go_tuple2_double_double +
+		clove_go_math_Sincos_double +
+		clove_go_array12_double +
+		clove_go_array4_array12_double +
+		clove_nearSeries_7a3b572c +
+		clove_nearSum_a8175660 +
+		clove_go_math_Inf_double +
+		clove_lowOrder_6d45b0d7 +
+		clove_climb_71245de2 +
+		clove_wholeJ_175289ce +
+		clove_go_max_int +
+		clove_jn_17d8f978 +
+		clove_jn_entry_b43b954f,
+	Entry:  "jn_entry_b43b954f",
+	Cost:   41301,
+	Origin: cloveOrigin,
+	Loop: func(batch nd.Batch) {
+		a0 := nd.Arg[int32](batch, 0)
+		a1 := nd.Arg[float64](batch, 1)
+		r0 := nd.Result[float64](batch, 0)
+		for i := range r0 {
+			r0[i] = jn(a0[i], a1[i])
+		}
+	},
+})
+
+var clove_ynExpr = nd.Define(nd.FuncSpec{
+	Version: 1,
+	Name:    "yn",
+	Params: []nd.Param{
+		nd.ParamOf[int32]("n", "int"),
+		nd.ParamOf[float64]("x", "double"),
+	},
+	Results: []nd.Param{
+		nd.ParamOf[float64]("", "double"),
+	},
+	OpenCL: clove_go_float64 +
+		clove_go_math_NaN_double +
+		clove_go_min_long +
+		clove_finite_a011a3c0 +
+		clove_go_array24_double +
+		clove_go_array4_array24_double +
+		clove_farSeries_3e158214 +
+		clove_farSum_73a729cc +
+		clove_go_tuple2_double_double +
+		clove_go_math_Sincos_double +
+		clove_go_array12_double +
+		clove_go_array4_array12_double +
+		clove_nearSeries_7a3b572c +
+		clove_nearSum_a8175660 +
+		clove_go_math_Inf_double +
+		clove_lowOrder_6d45b0d7 +
+		clove_climb_71245de2 +
+		clove_go_max_int +
+		clove_yn_86ae8f88 +
+		clove_yn_entry_6b1fa204,
+	Entry:  "yn_entry_6b1fa204",
+	Cost:   5153,
+	Origin: cloveOrigin,
+	Loop: func(batch nd.Batch) {
+		a0 := nd.Arg[int32](batch, 0)
+		a1 := nd.Arg[float64](batch, 1)
+		r0 := nd.Result[float64](batch, 0)
+		for i := range r0 {
+			r0[i] = yn(a0[i], a1[i])
+		}
+	},
+})
+
 var clove_jvExpr = nd.Define(nd.FuncSpec{
 	Version: 1,
 	Name:    "jv",
@@ -542,8 +645,6 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_float64 +
 		clove_finite_a011a3c0 +
 		clove_go_math_NaN_double +
-		clove_parity_cd198cf1 +
-		clove_go_math_Inf_double +
 		clove_go_fmin_double +
 		clove_go_min_long +
 		clove_go_array24_double +
@@ -556,45 +657,48 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_go_array4_array12_double +
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
+		clove_go_math_Inf_double +
 		clove_lowOrder_6d45b0d7 +
 		clove_climb_71245de2 +
 		clove_wholeJ_175289ce +
+		clove_go_max_int +
+		clove_jn_17d8f978 +
+		clove_parity_cd198cf1 +
 		clove_finiteComplex_9ca7953d +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
 		clove_go_cmul_cdouble +
-		clove_root_4f234fc8 +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
 		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
-		clove_modified_combine_3ed9fec7 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
 		clove_rotate_7dabb57e +
-		clove_jvComplex_3031150c +
-		clove_jv_fb4a50dc +
-		clove_jv_entry_c184dc59,
-	Entry:  "jv_entry_c184dc59",
+		clove_modified_combine_3ed9fec7 +
+		clove_jvComplex_8e751a51 +
+		clove_jv_8f749716 +
+		clove_jv_entry_6f18ed86,
+	Entry:  "jv_entry_6f18ed86",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -607,9 +711,9 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 	},
 })
 
-var clove_ynExpr = nd.Define(nd.FuncSpec{
+var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 	Version: 1,
-	Name:    "yn",
+	Name:    "yWhole",
 	Params: []nd.Param{
 		nd.ParamOf[float64]("n", "double"),
 		nd.ParamOf[float64]("x", "double"),
@@ -618,10 +722,9 @@ var clove_ynExpr = nd.Define(nd.FuncSpec{
 		nd.ParamOf[float64]("", "double"),
 	},
 	OpenCL: clove_go_float64 +
-		clove_finite_a011a3c0 +
 		clove_go_math_NaN_double +
-		clove_parity_cd198cf1 +
 		clove_go_min_long +
+		clove_finite_a011a3c0 +
 		clove_go_array24_double +
 		clove_go_array4_array24_double +
 		clove_farSeries_3e158214 +
@@ -635,44 +738,46 @@ var clove_ynExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Inf_double +
 		clove_lowOrder_6d45b0d7 +
 		clove_climb_71245de2 +
+		clove_go_max_int +
+		clove_yn_86ae8f88 +
+		clove_parity_cd198cf1 +
 		clove_go_fmin_double +
 		clove_finiteComplex_9ca7953d +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
-		clove_unit_ea8b0175 +
-		clove_quarterTurns_3f55399f +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
 		clove_go_cmul_cdouble +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
 		clove_times_4e461705 +
-		clove_halfTurns_bd65bf9a +
-		clove_go_math_Ldexp_double +
-		clove_ldexp_788aedf5 +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_d0b72261 +
-		clove_root_4f234fc8 +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
-		clove_debyeExponent_add2bc95 +
+		clove_unit_ea8b0175 +
+		clove_quarterTurns_3f55399f +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_math_Ldexp_double +
+		clove_ldexp_788aedf5 +
+		clove_halfTurns_bd65bf9a +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
 		clove_rotate_7dabb57e +
-		clove_hankel_0a8ad37c +
-		clove_yn_5aaed33d +
-		clove_yn_entry_3fcdc024,
-	Entry:  "yn_entry_3fcdc024",
+		clove_modified_combine_3ed9fec7 +
+		clove_hankelOf_5c3bf2d6 +
+		clove_hankel_3503e9e1 +
+		clove_yWhole_3d070218 +
+		clove_yWhole_entry_a1ea7b7e,
+	Entry:  "yWhole_entry_a1ea7b7e",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -680,7 +785,7 @@ var clove_ynExpr = nd.Define(nd.FuncSpec{
 		a1 := nd.Arg[float64](batch, 1)
 		r0 := nd.Result[float64](batch, 0)
 		for i := range r0 {
-			r0[i] = yn(a0[i], a1[i])
+			r0[i] = yWhole(a0[i], a1[i])
 		}
 	},
 })
@@ -701,13 +806,13 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
 		clove_go_cmul_cdouble +
-		clove_root_4f234fc8 +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
 		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
@@ -715,28 +820,27 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_min_long +
-		clove_modified_combine_3ed9fec7 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
 		clove_rotate_7dabb57e +
-		clove_jvComplex_3031150c +
-		clove_jvComplex_entry_4811ab47,
-	Entry:  "jvComplex_entry_4811ab47",
+		clove_modified_combine_3ed9fec7 +
+		clove_jvComplex_8e751a51 +
+		clove_jvComplex_entry_cc461597,
+	Entry:  "jvComplex_entry_cc461597",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -765,44 +869,43 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_cmul_cdouble +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
+		clove_go_fmin_double +
+		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
+		clove_go_array152_double +
+		clove_debyePolynomials_195d6188 +
+		clove_go_tuple3_double_cdouble_cdouble +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_go_cmul_cdouble +
-		clove_times_4e461705 +
-		clove_halfTurns_bd65bf9a +
+		clove_debyeExponent_7abebf34 +
+		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_d0b72261 +
-		clove_root_4f234fc8 +
-		clove_go_fmin_double +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
-		clove_go_array152_double +
-		clove_debyePolynomials_195d6188 +
-		clove_go_tuple3_double_cdouble_cdouble +
-		clove_debyeExponent_add2bc95 +
-		clove_go_fmax_double +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_halfTurns_bd65bf9a +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_min_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
 		clove_rotate_7dabb57e +
-		clove_hankel_0a8ad37c +
-		clove_hankel1_99546001 +
-		clove_hankel1_entry_bed7dddd,
-	Entry:  "hankel1_entry_bed7dddd",
+		clove_modified_combine_3ed9fec7 +
+		clove_hankelOf_5c3bf2d6 +
+		clove_hankel_3503e9e1 +
+		clove_hankel1_7d70e6e1 +
+		clove_hankel1_entry_d4921fd1,
+	Entry:  "hankel1_entry_d4921fd1",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -831,44 +934,43 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
+		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_cmul_cdouble +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
+		clove_go_fmin_double +
+		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
+		clove_go_array152_double +
+		clove_debyePolynomials_195d6188 +
+		clove_go_tuple3_double_cdouble_cdouble +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_go_cmul_cdouble +
-		clove_times_4e461705 +
-		clove_halfTurns_bd65bf9a +
+		clove_debyeExponent_7abebf34 +
+		clove_go_fmax_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_d0b72261 +
-		clove_root_4f234fc8 +
-		clove_go_fmin_double +
-		clove_span_57dd684e +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
-		clove_go_array152_double +
-		clove_debyePolynomials_195d6188 +
-		clove_go_tuple3_double_cdouble_cdouble +
-		clove_debyeExponent_add2bc95 +
-		clove_go_fmax_double +
-		clove_debye_23c6f7c3 +
-		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_halfTurns_bd65bf9a +
+		clove_debye_b7d9fed1 +
 		clove_go_tuple2_double_long +
 		clove_go_math_Frexp_double +
 		clove_go_min_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_modifiedBessel_895224de +
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
 		clove_rotate_7dabb57e +
-		clove_hankel_0a8ad37c +
-		clove_hankel2_03dc9584 +
-		clove_hankel2_entry_98577c03,
-	Entry:  "hankel2_entry_98577c03",
+		clove_modified_combine_3ed9fec7 +
+		clove_hankelOf_5c3bf2d6 +
+		clove_hankel_3503e9e1 +
+		clove_hankel2_ab663f6b +
+		clove_hankel2_entry_37c43b57,
+	Entry:  "hankel2_entry_37c43b57",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -898,21 +1000,13 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
-		clove_rotate_7dabb57e +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
-		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
-		clove_go_min_long +
-		clove_go_math_Ldexp_double +
-		clove_ldexp_788aedf5 +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
 		clove_go_cmul_cdouble +
-		clove_modified_combine_3ed9fec7 +
-		clove_root_4f234fc8 +
-		clove_times_4e461705 +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_span_57dd684e +
+		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
@@ -920,20 +1014,28 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
+		clove_go_math_Ldexp_double +
+		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
+		clove_debye_b7d9fed1 +
+		clove_go_tuple2_double_long +
+		clove_go_math_Frexp_double +
+		clove_go_min_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_hankelOf_d0b72261 +
-		clove_hankelPair_ff8982fb +
-		clove_hankel1Pair_07f6c772 +
-		clove_hankel1Pair_entry_7362e43c,
-	Entry:  "hankel1Pair_entry_7362e43c",
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
+		clove_rotate_7dabb57e +
+		clove_modified_combine_3ed9fec7 +
+		clove_hankelOf_5c3bf2d6 +
+		clove_hankelPair_dae2f5ec +
+		clove_hankel1Pair_19f403fc +
+		clove_hankel1Pair_entry_2f51034b,
+	Entry:  "hankel1Pair_entry_2f51034b",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -963,21 +1065,13 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_NaN_double +
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
-		clove_rotate_7dabb57e +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
-		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
-		clove_go_min_long +
-		clove_go_math_Ldexp_double +
-		clove_ldexp_788aedf5 +
-		clove_go_cdirection_cdouble +
-		clove_go_cdiv_cdouble +
 		clove_go_cmul_cdouble +
-		clove_modified_combine_3ed9fec7 +
-		clove_root_4f234fc8 +
-		clove_times_4e461705 +
+		clove_squareRoot_1ec47f05 +
+		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_span_57dd684e +
+		clove_times_4e461705 +
+		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
@@ -985,20 +1079,28 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_add2bc95 +
+		clove_debyeExponent_7abebf34 +
 		clove_go_fmax_double +
+		clove_go_math_Ldexp_double +
+		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_23c6f7c3 +
+		clove_debye_b7d9fed1 +
+		clove_go_tuple2_double_long +
+		clove_go_math_Frexp_double +
+		clove_go_min_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_6ec5d926 +
-		clove_millerK_0d091c74 +
-		clove_recur_eb4b4a61 +
-		clove_hankelOf_d0b72261 +
-		clove_hankelPair_ff8982fb +
-		clove_hankel2Pair_3f96832d +
-		clove_hankel2Pair_entry_b3ae7801,
-	Entry:  "hankel2Pair_entry_b3ae7801",
+		clove_seriesK_50aa513b +
+		clove_millerK_c8a92efe +
+		clove_recur_e00f26e5 +
+		clove_modifiedBessel_46c3bf37 +
+		clove_rotate_7dabb57e +
+		clove_modified_combine_3ed9fec7 +
+		clove_hankelOf_5c3bf2d6 +
+		clove_hankelPair_dae2f5ec +
+		clove_hankel2Pair_35ae6ed3 +
+		clove_hankel2Pair_entry_46130ef2,
+	Entry:  "hankel2Pair_entry_46130ef2",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1119,6 +1221,21 @@ static inline cdouble_t notANumber_01890e7a(void) {
 #endif
 `
 
+const clove_squareRoot_1ec47f05 = `
+#if defined(cl_khr_fp64) && !defined(squareRoot_1ec47f05_defined)
+#define squareRoot_1ec47f05_defined
+static inline cdouble_t squareRoot_1ec47f05(cdouble_t z) {
+    #pragma OPENCL FP_CONTRACT OFF
+    double large = sqrt(fabs(z.real) / 2.0 + cdouble_abs(z) / 2.0);
+    double small = z.imag / (2.0 * large + 9.332636185032189e-302);
+    if (z.real < 0.0) {
+        return cdouble_new(fabs(small), copysign(large, z.imag));
+    }
+    return cdouble_new(large, small);
+}
+#endif
+`
+
 const clove_go_tuple2_cdouble_cdouble = `
 #if defined(cl_khr_fp64) && !defined(go_tuple2_cdouble_cdouble_defined)
 #define go_tuple2_cdouble_cdouble_defined
@@ -1198,13 +1315,20 @@ typedef struct {
 #endif
 `
 
-const clove_root_4f234fc8 = `
-#if defined(cl_khr_fp64) && !defined(root_4f234fc8_defined)
-#define root_4f234fc8_defined
-static inline cdouble_t root_4f234fc8(double nu, cdouble_t w) {
+const clove_go_tuple2_modified_634382d9_modified_634382d9 = `
+#if defined(cl_khr_fp64) && !defined(go_tuple2_modified_634382d9_modified_634382d9_defined)
+#define go_tuple2_modified_634382d9_modified_634382d9_defined
+typedef struct { modified_634382d9 r0; modified_634382d9 r1; } go_tuple2_modified_634382d9_modified_634382d9;
+#endif
+`
+
+const clove_root_7be39bd4 = `
+#if defined(cl_khr_fp64) && !defined(root_7be39bd4_defined)
+#define root_7be39bd4_defined
+static inline cdouble_t root_7be39bd4(double nu, cdouble_t w) {
     double a = fabs(w.real);
-    double b = w.imag;
-    return go_cmul_cdouble(cdouble_sqrt(cdouble_new(nu - b, a)), cdouble_sqrt(cdouble_new(nu + b, -a)));
+    double b = fabs(w.imag);
+    return go_cmul_cdouble(squareRoot_1ec47f05(cdouble_new(nu - b, a)), squareRoot_1ec47f05(cdouble_new(nu + b, -a)));
 }
 #endif
 `
@@ -1217,35 +1341,15 @@ static inline double go_fmin_double(double x, double y) { return x == y ? as_dou
 #endif
 `
 
-const clove_span_57dd684e = `
-#if defined(cl_khr_fp64) && !defined(span_57dd684e_defined)
-#define span_57dd684e_defined
-static inline double span_57dd684e(double nu, cdouble_t w) {
+const clove_reciprocal_297e9cb8 = `
+#if defined(cl_khr_fp64) && !defined(reciprocal_297e9cb8_defined)
+#define reciprocal_297e9cb8_defined
+static inline cdouble_t reciprocal_297e9cb8(cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
-    double s = cdouble_abs(root_4f234fc8(nu, w));
-    double p = go_fmin_double(nu, cdouble_abs(w)) / s;
-    return s / (1.0 + 3.0 * p * p);
-}
-#endif
-`
-
-const clove_go_cdirection_cdouble = `
-#if defined(cl_khr_fp64) && !defined(go_cdirection_cdouble_defined)
-#define go_cdirection_cdouble_defined
-static inline cdouble_t go_cdirection_cdouble(cdouble_t z) { return cdouble_new(isinf(z.real) ? sign(z.real) : 0, isinf(z.imag) ? sign(z.imag) : 0); }
-#endif
-`
-
-const clove_go_cdiv_cdouble = `
-#if defined(cl_khr_fp64) && !defined(go_cdiv_cdouble_defined)
-#define go_cdiv_cdouble_defined
-// An infinity over a finite number is infinite, and the reverse is zero, even where the formula gives NaN.
-static inline cdouble_t go_cdiv_cdouble(cdouble_t a, cdouble_t b) {
-    cdouble_t q = cdouble_divide(a, b);
-    if (!isnan(q.real) || !isnan(q.imag)) return q;
-    if (cdouble_isinf(a) && cdouble_isfinite(b)) return cdouble_mulr(cdouble_mul(go_cdirection_cdouble(a), cdouble_conj(b)), INFINITY);
-    if (cdouble_isinf(b) && cdouble_isfinite(a)) return cdouble_mulr(cdouble_mul(a, cdouble_conj(go_cdirection_cdouble(b))), 0);
-    return q;
+    double shrink = 1.0 / (fabs(z.real) + fabs(z.imag));
+    double x = z.real * shrink;
+    double y = z.imag * shrink;
+    return times_4e461705(shrink / (x * x + y * y), cdouble_new(x, -y));
 }
 #endif
 `
@@ -1347,25 +1451,27 @@ static inline cdouble_t quarterTurns_3f55399f(double t) {
 #endif
 `
 
-const clove_debyeExponent_add2bc95 = `
-#if defined(cl_khr_fp64) && !defined(debyeExponent_add2bc95_defined)
-#define debyeExponent_add2bc95_defined
-static inline go_tuple3_double_cdouble_cdouble debyeExponent_add2bc95(double nu, cdouble_t w, cdouble_t s) {
+const clove_debyeExponent_7abebf34 = `
+#if defined(cl_khr_fp64) && !defined(debyeExponent_7abebf34_defined)
+#define debyeExponent_7abebf34_defined
+static inline go_tuple3_double_cdouble_cdouble debyeExponent_7abebf34(double nu, cdouble_t w, cdouble_t s, double size) {
+    #pragma OPENCL FP_CONTRACT OFF
     double large = 0.0;
     cdouble_t rest = cdouble_new(0.0, 0.0);
     cdouble_t phase = cdouble_new(0.0, 0.0);
-    if (cdouble_abs(s) < nu / 2.0) {
+    {
         cdouble_t t = times_4e461705(1.0 / nu, s);
-        for (double k = 55.0; k > 1.0; k -= 2.0) {
-            rest = go_cmul_cdouble(go_cmul_cdouble(t, t), cdouble_add(rest, cdouble_new(1.0 / k, 0.0)));
+        if (t.real * t.real + t.imag * t.imag < 0.25) {
+            for (double k = 55.0; k > 1.0; k -= 2.0) {
+                rest = go_cmul_cdouble(go_cmul_cdouble(t, t), cdouble_add(rest, cdouble_new(1.0 / k, 0.0)));
+            }
+            return (go_tuple3_double_cdouble_cdouble){0.0, go_cmul_cdouble(cdouble_neg(s), rest), quarterTurns_3f55399f(nu)};
         }
-        return (go_tuple3_double_cdouble_cdouble){0.0, go_cmul_cdouble(cdouble_neg(s), rest), quarterTurns_3f55399f(nu)};
     }
-    double size = cdouble_abs(w);
     cdouble_t top = cdouble_add(cdouble_new(nu, 0.0), s);
     cdouble_t turned = go_cmul_cdouble(top, cdouble_new(w.real / size, -w.imag / size));
     cdouble_t logarithm = cdouble_new(log(cdouble_abs(top) / size), atan2(turned.imag, turned.real));
-    return (go_tuple3_double_cdouble_cdouble){w.real, times_4e461705(nu, cdouble_sub(go_cdiv_cdouble(cdouble_new(nu, 0.0), cdouble_add(s, w)), logarithm)), unit_ea8b0175(w.imag)};
+    return (go_tuple3_double_cdouble_cdouble){w.real, times_4e461705(nu, cdouble_sub(times_4e461705(nu, reciprocal_297e9cb8(cdouble_add(s, w))), logarithm)), unit_ea8b0175(w.imag)};
 }
 #endif
 `
@@ -1404,10 +1510,10 @@ static inline cdouble_t halfTurns_bd65bf9a(double t) {
 #endif
 `
 
-const clove_debye_23c6f7c3 = `
-#if defined(cl_khr_fp64) && !defined(debye_23c6f7c3_defined)
-#define debye_23c6f7c3_defined
-static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t low) {
+const clove_debye_b7d9fed1 = `
+#if defined(cl_khr_fp64) && !defined(debye_b7d9fed1_defined)
+#define debye_b7d9fed1_defined
+static inline modified_634382d9 debye_b7d9fed1(double nu, cdouble_t w, cdouble_t low, cdouble_t s, double size, double span) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar below = w.imag < 0.0;
     if (below) {
@@ -1416,8 +1522,7 @@ static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t
         w = t1;
         low = t2;
     }
-    cdouble_t s = root_4f234fc8(nu, w);
-    cdouble_t inverse = go_cdiv_cdouble(cdouble_new(1.0, 0.0), s);
+    cdouble_t inverse = reciprocal_297e9cb8(s);
     cdouble_t p = times_4e461705(nu, inverse);
     cdouble_t squared = go_cmul_cdouble(p, p);
     cdouble_t sumI = cdouble_new(1.0, 0.0);
@@ -1425,7 +1530,7 @@ static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t
     cdouble_t power = cdouble_new(1.0, 0.0);
     double sign = 1.0;
     double bound = 1.0;
-    double reach = 2.0 * span_57dd684e(nu, w);
+    double fall = 0.5 / span;
     long at = 0L;
     for (long k = 1L; k <= 16L /* debyeTerms */ && bound > 1.0e-17; k += 1L) {
         cdouble_t u = cdouble_new(0.0, 0.0);
@@ -1438,9 +1543,9 @@ static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t
         sign = -sign;
         sumI = cdouble_add(sumI, go_cmul_cdouble(u, power));
         sumK = cdouble_add(sumK, times_4e461705(sign, go_cmul_cdouble(u, power)));
-        bound *= (double)k / reach;
+        bound *= (double)k * fall;
     }
-    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_add2bc95(nu, w, s);
+    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_7abebf34(nu, w, s, size);
     double large = t4.r0;
     cdouble_t rest = t4.r1;
     cdouble_t phase = t4.r2;
@@ -1455,7 +1560,7 @@ static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t
         magnitude = exp(large - twos * 0.6931471787393093 /* ln2High */ + rest.real - twos * 1.8206359985041462e-09);
     }
     phase = go_cmul_cdouble(phase, unit_ea8b0175(rest.imag));
-    cdouble_t front = go_cdiv_cdouble(cdouble_new(1.0, 0.0), cdouble_sqrt(s));
+    cdouble_t front = squareRoot_1ec47f05(inverse);
     modified_634382d9 m = (modified_634382d9){.i = times_4e461705(magnitude / 2.5066282746310007, go_cmul_cdouble(go_cmul_cdouble(front, phase), sumI)), .k = times_4e461705(1.2533141373155003 / magnitude, go_cmul_cdouble(go_cmul_cdouble(front, cdouble_conj(phase)), sumK)), .scale = convert_long_sat(twos)};
     if (w.imag > nu && m.scale > -64L) {
         m.i = cdouble_add(m.i, ldexp_788aedf5(go_cmul_cdouble(go_cmul_cdouble(cdouble_new(0.0, 0.3183098861837907), halfTurns_bd65bf9a(nu)), m.k), (long)((ulong)-2L * (ulong)m.scale)));
@@ -1468,13 +1573,6 @@ static inline modified_634382d9 debye_23c6f7c3(double nu, cdouble_t w, cdouble_t
     }
     return m;
 }
-#endif
-`
-
-const clove_go_tuple2_modified_634382d9_modified_634382d9 = `
-#if defined(cl_khr_fp64) && !defined(go_tuple2_modified_634382d9_modified_634382d9_defined)
-#define go_tuple2_modified_634382d9_modified_634382d9_defined
-typedef struct { modified_634382d9 r0; modified_634382d9 r1; } go_tuple2_modified_634382d9_modified_634382d9;
 #endif
 `
 
@@ -1504,15 +1602,6 @@ static inline long go_min_long(long x, long y) { return x < y ? x : y; }
 #endif
 `
 
-const clove_modified_combine_3ed9fec7 = `
-#if defined(cl_khr_fp64) && !defined(modified_combine_3ed9fec7_defined)
-#define modified_combine_3ed9fec7_defined
-static inline cdouble_t modified_combine_3ed9fec7(modified_634382d9 m, cdouble_t a, cdouble_t b) {
-    return cdouble_add(ldexp_788aedf5(go_cmul_cdouble(a, m.i), m.scale), ldexp_788aedf5(go_cmul_cdouble(b, m.k), (long)-(ulong)m.scale));
-}
-#endif
-`
-
 const clove_go_array22_double = `
 #if defined(cl_khr_fp64) && !defined(go_array22_double_defined)
 #define go_array22_double_defined
@@ -1532,10 +1621,10 @@ __constant go_array22_double reciprocalGamma_76c5ebd6 = {{1.0, 0.577215664901532
 #endif
 `
 
-const clove_seriesK_6ec5d926 = `
-#if defined(cl_khr_fp64) && !defined(seriesK_6ec5d926_defined)
-#define seriesK_6ec5d926_defined
-static inline go_tuple2_cdouble_cdouble seriesK_6ec5d926(double mu, cdouble_t w) {
+const clove_seriesK_50aa513b = `
+#if defined(cl_khr_fp64) && !defined(seriesK_50aa513b_defined)
+#define seriesK_50aa513b_defined
+static inline go_tuple2_cdouble_cdouble seriesK_50aa513b(double mu, cdouble_t scaled, long shift, double size) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t k0 = cdouble_new(0.0, 0.0);
     cdouble_t k1 = cdouble_new(0.0, 0.0);
@@ -1545,17 +1634,17 @@ static inline go_tuple2_cdouble_cdouble seriesK_6ec5d926(double mu, cdouble_t w)
         even = even * mu * mu + reciprocalGamma_76c5ebd6.at[j];
         odd = odd * mu * mu + reciprocalGamma_76c5ebd6.at[j + 1L];
     }
-    double size = cdouble_abs(w);
-    cdouble_t logarithm = cdouble_new(-log(size / 2.0), -atan2(w.imag, w.real));
-    if (size < 9.332636185032189e-302) {
-        logarithm = cdouble_new(70.00786523655448 - log(cdouble_abs(ldexp_788aedf5(w, 100L))), logarithm.imag);
-    }
+    double x = scaled.real;
+    double y = scaled.imag;
+    cdouble_t logarithm = cdouble_new(-log((x * x + y * y) / 4.0) / 2.0 - (double)shift * 0.6931471805599453 /* Ln2 */, -atan2(y, x));
     cdouble_t sigma = times_4e461705(mu, logarithm);
-    cdouble_t up = cdouble_exp(sigma);
-    cdouble_t down = go_cdiv_cdouble(cdouble_new(1.0, 0.0), up);
+    double grown = exp(sigma.real);
+    cdouble_t phase = unit_ea8b0175(sigma.imag);
+    cdouble_t up = times_4e461705(grown, phase);
+    cdouble_t down = times_4e461705(1.0 / grown, cdouble_conj(phase));
     cdouble_t sinhOverSigma = cdouble_new(1.0, 0.0);
-    if (cdouble_abs(sigma) > 1.0) {
-        sinhOverSigma = go_cdiv_cdouble(times_4e461705(0.5, cdouble_sub(up, down)), sigma);
+    if (fabs(sigma.real) > 0.6) {
+        sinhOverSigma = go_cmul_cdouble(times_4e461705(0.5, cdouble_sub(up, down)), reciprocal_297e9cb8(sigma));
     } else {
         for (double j = 18.0; j > 0.0; j -= 2.0) {
             sinhOverSigma = cdouble_add(cdouble_new(1.0, 0.0), times_4e461705(1.0 / (j * (j + 1.0)), go_cmul_cdouble(go_cmul_cdouble(sigma, sigma), sinhOverSigma)));
@@ -1572,8 +1661,8 @@ static inline go_tuple2_cdouble_cdouble seriesK_6ec5d926(double mu, cdouble_t w)
     k0 = t1;
     k1 = t2;
     cdouble_t c = cdouble_new(1.0, 0.0);
-    cdouble_t quarter = times_4e461705(0.25, go_cmul_cdouble(w, w));
-    for (double k = 1.0; k <= 13.0; k += 1.0) {
+    cdouble_t quarter = ldexp_788aedf5(go_cmul_cdouble(scaled, scaled), (long)(2UL * (ulong)shift - 2UL));
+    for (double k = 1.0; k <= 8.0 + 3.0 * size; k += 1.0) {
         f = times_4e461705(1.0 / (k * k - mu * mu), cdouble_add(cdouble_add(times_4e461705(k, f), p), q));
         cdouble_t t3 = times_4e461705(1.0 / (k - mu), p);
         cdouble_t t4 = times_4e461705(1.0 / (k + mu), q);
@@ -1588,71 +1677,62 @@ static inline go_tuple2_cdouble_cdouble seriesK_6ec5d926(double mu, cdouble_t w)
 #endif
 `
 
-const clove_millerK_0d091c74 = `
-#if defined(cl_khr_fp64) && !defined(millerK_0d091c74_defined)
-#define millerK_0d091c74_defined
-static inline go_tuple2_cdouble_cdouble millerK_0d091c74(double mu, cdouble_t w) {
+const clove_millerK_c8a92efe = `
+#if defined(cl_khr_fp64) && !defined(millerK_c8a92efe_defined)
+#define millerK_c8a92efe_defined
+static inline go_tuple2_cdouble_cdouble millerK_c8a92efe(double mu, cdouble_t w, double size) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t k0 = cdouble_new(0.0, 0.0);
     cdouble_t k1 = cdouble_new(0.0, 0.0);
     cdouble_t u = cdouble_new(1.0, 0.0);
     cdouble_t above = cdouble_new(0.0, 0.0);
     cdouble_t sum = cdouble_new(1.0, 0.0);
-    for (double n = ceil(380.0 / (cdouble_abs(w) + w.real)) + 10.0; n > 1.0; n -= 1.0) {
+    for (double n = ceil(380.0 / (size + w.real)) + 10.0; n > 1.0; n -= 1.0) {
         cdouble_t t1 = times_4e461705(n / ((n - 0.5) * (n - 0.5) - mu * mu), cdouble_sub(times_4e461705(2.0, go_cmul_cdouble(cdouble_add(cdouble_new(n, 0.0), w), u)), times_4e461705(n + 1.0, above)));
         cdouble_t t2 = u;
         u = t1;
         above = t2;
         sum = cdouble_add(sum, u);
     }
-    cdouble_t toFirst = go_cdiv_cdouble(cdouble_new((0.25 - mu * mu) / 2.0, 0.0), cdouble_sub(go_cmul_cdouble(cdouble_add(cdouble_new(1.0, 0.0), w), u), above));
-    k0 = go_cdiv_cdouble(times_4e461705(1.2533141373155003, cdouble_exp(cdouble_neg(w))), go_cmul_cdouble(cdouble_sqrt(w), cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(sum, toFirst))));
-    return (go_tuple2_cdouble_cdouble){k0, go_cmul_cdouble(k0, cdouble_add(cdouble_new(1.0, 0.0), go_cdiv_cdouble(cdouble_sub(cdouble_new(mu + 0.5, 0.0), go_cmul_cdouble(u, toFirst)), w)))};
+    cdouble_t toFirst = times_4e461705((0.25 - mu * mu) / 2.0, reciprocal_297e9cb8(cdouble_sub(go_cmul_cdouble(cdouble_add(cdouble_new(1.0, 0.0), w), u), above)));
+    cdouble_t inverse = reciprocal_297e9cb8(w);
+    k0 = go_cmul_cdouble(go_cmul_cdouble(times_4e461705(1.2533141373155003 * exp(-w.real), unit_ea8b0175(-w.imag)), squareRoot_1ec47f05(inverse)), reciprocal_297e9cb8(cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(sum, toFirst))));
+    return (go_tuple2_cdouble_cdouble){k0, go_cmul_cdouble(k0, cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(cdouble_sub(cdouble_new(mu + 0.5, 0.0), go_cmul_cdouble(u, toFirst)), inverse)))};
 }
 #endif
 `
 
-const clove_recur_eb4b4a61 = `
-#if defined(cl_khr_fp64) && !defined(recur_eb4b4a61_defined)
-#define recur_eb4b4a61_defined
-static inline go_tuple2_modified_634382d9_modified_634382d9 recur_eb4b4a61(double nu, cdouble_t w, uchar needI) {
+const clove_recur_e00f26e5 = `
+#if defined(cl_khr_fp64) && !defined(recur_e00f26e5_defined)
+#define recur_e00f26e5_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 recur_e00f26e5(double nu, cdouble_t w, double size, double steps, cdouble_t k0, cdouble_t k1, uchar needI) {
     #pragma OPENCL FP_CONTRACT OFF
     modified_634382d9 at = (modified_634382d9){0};
     modified_634382d9 next = (modified_634382d9){0};
-    double size = cdouble_abs(w);
     go_tuple2_double_long t1 = go_math_Frexp_double(size);
     long shift = t1.r1;
     shift = go_min_long((long)((ulong)shift - 2UL), 0L);
     cdouble_t scaled = ldexp_788aedf5(w, (long)-(ulong)shift);
-    cdouble_t step = go_cdiv_cdouble(cdouble_new(2.0, 0.0), scaled);
+    cdouble_t step = times_4e461705(2.0, reciprocal_297e9cb8(scaled));
     double damping = go_math_Ldexp_double(1.0, (long)(2UL * (ulong)shift));
-    double steps = round(nu);
-    cdouble_t k0 = cdouble_new(0.0, 0.0);
-    cdouble_t k1 = cdouble_new(0.0, 0.0);
-    if (nu >= 500.0 /* seededOrder */) {
-        steps = ceil(24.0 * cbrt(nu));
-        for (long j = 0; j < 2L; j++) {
-            cdouble_t t2 = k1;
-            cdouble_t t3 = modified_combine_3ed9fec7(debye_23c6f7c3(nu - steps + (double)j, w, cdouble_new(0.0, 0.0)), cdouble_new(0.0, 0.0), cdouble_new(1.0, 0.0));
-            k0 = t2;
-            k1 = t3;
+    if (steps == 0.0) {
+        steps = round(nu);
+        if (size <= 2.0) {
+            go_tuple2_cdouble_cdouble t2 = seriesK_50aa513b(nu - steps, scaled, shift, size);
+            k0 = t2.r0;
+            k1 = t2.r1;
+            k1 = go_cmul_cdouble(k1, step);
+        } else {
+            go_tuple2_cdouble_cdouble t3 = millerK_c8a92efe(nu - steps, w, size);
+            k0 = t3.r0;
+            k1 = t3.r1;
         }
-    } else if (size <= 2.0) {
-        go_tuple2_cdouble_cdouble t4 = seriesK_6ec5d926(nu - steps, w);
-        k0 = t4.r0;
-        k1 = t4.r1;
-        k1 = go_cmul_cdouble(k1, step);
-    } else {
-        go_tuple2_cdouble_cdouble t5 = millerK_0d091c74(nu - steps, w);
-        k0 = t5.r0;
-        k1 = t5.r1;
-        k1 = ldexp_788aedf5(k1, shift);
     }
     for (long j = (long)((ulong)convert_long_sat(steps) - 1UL); j >= 0L; j -= 1L) {
-        cdouble_t t6 = k1;
-        cdouble_t t7 = cdouble_add(times_4e461705(nu - (double)j, go_cmul_cdouble(step, k1)), times_4e461705(damping, k0));
-        k0 = t6;
-        k1 = t7;
+        cdouble_t t4 = k1;
+        cdouble_t t5 = cdouble_add(times_4e461705(nu - (double)j, go_cmul_cdouble(step, k1)), times_4e461705(damping, k0));
+        k0 = t4;
+        k1 = t5;
     }
     at = (modified_634382d9){.k = k0, .scale = (long)((ulong)shift * (ulong)convert_long_sat(steps))};
     next = (modified_634382d9){.k = k1, .scale = (long)((ulong)at.scale + (ulong)shift)};
@@ -1660,35 +1740,78 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 recur_eb4b4a61(doubl
         cdouble_t i0 = cdouble_new(1.0, 0.0);
         cdouble_t i1 = cdouble_new(0.0, 0.0);
         for (long j = (long)((ulong)convert_long_sat(go_fmax_double(size - nu, 0.0) + 8.0 * cbrt(size)) + 10UL); j > 0L; j -= 1L) {
-            cdouble_t t8 = cdouble_add(times_4e461705(nu + (double)j, go_cmul_cdouble(step, i0)), times_4e461705(damping, i1));
-            cdouble_t t9 = i0;
-            i0 = t8;
-            i1 = t9;
+            cdouble_t t6 = cdouble_add(times_4e461705(nu + (double)j, go_cmul_cdouble(step, i0)), times_4e461705(damping, i1));
+            cdouble_t t7 = i0;
+            i0 = t6;
+            i1 = t7;
         }
-        cdouble_t norm = go_cdiv_cdouble(cdouble_new(1.0, 0.0), go_cmul_cdouble(scaled, cdouble_add(go_cmul_cdouble(i0, k1), times_4e461705(damping, go_cmul_cdouble(i1, k0)))));
-        cdouble_t t10 = go_cmul_cdouble(i0, norm);
-        cdouble_t t11 = go_cmul_cdouble(i1, norm);
-        at.i = t10;
-        next.i = t11;
+        cdouble_t norm = reciprocal_297e9cb8(go_cmul_cdouble(scaled, cdouble_add(go_cmul_cdouble(i0, k1), times_4e461705(damping, go_cmul_cdouble(i1, k0)))));
+        cdouble_t t8 = go_cmul_cdouble(i0, norm);
+        cdouble_t t9 = go_cmul_cdouble(i1, norm);
+        at.i = t8;
+        next.i = t9;
     }
     return (go_tuple2_modified_634382d9_modified_634382d9){at, next};
 }
 #endif
 `
 
-const clove_modifiedBessel_895224de = `
-#if defined(cl_khr_fp64) && !defined(modifiedBessel_895224de_defined)
-#define modifiedBessel_895224de_defined
-static inline modified_634382d9 modifiedBessel_895224de(double nu, cdouble_t w, cdouble_t low, uchar needI) {
-    if ((nu >= 64.0 /* debyeOrder */ || cdouble_abs(w) >= 30.0 /* debyeSpan */) && span_57dd684e(nu, w) >= 30.0 /* debyeSpan */) {
-        return debye_23c6f7c3(nu, w, low);
+const clove_modifiedBessel_46c3bf37 = `
+#if defined(cl_khr_fp64) && !defined(modifiedBessel_46c3bf37_defined)
+#define modifiedBessel_46c3bf37_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_46c3bf37(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
+    #pragma OPENCL FP_CONTRACT OFF
+    modified_634382d9 at = (modified_634382d9){0};
+    modified_634382d9 next = (modified_634382d9){0};
+    double size = cdouble_abs(w);
+    double order = nu;
+    double steps = 0.0;
+    modified_634382d9 first = (modified_634382d9){0};
+    modified_634382d9 second = (modified_634382d9){0};
+    for (long found = 0L; found < 2L && (nu >= 64.0 /* debyeOrder */ || size >= 30.0 /* debyeSpan */); ) {
+        cdouble_t s = root_7be39bd4(order, w);
+        double reach = cdouble_abs(s);
+        double p = go_fmin_double(order, size) / reach;
+        double span = reach / (1.0 + 3.0 * p * p);
+        if (found == 0L && steps == 0.0 && !(span >= 30.0 /* debyeSpan */)) {
+            if (nu < 500.0 /* seededOrder */ || nu > 1.0e+12 /* maxOrder */) {
+                break;
+            }
+            steps = ceil(24.0 * cbrt(nu));
+            order -= steps;
+            continue;
+        }
+        modified_634382d9 t1 = second;
+        modified_634382d9 t2 = debye_b7d9fed1(order, w, low, s, size, span);
+        first = t1;
+        second = t2;
+        if (steps == 0.0 && !pair) {
+            return (go_tuple2_modified_634382d9_modified_634382d9){second, second};
+        }
+        {
+            long t3 = (long)((ulong)found + 1UL);
+            double t4 = order + 1.0;
+            found = t3;
+            order = t4;
+            if (found == 2L && pair) {
+                return (go_tuple2_modified_634382d9_modified_634382d9){first, second};
+            }
+        }
     }
-    if (nu > 1.0e+12 /* maxOrder */) {
-        return (modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()};
+    if (nu > 1.0e+12 /* maxOrder */ || size > 2.0e+12) {
+        return (go_tuple2_modified_634382d9_modified_634382d9){(modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}, (modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}};
     }
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = recur_eb4b4a61(nu, w, needI);
-    modified_634382d9 m = t1.r0;
-    return m;
+    go_tuple2_modified_634382d9_modified_634382d9 t5 = recur_e00f26e5(nu, w, size, steps, ldexp_788aedf5(first.k, (long)-(ulong)first.scale), ldexp_788aedf5(second.k, (long)-(ulong)second.scale), needI);
+    return (go_tuple2_modified_634382d9_modified_634382d9){t5.r0, t5.r1};
+}
+#endif
+`
+
+const clove_modified_combine_3ed9fec7 = `
+#if defined(cl_khr_fp64) && !defined(modified_combine_3ed9fec7_defined)
+#define modified_combine_3ed9fec7_defined
+static inline cdouble_t modified_combine_3ed9fec7(modified_634382d9 m, cdouble_t a, cdouble_t b) {
+    return cdouble_add(ldexp_788aedf5(go_cmul_cdouble(a, m.i), m.scale), ldexp_788aedf5(go_cmul_cdouble(b, m.k), (long)-(ulong)m.scale));
 }
 #endif
 `
@@ -1707,10 +1830,10 @@ static inline cdouble_t sideOf_ecb3b2c4(cdouble_t z, cdouble_t f) {
 #endif
 `
 
-const clove_airyComplex_3200472c = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_3200472c_defined)
-#define airyComplex_3200472c_defined
-static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_3200472c(cdouble_t z) {
+const clove_airyComplex_c234aa29 = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_c234aa29_defined)
+#define airyComplex_c234aa29_defined
+static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_c234aa29(cdouble_t z) {
     cdouble_t ai = cdouble_new(0.0, 0.0);
     cdouble_t aip = cdouble_new(0.0, 0.0);
     cdouble_t bi = cdouble_new(0.0, 0.0);
@@ -1725,7 +1848,7 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_3200472c(cdo
         return (go_tuple4_cdouble_cdouble_cdouble_cdouble){notANumber_01890e7a(), notANumber_01890e7a(), notANumber_01890e7a(), notANumber_01890e7a()};
     }
     cdouble_t upper = cdouble_new(z.real, fabs(z.imag));
-    cdouble_t r = cdouble_sqrt(upper);
+    cdouble_t r = squareRoot_1ec47f05(upper);
     go_tuple2_cdouble_cdouble t2 = airyExponent_e3fb492f(upper, r);
     cdouble_t w = t2.r0;
     cdouble_t low = t2.r1;
@@ -1738,27 +1861,28 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_3200472c(cdo
     }
     cdouble_t f = times_4e461705(0.5773502691896257, r);
     for (double thirds = 1.0; thirds <= 2.0; thirds += 1.0) {
-        modified_634382d9 m = modifiedBessel_895224de(thirds / 3.0, w, low, true);
+        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_46c3bf37(thirds / 3.0, w, low, true, false);
+        modified_634382d9 m = t5.r0;
         cdouble_t iInI = f;
         cdouble_t iInK = cdouble_new(0.0, 0.0);
         cdouble_t kInK = f;
         if (turned) {
             cdouble_t turn = cdouble_new(1.5 - thirds, 0.8660254037844386);
-            cdouble_t t5 = go_cmul_cdouble(f, turn);
-            cdouble_t t6 = go_cmul_cdouble(f, cdouble_new(0.0, -3.141592653589793));
-            cdouble_t t7 = go_cmul_cdouble(f, cdouble_conj(turn));
-            iInI = t5;
-            iInK = t6;
-            kInK = t7;
+            cdouble_t t6 = go_cmul_cdouble(f, turn);
+            cdouble_t t7 = go_cmul_cdouble(f, cdouble_new(0.0, -3.141592653589793));
+            cdouble_t t8 = go_cmul_cdouble(f, cdouble_conj(turn));
+            iInI = t6;
+            iInK = t7;
+            kInK = t8;
         }
-        cdouble_t t8 = aip;
-        cdouble_t t9 = modified_combine_3ed9fec7(m, times_4e461705(0.3183098861837907, iInK), times_4e461705(0.3183098861837907, kInK));
-        ai = t8;
-        aip = t9;
-        cdouble_t t10 = bip;
-        cdouble_t t11 = modified_combine_3ed9fec7(m, cdouble_add(times_4e461705(2.0, iInI), times_4e461705(0.5513288954217921, iInK)), times_4e461705(0.5513288954217921, kInK));
-        bi = t10;
-        bip = t11;
+        cdouble_t t9 = aip;
+        cdouble_t t10 = modified_combine_3ed9fec7(m, times_4e461705(0.3183098861837907, iInK), times_4e461705(0.3183098861837907, kInK));
+        ai = t9;
+        aip = t10;
+        cdouble_t t11 = bip;
+        cdouble_t t12 = modified_combine_3ed9fec7(m, cdouble_add(times_4e461705(2.0, iInI), times_4e461705(0.5513288954217921, iInK)), times_4e461705(0.5513288954217921, kInK));
+        bi = t11;
+        bip = t12;
         f = times_4e461705(0.5773502691896257, upper);
     }
     return (go_tuple4_cdouble_cdouble_cdouble_cdouble){sideOf_ecb3b2c4(z, ai), sideOf_ecb3b2c4(z, cdouble_neg(aip)), sideOf_ecb3b2c4(z, bi), sideOf_ecb3b2c4(z, bip)};
@@ -1766,15 +1890,15 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_3200472c(cdo
 #endif
 `
 
-const clove_airy_c084984a = `
-#if defined(cl_khr_fp64) && !defined(airy_c084984a_defined)
-#define airy_c084984a_defined
-static inline go_tuple4_double_double_double_double airy_c084984a(double x) {
+const clove_airy_37b3755d = `
+#if defined(cl_khr_fp64) && !defined(airy_37b3755d_defined)
+#define airy_37b3755d_defined
+static inline go_tuple4_double_double_double_double airy_37b3755d(double x) {
     double ai = 0.0;
     double aip = 0.0;
     double bi = 0.0;
     double bip = 0.0;
-    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_3200472c(cdouble_new(x, 0.0));
+    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_c234aa29(cdouble_new(x, 0.0));
     cdouble_t a = t1.r0;
     cdouble_t ap = t1.r1;
     cdouble_t b = t1.r2;
@@ -1784,11 +1908,11 @@ static inline go_tuple4_double_double_double_double airy_c084984a(double x) {
 #endif
 `
 
-const clove_airy_entry_e67f0fc1 = `
-#if defined(cl_khr_fp64) && !defined(airy_entry_e67f0fc1_defined)
-#define airy_entry_e67f0fc1_defined
-static inline void airy_entry_e67f0fc1(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_c084984a(x);
+const clove_airy_entry_586f294e = `
+#if defined(cl_khr_fp64) && !defined(airy_entry_586f294e_defined)
+#define airy_entry_586f294e_defined
+static inline void airy_entry_586f294e(double x, double* r0, double* r1, double* r2, double* r3) {
+    go_tuple4_double_double_double_double result = airy_37b3755d(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -1797,11 +1921,11 @@ static inline void airy_entry_e67f0fc1(double x, double* r0, double* r1, double*
 #endif
 `
 
-const clove_airyComplex_entry_4ad136e6 = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_entry_4ad136e6_defined)
-#define airyComplex_entry_4ad136e6_defined
-static inline void airyComplex_entry_4ad136e6(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_3200472c(z);
+const clove_airyComplex_entry_ebb0d32e = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_entry_ebb0d32e_defined)
+#define airyComplex_entry_ebb0d32e_defined
+static inline void airyComplex_entry_ebb0d32e(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_c234aa29(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2054,16 +2178,6 @@ static inline void y1_entry_4c97a875(double x, double* r0) {
 #endif
 `
 
-const clove_parity_cd198cf1 = `
-#if defined(cl_khr_fp64) && !defined(parity_cd198cf1_defined)
-#define parity_cd198cf1_defined
-static inline double parity_cd198cf1(double n) {
-    #pragma OPENCL FP_CONTRACT OFF
-    return 1.0 - 2.0 * fabs(n - 2.0 * trunc(n / 2.0));
-}
-#endif
-`
-
 const clove_climb_71245de2 = `
 #if defined(cl_khr_fp64) && !defined(climb_71245de2_defined)
 #define climb_71245de2_defined
@@ -2110,6 +2224,75 @@ static inline double wholeJ_175289ce(long n, double x) {
 #endif
 `
 
+const clove_go_max_int = `
+#ifndef go_max_int_defined
+#define go_max_int_defined
+static inline int go_max_int(int x, int y) { return x > y ? x : y; }
+#endif
+`
+
+const clove_jn_17d8f978 = `
+#if defined(cl_khr_fp64) && !defined(jn_17d8f978_defined)
+#define jn_17d8f978_defined
+static inline double jn_17d8f978(int n, double x) {
+    if (!finite_a011a3c0(x) || n < -256 || n > 256 /* maxWholeOrder */) {
+        return go_math_NaN_double();
+    }
+    double j = wholeJ_175289ce((long)go_max_int(n, (int)-(uint)n), fabs(x));
+    if ((n & 1) != 0 && (n < 0) != (x < 0.0)) {
+        return -j;
+    }
+    return j;
+}
+#endif
+`
+
+const clove_jn_entry_b43b954f = `
+#if defined(cl_khr_fp64) && !defined(jn_entry_b43b954f_defined)
+#define jn_entry_b43b954f_defined
+static inline void jn_entry_b43b954f(int n, double x, double* r0) {
+    double result = jn_17d8f978(n, x);
+    *r0 = result;
+}
+#endif
+`
+
+const clove_yn_86ae8f88 = `
+#if defined(cl_khr_fp64) && !defined(yn_86ae8f88_defined)
+#define yn_86ae8f88_defined
+static inline double yn_86ae8f88(int n, double x) {
+    if (n < -256 || n > 256 /* maxWholeOrder */) {
+        return go_math_NaN_double();
+    }
+    double y = climb_71245de2((long)go_max_int(n, (int)-(uint)n), x, true);
+    if ((n & 1) != 0 && n < 0) {
+        return -y;
+    }
+    return y;
+}
+#endif
+`
+
+const clove_yn_entry_6b1fa204 = `
+#if defined(cl_khr_fp64) && !defined(yn_entry_6b1fa204_defined)
+#define yn_entry_6b1fa204_defined
+static inline void yn_entry_6b1fa204(int n, double x, double* r0) {
+    double result = yn_86ae8f88(n, x);
+    *r0 = result;
+}
+#endif
+`
+
+const clove_parity_cd198cf1 = `
+#if defined(cl_khr_fp64) && !defined(parity_cd198cf1_defined)
+#define parity_cd198cf1_defined
+static inline double parity_cd198cf1(double n) {
+    #pragma OPENCL FP_CONTRACT OFF
+    return 1.0 - 2.0 * fabs(n - 2.0 * trunc(n / 2.0));
+}
+#endif
+`
+
 const clove_finiteComplex_9ca7953d = `
 #if defined(cl_khr_fp64) && !defined(finiteComplex_9ca7953d_defined)
 #define finiteComplex_9ca7953d_defined
@@ -2128,10 +2311,10 @@ static inline cdouble_t rotate_7dabb57e(cdouble_t z) {
 #endif
 `
 
-const clove_jvComplex_3031150c = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_3031150c_defined)
-#define jvComplex_3031150c_defined
-static inline cdouble_t jvComplex_3031150c(double v, cdouble_t z) {
+const clove_jvComplex_8e751a51 = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_8e751a51_defined)
+#define jvComplex_8e751a51_defined
+static inline cdouble_t jvComplex_8e751a51(double v, cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v);
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || (cdouble_equal(z, cdouble_new(0.0, 0.0)) && v < 0.0 && !whole)) {
@@ -2141,7 +2324,8 @@ static inline cdouble_t jvComplex_3031150c(double v, cdouble_t z) {
     } else if (cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return cdouble_new(0.0, 0.0);
     }
-    modified_634382d9 m = modifiedBessel_895224de(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
+    modified_634382d9 m = t1.r0;
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t reflected = cdouble_new(0.0, 0.0);
     if (v < 0.0) {
@@ -2158,51 +2342,41 @@ static inline cdouble_t jvComplex_3031150c(double v, cdouble_t z) {
 #endif
 `
 
-const clove_jv_fb4a50dc = `
-#if defined(cl_khr_fp64) && !defined(jv_fb4a50dc_defined)
-#define jv_fb4a50dc_defined
-static inline double jv_fb4a50dc(double v, double x) {
+const clove_jv_8f749716 = `
+#if defined(cl_khr_fp64) && !defined(jv_8f749716_defined)
+#define jv_8f749716_defined
+static inline double jv_8f749716(double v, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v) && finite_a011a3c0(v);
-    if (isnan(v) || !finite_a011a3c0(x) || (x < 0.0 && !whole)) {
+    if (whole && fabs(v) <= 256.0 /* maxWholeOrder */) {
+        return jn_17d8f978(convert_int_sat(v), x);
+    } else if (isnan(v) || !finite_a011a3c0(x) || (x < 0.0 && !whole)) {
         return go_math_NaN_double();
     } else if (!finite_a011a3c0(v)) {
         return 0.0;
     } else if (x == 0.0 && v < 0.0 && !whole) {
         return -parity_cd198cf1(floor(v)) * go_math_Inf_double(1L);
     }
-    double sign = 1.0;
-    if (whole && (v < 0.0) != (x < 0.0)) {
-        sign = parity_cd198cf1(v);
-    }
-    if (whole) {
-        double t1 = fabs(v);
-        double t2 = fabs(x);
-        v = t1;
-        x = t2;
-        if (v <= 256.0 /* maxWholeOrder */) {
-            return sign * wholeJ_175289ce(convert_long_sat(v), x);
-        }
-    }
-    return sign * jvComplex_3031150c(v, cdouble_new(x, 0.0)).real;
+    return jvComplex_8e751a51(v, cdouble_new(x, 0.0)).real;
 }
 #endif
 `
 
-const clove_jv_entry_c184dc59 = `
-#if defined(cl_khr_fp64) && !defined(jv_entry_c184dc59_defined)
-#define jv_entry_c184dc59_defined
-static inline void jv_entry_c184dc59(double v, double x, double* r0) {
-    double result = jv_fb4a50dc(v, x);
+const clove_jv_entry_6f18ed86 = `
+#if defined(cl_khr_fp64) && !defined(jv_entry_6f18ed86_defined)
+#define jv_entry_6f18ed86_defined
+static inline void jv_entry_6f18ed86(double v, double x, double* r0) {
+    double result = jv_8f749716(v, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelOf_d0b72261 = `
-#if defined(cl_khr_fp64) && !defined(hankelOf_d0b72261_defined)
-#define hankelOf_d0b72261_defined
-static inline cdouble_t hankelOf_d0b72261(modified_634382d9 m, double v, uchar grows, uchar below) {
+const clove_hankelOf_5c3bf2d6 = `
+#if defined(cl_khr_fp64) && !defined(hankelOf_5c3bf2d6_defined)
+#define hankelOf_5c3bf2d6_defined
+static inline cdouble_t hankelOf_5c3bf2d6(modified_634382d9 m, double v, uchar grows, uchar below) {
+    #pragma OPENCL FP_CONTRACT OFF
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t a = cdouble_new(0.0, 0.0);
     cdouble_t b = go_cmul_cdouble(cdouble_new(0.0, -0.6366197723675814), cdouble_conj(turn));
@@ -2212,7 +2386,7 @@ static inline cdouble_t hankelOf_d0b72261(modified_634382d9 m, double v, uchar g
         a = t1;
         b = t2;
         if (v < 0.0) {
-            b = go_cmul_cdouble(b, go_cmul_cdouble(halfTurns_bd65bf9a(v), halfTurns_bd65bf9a(v)));
+            b = go_cmul_cdouble(b, halfTurns_bd65bf9a(2.0 * (v - trunc(v))));
         }
     }
     cdouble_t h = modified_combine_3ed9fec7(m, a, b);
@@ -2224,106 +2398,102 @@ static inline cdouble_t hankelOf_d0b72261(modified_634382d9 m, double v, uchar g
 #endif
 `
 
-const clove_hankel_0a8ad37c = `
-#if defined(cl_khr_fp64) && !defined(hankel_0a8ad37c_defined)
-#define hankel_0a8ad37c_defined
-static inline cdouble_t hankel_0a8ad37c(double v, cdouble_t z, uchar second) {
+const clove_hankel_3503e9e1 = `
+#if defined(cl_khr_fp64) && !defined(hankel_3503e9e1_defined)
+#define hankel_3503e9e1_defined
+static inline cdouble_t hankel_3503e9e1(double v, cdouble_t z, uchar second) {
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return notANumber_01890e7a();
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    return hankelOf_d0b72261(modifiedBessel_895224de(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows), v, grows, below);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
+    modified_634382d9 m = t1.r0;
+    return hankelOf_5c3bf2d6(m, v, grows, below);
 }
 #endif
 `
 
-const clove_yn_5aaed33d = `
-#if defined(cl_khr_fp64) && !defined(yn_5aaed33d_defined)
-#define yn_5aaed33d_defined
-static inline double yn_5aaed33d(double n, double x) {
+const clove_yWhole_3d070218 = `
+#if defined(cl_khr_fp64) && !defined(yWhole_3d070218_defined)
+#define yWhole_3d070218_defined
+static inline double yWhole_3d070218(double n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
-    if (!finite_a011a3c0(n) || !finite_a011a3c0(x) || x < 0.0) {
-        return go_math_NaN_double();
-    }
     n = trunc(n);
-    double sign = 1.0;
-    if (n < 0.0) {
-        double t1 = -n;
-        double t2 = parity_cd198cf1(n);
-        n = t1;
-        sign = t2;
+    if (fabs(n) <= 256.0 /* maxWholeOrder */) {
+        return yn_86ae8f88(convert_int_sat(n), x);
+    } else if (!finite_a011a3c0(n) || !finite_a011a3c0(x) || x < 0.0) {
+        return go_math_NaN_double();
+    } else if (x == 0.0) {
+        return parity_cd198cf1(go_fmin_double(n, 0.0)) * go_math_Inf_double(-1L);
     }
-    if (n <= 256.0 /* maxWholeOrder */ || x == 0.0) {
-        return sign * climb_71245de2(convert_long_sat(go_fmin_double(n, 256.0 /* maxWholeOrder */)), x, true);
-    }
-    return sign * hankel_0a8ad37c(n, cdouble_new(x, 0.0), false).imag;
+    return hankel_3503e9e1(n, cdouble_new(x, 0.0), false).imag;
 }
 #endif
 `
 
-const clove_yn_entry_3fcdc024 = `
-#if defined(cl_khr_fp64) && !defined(yn_entry_3fcdc024_defined)
-#define yn_entry_3fcdc024_defined
-static inline void yn_entry_3fcdc024(double n, double x, double* r0) {
-    double result = yn_5aaed33d(n, x);
+const clove_yWhole_entry_a1ea7b7e = `
+#if defined(cl_khr_fp64) && !defined(yWhole_entry_a1ea7b7e_defined)
+#define yWhole_entry_a1ea7b7e_defined
+static inline void yWhole_entry_a1ea7b7e(double n, double x, double* r0) {
+    double result = yWhole_3d070218(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_jvComplex_entry_4811ab47 = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_entry_4811ab47_defined)
-#define jvComplex_entry_4811ab47_defined
-static inline void jvComplex_entry_4811ab47(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = jvComplex_3031150c(v, z);
+const clove_jvComplex_entry_cc461597 = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_entry_cc461597_defined)
+#define jvComplex_entry_cc461597_defined
+static inline void jvComplex_entry_cc461597(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = jvComplex_8e751a51(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel1_99546001 = `
-#if defined(cl_khr_fp64) && !defined(hankel1_99546001_defined)
-#define hankel1_99546001_defined
-static inline cdouble_t hankel1_99546001(double v, cdouble_t z) {
-    return hankel_0a8ad37c(v, z, false);
+const clove_hankel1_7d70e6e1 = `
+#if defined(cl_khr_fp64) && !defined(hankel1_7d70e6e1_defined)
+#define hankel1_7d70e6e1_defined
+static inline cdouble_t hankel1_7d70e6e1(double v, cdouble_t z) {
+    return hankel_3503e9e1(v, z, false);
 }
 #endif
 `
 
-const clove_hankel1_entry_bed7dddd = `
-#if defined(cl_khr_fp64) && !defined(hankel1_entry_bed7dddd_defined)
-#define hankel1_entry_bed7dddd_defined
-static inline void hankel1_entry_bed7dddd(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel1_99546001(v, z);
+const clove_hankel1_entry_d4921fd1 = `
+#if defined(cl_khr_fp64) && !defined(hankel1_entry_d4921fd1_defined)
+#define hankel1_entry_d4921fd1_defined
+static inline void hankel1_entry_d4921fd1(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel1_7d70e6e1(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel2_03dc9584 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_03dc9584_defined)
-#define hankel2_03dc9584_defined
-static inline cdouble_t hankel2_03dc9584(double v, cdouble_t z) {
-    return hankel_0a8ad37c(v, z, true);
+const clove_hankel2_ab663f6b = `
+#if defined(cl_khr_fp64) && !defined(hankel2_ab663f6b_defined)
+#define hankel2_ab663f6b_defined
+static inline cdouble_t hankel2_ab663f6b(double v, cdouble_t z) {
+    return hankel_3503e9e1(v, z, true);
 }
 #endif
 `
 
-const clove_hankel2_entry_98577c03 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_entry_98577c03_defined)
-#define hankel2_entry_98577c03_defined
-static inline void hankel2_entry_98577c03(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel2_03dc9584(v, z);
+const clove_hankel2_entry_37c43b57 = `
+#if defined(cl_khr_fp64) && !defined(hankel2_entry_37c43b57_defined)
+#define hankel2_entry_37c43b57_defined
+static inline void hankel2_entry_37c43b57(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel2_ab663f6b(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelPair_ff8982fb = `
-#if defined(cl_khr_fp64) && !defined(hankelPair_ff8982fb_defined)
-#define hankelPair_ff8982fb_defined
-static inline go_tuple2_cdouble_cdouble hankelPair_ff8982fb(cdouble_t z, uchar second) {
+const clove_hankelPair_dae2f5ec = `
+#if defined(cl_khr_fp64) && !defined(hankelPair_dae2f5ec_defined)
+#define hankelPair_dae2f5ec_defined
+static inline go_tuple2_cdouble_cdouble hankelPair_dae2f5ec(cdouble_t z, uchar second) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
     if (!finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
@@ -2331,68 +2501,54 @@ static inline go_tuple2_cdouble_cdouble hankelPair_ff8982fb(cdouble_t z, uchar s
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    modified_634382d9 m0 = (modified_634382d9){0};
-    modified_634382d9 m1 = (modified_634382d9){0};
-    {
-        cdouble_t w = rotate_7dabb57e(z);
-        if (cdouble_abs(w) <= 31.0) {
-            go_tuple2_modified_634382d9_modified_634382d9 t1 = recur_eb4b4a61(0.0, w, grows);
-            m0 = t1.r0;
-            m1 = t1.r1;
-        } else {
-            for (long n = 0; n < 2L; n++) {
-                modified_634382d9 t2 = m1;
-                modified_634382d9 t3 = debye_23c6f7c3((double)n, w, cdouble_new(0.0, 0.0));
-                m0 = t2;
-                m1 = t3;
-            }
-        }
-    }
-    return (go_tuple2_cdouble_cdouble){hankelOf_d0b72261(m0, 0.0, grows, below), hankelOf_d0b72261(m1, 1.0, grows, below)};
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
+    modified_634382d9 m0 = t1.r0;
+    modified_634382d9 m1 = t1.r1;
+    return (go_tuple2_cdouble_cdouble){hankelOf_5c3bf2d6(m0, 0.0, grows, below), hankelOf_5c3bf2d6(m1, 1.0, grows, below)};
 }
 #endif
 `
 
-const clove_hankel1Pair_07f6c772 = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_07f6c772_defined)
-#define hankel1Pair_07f6c772_defined
-static inline go_tuple2_cdouble_cdouble hankel1Pair_07f6c772(cdouble_t z) {
+const clove_hankel1Pair_19f403fc = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_19f403fc_defined)
+#define hankel1Pair_19f403fc_defined
+static inline go_tuple2_cdouble_cdouble hankel1Pair_19f403fc(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_ff8982fb(z, false);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_dae2f5ec(z, false);
     return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
 }
 #endif
 `
 
-const clove_hankel1Pair_entry_7362e43c = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_7362e43c_defined)
-#define hankel1Pair_entry_7362e43c_defined
-static inline void hankel1Pair_entry_7362e43c(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_07f6c772(z);
+const clove_hankel1Pair_entry_2f51034b = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_2f51034b_defined)
+#define hankel1Pair_entry_2f51034b_defined
+static inline void hankel1Pair_entry_2f51034b(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel1Pair_19f403fc(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
 #endif
 `
 
-const clove_hankel2Pair_3f96832d = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_3f96832d_defined)
-#define hankel2Pair_3f96832d_defined
-static inline go_tuple2_cdouble_cdouble hankel2Pair_3f96832d(cdouble_t z) {
+const clove_hankel2Pair_35ae6ed3 = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_35ae6ed3_defined)
+#define hankel2Pair_35ae6ed3_defined
+static inline go_tuple2_cdouble_cdouble hankel2Pair_35ae6ed3(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_ff8982fb(z, true);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_dae2f5ec(z, true);
     return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
 }
 #endif
 `
 
-const clove_hankel2Pair_entry_b3ae7801 = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_b3ae7801_defined)
-#define hankel2Pair_entry_b3ae7801_defined
-static inline void hankel2Pair_entry_b3ae7801(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_3f96832d(z);
+const clove_hankel2Pair_entry_46130ef2 = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_46130ef2_defined)
+#define hankel2Pair_entry_46130ef2_defined
+static inline void hankel2Pair_entry_46130ef2(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel2Pair_35ae6ed3(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2403,7 +2559,7 @@ const clove_special_airy = `
 #if defined(cl_khr_fp64) && !defined(special_airy_defined)
 #define special_airy_defined
 static inline void special_airy(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_c084984a(x);
+    go_tuple4_double_double_double_double result = airy_37b3755d(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2416,7 +2572,7 @@ const clove_special_airyComplex = `
 #if defined(cl_khr_fp64) && !defined(special_airyComplex_defined)
 #define special_airyComplex_defined
 static inline void special_airyComplex(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_3200472c(z);
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_c234aa29(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2461,11 +2617,11 @@ static inline double special_y1(double x) {
 #endif
 `
 
-const clove_special_jv = `
-#if defined(cl_khr_fp64) && !defined(special_jv_defined)
-#define special_jv_defined
-static inline double special_jv(double v, double x) {
-    return jv_fb4a50dc(v, x);
+const clove_special_jn = `
+#if defined(cl_khr_fp64) && !defined(special_jn_defined)
+#define special_jn_defined
+static inline double special_jn(int n, double x) {
+    return jn_17d8f978(n, x);
 }
 #endif
 `
@@ -2473,8 +2629,26 @@ static inline double special_jv(double v, double x) {
 const clove_special_yn = `
 #if defined(cl_khr_fp64) && !defined(special_yn_defined)
 #define special_yn_defined
-static inline double special_yn(double n, double x) {
-    return yn_5aaed33d(n, x);
+static inline double special_yn(int n, double x) {
+    return yn_86ae8f88(n, x);
+}
+#endif
+`
+
+const clove_special_jv = `
+#if defined(cl_khr_fp64) && !defined(special_jv_defined)
+#define special_jv_defined
+static inline double special_jv(double v, double x) {
+    return jv_8f749716(v, x);
+}
+#endif
+`
+
+const clove_special_yWhole = `
+#if defined(cl_khr_fp64) && !defined(special_yWhole_defined)
+#define special_yWhole_defined
+static inline double special_yWhole(double n, double x) {
+    return yWhole_3d070218(n, x);
 }
 #endif
 `
@@ -2483,7 +2657,7 @@ const clove_special_jvComplex = `
 #if defined(cl_khr_fp64) && !defined(special_jvComplex_defined)
 #define special_jvComplex_defined
 static inline cdouble_t special_jvComplex(double v, cdouble_t z) {
-    return jvComplex_3031150c(v, z);
+    return jvComplex_8e751a51(v, z);
 }
 #endif
 `
@@ -2492,7 +2666,7 @@ const clove_special_hankel1 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1_defined)
 #define special_hankel1_defined
 static inline cdouble_t special_hankel1(double v, cdouble_t z) {
-    return hankel1_99546001(v, z);
+    return hankel1_7d70e6e1(v, z);
 }
 #endif
 `
@@ -2501,7 +2675,7 @@ const clove_special_hankel2 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2_defined)
 #define special_hankel2_defined
 static inline cdouble_t special_hankel2(double v, cdouble_t z) {
-    return hankel2_03dc9584(v, z);
+    return hankel2_ab663f6b(v, z);
 }
 #endif
 `
@@ -2510,7 +2684,7 @@ const clove_special_hankel1Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1Pair_defined)
 #define special_hankel1Pair_defined
 static inline void special_hankel1Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_07f6c772(z);
+    go_tuple2_cdouble_cdouble result = hankel1Pair_19f403fc(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2521,7 +2695,7 @@ const clove_special_hankel2Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2Pair_defined)
 #define special_hankel2Pair_defined
 static inline void special_hankel2Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_3f96832d(z);
+    go_tuple2_cdouble_cdouble result = hankel2Pair_35ae6ed3(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }

@@ -1,6 +1,9 @@
 package special
 
-import "math"
+import (
+	"math"
+	"math/cmplx"
+)
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
@@ -11,6 +14,24 @@ func notANumber() complex128 { return complex(math.NaN(), math.NaN()) }
 // times returns x·z. A complex product would cost twice as much, and turn an
 // infinite part into NaN.
 func times(x float64, z complex128) complex128 { return complex(x*real(z), x*imag(z)) }
+
+// reciprocal returns 1/z, for a finite z that is not denormal. Like squareRoot, it
+// leaves out the cases for infinities, with which a GPU's compiler takes seconds.
+func reciprocal(z complex128) complex128 {
+	shrink := 1 / (math.Abs(real(z)) + math.Abs(imag(z)))
+	x, y := real(z)*shrink, imag(z)*shrink
+	return times(shrink/(x*x+y*y), complex(x, -y))
+}
+
+// squareRoot returns √z, for a finite z.
+func squareRoot(z complex128) complex128 {
+	large := math.Sqrt(math.Abs(real(z))/2 + cmplx.Abs(z)/2)
+	small := imag(z) / (2*large + 0x1p-1000)
+	if real(z) < 0 {
+		return complex(math.Abs(small), math.Copysign(large, imag(z)))
+	}
+	return complex(large, small)
+}
 
 // ldexp returns z·2ⁿ.
 func ldexp(z complex128, n int) complex128 {

@@ -30,7 +30,7 @@ func jvComplex(v float64, z complex128) complex128 {
 	case z == 0:
 		return 0
 	}
-	m := modifiedBessel(math.Abs(v), rotate(z), 0, true)
+	m, _ := modifiedBessel(math.Abs(v), rotate(z), 0, true, false)
 	turn := quarterTurns(v)
 	var reflected complex128 // I(-v) = I(v) + (2/π) sin(πv) K(v)
 	if v < 0 {
@@ -62,7 +62,8 @@ func hankel(v float64, z complex128, second bool) complex128 {
 	}
 	below := imag(z) < 0
 	grows := second != below
-	return hankelOf(modifiedBessel(math.Abs(v), rotate(z), 0, grows), v, grows, below)
+	m, _ := modifiedBessel(math.Abs(v), rotate(z), 0, grows, false)
+	return hankelOf(m, v, grows, below)
 }
 
 // hankelOf returns the Hankel function that grows away from the real axis, or
@@ -73,7 +74,7 @@ func hankelOf(m modified, v float64, grows, below bool) complex128 {
 	if grows {
 		a, b = times(2, turn), -b
 		if v < 0 {
-			b *= halfTurns(v) * halfTurns(v)
+			b *= halfTurns(2 * (v - math.Trunc(v)))
 		}
 	}
 	h := m.combine(a, b)
@@ -99,13 +100,6 @@ func hankelPair(z complex128, second bool) (h0, h1 complex128) {
 	}
 	below := imag(z) < 0
 	grows := second != below
-	var m0, m1 modified
-	if w := rotate(z); cmplx.Abs(w) <= debyeSpan+1 {
-		m0, m1 = recur(0, w, grows)
-	} else {
-		for n := range 2 {
-			m0, m1 = m1, debye(float64(n), w, 0)
-		}
-	}
+	m0, m1 := modifiedBessel(0, rotate(z), 0, grows, true)
 	return hankelOf(m0, 0, grows, below), hankelOf(m1, 1, grows, below)
 }

@@ -10,7 +10,7 @@ import (
 // no zeros. This file computes them.
 
 const (
-	// debyeSpan is the least [span] at which Debye's expansion reaches full precision.
+	// debyeSpan is the least span at which Debye's expansion reaches full precision.
 	debyeSpan = 30
 	// debyeOrder is the order from which that expansion also serves small arguments.
 	debyeOrder = 64
@@ -38,44 +38,61 @@ func (m modified) combine(a, b complex128) complex128 {
 // modifiedBessel returns I and K of order nu ≥ 0 at w + low, where w is finite,
 // not zero, and has no negative real part, and low is w's rounding error. I is
 // right only if needI is set.
-func modifiedBessel(nu float64, w, low complex128, needI bool) modified {
-	if (nu >= debyeOrder || cmplx.Abs(w) >= debyeSpan) && span(nu, w) >= debyeSpan {
-		return debye(nu, w, low)
+//
+// With pair set, and nu = 0, it also returns them at the next order.
+func modifiedBessel(nu float64, w, low complex128, needI, pair bool) (at, next modified) {
+	size := cmplx.Abs(w)
+	// Debye's expansion has one call, since a GPU's compiler copies it into each.
+	// It gives the result, or else the two orders from which a recurrence starts.
+	order, steps := nu, 0.0
+	var first, second modified
+	for found := 0; found < 2 && (nu >= debyeOrder || size >= debyeSpan); {
+		s := root(order, w)
+		reach := cmplx.Abs(s)
+		p := min(order, size) / reach
+		span := reach / (1 + 3*p*p)
+		if found == 0 && steps == 0 && !(span >= debyeSpan) {
+			if nu < seededOrder || nu > maxOrder {
+				break
+			}
+			steps = math.Ceil(24 * math.Cbrt(nu))
+			order -= steps
+			continue
+		}
+		first, second = second, debye(order, w, low, s, size, span)
+		if steps == 0 && !pair {
+			return second, second
+		}
+		if found, order = found+1, order+1; found == 2 && pair {
+			return first, second
+		}
 	}
-	if nu > maxOrder {
-		return modified{i: notANumber(), k: notANumber()}
+	if nu > maxOrder || size > 2*maxOrder {
+		return modified{i: notANumber(), k: notANumber()}, modified{i: notANumber(), k: notANumber()}
 	}
-	m, _ := recur(nu, w, needI)
-	return m
+	return recur(nu, w, size, steps, ldexp(first.k, -first.scale), ldexp(second.k, -second.scale), needI)
 }
 
 // root returns √(nu² + w²), without overflow, and without cancellation near the
 // turning points w = ±i·nu.
 func root(nu float64, w complex128) complex128 {
-	a, b := math.Abs(real(w)), imag(w)
-	return cmplx.Sqrt(complex(nu-b, a)) * cmplx.Sqrt(complex(nu+b, -a))
+	a, b := math.Abs(real(w)), math.Abs(imag(w))
+	return squareRoot(complex(nu-b, a)) * squareRoot(complex(nu+b, -a))
 }
 
-// span measures the distance from w to the turning points: term k of Debye's
-// expansion is below (k-1)!/(2·span)^k.
-func span(nu float64, w complex128) float64 {
-	s := cmplx.Abs(root(nu, w))
-	p := min(nu, cmplx.Abs(w)) / s
-	return s / (1 + 3*p*p)
-}
-
-// debye sums Debye's expansion, which for a large argument is Hankel's.
-func debye(nu float64, w, low complex128) modified {
+// debye sums Debye's expansion, which for a large argument is Hankel's. It takes
+// s = [root], size = |w|, and the span, which measures the distance from w to the
+// turning points: term k is below (k-1)!/(2·span)^k.
+func debye(nu float64, w, low, s complex128, size, span float64) modified {
 	below := imag(w) < 0
 	if below {
 		w, low = cmplx.Conj(w), cmplx.Conj(low)
 	}
-	s := root(nu, w)
-	inverse := 1 / s
+	inverse := reciprocal(s)
 	p := times(nu, inverse)
 	squared := p * p
 	sumI, sumK, power := complex(1, 0), complex(1, 0), complex(1, 0)
-	sign, bound, reach := 1.0, 1.0, 2*span(nu, w)
+	sign, bound, fall := 1.0, 1.0, 0.5/span
 	at := 0
 	for k := 1; k <= debyeTerms && bound > 1e-17; k++ {
 		var u complex128
@@ -87,10 +104,10 @@ func debye(nu float64, w, low complex128) modified {
 		sign = -sign
 		sumI += u * power
 		sumK += times(sign, u*power)
-		bound *= float64(k) / reach
+		bound *= float64(k) * fall
 	}
 
-	large, rest, phase := debyeExponent(nu, w, s)
+	large, rest, phase := debyeExponent(nu, w, s, size)
 	rest += low
 	growth := large + real(rest)
 	if nu > maxOrder && math.Abs(growth) < maxGrowth+1e-13*nu || math.IsNaN(growth) {
@@ -102,7 +119,7 @@ func debye(nu float64, w, low complex128) modified {
 		magnitude = math.Exp(large - twos*ln2High + real(rest) - twos*(math.Ln2-ln2High))
 	}
 	phase *= unit(imag(rest))
-	front := 1 / cmplx.Sqrt(s)
+	front := squareRoot(inverse)
 	m := modified{
 		i:     times(magnitude/(math.Sqrt2*math.SqrtPi), front*phase*sumI),
 		k:     times(math.SqrtPi/math.Sqrt2/magnitude, front*cmplx.Conj(phase)*sumK),
@@ -121,47 +138,38 @@ func debye(nu float64, w, low complex128) modified {
 
 // debyeExponent returns exp(s - nu·ln((nu+s)/w)), for w in the first quadrant, as
 // phase·exp(large + rest). To add up the parts would round away the phase.
-func debyeExponent(nu float64, w, s complex128) (large float64, rest, phase complex128) {
-	if cmplx.Abs(s) < nu/2 {
+func debyeExponent(nu float64, w, s complex128, size float64) (large float64, rest, phase complex128) {
+	if t := times(1/nu, s); real(t)*real(t)+imag(t)*imag(t) < 0.25 {
 		// Near the turning point the exponent is iπ·nu/2 + s - nu·atanh(s/nu).
-		t := times(1/nu, s)
 		for k := 55.0; k > 1; k -= 2 {
 			rest = t * t * (rest + complex(1/k, 0))
 		}
 		return 0, -s * rest, quarterTurns(nu)
 	}
-	size := cmplx.Abs(w)
 	top := complex(nu, 0) + s
 	turned := top * complex(real(w)/size, -imag(w)/size)
 	logarithm := complex(math.Log(cmplx.Abs(top)/size), math.Atan2(imag(turned), real(turned)))
-	return real(w), times(nu, complex(nu, 0)/(s+w)-logarithm), unit(imag(w))
+	return real(w), times(nu, times(nu, reciprocal(s+w))-logarithm), unit(imag(w))
 }
 
 // recur returns the functions at orders nu and nu+1. It takes K up the orders
 // and the ratio of two I down them, the stable way for each, and scales I by
-// the Wronskian.
-func recur(nu float64, w complex128, needI bool) (at, next modified) {
+// the Wronskian. Unless steps is 0, k0 and k1 are K that many orders lower.
+func recur(nu float64, w complex128, size, steps float64, k0, k1 complex128, needI bool) (at, next modified) {
 	// For a small w, each order multiplies K by 2^-shift more than is stored.
-	size := cmplx.Abs(w)
 	_, shift := math.Frexp(size)
 	shift = min(shift-2, 0)
 	scaled := ldexp(w, -shift)
-	step, damping := 2/scaled, math.Ldexp(1, 2*shift)
+	step, damping := times(2, reciprocal(scaled)), math.Ldexp(1, 2*shift)
 
-	steps := math.Round(nu)
-	var k0, k1 complex128
-	switch {
-	case nu >= seededOrder:
-		steps = math.Ceil(24 * math.Cbrt(nu))
-		for j := range 2 {
-			k0, k1 = k1, debye(nu-steps+float64(j), w, 0).combine(0, 1)
+	if steps == 0 {
+		steps = math.Round(nu)
+		if size <= 2 {
+			k0, k1 = seriesK(nu-steps, scaled, shift, size)
+			k1 *= step
+		} else {
+			k0, k1 = millerK(nu-steps, w, size)
 		}
-	case size <= 2:
-		k0, k1 = seriesK(nu-steps, w)
-		k1 *= step
-	default:
-		k0, k1 = millerK(nu-steps, w)
-		k1 = ldexp(k1, shift)
 	}
 	for j := int(steps) - 1; j >= 0; j-- {
 		k0, k1 = k1, times(nu-float64(j), step*k1)+times(damping, k0)
@@ -173,33 +181,29 @@ func recur(nu float64, w complex128, needI bool) (at, next modified) {
 		for j := int(max(size-nu, 0)+8*math.Cbrt(size)) + 10; j > 0; j-- {
 			i0, i1 = times(nu+float64(j), step*i0)+times(damping, i1), i0
 		}
-		norm := 1 / (scaled * (i0*k1 + times(damping, i1*k0)))
+		norm := reciprocal(scaled * (i0*k1 + times(damping, i1*k0)))
 		at.i, next.i = i0*norm, i1*norm
 	}
 	return at, next
 }
 
 // seriesK returns K(mu, w) and (w/2)·K(mu+1, w) by Temme's series, for |mu| ≤ ½
-// and |w| ≤ 2.
-func seriesK(mu float64, w complex128) (k0, k1 complex128) {
+// and w = scaled·2^shift, whose modulus, size, is at most 2.
+func seriesK(mu float64, scaled complex128, shift int, size float64) (k0, k1 complex128) {
 	// 1/Γ(1 ± mu) is even ± mu·odd.
 	var even, odd float64
 	for j := len(reciprocalGamma) - 2; j >= 0; j -= 2 {
 		even = even*mu*mu + reciprocalGamma[j]
 		odd = odd*mu*mu + reciprocalGamma[j+1]
 	}
-	// A denormal w would lose bits to its own modulus.
-	size := cmplx.Abs(w)
-	logarithm := complex(-math.Log(size/2), -math.Atan2(imag(w), real(w)))
-	if size < 0x1p-1000 {
-		logarithm = complex(101*math.Ln2-math.Log(cmplx.Abs(ldexp(w, 100))), imag(logarithm))
-	}
+	x, y := real(scaled), imag(scaled)
+	logarithm := complex(-math.Log((x*x+y*y)/4)/2-float64(shift)*math.Ln2, -math.Atan2(y, x)) // of 2/w
 	sigma := times(mu, logarithm)
-	up := cmplx.Exp(sigma)
-	down := 1 / up
+	grown, phase := math.Exp(real(sigma)), unit(imag(sigma))
+	up, down := times(grown, phase), times(1/grown, cmplx.Conj(phase))
 	sinhOverSigma := complex(1, 0)
-	if cmplx.Abs(sigma) > 1 {
-		sinhOverSigma = times(0.5, up-down) / sigma
+	if math.Abs(real(sigma)) > 0.6 {
+		sinhOverSigma = times(0.5, up-down) * reciprocal(sigma)
 	} else {
 		for j := 18.0; j > 0; j -= 2 {
 			sinhOverSigma = 1 + times(1/(j*(j+1)), sigma*sigma*sinhOverSigma)
@@ -211,8 +215,8 @@ func seriesK(mu float64, w complex128) (k0, k1 complex128) {
 	}
 	p, q := times(0.5/(even+mu*odd), up), times(0.5/(even-mu*odd), down)
 	k0, k1 = f, p
-	c, quarter := complex(1, 0), times(0.25, w*w)
-	for k := 1.0; k <= 13; k++ {
+	c, quarter := complex(1, 0), ldexp(scaled*scaled, 2*shift-2)
+	for k := 1.0; k <= 8+3*size; k++ {
 		f = times(1/(k*k-mu*mu), times(k, f)+p+q)
 		p, q = times(1/(k-mu), p), times(1/(k+mu), q)
 		c = times(1/k, c*quarter)
@@ -225,14 +229,15 @@ func seriesK(mu float64, w complex128) (k0, k1 complex128) {
 // millerK returns K(mu, w) and K(mu+1, w), for |mu| ≤ ½ and |w| > 2, by Temme's
 // backward recurrence on confluent hypergeometric functions. Their sum has a
 // known value, and its term n falls as exp(-2√(n(|w| + Re w))).
-func millerK(mu float64, w complex128) (k0, k1 complex128) {
+func millerK(mu float64, w complex128, size float64) (k0, k1 complex128) {
 	u, above, sum := complex(1, 0), complex(0, 0), complex(1, 0)
-	for n := math.Ceil(380/(cmplx.Abs(w)+real(w))) + 10; n > 1; n-- {
+	for n := math.Ceil(380/(size+real(w))) + 10; n > 1; n-- {
 		u, above = times(n/((n-0.5)*(n-0.5)-mu*mu), times(2, (complex(n, 0)+w)*u)-times(n+1, above)), u
 		sum += u
 	}
 	// The last step is apart because its divisor is zero at mu = ±½.
-	toFirst := complex((0.25-mu*mu)/2, 0) / ((1+w)*u - above)
-	k0 = times(math.SqrtPi/math.Sqrt2, cmplx.Exp(-w)) / (cmplx.Sqrt(w) * (1 + sum*toFirst))
-	return k0, k0 * (1 + (complex(mu+0.5, 0)-u*toFirst)/w)
+	toFirst := times((0.25-mu*mu)/2, reciprocal((1+w)*u-above))
+	inverse := reciprocal(w)
+	k0 = times(math.SqrtPi/math.Sqrt2*math.Exp(-real(w)), unit(-imag(w))) * squareRoot(inverse) * reciprocal(1+sum*toFirst)
+	return k0, k0 * (1 + (complex(mu+0.5, 0)-u*toFirst)*inverse)
 }

@@ -20,7 +20,7 @@ func Y0[X nd.Operand](x X) nd.Expr { return narrow(y0Expr(x), nd.AsExpr(x)) }
 func Y1[X nd.Operand](x X) nd.Expr { return narrow(y1Expr(x), nd.AsExpr(x)) }
 
 // Jn is the Bessel function of the first kind and whole order n. As in SciPy, it
-// is another name for [Jv], which is fastest at such orders.
+// is another name for [Jv], whose kernel is smallest when the order is a Go int.
 func Jn[N, X nd.Operand](n N, x X) nd.Expr { return Jv(n, x) }
 
 // Jv is the Bessel function of the first kind and real order v. The result is
@@ -29,6 +29,9 @@ func Jv[V, Z nd.Operand](v V, z Z) nd.Expr {
 	if isComplex(z) {
 		return narrow(jvComplexExpr(v, z), nd.Add(v, z))
 	}
+	if n, ok := smallOrder(v); ok {
+		return narrow(jnExpr(n, z), nd.Add(v, z))
+	}
 	return narrow(jvExpr(v, z), nd.Add(v, z))
 }
 
@@ -36,10 +39,19 @@ func Jv[V, Z nd.Operand](v V, z Z) nd.Expr {
 // is NaN for x < 0. As in SciPy, a fraction of n is dropped, and an n of an integer
 // type gives float64.
 func Yn[N, X nd.Operand](n N, x X) nd.Expr {
-	if nd.AsExpr(n).DType().Kind() != 'f' {
-		return ynExpr(n, x)
+	if small, ok := smallOrder(n); ok {
+		return ynExpr(small, x)
 	}
-	return narrow(ynExpr(n, x), nd.Add(n, x))
+	if nd.AsExpr(n).DType().Kind() != 'f' {
+		return yWholeExpr(n, x)
+	}
+	return narrow(yWholeExpr(n, x), nd.Add(n, x))
+}
+
+// smallOrder reports whether an order is a Go int that the real recurrences serve.
+func smallOrder[V nd.Operand](v V) (int32, bool) {
+	n, ok := any(v).(int)
+	return int32(n), ok && -maxWholeOrder <= n && n <= maxWholeOrder
 }
 
 // Hankel1 is the Hankel function J + iY of real order v. It is NaN at z = 0.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/cmplx"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +87,21 @@ func TestFunctionsFuseAndBroadcast(t *testing.T) {
 		k := float64(i%2 + 1)
 		if want := k * math.J1(k*float64(xs[i/2])); math.Abs(float64(g)-want) > 1e-7 {
 			t.Errorf("element %d is %v, want %v", i, g, want)
+		}
+	}
+}
+
+func TestAnOrderThatIsAGoIntGivesTheSameValues(t *testing.T) {
+	dev := ndtest.Device(t)
+	xs := []complex128{-7.5, 0, 0.3, 20, 300}
+	x := nd.Real(ndtest.From(t, dev, xs))
+	for _, n := range []int{-256, -3, 0, 1, 2, 29, 256} {
+		orders := slices.Repeat([]float64{float64(n)}, len(xs))
+		want := append(realJ.evaluate(t, orders, xs)[0], realY.evaluate(t, orders, xs)[0]...)
+		for i, got := range append(ndtest.Get[float64](t, dev, special.Jn(n, x)), ndtest.Get[float64](t, dev, special.Yn(n, x))...) {
+			if (expected{want[i], cmplx.Abs(want[i])}).errorOf(complex(got, 0)) > 1e-15 {
+				t.Errorf("at order %d, value %d is %v, want %v", n, i, got, real(want[i]))
+			}
 		}
 	}
 }
