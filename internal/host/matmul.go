@@ -3,6 +3,9 @@ package host
 import (
 	"unsafe"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/internal/host/loops"
 	"github.com/clove/clove/internal/plan"
@@ -29,8 +32,11 @@ type matMulStep struct {
 	size, sumSize int
 	// widen and narrow convert between the two, if they differ.
 	widen, narrow loops.Loop
-	multiply      func(sums, left, right unsafe.Pointer, rows, columns, depth int)
+	multiply      slabProduct
 }
+
+// slabProduct adds the product of two slabs to sums.
+type slabProduct func(sums, left, right unsafe.Pointer, rows, columns, depth int)
 
 type factor struct {
 	plan.Access
@@ -113,7 +119,7 @@ func (m *matMulStep) pack(slab, spare unsafe.Pointer, from grid, lines, padded, 
 	clear(bytesAt(slab, padded*depth*m.sumSize)[lines*depth*m.sumSize:])
 }
 
-func productLoop(t graph.Type) func(sums, left, right unsafe.Pointer, rows, columns, depth int) {
+func productLoop(t graph.Type) slabProduct {
 	switch t {
 	case graph.Bool:
 		return multiplyBools
@@ -126,17 +132,26 @@ func productLoop(t graph.Type) func(sums, left, right unsafe.Pointer, rows, colu
 	case graph.Int64, graph.Uint64:
 		return multiplySlabs[uint64]
 	case graph.Float64:
-		return multiplySlabs[float64]
+		return throughBLAS(gonum.Implementation{}.Dgemm)
 	case graph.Complex64:
 		return multiplySlabs[complex64]
 	case graph.Complex128:
 		return multiplySlabs[complex128]
 	}
-	return multiplySlabs[float32]
+	return throughBLAS(gonum.Implementation{}.Sgemm)
 }
 
-// multiplySlabs adds the product of two slabs to sums, 2 rows by 4 columns at a time.
-func multiplySlabs[T unsigned | float32 | float64 | complex64 | complex128](sums, left, right unsafe.Pointer, rows, columns, depth int) {
+// throughBLAS multiplies slabs with gonum, which has vector instructions. In this form it takes dot
+// products; in the others it skips zeros, and so loses a NaN that they multiply.
+func throughBLAS[T float32 | float64](gemm func(_, _ blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)) slabProduct {
+	return func(sums, left, right unsafe.Pointer, rows, columns, depth int) {
+		c, a, b := unsafe.Slice((*T)(sums), rows*columns), unsafe.Slice((*T)(left), rows*depth), unsafe.Slice((*T)(right), columns*depth)
+		gemm(blas.NoTrans, blas.Trans, rows, columns, depth, 1, a, depth, b, depth, 1, c, columns)
+	}
+}
+
+// multiplySlabs is a [slabProduct] that takes 2 rows by 4 columns at a time.
+func multiplySlabs[T unsigned | complex64 | complex128](sums, left, right unsafe.Pointer, rows, columns, depth int) {
 	c, a, b := unsafe.Slice((*T)(sums), rows*columns), unsafe.Slice((*T)(left), rows*depth), unsafe.Slice((*T)(right), columns*depth)
 	for j := 0; j < columns; j += 4 {
 		for i := 0; i < rows; i += 2 {
@@ -145,7 +160,7 @@ func multiplySlabs[T unsigned | float32 | float64 | complex64 | complex128](sums
 	}
 }
 
-func multiplyBlock[T unsigned | float32 | float64 | complex64 | complex128](upper, lower *[4]T, a, b []T, depth int) {
+func multiplyBlock[T unsigned | complex64 | complex128](upper, lower *[4]T, a, b []T, depth int) {
 	a0, a1 := a[:depth], a[depth:][:depth]
 	b0, b1, b2, b3 := b[:depth], b[depth:][:depth], b[2*depth:][:depth], b[3*depth:][:depth]
 	var u0, u1, u2, u3, l0, l1, l2, l3 T

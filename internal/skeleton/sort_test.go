@@ -176,6 +176,8 @@ func TestRadixSortIsStableAroundEveryTileEdge(t *testing.T) {
 			r := s.radix
 			if r.target.Tier == CPU {
 				r.tile = 300 // only the host knows it
+				// A row this long goes through the queues.
+				rig.checkSort(s, Table{Rows: 1, Columns: 16385}, 0)
 			}
 			r.tuning.batch, r.tuning.groupsPerUnit = 4*r.tile, min(r.tuning.groupsPerUnit, 3)
 			for i, columns := range []int{0, 1, 2, r.tile - 1, r.tile, r.tile + 1, 2 * r.tile, 3*r.tile + 1, 7*r.tile - 1} {

@@ -44,17 +44,21 @@ CLOVE_INLINE clove_pass clove_pass_of(uint varied, uint digit, ulong row, ulong 
 #define CLOVE_READ(column) (pass.first ? CLOVE_FETCH(column) : CLOVE_REREAD(column))
 #define CLOVE_READ_VALUE(column) (!CLOVE_VALUES || pass.first ? CLOVE_LOAD_VALUE(row, column) : pass.from_values[column])
 
-// A place is past the row only if a load gave two answers, which must not spoil
-// other memory.
-CLOVE_INLINE void clove_write(CLOVE_PARAMS, const clove_pass* pass, bool last, clove_index row, clove_index columns,
-                              clove_index column, clove_item item, clove_value value) {
-    if (column >= columns) return;
+CLOVE_INLINE void clove_send(CLOVE_PARAMS, const clove_pass* pass, bool last, clove_index row, clove_index column,
+                             clove_item item, clove_value value) {
     if (last) {
         CLOVE_DELIVER(row, column, item, value);
     } else {
         pass->to_items[column] = item;
         if (CLOVE_VALUES) pass->to_values[column] = value;
     }
+}
+
+// A place is past the row only if a load gave two answers, which must not spoil
+// other memory.
+CLOVE_INLINE void clove_write(CLOVE_PARAMS, const clove_pass* pass, bool last, clove_index row, clove_index columns,
+                              clove_index column, clove_item item, clove_value value) {
+    if (column < columns) clove_send(CLOVE_ARGS, pass, last, row, column, item, value);
 }
 
 // What is known of a row once it is surveyed.

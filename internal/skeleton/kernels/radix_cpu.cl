@@ -1,12 +1,37 @@
 // A work-item moves a span of a row, an item at a time, to the next place of its bin.
+// In a long span the items first queue by bin, since writing singly to 256 places far
+// apart misses the caches of addresses and data.
+
+#define CLOVE_QUEUE 32
 
 CLOVE_INLINE void clove_distribute(CLOVE_PARAMS, clove_pass pass, uint digit, clove_index row, clove_index columns,
                                    clove_index first, clove_index end, clove_index* places) {
+    if (columns < 2 * CLOVE_BINS * CLOVE_QUEUE) {
+        for (clove_index column = first; column < end; column++) {
+            const clove_item item = CLOVE_READ(column);
+            const clove_index place = places[clove_digit(CLOVE_KEY(item), digit)]++;
+            clove_write(CLOVE_ARGS, &pass, pass.last, row, columns, place, item, CLOVE_READ_VALUE(column));
+        }
+        return;
+    }
+    clove_item items[CLOVE_BINS][CLOVE_QUEUE];
+    clove_value values[CLOVE_BINS][CLOVE_QUEUE];
+    uint lengths[CLOVE_BINS] = {0};
+#define CLOVE_FLUSH(bin, length, last)                                                       \
+    for (clove_index i = 0, place = min(places[bin], columns - (length)); i < (length); i++) \
+        clove_send(CLOVE_ARGS, &pass, last, row, place + i, items[bin][i], CLOVE_CARRIED(values[bin][i]));
     for (clove_index column = first; column < end; column++) {
         const clove_item item = CLOVE_READ(column);
-        const clove_index place = places[clove_digit(CLOVE_KEY(item), digit)]++;
-        clove_write(CLOVE_ARGS, &pass, pass.last, row, columns, place, item, CLOVE_READ_VALUE(column));
+        const uint bin = clove_digit(CLOVE_KEY(item), digit), length = lengths[bin];
+        items[bin][length] = item;
+        if (CLOVE_VALUES) values[bin][length] = CLOVE_READ_VALUE(column);
+        lengths[bin] = (length + 1) % CLOVE_QUEUE;
+        if (length < CLOVE_QUEUE - 1) continue;
+        if (pass.last) CLOVE_FLUSH(bin, CLOVE_QUEUE, true)
+        else CLOVE_FLUSH(bin, CLOVE_QUEUE, false)
+        places[bin] += CLOVE_QUEUE;
     }
+    for (uint bin = 0; bin < CLOVE_BINS; bin++) CLOVE_FLUSH(bin, lengths[bin], pass.last)
 }
 
 // One pass over rows that several work-items share.

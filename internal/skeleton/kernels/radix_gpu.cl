@@ -22,11 +22,6 @@
 #define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
 #define CLOVE_TILE (CLOVE_GROUP * CLOVE_ITEMS)
 #define CLOVE_BIN(item) clove_digit(CLOVE_KEY(item), shift)
-#if CLOVE_VALUES
-#define CLOVE_STAGED_VALUE(i) staged_values[i]
-#else
-#define CLOVE_STAGED_VALUE(i) 0
-#endif
 
 #if CLOVE_NVIDIA
 
@@ -229,7 +224,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 
 #define CLOVE_WRITE_STAGED(i, last)                                                               \
     clove_write(CLOVE_ARGS, &pass, last, row, columns, offsets[CLOVE_BIN(staged_items[i])] + (i), \
-                staged_items[i], CLOVE_STAGED_VALUE(i))
+                staged_items[i], CLOVE_CARRIED(staged_values[i]))
         if (padding > 0) {
 #pragma unroll 4
             for (uint i = me; i < CLOVE_TILE; i += CLOVE_GROUP)
