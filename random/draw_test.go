@@ -219,7 +219,11 @@ kernel void draw(global float4* out, random_Stream s) {
 }`
 	const blocks = 16
 	q := cltest.Queue(t)
-	program := cltest.Keep(q.Context().Build(source, cl.Include(random.Headers())))(t)
+	options := []cl.BuildOption{cl.Include(random.Headers())}
+	if cltest.Device(t).Traits().Simulator {
+		options = append(options, cl.Flags("-cl-opt-disable")) // Oclgrind cannot run an inlined function that returns a struct
+	}
+	program := cltest.Keep(q.Context().Build(source, options...))(t)
 	kernel := cltest.Keep(program.Kernel("draw"))(t)
 	out := cltest.Keep(cl.NewBuffer[[4]float32](q.Context(), blocks))(t)
 	host := must(nd.Open("host"))(t)

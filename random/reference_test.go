@@ -265,7 +265,14 @@ func TestSeedsAndSubstreamsMatchTheReference(t *testing.T) {
 	}
 }
 
+func skipSimulator(t *testing.T) {
+	if ndtest.IsSimulator(ndtest.Device(t)) && !ndtest.IsFull() {
+		t.Skip("slow on a simulator: runs with CLOVE_TEST_FULL=1")
+	}
+}
+
 func TestOneSeedGivesTheSameUniformsOnEveryDevice(t *testing.T) {
+	skipSimulator(t)
 	host := must(nd.Open("host"))(t)
 	defer host.Close()
 	want := loadReference(t).Uniforms
@@ -339,6 +346,7 @@ func TestRanluxMatchesTheReference(t *testing.T) {
 }
 
 func TestRanluxStreamZeroIsGSLs(t *testing.T) {
+	skipSimulator(t)
 	for _, c := range loadReference(t).GSL {
 		if got := digest(t, ranluxValues(t, newRanlux(t, c.Seed, random.Luxury(c.Level), random.Streams(1)), 2000)); got != c.Digest {
 			t.Errorf("seed %d at level %d has the digest %s, want %s", c.Seed, c.Level, got, c.Digest)

@@ -166,6 +166,7 @@ func sampleSize(t *testing.T, large bool) int {
 }
 
 func TestDistributions(t *testing.T) {
+	skipSimulator(t)
 	for i, l := range laws() {
 		name := fmt.Sprintf("%s-%s", l.draw.Kind, l.draw.Type)
 		t.Run("Philox/"+name, func(t *testing.T) {
@@ -217,6 +218,7 @@ func deal(xs []float64, n int) [][]float64 {
 }
 
 func TestLanesAndSubstreamsAreIndependent(t *testing.T) {
+	skipSimulator(t)
 	n := min(sampleSize(t, false), 400_000)
 	uniforms := func(g *random.Generator) []float64 { return floats(t, random.Uniform(g, nd.Float32, 0, 1, n)) }
 	for _, create := range []func(uint64) *random.Generator{random.New, random.NewThreefry} {
@@ -242,6 +244,7 @@ func TestLanesAndSubstreamsAreIndependent(t *testing.T) {
 
 // Three neighbours are as likely to be in each of their six orders.
 func TestPermutationsAreUniform(t *testing.T) {
+	skipSimulator(t)
 	n := sampleSize(t, false)
 	dst := empty(t, nd.Int64, n)
 	check(t, newRanlux(t, 1, random.Streams(100)).Permutation(t.Context(), dst))

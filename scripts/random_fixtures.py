@@ -176,7 +176,7 @@ class Lux:
         self.values, self.borrow, self.taken, self.p = deque(values, maxlen=24), 0, 0, p
 
     def step(self) -> int:
-        x = self.values[-10] - self.values[-24] - self.borrow
+        x: int = self.values[-10] - self.values[-24] - self.borrow
         self.borrow = int(x < 0)
         self.values.append(x % 2**24)
         return x % 2**24

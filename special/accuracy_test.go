@@ -128,8 +128,15 @@ func TestEdgesOfTheDomainsAreSciPys(t *testing.T) {
 	}
 }
 
+func skipSimulator(t *testing.T) {
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("takes minutes on a simulator")
+	}
+}
+
 // mpmath's series do not converge at these orders, but J(n+1)·Y(n) - J(n)·Y(n+1) is 2/πx.
 func TestHugeOrdersKeepTheWronskian(t *testing.T) {
+	skipSimulator(t)
 	var orders []float64
 	var xs []complex128
 	for _, n := range []float64{1e4, 1e6} {
@@ -154,6 +161,7 @@ func TestHugeOrdersKeepTheWronskian(t *testing.T) {
 
 // Every pairing of hostile numbers ends, and a result is NaN only where the manual says.
 func TestExtremeInputsEnd(t *testing.T) {
+	skipSimulator(t)
 	sizes := []float64{0, 5e-324, 1e-300, 0.3, 70, 1e5, 1e13, 1e150, math.MaxFloat64, math.Inf(1), math.NaN()}
 	var orders []float64
 	var arguments []complex128

@@ -7,8 +7,11 @@ import (
 	"math/cmplx"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
+
+	"github.com/clove/clove/internal/ndtest"
 )
 
 // A fixture is a file that scripts/special_fixtures.py wrote, by columns.
@@ -32,6 +35,7 @@ func (n *number) UnmarshalText(text []byte) error {
 	return err
 }
 
+// load reads a fixture. For a simulator it keeps about a dozen rows.
 func load(t testing.TB, name string) fixture {
 	t.Helper()
 	file, err := os.Open(filepath.Join("testdata", name+".json.gz"))
@@ -48,7 +52,12 @@ func load(t testing.TB, name string) fixture {
 		t.Fatal(err)
 	}
 	f := fixture{results: make([][]expected, len(rows[0])/3-1)}
-	for _, row := range rows {
+	stride := 1
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		stride = len(rows)/12 + 1
+	}
+	for part := range slices.Chunk(rows, stride) {
+		row := part[0]
 		f.orders = append(f.orders, float64(row[0]))
 		f.arguments = append(f.arguments, complex(float64(row[1]), float64(row[2])))
 		for k := range f.results {

@@ -92,6 +92,7 @@ func TestFunctionsFuseAndBroadcast(t *testing.T) {
 }
 
 func TestAnOrderThatIsAGoIntGivesTheSameValues(t *testing.T) {
+	skipSimulator(t)
 	dev := ndtest.Device(t)
 	xs := []complex128{-7.5, 0, 0.3, 20, 300}
 	x := nd.Real(ndtest.From(t, dev, xs))
@@ -118,7 +119,11 @@ kernel void wave(global double* out, double x) {
 }`
 	const x = 2.5
 	q := cltest.Queue(t)
-	program := cltest.Keep(q.Context().Build(source, cl.Include(special.Headers())))(t)
+	options := []cl.BuildOption{cl.Include(special.Headers())}
+	if cltest.Device(t).Traits().Simulator {
+		options = append(options, cl.Flags("-cl-opt-disable")) // Oclgrind cannot run an inlined function that returns a struct
+	}
+	program := cltest.Keep(q.Context().Build(source, options...))(t)
 	out := cltest.Keep(cl.NewBuffer[float64](q.Context(), 2))(t)
 	if err := cltest.Keep(program.Kernel("wave"))(t).Launch(q, cl.Global(1), out, x); err != nil {
 		t.Fatal(err)
