@@ -118,6 +118,12 @@ func TestAssignMaskedFollowsNumPy(t *testing.T) {
 	assign(a, rows, a.Slice("1:"), 3, 4, 3, 4, -1, -2)
 	assign(a, nd.Greater(a, 9), list(), 3, 4, 3, 4, -1, -2)
 
+	maps := ndtest.From(t, dev, []linearMap{{1, 2}, {3, 4}, {5, 6}})
+	if err := nd.AssignMasked(t.Context(), maps, rows, maps.Slice("1:")); err != nil {
+		t.Fatal(err)
+	}
+	wantList(t, "structs", dev, maps, []linearMap{{3, 4}, {3, 4}, {5, 6}})
+
 	for _, values := range []nd.Expr{list(), list(1, 2, 3), list(1, 2, 3, 4, 5)} {
 		err := nd.AssignMasked(t.Context(), a, nd.Greater(a, 0), values)
 		if wantMention(t, err, "values cannot be assigned to the 4 places"); !errors.Is(err, nd.ErrData) {
@@ -131,7 +137,7 @@ func TestAssignMaskedFollowsNumPy(t *testing.T) {
 }
 
 func TestAssignMaskedDealsValuesInOrder(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	xs := orderings(dev, scaled(dev, 200_000, 9000), 3)["random"]
 	x := ndtest.From(t, dev, xs)
 	var values []int32

@@ -32,17 +32,9 @@ func foundRuns(t *testing.T, dev *nd.Device, find runFinder, x nd.Value) (values
 	return values, counts
 }
 
-// groupSizes is [tileEdges], or a few lengths that share their kernels.
-func groupSizes(dev *nd.Device) []int {
-	if thorough(dev) {
-		return tileEdges(dev)
-	}
-	return []int{0, scaled(dev, 70_001, 1001)}
-}
-
 func TestUniqueMatchesALoop(t *testing.T) {
-	dev := ndtest.Device(t)
-	for _, n := range groupSizes(dev) {
+	dev := thoroughDevice(t)
+	for _, n := range tileEdges(dev) {
 		for name, xs := range orderings(dev, n, n/50+3) {
 			x := ndtest.From(t, dev, xs)
 			values, counts := foundRuns(t, dev, nd.UniqueAdjacentCounts, x)
@@ -59,7 +51,7 @@ func TestUniqueMatchesALoop(t *testing.T) {
 	}
 }
 
-// The expected text is NumPy's.
+// The expected text is NumPy's, except that it may keep either zero.
 func TestUniqueFollowsNumPy(t *testing.T) {
 	dev, nan := thoroughDevice(t), math.NaN()
 	x := ndtest.From(t, dev, []float64{nan, 2, 0, 2, math.Copysign(0, -1), nan}, 2, 3)

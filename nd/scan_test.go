@@ -104,6 +104,9 @@ func TestCumSumMatchesALoopAroundTileEdges(t *testing.T) {
 func TestExclusiveScanOfOnesCountsAlsoInPlace(t *testing.T) {
 	dev := ndtest.Device(t)
 	for _, n := range []int{1, 255, 256, 257, 4097, 65537}[:scaled(dev, 6, 5)] {
+		if n == 1 && !thorough(dev) {
+			continue
+		}
 		x, want := ndtest.From(t, dev, slices.Repeat([]float32{1}, n)), ramp(n, n)
 		wantList(t, "fresh", dev, nd.CumSum(x, nd.Exclusive), want)
 		if err := nd.Assign(t.Context(), x, nd.CumSum(x, nd.Exclusive)); err != nil {
@@ -133,6 +136,9 @@ func checkScanAlong(t *testing.T, dev *nd.Device, shape []int, segment int, seed
 	sums := ndtest.Eval(t, dev, nd.CumSum(x, nd.Axis(1), nd.Exclusive, nd.Segments(flags)))
 	want := loopScan(xs, starts, shape[1], shape[2], true, 0, plus)
 	wantList(t, what, dev, sums, want)
+	if !thorough(dev) {
+		return
+	}
 	wantList(t, what, dev, nd.CumMax(sums, nd.Axis(-2)),
 		loopScan(want, nil, shape[1], shape[2], false, float32(math.Inf(-1)), func(a, b float32) float32 { return max(a, b) }))
 }
@@ -144,7 +150,10 @@ func TestScansRunAlongAnyAxis(t *testing.T) {
 		{long / 3, 3, 1}, {scaled(dev, 37, 3), 100, 1}, {3, long, 1}, {scaled(dev, 420, 1), scaled(dev, 9000, 4100), 1}, // along the rows
 		{1, 3, long / 3}, {1, long, 3}, {1, long / 20, 37}, {1, scaled(dev, 700, 3), scaled(dev, 1100, 260)}, {scaled(dev, 5, 2), 33, 17}, // down them
 	} {
-		checkScanAlong(t, dev, shape, 2*shape[1]/3, 1)
+		// The skeleton's own test covers rows with fewer kernels.
+		if thorough(dev) || shape[0] == 1 && shape[2] > 1 {
+			checkScanAlong(t, dev, shape, 2*shape[1]/3, 1)
+		}
 	}
 }
 
@@ -214,7 +223,7 @@ func TestScansTakeEveryType(t *testing.T) {
 }
 
 func TestFloatCumSumDoesNotStall(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	if ndtest.IsSimulator(dev) {
 		t.Skip("too long for a simulator")
 	}
@@ -225,6 +234,7 @@ func TestFloatCumSumDoesNotStall(t *testing.T) {
 }
 
 func TestScanFusesItsInput(t *testing.T) {
+	thoroughDevice(t)
 	dev := ndtest.Open(t)
 	n := scaled(dev, 1<<17, 1<<13)
 	x := ndtest.From(t, dev, ramp(n, 7))
@@ -256,7 +266,7 @@ var composeMaps = nd.Define(nd.FuncSpec{
 })
 
 func TestScanKeepsTheOrderOfAUsersFunction(t *testing.T) {
-	dev, random, identity := ndtest.Device(t), rand.New(rand.NewPCG(1, 1)), linearMap{Scale: 1}
+	dev, random, identity := thoroughDevice(t), rand.New(rand.NewPCG(1, 1)), linearMap{Scale: 1}
 	maps := make([]linearMap, scaled(dev, 300_000, 4200))
 	for i := range maps {
 		maps[i] = linearMap{random.Uint32() | 1, random.Uint32()}

@@ -13,7 +13,7 @@ func (g *generator) scanStep(scan graph.Scan) (queuer, error) {
 	values, body := g.body.Values, *g.body
 	body.Values, g.body = values[:1], &body
 
-	spec := skeleton.ScanSpec{Segmented: scan.Segmented, Exact: scan.Exact(), OneRow: body.Rows() == 1}
+	spec := skeleton.ScanSpec{Segmented: scan.Segmented, Exact: scan.Exact(), Commutes: scan.Fold.Func == nil, OneRow: body.Rows() == 1}
 	if scan.Exclusive {
 		spec.Output = skeleton.Exclusive
 	}

@@ -73,6 +73,8 @@ type ScanSpec struct {
 	// Exact promises that no grouping of the items changes a bit of their total, as
 	// with integer sums. NVIDIA's tier then reads the input only once.
 	Exact bool
+	// Commutes promises that the order of the items changes their total only by rounding.
+	Commutes bool
 	// OneRow promises that every table has one row.
 	OneRow bool
 	// Down says that memory is contiguous down the rows.
@@ -129,6 +131,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	case target.Tier == CPU:
 		files = []string{"scan.cl", "scan_cpu.cl"}
 		values["BAND"], values["EXACT"] = s.items, bit(spec.Exact)
+		values["LANES"] = 8 * bit(spec.Commutes && !spec.Exact && !spec.Segmented && !spec.Down && !spec.Heavy)
 	case spec.Down:
 		values["ITEMS"], values["SHUFFLES"] = s.items, 0
 	default:

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/clove/clove/internal/cltest"
 )
 
 // scanByLoop is what affine.cl's hooks leave in their output.
@@ -67,6 +69,9 @@ func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 	}
 	for name, spec := range specs {
 		t.Run(name, func(t *testing.T) {
+			if spec.Down || spec.OneRow && spec.Exact {
+				cltest.Full(t) // the default tests of nd run these ways
+			}
 			onAffineRigs(t, func(t *testing.T, rig *affineRig) {
 				spec.Hooks = affineHooks
 				spec.Long = spec.Segmented && spec.Exact

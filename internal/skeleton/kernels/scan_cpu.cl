@@ -21,7 +21,20 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, global const clove_stretch* clove_st
     }
     if (CLOVE_LAST && storing) last = clove_join_all(CLOVE_ARGS, totals, 0, slices).total;
 
-    for (clove_index column = left; column < right;) {
+    clove_index column = left;
+#if CLOVE_LANES
+    // A total needs no order, so it is made in chains that run side by side.
+    for (; !storing && column + CLOVE_RUN <= right; column += CLOVE_RUN) {
+        clove_item lanes[CLOVE_LANES];
+        for (int lane = 0; lane < CLOVE_LANES; lane++) lanes[lane] = CLOVE_IDENTITY;
+        for (clove_index i = column; i < column + CLOVE_RUN; i += CLOVE_LANES)
+#pragma unroll
+            for (int lane = 0; lane < CLOVE_LANES; lane++) lanes[lane] = CLOVE_COMBINE(lanes[lane], CLOVE_LOAD(top, i + lane));
+        for (int lane = 1; lane < CLOVE_LANES; lane++) lanes[0] = CLOVE_COMBINE(lanes[0], lanes[lane]);
+        previous[0] = CLOVE_COMBINE(previous[0], lanes[0]);
+    }
+#endif
+    while (column < right) {
         const clove_index end = CLOVE_EXACT ? right : min(column + CLOVE_RUN, right);
         for (clove_index r = 0; r < height; r++) {
             carry[r] = previous[r];
