@@ -103,6 +103,9 @@ func (c *converter) memory(p Param, t cType, arg Memory) (RawArg, error) {
 			return RawArg{}, err
 		}
 		b, elem, kind = new(Buffer[byte]), r.Elem, reflect.TypeOf(arg).String()
+		if u, ok := arg.(unplaced); ok {
+			kind = reflect.TypeOf(u.memory).String()
+		}
 		if err := b.mem.view("", r); err != nil {
 			return RawArg{}, err
 		}

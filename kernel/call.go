@@ -1,0 +1,258 @@
+package kernel
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// call is one run of a kernel, and its [skeleton.Queue].
+type call struct {
+	skeleton.Launcher
+	*program
+	span  Span
+	count int
+	// arrays has the region of each of the user's pointers.
+	arrays []cl.Region
+	// borrowed is all that must be released, and owners the other queues that work on it.
+	borrowed []cl.Region
+	owners   []*cl.Queue
+	scratch  []*engine.Block
+}
+
+// run checks and binds the arguments, and calls work with the kernel to itself. A ranged kernel takes
+// any span.
+func (p *program) run(args []any, ranged bool, work func(*call) error) error {
+	if p == nil {
+		return errors.New("kernel: it was not made by one of the New functions")
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return p.wrap(cl.ErrClosed)
+	}
+	c := &call{Launcher: skeleton.Launcher{Queue: p.queue}, program: p, arrays: make([]cl.Region, len(p.params))}
+	err := c.bind(args, ranged)
+	if err == nil {
+		err = work(c)
+	}
+	return p.wrap(errors.Join(err, c.end()))
+}
+
+func long(n int) cl.RawArg { return cl.RawArg{Bytes: binary.LittleEndian.AppendUint64(nil, uint64(n))} }
+
+func (c *call) bind(args []any, ranged bool) (err error) {
+	given := false
+	if len(args) > 0 {
+		if c.span, given = args[len(args)-1].(Span); given {
+			args = args[:len(args)-1]
+		}
+	}
+	if len(args) != len(c.params) {
+		return fmt.Errorf("got %d arguments for %d parameters (%s)", len(args), len(c.params), c.snippets[c.file("arguments")])
+	}
+	c.Client = make([]cl.RawArg, 3)
+	for i, arg := range args {
+		value, err := c.signature.CheckArg(c.queue, i, arg)
+		if err != nil {
+			return err
+		}
+		if !c.params[i].pointer {
+			c.Client = append(c.Client, cl.RawArg{Bytes: value})
+			continue
+		}
+		if m, ok := arg.(cl.Memory); ok {
+			if c.arrays[i], err = c.borrow(m); err != nil {
+				return err
+			}
+		} else if arg != nil {
+			return fmt.Errorf("%s needs a cl.Memory, not a %T", c.params[i].name, arg)
+		}
+		if c.Client = append(c.Client, pointerTo(c.arrays[i])...); !given {
+			c.span, given = Length(c.arrays[i].Len), true
+		}
+	}
+	if !given {
+		return errors.New("no argument is an array, so kernel.Length or kernel.Range must follow them")
+	}
+	if !ranged && (c.span.start != 0 || c.span.step != 1) {
+		return fmt.Errorf("the range %v is not a kernel.Length; slice the arrays instead", c.span)
+	}
+	if c.count, err = c.span.count(); err != nil {
+		return err
+	}
+	c.Client[0], c.Client[1], c.Client[2] = long(c.span.start), long(c.span.step), long(c.count)
+	for range c.own {
+		c.Client = append(c.Client, pointerTo(cl.Region{})...)
+	}
+	for i, covering := range c.covering {
+		if covering {
+			err = errors.Join(err, c.covers(i))
+		}
+	}
+	return err
+}
+
+// covers checks that the array of a parameter has every index of the span.
+func (c *call) covers(i int) error {
+	first, last := c.span.start, c.span.start+(c.count-1)*c.span.step
+	if n := c.arrays[i].Len; c.count > 0 && (min(first, last) < 0 || max(first, last) >= n) {
+		return fmt.Errorf("%s has %d elements, and i goes from %d to %d", c.params[i].name, n, first, last)
+	}
+	return nil
+}
+
+func bytesOf(r cl.Region) (start, end int) {
+	if r.Len == 0 {
+		return 0, 0
+	}
+	return r.Offset * int(r.Elem.Size()), (r.Offset + r.Len) * int(r.Elem.Size())
+}
+
+func pointerTo(r cl.Region) []cl.RawArg {
+	start, _ := bytesOf(r)
+	return []cl.RawArg{{Buffer: r.Buffer}, long(start)}
+}
+
+// setOwn binds the kernel's own pointer with this number.
+func (c *call) setOwn(number int, r cl.Region) {
+	copy(c.Client[len(c.Client)-2*(c.own-number):], pointerTo(r))
+}
+
+func overlap(a, b cl.Region) bool {
+	aStart, aEnd := bytesOf(a)
+	bStart, bEnd := bytesOf(b)
+	return aStart < bEnd && bStart < aEnd && a.Buffer.Handle() == b.Buffer.Handle()
+}
+
+// borrow keeps memory for the run, which comes after the work that its owner has queued.
+func (c *call) borrow(m cl.Memory) (cl.Region, error) {
+	if m == nil {
+		return cl.Region{}, errors.New("the memory is nil")
+	}
+	r, err := m.Borrow()
+	if err != nil {
+		return r, err
+	}
+	c.borrowed = append(c.borrowed, r)
+	if r.Queue == nil || r.Queue == c.queue || slices.Contains(c.owners, r.Queue) {
+		return r, nil
+	}
+	if r.Queue.Context().Handle() != c.queue.Context().Handle() {
+		return r, errors.New("an array belongs to another context than the kernel's queue")
+	}
+	c.owners = append(c.owners, r.Queue)
+	return r, follow(c.queue, r.Queue)
+}
+
+// output borrows memory that takes elements of the array of a parameter, and shares none with any
+// other memory of the run.
+func (c *call) output(m cl.Memory, like int) (cl.Region, error) {
+	earlier := c.borrowed
+	r, err := c.borrow(m)
+	if err != nil {
+		return r, err
+	}
+	if _, err := c.signature.CheckArg(c.queue, like, m); err != nil {
+		return r, hiding{fmt.Errorf("an output has elements of %v, and %s of %s", r.Elem, c.params[like].name, c.params[like].typ), err}
+	}
+	if slices.ContainsFunc(earlier, func(other cl.Region) bool { return overlap(r, other) }) {
+		return r, fmt.Errorf("the output for %s overlaps an argument or another output", c.params[like].name)
+	}
+	return r, nil
+}
+
+func follow(later, earlier *cl.Queue) error {
+	marker, err := earlier.Marker()
+	if err != nil {
+		return err
+	}
+	defer marker.Close()
+	return later.Barrier(cl.After(marker))
+}
+
+func (c *call) end() error {
+	err := c.queue.Flush()
+	for _, owner := range c.owners {
+		err = errors.Join(err, follow(owner, c.queue))
+	}
+	for _, r := range c.borrowed {
+		if r.Release != nil {
+			r.Release()
+		}
+	}
+	for _, block := range c.scratch {
+		c.pool.Put(block)
+	}
+	return err
+}
+
+// Scratch implements [skeleton.Queue].
+func (c *call) Scratch(bytes int) (skeleton.Buffer, error) {
+	r, err := c.working(bytes)
+	return skeleton.DriverBuffer{Buffer: r.Buffer}, err
+}
+
+// working returns memory with undefined contents that lasts for the run.
+func (c *call) working(bytes int) (cl.Region, error) {
+	block, err := c.pool.Get(bytes)
+	if err != nil {
+		return cl.Region{}, err
+	}
+	c.scratch = append(c.scratch, block)
+	return cl.Region{Buffer: block.Memory.(scratchMemory).Buffer}, nil
+}
+
+// report is a few longs, zero at first, in which kernels tell the host of counts and failures.
+type report struct {
+	*call
+	cl.Region
+	length int
+}
+
+// newReport binds a report as the kernel's own pointer 0.
+func (c *call) newReport(longs int) (report, error) {
+	r, err := c.working(8 * longs)
+	if err != nil {
+		return report{}, err
+	}
+	c.setOwn(0, r)
+	return report{c, r, longs}, r.Buffer.Fill(c.queue, 0, 8*longs, 0)
+}
+
+func (r report) read(ctx context.Context) ([]int, error) {
+	data, err := r.download(ctx, r.Buffer, 8*r.length)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]int, r.length)
+	for i := range numbers {
+		numbers[i] = int(binary.LittleEndian.Uint64(data[8*i:]))
+	}
+	return numbers, nil
+}
+
+// download waits for the run's work, and returns the first bytes of a buffer.
+func (c *call) download(ctx context.Context, b *cl.Buffer[byte], bytes int) ([]byte, error) {
+	// A driver may block in the read itself, where a context could not end the wait.
+	if ctx.Done() != nil {
+		marker, err := c.queue.Marker()
+		if err != nil {
+			return nil, err
+		}
+		defer marker.Close()
+		if err := marker.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	data := make([]byte, bytes)
+	return data, b.Read(c.queue, 0, data)
+}
+
+func (c *call) table() skeleton.Table { return skeleton.Table{Rows: 1, Columns: c.count} }

@@ -1,0 +1,24 @@
+// Calls generate for one object, to count its items or to write them. CLOVE_EACH_LIST applies a macro
+// to each list's number and the numbers of its own pointers: to its items, to the counts or starts
+// that it uses, and to the counts that it keeps. A pointer that a pass has no use for is null.
+// The report gets a flag, a list and an object where the two passes disagree.
+
+#define CLOVE_BEGIN(n, to, from, keeps)                                                    \
+    clove_lists.items##n = CLOVE_OWN(clove_type##n, to);                                   \
+    clove_lists.next[n] = clove_own##to ? CLOVE_OWN(index_type, from)[clove_column] : 0;   \
+    clove_lists.end[n] = clove_own##to ? CLOVE_OWN(index_type, from)[clove_column + 1] : 0;
+
+#define CLOVE_END(n, to, from, keeps)                                                      \
+    if (clove_own##keeps) CLOVE_OWN(long, keeps)[clove_column] = clove_lists.next[n];      \
+    if (clove_own##to && clove_lists.next[n] != clove_lists.end[n] && atomic_xchg(CLOVE_OWN(int, 0), 1) == 0) { \
+        CLOVE_OWN(long, 0)[1] = n;                                                         \
+        CLOVE_OWN(long, 0)[2] = clove_column;                                              \
+    }
+
+CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_unused) {
+    CLOVE_UNPACK
+    clove_cursors clove_lists;
+    CLOVE_EACH_LIST(CLOVE_BEGIN)
+    CLOVE_GENERATE(&clove_lists, (index_type)clove_column);
+    CLOVE_EACH_LIST(CLOVE_END)
+}

@@ -1,0 +1,19 @@
+// The items that are sorted are the keys, and each carries its index, with which the store
+// fetches the elements of all the arrays. The report gets a flag, and an index
+// whose key is out of range.
+
+typedef clove_index clove_value;
+
+CLOVE_INLINE clove_item clove_load(CLOVE_PARAMS, CLOVE_PLACE) {
+    const ulong clove_mask = ~0UL >> (64 - CLOVE_KEY_BITS), clove_whole = clove_key_at(CLOVE_ARGS, clove_column);
+    if (clove_whole > clove_mask && atomic_xchg(CLOVE_OWN(int, 0), 1) == 0) CLOVE_OWN(long, 0)[1] = clove_column;
+    return clove_whole & clove_mask;
+}
+
+CLOVE_INLINE clove_item clove_key(CLOVE_PARAMS, clove_item clove_loaded) { return clove_loaded; }
+
+CLOVE_INLINE clove_value clove_load_value(CLOVE_PARAMS, CLOVE_PLACE) { return clove_column; }
+
+CLOVE_INLINE void clove_store_pair(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_sorted, clove_value clove_from) {
+    CLOVE_CARRY
+}

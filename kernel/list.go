@@ -1,0 +1,179 @@
+package kernel
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+var (
+	//go:embed kernels/list_generate.cl
+	generateSource string
+	//go:embed kernels/list_starts.cl
+	startsSource string
+)
+
+// List declares one list of lists, with items of the type T.
+type List[T any] struct {
+	// Name is a C identifier. The generate function adds an item with APPEND_<Name>(item).
+	Name string
+	// Type is the C type of the items. It may be left out if the Go type is a number.
+	Type string
+	// CountsOf, unless empty, names another list to which every object appends as many items as to
+	// this one. This one is then not counted, and shares the other's starts.
+	CountsOf string
+	// RemoveEmpty leaves objects that have no items out of the starts.
+	RemoveEmpty bool
+}
+
+// ListSpec is a [List] of any type.
+type ListSpec interface{ describe() (list, error) }
+
+type list struct {
+	name, typ, countsOf string
+	removeEmpty         bool
+	counter             int // the list that is counted for this one
+	check               func(p *program, number int) error
+	allocate            func(c *cl.Context, n int) (closingMemory, error)
+}
+
+type closingMemory interface {
+	cl.Memory
+	Close() error
+}
+
+func (l List[T]) describe() (list, error) {
+	t, err := cType[T](l.Type)
+	return list{
+		name: l.Name, typ: t, countsOf: l.CountsOf, removeEmpty: l.RemoveEmpty, check: checkType[T],
+		allocate: func(c *cl.Context, n int) (closingMemory, error) { return cl.NewBuffer[T](c, n) },
+	}, err
+}
+
+// Index is the type of the indices of a [ListBuilder].
+type Index interface{ int32 | int64 }
+
+// ListBuilder makes lists of lists: for each of a number of objects, a function appends any number
+// of items to named lists. It is run twice, to count and then to write, and must append the same
+// both times.
+type ListBuilder[I Index] struct {
+	program *program
+	lists   []list
+	passes  *variants[listPasses]
+}
+
+type listPasses struct {
+	generate *skeleton.Map
+	starts   *skeleton.Scan
+}
+
+// Each list has three of the kernel's own pointers, after the report.
+const (
+	listItems = 1 + iota
+	listStarts
+	listCounts
+	ownPerList = 3
+	// startsOwn is how many list_starts.cl has.
+	startsOwn = 6
+	maxLists  = 12
+)
+
+// NewListBuilder builds a list builder from OpenCL C that defines, as for PyOpenCL,
+//
+//	void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) { … APPEND_name(item); … }
+//
+// It may define other functions with those macros, and call them with LIST_ARGS USER_ARGS. An item is
+// evaluated only when it is written. The type index_type is I.
+func NewListBuilder[I Index](q *cl.Queue, spec Spec, generate string, lists ...ListSpec) (*ListBuilder[I], error) {
+	k := &ListBuilder[I]{}
+	if err := k.describe(lists); err != nil {
+		return finish(k, &program{name: cmp.Or(spec.Name, "lists")}, err)
+	}
+	l := layout{kind: "lists", snippets: map[string]string{"generate": generate}, own: max(1+ownPerList*len(lists), startsOwn)}
+	for _, list := range k.lists {
+		l.types = append(l.types, list.typ)
+	}
+	p, err := newProgram(q, spec, l)
+	k.program = p
+	for i := 0; err == nil && i < len(k.lists); i++ {
+		err = k.lists[i].check(p, i)
+	}
+	if err != nil {
+		return finish(k, p, err)
+	}
+	index, _ := cType[I]("")
+	head := "typedef " + index + " index_type;\n"
+	k.passes, err = newVariants(func(v variant) (passes listPasses, err error) {
+		hooks := p.hooks(head+k.generateCode(), 1, v.long)
+		hooks.Heavy = true
+		if passes.generate, err = skeleton.NewMap(p.compiler, skeleton.MapSpec{Hooks: hooks, OneRow: true}); err != nil {
+			return passes, err
+		}
+		passes.starts, err = skeleton.NewScan(p.compiler, skeleton.ScanSpec{
+			Hooks: p.hooks(head+startsSource, 16, v.long), Output: skeleton.General, Exact: true, OneRow: true,
+		})
+		return passes, err
+	})
+	return finish(k, p, err)
+}
+
+func (k *ListBuilder[I]) find(name string) int {
+	return slices.IndexFunc(k.lists, func(l list) bool { return l.name == name })
+}
+
+func (k *ListBuilder[I]) describe(specs []ListSpec) error {
+	if len(specs) == 0 || len(specs) > maxLists || slices.Contains(specs, nil) {
+		return fmt.Errorf("there must be from 1 to %d lists, none of them nil", maxLists)
+	}
+	for _, spec := range specs {
+		l, err := spec.describe()
+		if err != nil {
+			return fmt.Errorf("list %.60q: %w", l.name, err)
+		}
+		if !identifier.MatchString(l.name) || k.find(l.name) >= 0 {
+			return fmt.Errorf("the list name %.60q is repeated or is not a C identifier", l.name)
+		}
+		k.lists = append(k.lists, l)
+	}
+	for i := range k.lists {
+		l := &k.lists[i]
+		if l.counter = k.find(cmp.Or(l.countsOf, l.name)); l.counter < 0 || k.lists[l.counter].countsOf != "" {
+			return fmt.Errorf("list %s takes the counts of %.60q, which is not a list with counts of its own", l.name, l.countsOf)
+		}
+		if l.removeEmpty && l.counter != i {
+			return errors.New("a list that takes another's counts also takes its RemoveEmpty; set it there")
+		}
+	}
+	return nil
+}
+
+func (k *ListBuilder[I]) generateCode() string {
+	p := k.program
+	var fields, macros, each, declarations, names strings.Builder
+	for n, l := range k.lists {
+		fmt.Fprintf(&fields, " global clove_type%d* items%[1]d;", n)
+		fmt.Fprintf(&macros, "#define APPEND_%s(...) { const long clove_at = clove_lists->next[%d]++; "+
+			"if (clove_at < clove_lists->end[%[2]d]) clove_lists->items%[2]d[clove_at] = (__VA_ARGS__); }\n", l.name, n)
+		fmt.Fprintf(&each, " apply(%d, %d, %d, %d)", n, ownPerList*n+listItems, ownPerList*l.counter+listStarts, ownPerList*n+listCounts)
+	}
+	for i, param := range p.params {
+		fmt.Fprintf(&declarations, " %s,", param.declaration(fmt.Sprint("clove_param", i)))
+		fmt.Fprintf(&names, " %s,", param.name)
+	}
+	return fmt.Sprintf("typedef struct { long next[%d], end[%[1]d];%s } clove_cursors;\n%s#define CLOVE_EACH_LIST(apply)%s\n"+
+		"#define LIST_ARG_DECL clove_cursors* clove_lists,\n#define LIST_ARGS clove_lists,\n#define USER_ARG_DECL%s\n#define USER_ARGS%s\n"+
+		"#define CLOVE_GENERATE(lists, i) clove_generate(lists, USER_ARGS i)\n",
+		len(k.lists), &fields, &macros, &each, &declarations, &names) +
+		// A missing or misshapen generate is blamed on the end of the snippet.
+		p.snippets.include(p.file("generate"), " CLOVE_INLINE void clove_generate(LIST_ARG_DECL USER_ARG_DECL index_type i) { generate(LIST_ARGS USER_ARGS i); }") +
+		storeOnly + generateSource
+}
+
+// Close frees the kernel. Lists that it has built stay.
+func (k *ListBuilder[I]) Close() error { return k.program.close() }

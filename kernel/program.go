@@ -1,0 +1,278 @@
+package kernel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// program is what all kinds of kernel share: the arguments, the snippets, and the means to build
+// and launch skeletons around them.
+type program struct {
+	name     string
+	queue    *cl.Queue
+	params   []param
+	snippets snippets
+	// covering marks the arrays that a snippet indexes with i.
+	covering []bool
+	// own is the number of pointers, clove_own0, clove_own1, …, that follow the user's arguments.
+	own int
+	// types are the C types that Go types must match, which the code knows as clove_type0, ….
+	types []string
+
+	// signature is a kernel that does nothing, with the user's parameters and then a pointer to
+	// each of types. Package cl checks arguments against it.
+	signature *cl.Kernel
+	compiler  *skeleton.Driver
+	pool      *engine.Pool
+
+	mu     sync.Mutex // one run at a time, which guards all that is built late
+	closed bool
+}
+
+// layout describes one kind of kernel to newProgram.
+type layout struct {
+	kind     string
+	snippets map[string]string
+	own      int
+	types    []string
+}
+
+// newProgram always returns a program, for [finish].
+func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
+	p = &program{name: cmp.Or(spec.Name, l.kind), queue: q, own: l.own, types: l.types, snippets: snippets{}}
+	switch {
+	case !identifier.MatchString(p.name):
+		p.name = l.kind
+		return p, fmt.Errorf("the name %.60q is not a C identifier", spec.Name)
+	case q.Handle() == 0:
+		return p, errors.New("the queue is nil or closed")
+	case q.Flags()&cl.OutOfOrder != 0:
+		return p, errors.New("the queue must be in order")
+	case spec.MaxGroupSize < 0:
+		return p, fmt.Errorf("a work-group cannot be limited to %d", spec.MaxGroupSize)
+	}
+	if p.params, err = parseParams(spec.Args); err != nil {
+		return p, err
+	}
+	p.covering = make([]bool, len(p.params))
+	for _, name := range slices.Sorted(maps.Keys(l.snippets)) {
+		text := l.snippets[name]
+		if strings.TrimSpace(text) == "" {
+			return p, fmt.Errorf("the %s snippet is empty", name)
+		}
+		p.snippets[p.file(name)] = text
+		for i, param := range p.params {
+			p.covering[i] = p.covering[i] || param.pointer && mentions(text, param.name, `\s*\[\s*i\s*\]`)
+		}
+	}
+	p.snippets[p.file("arguments")], p.snippets[p.file("preamble")] = spec.Args, spec.Preamble
+	for i, t := range l.types {
+		p.snippets[p.file(fmt.Sprint("type", i))] = t
+	}
+
+	target, err := skeleton.TargetOf(q.Device())
+	if err != nil {
+		return p, err
+	}
+	target.GroupSize = min(target.GroupSize, cmp.Or(spec.MaxGroupSize, math.MaxInt))
+	p.compiler = skeleton.NewDriver(q.Context(), target, append([]cl.BuildOption{cl.Include(p.snippets)}, spec.Options...)...)
+	p.pool = engine.NewPool(math.MaxInt64, math.MaxInt, func(bytes int) (engine.Memory, error) {
+		buffer, err := cl.NewBuffer[byte](q.Context(), bytes)
+		return scratchMemory{buffer}, err
+	})
+	return p, p.buildSignature()
+}
+
+type scratchMemory struct{ *cl.Buffer[byte] }
+
+func (m scratchMemory) Free() { _ = m.Close() }
+
+func (p *program) file(snippet string) string { return p.name + "/" + snippet }
+
+// wrap names the kernel in an error.
+func (p *program) wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, failed := errors.AsType[*cl.BuildError](err); failed {
+		if bracket := p.snippets.unbalanced(); bracket != nil {
+			return fmt.Errorf("kernel %s: %w", p.name, hiding{bracket, err})
+		}
+	}
+	return fmt.Errorf("kernel %s: %w", p.name, err)
+}
+
+// hiding is an error with a cause that would only confuse a reader.
+type hiding struct {
+	error
+	cause error
+}
+
+func (h hiding) Unwrap() error { return h.cause }
+
+var (
+	complexName = regexp.MustCompile(`\bc(float|double)_`)
+	macroName   = regexp.MustCompile(`(?m)^\s*#\s*define\s+(\w+)`)
+)
+
+// head is the preamble, and the names of the user's types.
+func (p *program) head() string {
+	var text strings.Builder
+	if slices.ContainsFunc(slices.Collect(maps.Values(p.snippets)), complexName.MatchString) {
+		text.WriteString("#include <clove/complex.h>\n")
+	}
+	// The list is included only so that messages can show its lines.
+	fmt.Fprintf(&text, "#if 0\n#include %q\n#endif%s", p.file("arguments"), p.snippets.include(p.file("preamble"), ";"))
+	for i, param := range p.params {
+		text.WriteString("typedef" + p.snippets.at(p.file("arguments"), param.at, fmt.Sprintf("%s clove_param%d;", param.typ, i)))
+	}
+	for i := range p.types {
+		text.WriteString("typedef" + p.snippets.include(p.file(fmt.Sprint("type", i)), fmt.Sprintf(" clove_type%d;", i)))
+	}
+	return text.String()
+}
+
+func (p *program) buildSignature() error {
+	var list []string
+	for _, param := range p.params {
+		list = append(list, p.snippets.at(p.file("arguments"), param.at, param.declaration(param.typ)))
+	}
+	for i, t := range p.types {
+		list = append(list, fmt.Sprintf("global %s* clove_item%d", t, i))
+	}
+	kernels, err := p.compiler.Compile(fmt.Sprintf("%skernel void %s_arguments(%s) {}\n", p.head(), p.name, strings.Join(list, ", ")),
+		p.name+"_arguments")
+	if err == nil {
+		p.signature = kernels[0].(skeleton.DriverKernel).Kernel
+	}
+	return err
+}
+
+// checkType checks that T has the layout of the C type with this number.
+func checkType[T any](p *program, number int) error {
+	empty, err := cl.NewBuffer[T](p.queue.Context(), 0)
+	if err != nil {
+		return err
+	}
+	defer empty.Close()
+	if _, err := p.signature.CheckArg(p.queue, len(p.params)+number, empty); err != nil {
+		return hiding{fmt.Errorf("the C type %s does not have the layout of Go's %T", p.types[number], *new(T)), err}
+	}
+	return nil
+}
+
+// hooks wraps code, which may use CLOVE_UNPACK to give the arguments their own names, for a skeleton.
+// The arguments have other names outside, where they could meet the skeleton's.
+func (p *program) hooks(code string, itemBytes int, long bool) skeleton.Hooks {
+	params := []string{"long clove_start", "long clove_step", "long clove_length"}
+	pointer := func(name string) { params = append(params, "global uchar* "+name, "ulong "+name+"_offset") }
+	var unpack string
+	for i, param := range p.params {
+		t, name := fmt.Sprint("clove_param", i), fmt.Sprint("clove_arg", i)
+		if param.pointer {
+			pointer(name)
+			name = fmt.Sprintf("(global %s*)(%s + %[2]s_offset)", t, name)
+		} else {
+			params = append(params, t+" "+name)
+		}
+		unpack += fmt.Sprintf(" %s = %s;", param.declaration(t), name)
+	}
+	for i := range p.own {
+		pointer(fmt.Sprint("clove_own", i))
+	}
+	names := make([]string, len(params))
+	for i, declaration := range params {
+		names[i] = declaration[strings.LastIndex(declaration, " ")+1:]
+	}
+	source := fmt.Sprintf("%s#define CLOVE_PARAMS %s\n#define CLOVE_ARGS %s\n#define CLOVE_UNPACK%s\n"+
+		"#define CLOVE_OWN(type, n) ((global type*)(clove_own##n + clove_own##n##_offset))\n"+
+		"#define CLOVE_PLACE clove_index clove_row, clove_index clove_column\n%s",
+		p.head(), strings.Join(params, ", "), strings.Join(names, ", "), unpack, code)
+	// The user's macros end here, or one called count would break the skeleton.
+	for _, match := range macroName.FindAllStringSubmatch(p.snippets[p.file("preamble")], -1) {
+		source += "#undef " + match[1] + "\n"
+	}
+	return skeleton.Hooks{Source: source, ItemBytes: itemBytes, Long: long}
+}
+
+// function returns a C function that ends with a snippet: an expression that it returns or, if the
+// result is void, statements. The locals hide arguments with the same names.
+func (p *program) function(result, signature, locals, snippet string) string {
+	opening, closing := "return (", "); }}"
+	if result == "void" {
+		opening, closing = "{", "; }}}"
+	}
+	return fmt.Sprintf("CLOVE_INLINE %s %s {\n    CLOVE_UNPACK\n    { %s %s%s", result, signature, locals, opening,
+		p.snippets.include(p.file(snippet), closing))
+}
+
+// indexLocals declares i, and the number of indices under a name, unless an argument has that name.
+func (p *program) indexLocals(length string, stepped bool) string {
+	locals := "const long i = clove_start + (long)clove_column;"
+	if stepped {
+		locals = "const long i = clove_start + (long)clove_column * clove_step;"
+	}
+	if !slices.ContainsFunc(p.params, func(param param) bool { return param.name == length }) {
+		locals += fmt.Sprintf("\n#ifndef %s\n    const long %[1]s = clove_length;\n#endif\n", length)
+	}
+	return locals
+}
+
+// close frees the kernels and the working memory, once queued work is done with them.
+func (p *program) close() error {
+	if p == nil || p.compiler == nil {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	p.pool.Close()
+	return p.compiler.Close()
+}
+
+// variant selects one of the programs of a kernel. What special means depends on the kind.
+type variant struct{ long, special bool }
+
+// variants builds each when it is first needed.
+type variants[T any] struct {
+	build func(variant) (T, error)
+	built map[variant]T
+}
+
+// newVariants builds the usual variant at once, so that mistakes in snippets show early.
+func newVariants[T any](build func(variant) (T, error)) (*variants[T], error) {
+	v := &variants[T]{build: build, built: map[variant]T{}}
+	_, err := v.get(0, false)
+	return v, err
+}
+
+func (v *variants[T]) get(count int, special bool) (result T, err error) {
+	key := variant{count >= skeleton.ShortLimit, special}
+	result, ok := v.built[key]
+	if !ok {
+		if result, err = v.build(key); err == nil {
+			v.built[key] = result
+		}
+	}
+	return result, err
+}
+
+// finish ends a constructor: it returns the kernel, or else closes what was built.
+func finish[K any](k *K, p *program, err error) (*K, error) {
+	if err != nil {
+		_ = p.close()
+		return nil, p.wrap(err)
+	}
+	return k, nil
+}

@@ -1,0 +1,104 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"unsafe"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// ReductionSpec has the snippets of a [Reduction], which are expressions.
+type ReductionSpec struct {
+	// Type is the C type of the items. It may be left out if the Go type is a number.
+	Type string
+	// Map gives the item for i, such as "x[i] * y[i]". It also sees n, the number of indices.
+	Map string
+	// Reduce combines the items a and b. It must be associative and commute.
+	Reduce string
+	// Neutral is the item that changes nothing, and the result for no indices.
+	Neutral string
+}
+
+// Reduction combines an item for each index into one T, in the same order every time.
+type Reduction[T any] struct {
+	program *program
+	reduces *variants[*skeleton.Reduce] // special is a step other than 1
+}
+
+func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
+// foldCode is the hooks that a reduction and a scan share.
+func (p *program) foldCode(combine, locals string) string {
+	return "typedef clove_type0 clove_item;\n" +
+		p.function("clove_item", "clove_identity(CLOVE_PARAMS)", "", "neutral") +
+		p.function("clove_item", "clove_combine(CLOVE_PARAMS, clove_item clove_a, clove_item clove_b)",
+			"const clove_item a = clove_a, b = clove_b;"+locals, combine)
+}
+
+// NewReduction builds a reduction. It needs no array if it is run with a [Span].
+func NewReduction[T any](q *cl.Queue, spec Spec, reduction ReductionSpec) (*Reduction[T], error) {
+	t, err := cType[T](reduction.Type)
+	if err != nil {
+		return finish[Reduction[T]](nil, &program{name: spec.Name}, err)
+	}
+	p, err := newProgram(q, spec, layout{kind: "reduction", own: 1, types: []string{t},
+		snippets: map[string]string{"map": reduction.Map, "reduce": reduction.Reduce, "neutral": reduction.Neutral}})
+	k := &Reduction[T]{program: p}
+	if err == nil {
+		err = checkType[T](p, 0)
+	}
+	if err == nil {
+		k.reduces, err = newVariants(func(v variant) (*skeleton.Reduce, error) {
+			code := p.foldCode("reduce", "") +
+				p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", p.indexLocals("n", v.special), "map") +
+				"CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total) { *CLOVE_OWN(clove_item, 0) = clove_total; }\n"
+			return skeleton.NewReduce(p.compiler, skeleton.ReduceSpec{Hooks: p.hooks(code, sizeOf[T](), v.long)})
+		})
+	}
+	return finish(k, p, err)
+}
+
+func (k *Reduction[T]) queue(c *call, out cl.Region) error {
+	r, err := k.reduces.get(c.count, c.span.step != 1)
+	if err != nil {
+		return err
+	}
+	c.setOwn(0, out)
+	return r.Run(c, c.table())
+}
+
+// Run waits for the result. A [Span] may follow the arguments.
+func (k *Reduction[T]) Run(ctx context.Context, args ...any) (result T, err error) {
+	err = k.program.run(args, true, func(c *call) error {
+		out, err := c.working(sizeOf[T]())
+		if err == nil {
+			err = k.queue(c, out)
+		}
+		if err != nil {
+			return err
+		}
+		data, err := c.download(ctx, out.Buffer, sizeOf[T]())
+		copy(unsafe.Slice((*byte)(unsafe.Pointer(&result)), sizeOf[T]()), data)
+		return err
+	})
+	return result, err
+}
+
+// RunInto queues the reduction, and leaves the result on the device, in the one element of out.
+func (k *Reduction[T]) RunInto(out cl.Memory, args ...any) error {
+	return k.program.run(args, true, func(c *call) error {
+		r, err := c.borrow(out)
+		if err != nil {
+			return err
+		}
+		if _, err := c.signature.CheckArg(c.queue, len(c.params), out); err != nil || r.Len != 1 {
+			return hiding{errors.New("the output must be one element of " + c.types[0]), err}
+		}
+		return k.queue(c, r)
+	})
+}
+
+// Close frees the kernel.
+func (k *Reduction[T]) Close() error { return k.program.close() }

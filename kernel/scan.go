@@ -1,0 +1,109 @@
+package kernel
+
+import (
+	"reflect"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/skeleton"
+)
+
+// ScanSpec has the snippets of a [Scan]. Input, SegmentStart and Output see i and N, the number
+// of indices.
+type ScanSpec struct {
+	// Type is the C type of the items. It may be left out if the Go type is a number.
+	Type string
+	// Input is an expression for the item at i. It may be evaluated more than once.
+	Input string
+	// Scan is an expression that combines a with the later b. It must be associative, but need not
+	// commute. It need not handle segments, so PyOpenCL's across_seg_boundary is always false.
+	Scan string
+	// Neutral is an expression for the item that changes nothing.
+	Neutral string
+	// SegmentStart, unless empty, is an expression that is true where the scan starts afresh.
+	SegmentStart string
+	// Output is statements that see item, the total up to and including i; prev_item, the total
+	// before i, which is Neutral at a start; and last_item, which is item at N-1.
+	Output string
+}
+
+// Scan computes running totals of items of the type T. It may work in place: all inputs are read
+// before any output that could change them.
+type Scan[T any] struct {
+	program *program
+	scans   *variants[*skeleton.Scan] // special stages the input
+	// read and written list the arrays that the input may read and the output may write.
+	read, written []int
+}
+
+// NewScan builds a scan.
+func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
+	t, err := cType[T](scan.Type)
+	if err != nil {
+		return finish[Scan[T]](nil, &program{name: spec.Name}, err)
+	}
+	texts := map[string]string{"input": scan.Input, "scan": scan.Scan, "neutral": scan.Neutral, "output": scan.Output}
+	if scan.SegmentStart != "" {
+		texts["segment-start"] = scan.SegmentStart
+	}
+	p, err := newProgram(q, spec, layout{kind: "scan", snippets: texts, types: []string{t}})
+	k := &Scan[T]{program: p}
+	// A macro of the preamble can stand for any name.
+	uses := func(text, name string) bool {
+		return mentions(text, name, "") || macroName.MatchString(spec.Preamble) && mentions(spec.Preamble, name, "")
+	}
+	for i, param := range p.params {
+		if param.pointer && uses(scan.Input+"\n"+scan.SegmentStart, param.name) {
+			k.read = append(k.read, i)
+		}
+		if param.pointer && !param.fixed && uses(scan.Output, param.name) {
+			k.written = append(k.written, i)
+		}
+	}
+	if err == nil {
+		err = checkType[T](p, 0)
+	}
+	if err != nil {
+		return finish(k, p, err)
+	}
+	kind := reflect.TypeFor[T]().Kind()
+	shape := skeleton.ScanSpec{
+		Output: skeleton.General, Segmented: scan.SegmentStart != "", OneRow: true,
+		Exact: kind >= reflect.Bool && kind <= reflect.Uint64,
+	}
+	if uses(scan.Output, "last_item") {
+		shape.Output = skeleton.GeneralWithLast
+	}
+	index := p.indexLocals("N", false)
+	code := p.foldCode("scan", " const bool across_seg_boundary = false;") +
+		p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", index, "input") +
+		p.function("void", "clove_output(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total, clove_item clove_before, clove_item clove_last)",
+			index+"const clove_item item = clove_total, prev_item = clove_before, last_item = clove_last;", "output")
+	if shape.Segmented {
+		code += p.function("bool", "clove_starts(CLOVE_PARAMS, CLOVE_PLACE)", index, "segment-start")
+	}
+	k.scans, err = newVariants(func(v variant) (*skeleton.Scan, error) {
+		shape.Hooks, shape.Staged = p.hooks(code, sizeOf[T](), v.long), v.special
+		return skeleton.NewScan(p.compiler, shape)
+	})
+	return finish(k, p, err)
+}
+
+// Run queues the scan. A [Length] may follow the arguments.
+func (k *Scan[T]) Run(args ...any) error {
+	return k.program.run(args, false, func(c *call) error {
+		inPlace := false
+		for _, read := range k.read {
+			for _, written := range k.written {
+				inPlace = inPlace || overlap(c.arrays[read], c.arrays[written])
+			}
+		}
+		s, err := k.scans.get(c.count, inPlace)
+		if err != nil {
+			return err
+		}
+		return s.Run(c, c.table())
+	})
+}
+
+// Close frees the kernel.
+func (k *Scan[T]) Close() error { return k.program.close() }
