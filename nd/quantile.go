@@ -79,7 +79,9 @@ func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 	low := gather(ranked, 0, below).AsType(DType{t})
 	if t.IsFloat() {
 		high := gather(ranked, 0, Minimum(Add(below, 1), n-1)).AsType(DType{t})
-		weight = weight.ExpandDims(-1)
+		if len(weight.Shape()) > 0 {
+			weight = weight.ExpandDims(-1)
+		}
 		// Measuring from the nearer end makes both ends exact.
 		gap, near := Sub(high, low), Less(weight, 0.5)
 		rest := Sub(1, weight).AsType(DType{t})

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/clove/clove/internal/ndtest"
@@ -50,6 +51,15 @@ func TestMedianAndQuantileMatchNumPy(t *testing.T) {
 		if got := ndtest.Get[float64](t, dev, c.e); !slices.EqualFunc(got, c.want, near) {
 			t.Errorf("%s is %v, want %v", c.name, got, c.want)
 		}
+	}
+}
+
+func TestQuantileOfFloat32NeedsNoFloat64(t *testing.T) {
+	dev := ndtest.Driver(t)
+	x := ndtest.From(t, dev, []float32{0.5, 0.25, 1})
+	steps, err := nd.Explain(dev, nd.Median(x), nd.Quantile(x, 0.3), nd.Quantile(x, x))
+	if err != nil || strings.Contains(steps, "double") {
+		t.Errorf("error %v, or the kernels mention double:\n%s", err, steps)
 	}
 }
 

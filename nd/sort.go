@@ -201,7 +201,7 @@ func TopK(x Value, k int, options ...SortOption) (values, indices Expr) {
 
 // worthPicking reports whether finding k of n elements and sorting those beats sorting
 // all. The search has a fixed cost for each row, and takes keys of up to 8 bytes.
-func worthPicking(t graph.Type, k, n int) bool { return n > 512 && k <= n/4 && t.Size() <= 8 }
+func worthPicking(t graph.Type, k, n int) bool { return n > 1024 && k <= n/4 && t.Size() <= 8 }
 
 // Side is the option of [SearchSorted] that says where a value goes among its equals.
 type Side int

@@ -111,7 +111,7 @@ func TestSortAlongAnyAxis(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		shape := rapid.SliceOfN(rapid.IntRange(0, 5), 1, 3).Draw(r, "shape")
 		axis := rapid.IntRange(0, len(shape)-1).Draw(r, "axis")
-		shape[axis] = rapid.SampledFrom([]int{0, 1, 3, 50, 600}).Draw(r, "length")
+		shape[axis] = rapid.SampledFrom([]int{0, 1, 3, 50, 1100}).Draw(r, "length")
 		c := float32Keys.along(axis, nd.Direction(rapid.IntRange(0, 1).Draw(r, "direction")), shape...)
 		c.checkSort(t)
 		c.checkArgSort(t)
@@ -184,6 +184,30 @@ func TestSortTakesOneMoreCopyAndStoresNoInput(t *testing.T) {
 		ndtest.Eval(t, dev, c.sort(nd.Mul(nd.Arange(nd.Int32, 0, n, 1), 1_000_003)))
 		if extra := int(dev.Stats().Peak) - n*c.result; extra > n*c.copy*105/100 {
 			t.Errorf("%s took %.2f copies besides its result", c.name, float64(extra)/float64(n*c.copy))
+		}
+	}
+}
+
+func TestSortsAndProductsAllocateLittleWhenWarm(t *testing.T) {
+	dev := ndtest.Device(t)
+	if !ndtest.IsHost(dev) {
+		t.Skip("on a driver all algorithms share one launch path")
+	}
+	x, ctx := float32Keys.along(0, nd.Ascending, 300, 600).array(t), t.Context()
+	flat := x.Reshape(-1)
+	top, _ := nd.TopK(flat, 5)
+	for name, e := range map[string]nd.Expr{
+		"a long row": nd.Sort(flat), "rows": nd.ArgSort(x.Slice(":9")), "short rows": nd.Sort(x.Reshape(-1, 3)), "TopK": top,
+		"SearchSorted": nd.SearchSorted(flat, x.Slice(":9")), "MatMul": nd.MatMul(x.Slice(":20"), x.T()),
+	} {
+		dst := ndtest.Eval(t, dev, e)
+		// The least of several tries, since a sync.Pool may drop what it holds.
+		allocations := math.Inf(1)
+		for try := 0; try < 30 && allocations > 2; try++ {
+			allocations = testing.AllocsPerRun(1, func() { _ = nd.Assign(ctx, dst, e) })
+		}
+		if allocations > 2 {
+			t.Errorf("%s: %v allocations", name, allocations)
 		}
 	}
 }
@@ -292,7 +316,10 @@ func TestSortOfBillionsOfElements(t *testing.T) {
 
 func TestSortRepeatsFromManyGoroutines(t *testing.T) {
 	dev, n, repeats := ndtest.Device(t), longRow(t), 8
-	if ndtest.IsFull() && !ndtest.IsSimulator(dev) {
+	if ndtest.IsSimulator(dev) {
+		t.Skip("the simulator runs one call at a time")
+	}
+	if ndtest.IsFull() {
 		n, repeats = 1<<20+1, 1000
 	}
 	c := float32Keys.along(0, nd.Descending, n)

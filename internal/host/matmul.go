@@ -33,6 +33,7 @@ type matMulStep struct {
 	// widen and narrow convert between the two, if they differ.
 	widen, narrow loops.Loop
 	multiply      slabProduct
+	task          func(*worker, int) error
 }
 
 // slabProduct adds the product of two slabs to sums.
@@ -65,10 +66,11 @@ func prepareMatMul(s *plan.Step) (step, error) {
 		}
 	}
 	m.perTask = ceilDiv(2*taskWork, min(m.rows, m.side)*min(m.columns, m.side)*m.depth)
+	m.task = m.multiplyTiles
 	return m, nil
 }
 
-func (m *matMulStep) run(r *run) error { return r.each(ceilDiv(m.tiles, m.perTask), m.multiplyTiles) }
+func (m *matMulStep) run(r *run) error { return r.each(ceilDiv(m.tiles, m.perTask), m.task) }
 
 func (m *matMulStep) multiplyTiles(w *worker, task int) error {
 	// Four parts: the sums, the two slabs, and room for a conversion.

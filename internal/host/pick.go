@@ -1,6 +1,8 @@
 package host
 
 import (
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/clove/clove/internal/graph"
@@ -13,6 +15,9 @@ type pickStep struct {
 	order  order
 	count  int
 	result plan.Access
+	// A task takes band rows, unless they are so long that the cores share each.
+	band int
+	task func(*worker, int) error
 }
 
 func preparePick(s *plan.Step, pick graph.Pick) (step, error) {
@@ -20,25 +25,21 @@ func preparePick(s *plan.Step, pick graph.Pick) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pickStep{b, order{s.Body.Code[s.Body.Values[0]].Type, pick.Descending}, pick.Count, s.Results[0].Access}, nil
+	step := &pickStep{
+		body: b, order: order{s.Body.Code[s.Body.Values[0]].Type, pick.Descending}, count: pick.Count,
+		result: s.Results[0].Access, band: ceilDiv(taskWork/4, b.columns),
+	}
+	step.task = func(w *worker, task int) error {
+		return step.pickRows(crew{w.run, w}, task*step.band, min((task+1)*step.band, b.rows))
+	}
+	return step, nil
 }
 
 func (s *pickStep) run(r *run) error {
-	b := s.body
-	pickRows := func(c crew, first, end int) (err error) {
-		p := newPicker(s, c)
-		for p.row = first; p.row < end && err == nil; p.row++ {
-			err = p.pick()
-		}
-		return err
+	if s.body.columns > soloColumns {
+		return s.pickRows(crew{run: r}, 0, s.body.rows)
 	}
-	if b.columns > soloColumns {
-		return pickRows(crew{run: r}, 0, b.rows)
-	}
-	band := ceilDiv(taskWork/4, b.columns)
-	return r.each(ceilDiv(b.rows, band), func(w *worker, task int) error {
-		return pickRows(crew{r, w}, task*band, min((task+1)*band, b.rows))
-	})
+	return r.each(ceilDiv(s.body.rows, s.band), s.task)
 }
 
 // picker searches one row at a time. From the highest byte of the ranks down, it counts
@@ -65,11 +66,23 @@ type pickPart struct {
 	ranks               [maxBlock]uint64
 }
 
-func newPicker(s *pickStep, c crew) *picker {
-	parts, span := cutRow(s.body.columns)
-	p := &picker{pickStep: s, crew: c, span: span, parts: make([]pickPart, parts)}
+// pickers are too large for a cached plan to keep.
+var pickers = sync.Pool{New: func() any {
+	p := &picker{}
 	p.tally, p.store = p.tallyPart, p.storePart
 	return p
+}}
+
+func (s *pickStep) pickRows(c crew, first, end int) (err error) {
+	p := pickers.Get().(*picker)
+	parts, span := cutRow(s.body.columns)
+	p.pickStep, p.crew, p.span, p.parts = s, c, span, slices.Grow(p.parts[:0], parts)[:parts]
+	for p.row = first; p.row < end && err == nil; p.row++ {
+		err = p.pick()
+	}
+	p.pickStep, p.crew = nil, crew{}
+	pickers.Put(p)
+	return err
 }
 
 func (p *picker) pick() error {

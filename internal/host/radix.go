@@ -1,6 +1,8 @@
 package host
 
 import (
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/clove/clove/internal/graph"
@@ -34,11 +36,25 @@ type radixPart struct {
 	offsets     [maxBlock]int64
 }
 
-func newRadixSorter(s *sortStep, c crew) *radixSorter {
-	parts, span := cutRow(s.body.columns)
-	r := &radixSorter{sortStep: s, crew: c, span: span, parts: make([]radixPart, parts)}
+// radixSorters are too large for a cached plan to keep.
+var radixSorters = sync.Pool{New: func() any {
+	r := &radixSorter{}
 	r.load, r.count, r.move = r.loadPart, r.countPart, r.movePart
 	return r
+}}
+
+// sortByRadix sorts the rows from first to end.
+func (s *sortStep) sortByRadix(c crew, first, end int, spare unsafe.Pointer) (err error) {
+	r := radixSorters.Get().(*radixSorter)
+	parts, span := cutRow(s.body.columns)
+	r.sortStep, r.crew, r.span, r.parts = s, c, span, slices.Grow(r.parts[:0], parts)[:parts]
+	for row := first; row < end && err == nil; row++ {
+		err = r.sort(row, spare)
+	}
+	// The pool must not keep arrays alive.
+	r.sortStep, r.crew, r.keys, r.values = nil, crew{}, [2]unsafe.Pointer{}, [2]unsafe.Pointer{}
+	radixSorters.Put(r)
+	return err
 }
 
 // spareBytes is the memory that the sort of one row needs besides its results.

@@ -19,6 +19,7 @@ type searchStep struct {
 	cast    loops.Loop
 	right   bool
 	perTask int
+	task    func(*worker, int) error
 }
 
 func prepareSearch(s *plan.Step, search graph.Search) (step, error) {
@@ -34,11 +35,12 @@ func prepareSearch(s *plan.Step, search graph.Search) (step, error) {
 	if sorted.Type != step.order.t {
 		step.cast = loops.Cast(sorted.Type, step.order.t)
 	}
+	step.task = step.searchTiles
 	return step, nil
 }
 
 func (s *searchStep) run(r *run) error {
-	return r.each(ceilDiv(s.body.columns, s.perTask*s.body.block), s.searchTiles)
+	return r.each(ceilDiv(s.body.columns, s.perTask*s.body.block), s.task)
 }
 
 // bisection is the state of the searches of one tile.

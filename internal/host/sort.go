@@ -19,6 +19,9 @@ type sortStep struct {
 	results []plan.Operand
 	// valueSize is the size of what is carried, while it is.
 	valueSize int
+	// A task takes band rows. There is none for rows that the cores share.
+	band int
+	task func(*worker, int) error
 }
 
 func prepareSort(s *plan.Step, sort graph.Sort) (step, error) {
@@ -35,32 +38,28 @@ func prepareSort(s *plan.Step, sort graph.Sort) (step, error) {
 	case sort.Carry == graph.CarryColumns:
 		step.valueSize = 8
 	}
+	switch {
+	case b.columns <= min(shortColumns, b.block):
+		step.band, step.task = 8*(b.block/b.columns), step.sortShortRows
+	case b.columns <= soloColumns:
+		step.band, step.task = ceilDiv(taskWork/16, b.columns), step.sortBand
+	}
 	return step, nil
 }
 
 func (s *sortStep) run(r *run) error {
-	b := s.body
-	if b.columns <= min(shortColumns, b.block) {
-		return r.each(ceilDiv(b.rows, 8*(b.block/b.columns)), s.sortShortRows)
-	}
-	if b.columns <= soloColumns {
-		band := ceilDiv(taskWork/16, b.columns)
-		return r.each(ceilDiv(b.rows, band), func(w *worker, task int) error {
-			sorter, spare := newRadixSorter(s, crew{r, w}), w.scratch(s.spareBytes())
-			for row := task * band; row < min((task+1)*band, b.rows); row++ {
-				if err := sorter.sort(row, spare); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	if s.task != nil {
+		return r.each(ceilDiv(s.body.rows, s.band), s.task)
 	}
 	spare, err := r.temporary(s.spareBytes())
-	sorter := newRadixSorter(s, crew{run: r})
-	for row := 0; row < b.rows && err == nil; row++ {
-		err = sorter.sort(row, spare)
+	if err != nil {
+		return err
 	}
-	return err
+	return s.sortByRadix(crew{run: r}, 0, s.body.rows, spare)
+}
+
+func (s *sortStep) sortBand(w *worker, task int) error {
+	return s.sortByRadix(crew{w.run, w}, task*s.band, min((task+1)*s.band, s.body.rows), w.scratch(s.spareBytes()))
 }
 
 // resultRow is where a row of a result starts.
@@ -68,13 +67,13 @@ func (s *sortStep) resultRow(r *run, result, row int) unsafe.Pointer {
 	return unsafe.Add(r.address(s.results[result].Access), row*s.body.columns*s.results[result].Type.Size())
 }
 
-// sortShortRows sorts 8 tiles of whole rows.
+// sortShortRows sorts a band, in tiles of whole rows.
 func (s *sortStep) sortShortRows(w *worker, task int) error {
 	b := s.body
 	height := b.block / b.columns
 	var ranks [maxBlock]uint64
 	var sources, offsets [maxBlock]int64
-	for row := 8 * task * height; row < min(8*(task+1)*height, b.rows); row += height {
+	for row := task * s.band; row < min((task+1)*s.band, b.rows); row += height {
 		t := tile{row: row, rows: min(height, b.rows-row), columns: b.columns}
 		if err := w.evaluate(b, t); err != nil {
 			return err

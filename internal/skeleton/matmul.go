@@ -25,8 +25,9 @@ type matMulTuning struct {
 	// narrow, if set, serves operands that cannot be read 16 bytes at a time, whose
 	// addresses take more registers.
 	narrow tilings
-	// tensor says that the chip has the float64 instruction mma.m16n8k4.
-	tensor bool
+	// tensor, if set, serves float64 and complex128 on a chip that has the instruction
+	// mma.m16n8k4 for them.
+	tensor tilings
 	// groupsPerUnit is how many groups it takes to keep one unit busy.
 	groupsPerUnit int
 	// slice is the least depth that is worth a group of its own.
@@ -42,12 +43,14 @@ var matMulTunings = []tuned[matMulTuning]{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
 		groupsPerUnit: 2, slice: 256,
 	}},
-	{tier: NVIDIA, values: nvidiaMatMul(false)},
-	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(true)},
-	{tier: NVIDIA, device: "H200", values: nvidiaMatMul(true)},
+	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
+	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
+	{tier: NVIDIA, device: "H200", values: nvidiaMatMul(hopperTensors)},
 }
 
-func nvidiaMatMul(tensor bool) matMulTuning {
+var hopperTensors = tilings{1: {64, 64, 16, 4, 8}, 2: {64, 64, 8, 4, 8}}
+
+func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
@@ -109,6 +112,10 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 	tuning := tune(target, matMulTunings)
 	busy := tuning.groupsPerUnit * target.Units
 	m := &MatMul{spec: spec}
+	tensor := tuning.tensor != tilings{} && spec.Type.Real() == graph.Float64
+	if tensor {
+		tuning.tilings = tuning.tensor
+	}
 	if wide := spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns); !wide && tuning.narrow != (tilings{}) {
 		tuning.tilings = tuning.narrow
 	}
@@ -125,7 +132,7 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		m.slices = divideUp(spec.Depth, m.span)
 		values := spec.defines(t)
 		values["SLICED"] = bit(m.slices > 1)
-		values["TENSOR"] = bit(tuning.tensor && spec.Type.Real() == graph.Float64 && t.suitsTensors())
+		values["TENSOR"] = bit(tensor && t.suitsTensors())
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
 			"clove_matmul", "clove_matmul_finish")
