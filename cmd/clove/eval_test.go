@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"image"
 	"image/png"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -141,5 +143,17 @@ func TestEvalExplainsAFailureAndChangesNoFile(t *testing.T) {
 	}
 	if !slices.Equal(contents(), before) {
 		t.Error("a failure changed the folder")
+	}
+}
+
+func TestAnInterruptedEvalLeavesNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, name := range []string{"out.npy", "out.npz", "out.png"} {
+		err := dispatch(ctx, []string{"eval", "--device", "host", "-o", name, "eye(3, dtype=uint8)"}, console{io.Discard, io.Discard})
+		if left, _ := os.ReadDir("."); err == nil || len(left) > 0 {
+			t.Errorf("%s: got the error %v and the files %v", name, err, left)
+		}
 	}
 }
