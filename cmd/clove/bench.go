@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/bits"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -117,7 +117,7 @@ func (c *benchCommand) measure(s *stage, w workload) (measurement, error) {
 		t.run = func() (*nd.Array, error) { t.plain(); return nil, nil }
 		t.check = func(*nd.Array) error { return nil }
 	}
-	runtime.GC() // or collecting the last workload's data would disturb this one
+	debug.FreeOSMemory() // or collecting the last workload's data would disturb this one
 	var times []time.Duration
 	for i := range 1 + timedRuns {
 		start := time.Now()

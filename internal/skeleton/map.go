@@ -5,13 +5,16 @@ type mapTuning struct {
 	// items is how many elements a GPU work-item takes, at least; run is how many a
 	// CPU work-item does.
 	items, run int
+	// heavyRuns is how many wide loads a GPU work-item makes if they are heavy. Such loads
+	// are blocks of random numbers, which then share their set-up.
+	heavyRuns int
 	// tileBytes is the size of the tile of a crossed map.
 	tileBytes int
 }
 
 var mapTunings = []tuned[mapTuning]{
 	{tier: CPU, values: mapTuning{group: 1, run: 16 << 10, tileBytes: 16 << 10}},
-	{tier: GPU, values: mapTuning{group: 256, items: 4, tileBytes: 16 << 10}},
+	{tier: GPU, values: mapTuning{group: 256, items: 4, heavyRuns: 4, tileBytes: 16 << 10}},
 }
 
 // MapSpec describes a map. It needs the hooks clove_load and clove_store, and
@@ -52,6 +55,9 @@ func NewMap(c Compiler, spec MapSpec) (*Map, error) {
 	if m.side == 0 {
 		values["BATCH"] = m.tuning.items
 		m.tuning.items = max(m.tuning.items, spec.Width)
+		if spec.Heavy && spec.Width > 1 {
+			m.tuning.items = m.tuning.heavyRuns * spec.Width
+		}
 		values["ITEMS"], values["ONE_ROW"] = m.tuning.items, bit(spec.OneRow)
 	}
 	var err error

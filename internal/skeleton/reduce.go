@@ -16,6 +16,7 @@ type reduceTuning struct {
 var reduceTunings = []tuned[reduceTuning]{
 	{tier: CPU, values: reduceTuning{group: 1, groupsPerUnit: 4, run: 64 << 10}},
 	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, run: 2048}},
+	{tier: NVIDIA, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 4, run: 2048}},
 }
 
 // partialBytes bounds the memory for the totals of slices.
@@ -46,7 +47,9 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 	spec.Width = max(spec.Width, 1)
 	r := &Reduce{spec: spec, tuning: tune(target, reduceTunings)}
 	if spec.Heavy {
-		r.tuning.batch = 1
+		// Arithmetic needs more work-items than memory does to hide its latency, and its
+		// length may vary, which many small groups even out.
+		r.tuning.batch, r.tuning.groupsPerUnit = 1, 32*r.tuning.groupsPerUnit
 	}
 	group := r.tuning.group
 	if target.Tier != CPU {
