@@ -17,6 +17,11 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 			spec.Long = bins > 300
 			histogram, err := NewHistogram(rig, spec)
 			rig.must(err)
+			var keyed *KeyedSum
+			if bins == 300 {
+				keyed, err = NewKeyedSum(rig, spec, 4)
+				rig.must(err)
+			}
 			for _, n := range sizes {
 				// Half of the keys are equal, and a few are out of range.
 				items := randomAffines(random, n)
@@ -41,13 +46,11 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 				if got := fetched(rig, out)[0].Scale; got != rejected {
 					t.Errorf("%d keys, %d bins: %d were rejected, want %d", n, bins, got, rejected)
 				}
-				if bins > 300 {
+				if keyed == nil {
 					continue
 				}
 
 				const span = 4096
-				keyed, err := NewKeyedSum(rig, spec, 4)
-				rig.must(err)
 				tables, sums := sent(rig, make([]uint32, divideUp(n, span)*bins)), make([]uint32, bins)
 				rig.must(keyed.Run(rig, table, span, affineBuffer{tables.Bytes()}))
 				for i, sum := range fetched(rig, tables) {

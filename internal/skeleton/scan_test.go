@@ -69,8 +69,8 @@ func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 	}
 	for name, spec := range specs {
 		t.Run(name, func(t *testing.T) {
-			if spec.Down || spec.OneRow && spec.Exact {
-				cltest.Full(t) // the default tests of nd run these ways
+			if name != "exact segments of rows" && !spec.Staged {
+				cltest.Full(t) // the other two, and the default tests of nd, run most of this code
 			}
 			onAffineRigs(t, func(t *testing.T, rig *affineRig) {
 				spec.Hooks = affineHooks
