@@ -2,20 +2,17 @@ package random
 
 // The functions here yield the elements that one block of a stream gives.
 
-func bits64(n uint64, s Stream) [2]uint64 {
-	b := block(s, n)
-	return [2]uint64{join(b.x, b.y), join(b.z, b.w)}
-}
+func bits32(b words) [4]uint32 { return [4]uint32{b.x, b.y, b.z, b.w} }
 
-func normals32(n uint64, s Stream) (z [4]float32) {
-	b := block(s, n)
+func bits64(b words) [2]uint64 { return [2]uint64{join(b.x, b.y), join(b.z, b.w)} }
+
+func normals32(b words) (z [4]float32) {
 	z[0], z[1] = normal32(b.x, b.y)
 	z[2], z[3] = normal32(b.z, b.w)
 	return z
 }
 
-func normals64(n uint64, s Stream) (z [2]float64) {
-	b := block(s, n)
+func normals64(b words) (z [2]float64) {
 	z[0], z[1] = normal64(join(b.x, b.y), join(b.z, b.w))
 	return z
 }
@@ -27,7 +24,7 @@ func integers32(n uint64, s Stream, v interval) (x [4]uint32) {
 	var done [4]bool
 	for range maxTries {
 		b = s.encrypt(b)
-		for i, word := range [4]uint32{b.x, b.y, b.z, b.w} {
+		for i, word := range bits32(b) {
 			if !done[i] {
 				x[i], done[i] = v.pick32(word)
 			}
@@ -44,7 +41,7 @@ func integers64(n uint64, s Stream, v interval) (x [2]uint64) {
 	var done [2]bool
 	for range maxTries {
 		b = s.encrypt(b)
-		for i, word := range [2]uint64{join(b.x, b.y), join(b.z, b.w)} {
+		for i, word := range bits64(b) {
 			if !done[i] {
 				x[i], done[i] = v.pick64(word)
 			}
@@ -64,24 +61,32 @@ func streamOf(algorithm uint32, k0, k1, c0, c1 uint64) Stream {
 	return Stream{split(k0, k1), split(c0, c1), algorithm}
 }
 
+func philoxAt(n, k0, _, c0, c1 uint64) words {
+	return philox(split(c0, c1).plus(0, n), uint32(k0), uint32(k0>>32))
+}
+
+func threefryAt(n, k0, k1, c0, c1 uint64) words {
+	return threefry(split(c0, c1).plus(0, n), split(k0, k1))
+}
+
 //clove:block
 func philoxBits32(n, k0, k1, c0, c1 uint64) [4]uint32 {
-	return streamOf(philoxAlgorithm, k0, k1, c0, c1).Block(n)
+	return bits32(philoxAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func philoxBits64(n, k0, k1, c0, c1 uint64) [2]uint64 {
-	return bits64(n, streamOf(philoxAlgorithm, k0, k1, c0, c1))
+	return bits64(philoxAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func philoxNormals32(n, k0, k1, c0, c1 uint64) [4]float32 {
-	return normals32(n, streamOf(philoxAlgorithm, k0, k1, c0, c1))
+	return normals32(philoxAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func philoxNormals64(n, k0, k1, c0, c1 uint64) [2]float64 {
-	return normals64(n, streamOf(philoxAlgorithm, k0, k1, c0, c1))
+	return normals64(philoxAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
@@ -96,22 +101,22 @@ func philoxIntegers64(n, k0, k1, c0, c1, low, last, threshold uint64) [2]uint64 
 
 //clove:block
 func threefryBits32(n, k0, k1, c0, c1 uint64) [4]uint32 {
-	return streamOf(threefryAlgorithm, k0, k1, c0, c1).Block(n)
+	return bits32(threefryAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func threefryBits64(n, k0, k1, c0, c1 uint64) [2]uint64 {
-	return bits64(n, streamOf(threefryAlgorithm, k0, k1, c0, c1))
+	return bits64(threefryAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func threefryNormals32(n, k0, k1, c0, c1 uint64) [4]float32 {
-	return normals32(n, streamOf(threefryAlgorithm, k0, k1, c0, c1))
+	return normals32(threefryAt(n, k0, k1, c0, c1))
 }
 
 //clove:block
 func threefryNormals64(n, k0, k1, c0, c1 uint64) [2]float64 {
-	return normals64(n, streamOf(threefryAlgorithm, k0, k1, c0, c1))
+	return normals64(threefryAt(n, k0, k1, c0, c1))
 }
 
 //clove:block

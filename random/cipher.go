@@ -70,10 +70,7 @@ type Stream struct {
 
 // Block returns the four words of the block that is n blocks further on. A
 // kernel in Go can call it.
-func (s Stream) Block(n uint64) [4]uint32 {
-	b := block(s, n)
-	return [4]uint32{b.x, b.y, b.z, b.w}
-}
+func (s Stream) Block(n uint64) [4]uint32 { return bits32(block(s, n)) }
 
 const (
 	philoxAlgorithm = iota

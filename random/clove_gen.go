@@ -191,45 +191,47 @@ const cloveHeader = clove_words_8644b9db +
 var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
-	"85f83b521104e28e func philoxBits32",
-	"49f6341f7bf701ab const (philoxAlgorithm ...)",
+	"6bc00ddf41f905d4 func philoxBits32",
+	"5ad9a5b19c676591 func philoxAt",
 	"b2bc76d2b1fb23f2 type words",
-	"f4a37933c95c5cbb type Stream",
-	"3d77e5953ca95595 func streamOf",
 	"c36060a780c69d6d func split",
-	"ff5c1395eec4043d func Block",
-	"8d95d532909bc98d func block",
 	"f4bba81410999f49 func plus",
 	"feabbe66b10872e9 func join",
-	"0274b88d52cb1729 func encrypt",
-	"68ec918c0a89fbd4 func threefry",
-	"c8dd8b00de3a487f func twoRounds",
 	"3964349c13912832 func philox",
-	"657007dc4bafc7e4 func philoxBits64",
-	"e7763cdbf8704ad7 func bits64",
-	"2f4d9b7f9260437f func philoxNormals32",
-	"ab433e48c64dbc17 func normals32",
+	"90c25ec46ec88f42 func bits32",
+	"6732c69d46b96e05 func philoxBits64",
+	"817f8d08180e4b70 func bits64",
+	"4e3f7fc9eb33d992 func philoxNormals32",
+	"e2a3d1fcaa81db5c func normals32",
 	"e27620ebdcf8b9f0 func normal32",
 	"edcf7fa1c4321f2d func radiusSquared32",
 	"d6bdc42fab89e417 func turn",
-	"51490c0801651d14 func philoxNormals64",
-	"b8647d40c8c22fa6 func normals64",
+	"674bc573cfb24fd4 func philoxNormals64",
+	"5a926835aa05b87a func normals64",
 	"e882d24beaaef998 func normal64",
 	"1a0e3cdcf77f8117 func exponential64",
 	"bddc68c2e1e4f73e func philoxIntegers32",
+	"49f6341f7bf701ab const (philoxAlgorithm ...)",
 	"3c2fd3c51b8cd17c type interval",
-	"bf8a95b282ddec7d func integers32",
+	"3d77e5953ca95595 func streamOf",
+	"f4a37933c95c5cbb type Stream",
+	"0cdcbf763c5dea73 func integers32",
 	"70ca4be3b819483b const maxTries",
+	"0274b88d52cb1729 func encrypt",
+	"68ec918c0a89fbd4 func threefry",
+	"c8dd8b00de3a487f func twoRounds",
 	"e357d687ecf7e12d func pick32",
 	"9c209875f0a86e35 func philoxIntegers64",
-	"1116bd43c5aaf989 func integers64",
+	"62e243002533daf8 func integers64",
 	"4dc95015a89647b2 func pick64",
-	"58cc651a723b1d5b func threefryBits32",
-	"78a10bb4045a0a16 func threefryBits64",
-	"3a6d4506c0873527 func threefryNormals32",
-	"732018ec6c0cac29 func threefryNormals64",
+	"e71545c655ba4507 func threefryBits32",
+	"80b0ea738268245a func threefryAt",
+	"00689aeca378dd0b func threefryBits64",
+	"fc0cd99abba7eba5 func threefryNormals32",
+	"1850f3bad5691371 func threefryNormals64",
 	"5511e9365f1b87f5 func threefryIntegers32",
 	"c57e69163c4c094c func threefryIntegers64",
+	"8d95d532909bc98d func block",
 	"69ec6d89f1f0113f func substream",
 	"75d021fc4a010a1f func luxFloats32",
 	"69401d19560ca2f3 type lux",
@@ -289,26 +291,20 @@ var clove_philoxBits32Expr = nd.Define(nd.FuncSpec{
 	Block: 4,
 	OpenCL: clove_go_array4_uint +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
-		clove_go_bits_RotateLeft_uint +
-		clove_twoRounds_7b704235 +
-		clove_threefry_6a8de53f +
+		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_Stream_Block_086fdac5 +
-		clove_streamOf_16fab764 +
-		clove_philoxBits32_abfb8e80 +
-		clove_philoxBits32_entry_4817e928,
-	Entry:  "philoxBits32_entry_4817e928",
-	Cost:   285,
+		clove_philoxAt_ab70a3f1 +
+		clove_philoxBits32_5b5ab46b +
+		clove_philoxBits32_entry_6f7aa326,
+	Entry:  "philoxBits32_entry_6f7aa326",
+	Cost:   89,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -337,26 +333,20 @@ var clove_philoxBits64Expr = nd.Define(nd.FuncSpec{
 	Block: 2,
 	OpenCL: clove_go_array2_ulong +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
-		clove_go_bits_RotateLeft_uint +
-		clove_twoRounds_7b704235 +
-		clove_threefry_6a8de53f +
+		clove_join_b8affeff +
+		clove_bits64_8e413088 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
-		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_bits64_8ff62b04 +
-		clove_streamOf_16fab764 +
-		clove_philoxBits64_13727967 +
-		clove_philoxBits64_entry_edf79329,
-	Entry:  "philoxBits64_entry_edf79329",
-	Cost:   289,
+		clove_philoxAt_ab70a3f1 +
+		clove_philoxBits64_2bd12fe0 +
+		clove_philoxBits64_entry_7fb262bc,
+	Entry:  "philoxBits64_entry_7fb262bc",
+	Cost:   93,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -385,30 +375,24 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 	Block: 4,
 	OpenCL: clove_go_array4_float +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
-		clove_go_bits_RotateLeft_uint +
-		clove_twoRounds_7b704235 +
-		clove_threefry_6a8de53f +
+		clove_go_tuple2_float_float +
+		clove_turn_ec9f0598 +
+		clove_radiusSquared32_8f03e01a +
+		clove_normal32_f9dae649 +
+		clove_normals32_e9e6d944 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_go_tuple2_float_float +
-		clove_turn_ec9f0598 +
-		clove_radiusSquared32_8f03e01a +
-		clove_normal32_f9dae649 +
-		clove_normals32_8b966848 +
-		clove_streamOf_16fab764 +
-		clove_philoxNormals32_fbd1b1ee +
-		clove_philoxNormals32_entry_881a92d2,
-	Entry:  "philoxNormals32_entry_881a92d2",
-	Cost:   347,
+		clove_philoxAt_ab70a3f1 +
+		clove_philoxNormals32_6d87da02 +
+		clove_philoxNormals32_entry_532444f0,
+	Entry:  "philoxNormals32_entry_532444f0",
+	Cost:   151,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -438,31 +422,25 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_float64 +
 		clove_go_array2_double +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
-		clove_go_bits_RotateLeft_uint +
-		clove_twoRounds_7b704235 +
-		clove_threefry_6a8de53f +
-		clove_go_tuple2_uint_uint +
-		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
-		clove_go_tuple2_ulong_ulong +
-		clove_go_bits_Add_ulong +
-		clove_join_b8affeff +
-		clove_split_3451eab1 +
-		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
 		clove_turn_d3959182 +
 		clove_exponential64_83d7d207 +
 		clove_normal64_5aa71dd3 +
-		clove_normals64_96e4e380 +
-		clove_streamOf_16fab764 +
-		clove_philoxNormals64_2b460c26 +
-		clove_philoxNormals64_entry_3bc1c207,
-	Entry:  "philoxNormals64_entry_3bc1c207",
-	Cost:   430,
+		clove_join_b8affeff +
+		clove_normals64_c0847cf0 +
+		clove_go_tuple2_uint_uint +
+		clove_go_bits_Mul_uint +
+		clove_philox_c1b62df6 +
+		clove_go_tuple2_ulong_ulong +
+		clove_go_bits_Add_ulong +
+		clove_split_3451eab1 +
+		clove_words_plus_aafefa06 +
+		clove_philoxAt_ab70a3f1 +
+		clove_philoxNormals64_e2203619 +
+		clove_philoxNormals64_entry_063757f2,
+	Entry:  "philoxNormals64_entry_063757f2",
+	Cost:   234,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -509,13 +487,14 @@ var clove_philoxIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
 		clove_Stream_encrypt_d3ac70f0 +
+		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_311ea22a +
+		clove_integers32_6005dd13 +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers32_f5d69c84 +
-		clove_philoxIntegers32_entry_4f950284,
-	Entry:  "philoxIntegers32_entry_4f950284",
+		clove_philoxIntegers32_6a5b89c0 +
+		clove_philoxIntegers32_entry_300ad144,
+	Entry:  "philoxIntegers32_entry_300ad144",
 	Cost:   2333,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -566,14 +545,15 @@ var clove_philoxIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
 		clove_Stream_encrypt_d3ac70f0 +
+		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_ed723c61 +
+		clove_integers64_d2f077a1 +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers64_5e56d522 +
-		clove_philoxIntegers64_entry_dc087d77,
-	Entry:  "philoxIntegers64_entry_dc087d77",
+		clove_philoxIntegers64_ac54ff3e +
+		clove_philoxIntegers64_entry_e389fa0b,
+	Entry:  "philoxIntegers64_entry_e389fa0b",
 	Cost:   2389,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -606,26 +586,20 @@ var clove_threefryBits32Expr = nd.Define(nd.FuncSpec{
 	Block: 4,
 	OpenCL: clove_go_array4_uint +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
+		clove_bits32_59fb8bf3 +
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_go_tuple2_uint_uint +
-		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_Stream_Block_086fdac5 +
-		clove_streamOf_16fab764 +
-		clove_threefryBits32_0bfcfb62 +
-		clove_threefryBits32_entry_7c6c49e5,
-	Entry:  "threefryBits32_entry_7c6c49e5",
-	Cost:   285,
+		clove_threefryAt_74f41846 +
+		clove_threefryBits32_296cb339 +
+		clove_threefryBits32_entry_5c284fc3,
+	Entry:  "threefryBits32_entry_5c284fc3",
+	Cost:   211,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -654,26 +628,20 @@ var clove_threefryBits64Expr = nd.Define(nd.FuncSpec{
 	Block: 2,
 	OpenCL: clove_go_array2_ulong +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
+		clove_join_b8affeff +
+		clove_bits64_8e413088 +
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_go_tuple2_uint_uint +
-		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
-		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_bits64_8ff62b04 +
-		clove_streamOf_16fab764 +
-		clove_threefryBits64_98e79a57 +
-		clove_threefryBits64_entry_b413d86c,
-	Entry:  "threefryBits64_entry_b413d86c",
-	Cost:   289,
+		clove_threefryAt_74f41846 +
+		clove_threefryBits64_8f381b72 +
+		clove_threefryBits64_entry_ced770b4,
+	Entry:  "threefryBits64_entry_ced770b4",
+	Cost:   215,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -702,30 +670,24 @@ var clove_threefryNormals32Expr = nd.Define(nd.FuncSpec{
 	Block: 4,
 	OpenCL: clove_go_array4_float +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
+		clove_go_tuple2_float_float +
+		clove_turn_ec9f0598 +
+		clove_radiusSquared32_8f03e01a +
+		clove_normal32_f9dae649 +
+		clove_normals32_e9e6d944 +
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
-		clove_go_tuple2_uint_uint +
-		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
-		clove_go_tuple2_float_float +
-		clove_turn_ec9f0598 +
-		clove_radiusSquared32_8f03e01a +
-		clove_normal32_f9dae649 +
-		clove_normals32_8b966848 +
-		clove_streamOf_16fab764 +
-		clove_threefryNormals32_db0d670f +
-		clove_threefryNormals32_entry_94f32777,
-	Entry:  "threefryNormals32_entry_94f32777",
-	Cost:   347,
+		clove_threefryAt_74f41846 +
+		clove_threefryNormals32_6cd3041a +
+		clove_threefryNormals32_entry_d31a4c94,
+	Entry:  "threefryNormals32_entry_d31a4c94",
+	Cost:   273,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -755,31 +717,25 @@ var clove_threefryNormals64Expr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_float64 +
 		clove_go_array2_double +
 		clove_words_8644b9db +
-		clove_Stream_548a778a +
-		clove_go_bits_RotateLeft_uint +
-		clove_twoRounds_7b704235 +
-		clove_threefry_6a8de53f +
-		clove_go_tuple2_uint_uint +
-		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
-		clove_go_tuple2_ulong_ulong +
-		clove_go_bits_Add_ulong +
-		clove_join_b8affeff +
-		clove_split_3451eab1 +
-		clove_words_plus_aafefa06 +
-		clove_block_926852b7 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
 		clove_turn_d3959182 +
 		clove_exponential64_83d7d207 +
 		clove_normal64_5aa71dd3 +
-		clove_normals64_96e4e380 +
-		clove_streamOf_16fab764 +
-		clove_threefryNormals64_e8466892 +
-		clove_threefryNormals64_entry_a9820c1a,
-	Entry:  "threefryNormals64_entry_a9820c1a",
-	Cost:   430,
+		clove_join_b8affeff +
+		clove_normals64_c0847cf0 +
+		clove_go_bits_RotateLeft_uint +
+		clove_twoRounds_7b704235 +
+		clove_threefry_6a8de53f +
+		clove_go_tuple2_ulong_ulong +
+		clove_go_bits_Add_ulong +
+		clove_split_3451eab1 +
+		clove_words_plus_aafefa06 +
+		clove_threefryAt_74f41846 +
+		clove_threefryNormals64_a41fe698 +
+		clove_threefryNormals64_entry_bb02537b,
+	Entry:  "threefryNormals64_entry_bb02537b",
+	Cost:   356,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -826,13 +782,14 @@ var clove_threefryIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
 		clove_Stream_encrypt_d3ac70f0 +
+		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_311ea22a +
+		clove_integers32_6005dd13 +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers32_425c9017 +
-		clove_threefryIntegers32_entry_a01c188b,
-	Entry:  "threefryIntegers32_entry_a01c188b",
+		clove_threefryIntegers32_cafb662e +
+		clove_threefryIntegers32_entry_680f0ab5,
+	Entry:  "threefryIntegers32_entry_680f0ab5",
 	Cost:   2333,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -883,14 +840,15 @@ var clove_threefryIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
 		clove_Stream_encrypt_d3ac70f0 +
+		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_ed723c61 +
+		clove_integers64_d2f077a1 +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers64_77f72267 +
-		clove_threefryIntegers64_entry_41649e9f,
-	Entry:  "threefryIntegers64_entry_41649e9f",
+		clove_threefryIntegers64_d131edbc +
+		clove_threefryIntegers64_entry_76c44171,
+	Entry:  "threefryIntegers64_entry_76c44171",
 	Cost:   2389,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1857,18 +1815,20 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_uint +
 		clove_philox_c1b62df6 +
 		clove_Stream_encrypt_d3ac70f0 +
+		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_ed723c61 +
+		clove_integers64_d2f077a1 +
 		clove_go_array4_uint +
 		clove_go_array4_uchar +
+		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_311ea22a +
-		clove_integerBetween_593de4a2 +
-		clove_integerBetween_entry_62cf2125,
-	Entry:  "integerBetween_entry_62cf2125",
+		clove_integers32_6005dd13 +
+		clove_integerBetween_6c75ae05 +
+		clove_integerBetween_entry_621ad360,
+	Entry:  "integerBetween_entry_621ad360",
 	Faults: cloveFaults,
 	Cost:   4733,
 	Origin: cloveOrigin,
@@ -1908,61 +1868,11 @@ typedef struct {
 #endif
 `
 
-const clove_Stream_548a778a = `
-#ifndef Stream_548a778a_defined
-#define Stream_548a778a_defined
-typedef struct {
-    words_8644b9db key;
-    words_8644b9db counter;
-    uint algorithm;
-} Stream_548a778a;
-#endif
-`
-
-const clove_go_bits_RotateLeft_uint = `
-#ifndef go_bits_RotateLeft_uint_defined
-#define go_bits_RotateLeft_uint_defined
-static inline uint go_bits_RotateLeft_uint(uint x, long k) { return rotate(x, (uint)(k & (32 - 1))); }
-#endif
-`
-
-const clove_twoRounds_7b704235 = `
-#ifndef twoRounds_7b704235_defined
-#define twoRounds_7b704235_defined
-static inline words_8644b9db twoRounds_7b704235(words_8644b9db c, long r0, long r1, long r2, long r3) {
-    c.x += c.y;
-    c.y = go_bits_RotateLeft_uint(c.y, r0) ^ c.x;
-    c.z += c.w;
-    c.w = go_bits_RotateLeft_uint(c.w, r1) ^ c.z;
-    c.x += c.w;
-    c.w = go_bits_RotateLeft_uint(c.w, r2) ^ c.x;
-    c.z += c.y;
-    c.y = go_bits_RotateLeft_uint(c.y, r3) ^ c.z;
-    return c;
-}
-#endif
-`
-
-const clove_threefry_6a8de53f = `
-#ifndef threefry_6a8de53f_defined
-#define threefry_6a8de53f_defined
-static inline words_8644b9db threefry_6a8de53f(words_8644b9db counter, words_8644b9db key) {
-    uint k0 = key.x;
-    uint k1 = key.y;
-    uint k2 = key.z;
-    uint k3 = key.w;
-    uint k4 = (((0x1bd11bdau ^ k0) ^ k1) ^ k2) ^ k3;
-    words_8644b9db c = (words_8644b9db){.x = counter.x + k0, .y = counter.y + k1, .z = counter.z + k2, .w = counter.w + k3};
-    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
-    c = (words_8644b9db){.x = c.x + k1, .y = c.y + k2, .z = c.z + k3, .w = c.w + k4 + 1u};
-    c = twoRounds_7b704235(twoRounds_7b704235(c, 6L, 20L, 17L, 11L), 25L, 10L, 18L, 20L);
-    c = (words_8644b9db){.x = c.x + k2, .y = c.y + k3, .z = c.z + k4, .w = c.w + k0 + 2u};
-    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
-    c = (words_8644b9db){.x = c.x + k3, .y = c.y + k4, .z = c.z + k0, .w = c.w + k1 + 3u};
-    c = twoRounds_7b704235(twoRounds_7b704235(c, 6L, 20L, 17L, 11L), 25L, 10L, 18L, 20L);
-    c = (words_8644b9db){.x = c.x + k4, .y = c.y + k0, .z = c.z + k1, .w = c.w + k2 + 4u};
-    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
-    return (words_8644b9db){.x = c.x + k0, .y = c.y + k1, .z = c.z + k2, .w = c.w + k3 + 5u};
+const clove_bits32_59fb8bf3 = `
+#ifndef bits32_59fb8bf3_defined
+#define bits32_59fb8bf3_defined
+static inline go_array4_uint bits32_59fb8bf3(words_8644b9db b) {
+    return (go_array4_uint){{b.x, b.y, b.z, b.w}};
 }
 #endif
 `
@@ -1998,18 +1908,6 @@ static inline words_8644b9db philox_c1b62df6(words_8644b9db counter, uint key0, 
         key1 += 0xbb67ae85u;
     }
     return c;
-}
-#endif
-`
-
-const clove_Stream_encrypt_d3ac70f0 = `
-#ifndef Stream_encrypt_d3ac70f0_defined
-#define Stream_encrypt_d3ac70f0_defined
-static inline words_8644b9db Stream_encrypt_d3ac70f0(Stream_548a778a s, words_8644b9db counter) {
-    if (s.algorithm == 1u /* threefryAlgorithm */) {
-        return threefry_6a8de53f(counter, s.key);
-    }
-    return philox_c1b62df6(counter, s.key.x, s.key.y);
 }
 #endif
 `
@@ -2061,48 +1959,29 @@ static inline words_8644b9db words_plus_aafefa06(words_8644b9db c, ulong high, u
 #endif
 `
 
-const clove_block_926852b7 = `
-#ifndef block_926852b7_defined
-#define block_926852b7_defined
-static inline words_8644b9db block_926852b7(Stream_548a778a s, ulong n) {
-    return Stream_encrypt_d3ac70f0(s, words_plus_aafefa06(s.counter, 0UL, n));
+const clove_philoxAt_ab70a3f1 = `
+#ifndef philoxAt_ab70a3f1_defined
+#define philoxAt_ab70a3f1_defined
+static inline words_8644b9db philoxAt_ab70a3f1(ulong n, ulong k0, ulong unused, ulong c0, ulong c1) {
+    return philox_c1b62df6(words_plus_aafefa06(split_3451eab1(c0, c1), 0UL, n), (uint)k0, (uint)(k0 >> 32));
 }
 #endif
 `
 
-const clove_Stream_Block_086fdac5 = `
-#ifndef Stream_Block_086fdac5_defined
-#define Stream_Block_086fdac5_defined
-static inline go_array4_uint Stream_Block_086fdac5(Stream_548a778a s, ulong n) {
-    words_8644b9db b = block_926852b7(s, n);
-    return (go_array4_uint){{b.x, b.y, b.z, b.w}};
+const clove_philoxBits32_5b5ab46b = `
+#ifndef philoxBits32_5b5ab46b_defined
+#define philoxBits32_5b5ab46b_defined
+static inline go_array4_uint philoxBits32_5b5ab46b(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits32_59fb8bf3(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_streamOf_16fab764 = `
-#ifndef streamOf_16fab764_defined
-#define streamOf_16fab764_defined
-static inline Stream_548a778a streamOf_16fab764(uint algorithm, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return (Stream_548a778a){.key = split_3451eab1(k0, k1), .counter = split_3451eab1(c0, c1), .algorithm = algorithm};
-}
-#endif
-`
-
-const clove_philoxBits32_abfb8e80 = `
-#ifndef philoxBits32_abfb8e80_defined
-#define philoxBits32_abfb8e80_defined
-static inline go_array4_uint philoxBits32_abfb8e80(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return Stream_Block_086fdac5(streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), n);
-}
-#endif
-`
-
-const clove_philoxBits32_entry_4817e928 = `
-#ifndef philoxBits32_entry_4817e928_defined
-#define philoxBits32_entry_4817e928_defined
-static inline void philoxBits32_entry_4817e928(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
-    go_array4_uint result = philoxBits32_abfb8e80(number, k0, k1, c0, c1);
+const clove_philoxBits32_entry_6f7aa326 = `
+#ifndef philoxBits32_entry_6f7aa326_defined
+#define philoxBits32_entry_6f7aa326_defined
+static inline void philoxBits32_entry_6f7aa326(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
+    go_array4_uint result = philoxBits32_5b5ab46b(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2118,30 +1997,29 @@ typedef struct { ulong at[2]; } go_array2_ulong;
 #endif
 `
 
-const clove_bits64_8ff62b04 = `
-#ifndef bits64_8ff62b04_defined
-#define bits64_8ff62b04_defined
-static inline go_array2_ulong bits64_8ff62b04(ulong n, Stream_548a778a s) {
-    words_8644b9db b = block_926852b7(s, n);
+const clove_bits64_8e413088 = `
+#ifndef bits64_8e413088_defined
+#define bits64_8e413088_defined
+static inline go_array2_ulong bits64_8e413088(words_8644b9db b) {
     return (go_array2_ulong){{join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w)}};
 }
 #endif
 `
 
-const clove_philoxBits64_13727967 = `
-#ifndef philoxBits64_13727967_defined
-#define philoxBits64_13727967_defined
-static inline go_array2_ulong philoxBits64_13727967(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits64_8ff62b04(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxBits64_2bd12fe0 = `
+#ifndef philoxBits64_2bd12fe0_defined
+#define philoxBits64_2bd12fe0_defined
+static inline go_array2_ulong philoxBits64_2bd12fe0(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits64_8e413088(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxBits64_entry_edf79329 = `
-#ifndef philoxBits64_entry_edf79329_defined
-#define philoxBits64_entry_edf79329_defined
-static inline void philoxBits64_entry_edf79329(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
-    go_array2_ulong result = philoxBits64_13727967(number, k0, k1, c0, c1);
+const clove_philoxBits64_entry_7fb262bc = `
+#ifndef philoxBits64_entry_7fb262bc_defined
+#define philoxBits64_entry_7fb262bc_defined
+static inline void philoxBits64_entry_7fb262bc(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
+    go_array2_ulong result = philoxBits64_2bd12fe0(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2213,12 +2091,11 @@ static inline go_tuple2_float_float normal32_f9dae649(uint radius, uint angle) {
 #endif
 `
 
-const clove_normals32_8b966848 = `
-#ifndef normals32_8b966848_defined
-#define normals32_8b966848_defined
-static inline go_array4_float normals32_8b966848(ulong n, Stream_548a778a s) {
+const clove_normals32_e9e6d944 = `
+#ifndef normals32_e9e6d944_defined
+#define normals32_e9e6d944_defined
+static inline go_array4_float normals32_e9e6d944(words_8644b9db b) {
     go_array4_float z = (go_array4_float){0};
-    words_8644b9db b = block_926852b7(s, n);
     go_tuple2_float_float t1 = normal32_f9dae649(b.x, b.y);
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
@@ -2230,20 +2107,20 @@ static inline go_array4_float normals32_8b966848(ulong n, Stream_548a778a s) {
 #endif
 `
 
-const clove_philoxNormals32_fbd1b1ee = `
-#ifndef philoxNormals32_fbd1b1ee_defined
-#define philoxNormals32_fbd1b1ee_defined
-static inline go_array4_float philoxNormals32_fbd1b1ee(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_8b966848(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxNormals32_6d87da02 = `
+#ifndef philoxNormals32_6d87da02_defined
+#define philoxNormals32_6d87da02_defined
+static inline go_array4_float philoxNormals32_6d87da02(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_e9e6d944(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals32_entry_881a92d2 = `
-#ifndef philoxNormals32_entry_881a92d2_defined
-#define philoxNormals32_entry_881a92d2_defined
-static inline void philoxNormals32_entry_881a92d2(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = philoxNormals32_fbd1b1ee(number, k0, k1, c0, c1);
+const clove_philoxNormals32_entry_532444f0 = `
+#ifndef philoxNormals32_entry_532444f0_defined
+#define philoxNormals32_entry_532444f0_defined
+static inline void philoxNormals32_entry_532444f0(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = philoxNormals32_6d87da02(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2325,12 +2202,11 @@ static inline go_tuple2_double_double normal64_5aa71dd3(ulong radius, ulong angl
 #endif
 `
 
-const clove_normals64_96e4e380 = `
-#if defined(cl_khr_fp64) && !defined(normals64_96e4e380_defined)
-#define normals64_96e4e380_defined
-static inline go_array2_double normals64_96e4e380(ulong n, Stream_548a778a s) {
+const clove_normals64_c0847cf0 = `
+#if defined(cl_khr_fp64) && !defined(normals64_c0847cf0_defined)
+#define normals64_c0847cf0_defined
+static inline go_array2_double normals64_c0847cf0(words_8644b9db b) {
     go_array2_double z = (go_array2_double){0};
-    words_8644b9db b = block_926852b7(s, n);
     go_tuple2_double_double t1 = normal64_5aa71dd3(join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w));
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
@@ -2339,23 +2215,34 @@ static inline go_array2_double normals64_96e4e380(ulong n, Stream_548a778a s) {
 #endif
 `
 
-const clove_philoxNormals64_2b460c26 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_2b460c26_defined)
-#define philoxNormals64_2b460c26_defined
-static inline go_array2_double philoxNormals64_2b460c26(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_96e4e380(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1));
+const clove_philoxNormals64_e2203619 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_e2203619_defined)
+#define philoxNormals64_e2203619_defined
+static inline go_array2_double philoxNormals64_e2203619(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_c0847cf0(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals64_entry_3bc1c207 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_3bc1c207_defined)
-#define philoxNormals64_entry_3bc1c207_defined
-static inline void philoxNormals64_entry_3bc1c207(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = philoxNormals64_2b460c26(number, k0, k1, c0, c1);
+const clove_philoxNormals64_entry_063757f2 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_063757f2_defined)
+#define philoxNormals64_entry_063757f2_defined
+static inline void philoxNormals64_entry_063757f2(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = philoxNormals64_e2203619(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
+#endif
+`
+
+const clove_Stream_548a778a = `
+#ifndef Stream_548a778a_defined
+#define Stream_548a778a_defined
+typedef struct {
+    words_8644b9db key;
+    words_8644b9db counter;
+    uint algorithm;
+} Stream_548a778a;
 #endif
 `
 
@@ -2374,6 +2261,66 @@ const clove_go_array4_uchar = `
 #ifndef go_array4_uchar_defined
 #define go_array4_uchar_defined
 typedef struct { uchar at[4]; } go_array4_uchar;
+#endif
+`
+
+const clove_go_bits_RotateLeft_uint = `
+#ifndef go_bits_RotateLeft_uint_defined
+#define go_bits_RotateLeft_uint_defined
+static inline uint go_bits_RotateLeft_uint(uint x, long k) { return rotate(x, (uint)(k & (32 - 1))); }
+#endif
+`
+
+const clove_twoRounds_7b704235 = `
+#ifndef twoRounds_7b704235_defined
+#define twoRounds_7b704235_defined
+static inline words_8644b9db twoRounds_7b704235(words_8644b9db c, long r0, long r1, long r2, long r3) {
+    c.x += c.y;
+    c.y = go_bits_RotateLeft_uint(c.y, r0) ^ c.x;
+    c.z += c.w;
+    c.w = go_bits_RotateLeft_uint(c.w, r1) ^ c.z;
+    c.x += c.w;
+    c.w = go_bits_RotateLeft_uint(c.w, r2) ^ c.x;
+    c.z += c.y;
+    c.y = go_bits_RotateLeft_uint(c.y, r3) ^ c.z;
+    return c;
+}
+#endif
+`
+
+const clove_threefry_6a8de53f = `
+#ifndef threefry_6a8de53f_defined
+#define threefry_6a8de53f_defined
+static inline words_8644b9db threefry_6a8de53f(words_8644b9db counter, words_8644b9db key) {
+    uint k0 = key.x;
+    uint k1 = key.y;
+    uint k2 = key.z;
+    uint k3 = key.w;
+    uint k4 = (((0x1bd11bdau ^ k0) ^ k1) ^ k2) ^ k3;
+    words_8644b9db c = (words_8644b9db){.x = counter.x + k0, .y = counter.y + k1, .z = counter.z + k2, .w = counter.w + k3};
+    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
+    c = (words_8644b9db){.x = c.x + k1, .y = c.y + k2, .z = c.z + k3, .w = c.w + k4 + 1u};
+    c = twoRounds_7b704235(twoRounds_7b704235(c, 6L, 20L, 17L, 11L), 25L, 10L, 18L, 20L);
+    c = (words_8644b9db){.x = c.x + k2, .y = c.y + k3, .z = c.z + k4, .w = c.w + k0 + 2u};
+    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
+    c = (words_8644b9db){.x = c.x + k3, .y = c.y + k4, .z = c.z + k0, .w = c.w + k1 + 3u};
+    c = twoRounds_7b704235(twoRounds_7b704235(c, 6L, 20L, 17L, 11L), 25L, 10L, 18L, 20L);
+    c = (words_8644b9db){.x = c.x + k4, .y = c.y + k0, .z = c.z + k1, .w = c.w + k2 + 4u};
+    c = twoRounds_7b704235(twoRounds_7b704235(c, 10L, 26L, 11L, 21L), 13L, 27L, 23L, 5L);
+    return (words_8644b9db){.x = c.x + k0, .y = c.y + k1, .z = c.z + k2, .w = c.w + k3 + 5u};
+}
+#endif
+`
+
+const clove_Stream_encrypt_d3ac70f0 = `
+#ifndef Stream_encrypt_d3ac70f0_defined
+#define Stream_encrypt_d3ac70f0_defined
+static inline words_8644b9db Stream_encrypt_d3ac70f0(Stream_548a778a s, words_8644b9db counter) {
+    if (s.algorithm == 1u /* threefryAlgorithm */) {
+        return threefry_6a8de53f(counter, s.key);
+    }
+    return philox_c1b62df6(counter, s.key.x, s.key.y);
+}
 #endif
 `
 
@@ -2396,16 +2343,16 @@ static inline go_tuple2_uint_uchar interval_pick32_044e55cb(interval_4dc37d5a v,
 #endif
 `
 
-const clove_integers32_311ea22a = `
-#ifndef integers32_311ea22a_defined
-#define integers32_311ea22a_defined
-static inline go_array4_uint integers32_311ea22a(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers32_6005dd13 = `
+#ifndef integers32_6005dd13_defined
+#define integers32_6005dd13_defined
+static inline go_array4_uint integers32_6005dd13(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array4_uint x = (go_array4_uint){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array4_uchar done = (go_array4_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
         b = Stream_encrypt_d3ac70f0(s, b);
-        go_array4_uint t1 = (go_array4_uint){{b.x, b.y, b.z, b.w}};
+        go_array4_uint t1 = bits32_59fb8bf3(b);
         for (long i = 0; i < 4L; i++) {
             uint word = t1.at[i];
             if (!done.at[i]) {
@@ -2423,20 +2370,29 @@ static inline go_array4_uint integers32_311ea22a(ulong n, Stream_548a778a s, int
 #endif
 `
 
-const clove_philoxIntegers32_f5d69c84 = `
-#ifndef philoxIntegers32_f5d69c84_defined
-#define philoxIntegers32_f5d69c84_defined
-static inline go_array4_uint philoxIntegers32_f5d69c84(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_311ea22a(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_streamOf_16fab764 = `
+#ifndef streamOf_16fab764_defined
+#define streamOf_16fab764_defined
+static inline Stream_548a778a streamOf_16fab764(uint algorithm, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return (Stream_548a778a){.key = split_3451eab1(k0, k1), .counter = split_3451eab1(c0, c1), .algorithm = algorithm};
 }
 #endif
 `
 
-const clove_philoxIntegers32_entry_4f950284 = `
-#ifndef philoxIntegers32_entry_4f950284_defined
-#define philoxIntegers32_entry_4f950284_defined
-static inline void philoxIntegers32_entry_4f950284(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = philoxIntegers32_f5d69c84(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers32_6a5b89c0 = `
+#ifndef philoxIntegers32_6a5b89c0_defined
+#define philoxIntegers32_6a5b89c0_defined
+static inline go_array4_uint philoxIntegers32_6a5b89c0(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_6005dd13(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+}
+#endif
+`
+
+const clove_philoxIntegers32_entry_300ad144 = `
+#ifndef philoxIntegers32_entry_300ad144_defined
+#define philoxIntegers32_entry_300ad144_defined
+static inline void philoxIntegers32_entry_300ad144(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = philoxIntegers32_6a5b89c0(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2483,16 +2439,16 @@ static inline go_tuple2_ulong_uchar interval_pick64_b72be9a9(interval_4dc37d5a v
 #endif
 `
 
-const clove_integers64_ed723c61 = `
-#ifndef integers64_ed723c61_defined
-#define integers64_ed723c61_defined
-static inline go_array2_ulong integers64_ed723c61(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers64_d2f077a1 = `
+#ifndef integers64_d2f077a1_defined
+#define integers64_d2f077a1_defined
+static inline go_array2_ulong integers64_d2f077a1(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array2_ulong x = (go_array2_ulong){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array2_uchar done = (go_array2_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
         b = Stream_encrypt_d3ac70f0(s, b);
-        go_array2_ulong t1 = (go_array2_ulong){{join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w)}};
+        go_array2_ulong t1 = bits64_8e413088(b);
         for (long i = 0; i < 2L; i++) {
             ulong word = t1.at[i];
             if (!done.at[i]) {
@@ -2510,82 +2466,49 @@ static inline go_array2_ulong integers64_ed723c61(ulong n, Stream_548a778a s, in
 #endif
 `
 
-const clove_philoxIntegers64_5e56d522 = `
-#ifndef philoxIntegers64_5e56d522_defined
-#define philoxIntegers64_5e56d522_defined
-static inline go_array2_ulong philoxIntegers64_5e56d522(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_ed723c61(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers64_ac54ff3e = `
+#ifndef philoxIntegers64_ac54ff3e_defined
+#define philoxIntegers64_ac54ff3e_defined
+static inline go_array2_ulong philoxIntegers64_ac54ff3e(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_d2f077a1(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers64_entry_dc087d77 = `
-#ifndef philoxIntegers64_entry_dc087d77_defined
-#define philoxIntegers64_entry_dc087d77_defined
-static inline void philoxIntegers64_entry_dc087d77(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = philoxIntegers64_5e56d522(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers64_entry_e389fa0b = `
+#ifndef philoxIntegers64_entry_e389fa0b_defined
+#define philoxIntegers64_entry_e389fa0b_defined
+static inline void philoxIntegers64_entry_e389fa0b(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = philoxIntegers64_ac54ff3e(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
 #endif
 `
 
-const clove_threefryBits32_0bfcfb62 = `
-#ifndef threefryBits32_0bfcfb62_defined
-#define threefryBits32_0bfcfb62_defined
-static inline go_array4_uint threefryBits32_0bfcfb62(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return Stream_Block_086fdac5(streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), n);
+const clove_threefryAt_74f41846 = `
+#ifndef threefryAt_74f41846_defined
+#define threefryAt_74f41846_defined
+static inline words_8644b9db threefryAt_74f41846(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return threefry_6a8de53f(words_plus_aafefa06(split_3451eab1(c0, c1), 0UL, n), split_3451eab1(k0, k1));
 }
 #endif
 `
 
-const clove_threefryBits32_entry_7c6c49e5 = `
-#ifndef threefryBits32_entry_7c6c49e5_defined
-#define threefryBits32_entry_7c6c49e5_defined
-static inline void threefryBits32_entry_7c6c49e5(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
-    go_array4_uint result = threefryBits32_0bfcfb62(number, k0, k1, c0, c1);
-    r0[0] = result.at[0];
-    r0[1] = result.at[1];
-    r0[2] = result.at[2];
-    r0[3] = result.at[3];
+const clove_threefryBits32_296cb339 = `
+#ifndef threefryBits32_296cb339_defined
+#define threefryBits32_296cb339_defined
+static inline go_array4_uint threefryBits32_296cb339(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits32_59fb8bf3(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryBits64_98e79a57 = `
-#ifndef threefryBits64_98e79a57_defined
-#define threefryBits64_98e79a57_defined
-static inline go_array2_ulong threefryBits64_98e79a57(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits64_8ff62b04(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
-}
-#endif
-`
-
-const clove_threefryBits64_entry_b413d86c = `
-#ifndef threefryBits64_entry_b413d86c_defined
-#define threefryBits64_entry_b413d86c_defined
-static inline void threefryBits64_entry_b413d86c(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
-    go_array2_ulong result = threefryBits64_98e79a57(number, k0, k1, c0, c1);
-    r0[0] = result.at[0];
-    r0[1] = result.at[1];
-}
-#endif
-`
-
-const clove_threefryNormals32_db0d670f = `
-#ifndef threefryNormals32_db0d670f_defined
-#define threefryNormals32_db0d670f_defined
-static inline go_array4_float threefryNormals32_db0d670f(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_8b966848(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
-}
-#endif
-`
-
-const clove_threefryNormals32_entry_94f32777 = `
-#ifndef threefryNormals32_entry_94f32777_defined
-#define threefryNormals32_entry_94f32777_defined
-static inline void threefryNormals32_entry_94f32777(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = threefryNormals32_db0d670f(number, k0, k1, c0, c1);
+const clove_threefryBits32_entry_5c284fc3 = `
+#ifndef threefryBits32_entry_5c284fc3_defined
+#define threefryBits32_entry_5c284fc3_defined
+static inline void threefryBits32_entry_5c284fc3(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
+    go_array4_uint result = threefryBits32_296cb339(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2594,40 +2517,40 @@ static inline void threefryNormals32_entry_94f32777(long number, ulong k0, ulong
 #endif
 `
 
-const clove_threefryNormals64_e8466892 = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_e8466892_defined)
-#define threefryNormals64_e8466892_defined
-static inline go_array2_double threefryNormals64_e8466892(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_96e4e380(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1));
+const clove_threefryBits64_8f381b72 = `
+#ifndef threefryBits64_8f381b72_defined
+#define threefryBits64_8f381b72_defined
+static inline go_array2_ulong threefryBits64_8f381b72(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits64_8e413088(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryNormals64_entry_a9820c1a = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_a9820c1a_defined)
-#define threefryNormals64_entry_a9820c1a_defined
-static inline void threefryNormals64_entry_a9820c1a(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = threefryNormals64_e8466892(number, k0, k1, c0, c1);
+const clove_threefryBits64_entry_ced770b4 = `
+#ifndef threefryBits64_entry_ced770b4_defined
+#define threefryBits64_entry_ced770b4_defined
+static inline void threefryBits64_entry_ced770b4(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
+    go_array2_ulong result = threefryBits64_8f381b72(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
 #endif
 `
 
-const clove_threefryIntegers32_425c9017 = `
-#ifndef threefryIntegers32_425c9017_defined
-#define threefryIntegers32_425c9017_defined
-static inline go_array4_uint threefryIntegers32_425c9017(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_311ea22a(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryNormals32_6cd3041a = `
+#ifndef threefryNormals32_6cd3041a_defined
+#define threefryNormals32_6cd3041a_defined
+static inline go_array4_float threefryNormals32_6cd3041a(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_e9e6d944(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryIntegers32_entry_a01c188b = `
-#ifndef threefryIntegers32_entry_a01c188b_defined
-#define threefryIntegers32_entry_a01c188b_defined
-static inline void threefryIntegers32_entry_a01c188b(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = threefryIntegers32_425c9017(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryNormals32_entry_d31a4c94 = `
+#ifndef threefryNormals32_entry_d31a4c94_defined
+#define threefryNormals32_entry_d31a4c94_defined
+static inline void threefryNormals32_entry_d31a4c94(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = threefryNormals32_6cd3041a(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2636,20 +2559,62 @@ static inline void threefryIntegers32_entry_a01c188b(long number, ulong k0, ulon
 #endif
 `
 
-const clove_threefryIntegers64_77f72267 = `
-#ifndef threefryIntegers64_77f72267_defined
-#define threefryIntegers64_77f72267_defined
-static inline go_array2_ulong threefryIntegers64_77f72267(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_ed723c61(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryNormals64_a41fe698 = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_a41fe698_defined)
+#define threefryNormals64_a41fe698_defined
+static inline go_array2_double threefryNormals64_a41fe698(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_c0847cf0(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryIntegers64_entry_41649e9f = `
-#ifndef threefryIntegers64_entry_41649e9f_defined
-#define threefryIntegers64_entry_41649e9f_defined
-static inline void threefryIntegers64_entry_41649e9f(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = threefryIntegers64_77f72267(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryNormals64_entry_bb02537b = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_bb02537b_defined)
+#define threefryNormals64_entry_bb02537b_defined
+static inline void threefryNormals64_entry_bb02537b(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = threefryNormals64_a41fe698(number, k0, k1, c0, c1);
+    r0[0] = result.at[0];
+    r0[1] = result.at[1];
+}
+#endif
+`
+
+const clove_threefryIntegers32_cafb662e = `
+#ifndef threefryIntegers32_cafb662e_defined
+#define threefryIntegers32_cafb662e_defined
+static inline go_array4_uint threefryIntegers32_cafb662e(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_6005dd13(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+}
+#endif
+`
+
+const clove_threefryIntegers32_entry_680f0ab5 = `
+#ifndef threefryIntegers32_entry_680f0ab5_defined
+#define threefryIntegers32_entry_680f0ab5_defined
+static inline void threefryIntegers32_entry_680f0ab5(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = threefryIntegers32_cafb662e(number, k0, k1, c0, c1, low, last, threshold);
+    r0[0] = result.at[0];
+    r0[1] = result.at[1];
+    r0[2] = result.at[2];
+    r0[3] = result.at[3];
+}
+#endif
+`
+
+const clove_threefryIntegers64_d131edbc = `
+#ifndef threefryIntegers64_d131edbc_defined
+#define threefryIntegers64_d131edbc_defined
+static inline go_array2_ulong threefryIntegers64_d131edbc(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_d2f077a1(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+}
+#endif
+`
+
+const clove_threefryIntegers64_entry_76c44171 = `
+#ifndef threefryIntegers64_entry_76c44171_defined
+#define threefryIntegers64_entry_76c44171_defined
+static inline void threefryIntegers64_entry_76c44171(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = threefryIntegers64_d131edbc(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -3836,10 +3801,10 @@ static inline interval_4dc37d5a intervalOf_dbdbfb0f(go_panic_t* panic, ulong low
 #endif
 `
 
-const clove_integerBetween_593de4a2 = `
-#ifndef integerBetween_593de4a2_defined
-#define integerBetween_593de4a2_defined
-static inline ulong integerBetween_593de4a2(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
+const clove_integerBetween_6c75ae05 = `
+#ifndef integerBetween_6c75ae05_defined
+#define integerBetween_6c75ae05_defined
+static inline ulong integerBetween_6c75ae05(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
     go_tuple3_ulong_uchar_uchar t1 = extent_2ccfb435((integer_064807de){.bits = low, .negative = lowNegative}, (integer_064807de){.bits = high, .negative = highNegative}, inclusive, lowest, highest);
     ulong last = t1.r0;
     uchar some = t1.r1;
@@ -3853,23 +3818,23 @@ static inline ulong integerBetween_593de4a2(go_panic_t* panic, long i, Stream_54
     if (highest > 0xffffffffUL /* MaxUint32 */) {
         interval_4dc37d5a t2 = intervalOf_dbdbfb0f(panic, low, last, true);
         if (panic->raised) return 0UL;
-        go_array2_ulong t3 = integers64_ed723c61((ulong)i / 2UL, s, t2);
+        go_array2_ulong t3 = integers64_d2f077a1((ulong)i / 2UL, s, t2);
         return t3.at[i & 1L];
     }
     interval_4dc37d5a t4 = intervalOf_dbdbfb0f(panic, low, last, false);
     if (panic->raised) return 0UL;
-    go_array4_uint t5 = integers32_311ea22a((ulong)i / 4UL, s, t4);
+    go_array4_uint t5 = integers32_6005dd13((ulong)i / 4UL, s, t4);
     return (ulong)t5.at[i & 3L];
 }
 #endif
 `
 
-const clove_integerBetween_entry_62cf2125 = `
-#ifndef integerBetween_entry_62cf2125_defined
-#define integerBetween_entry_62cf2125_defined
-static inline void integerBetween_entry_62cf2125(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
+const clove_integerBetween_entry_621ad360 = `
+#ifndef integerBetween_entry_621ad360_defined
+#define integerBetween_entry_621ad360_defined
+static inline void integerBetween_entry_621ad360(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
     go_panic_t panic = {0};
-    ulong result = integerBetween_593de4a2(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
+    ulong result = integerBetween_6c75ae05(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3890,6 +3855,15 @@ const clove_random_threefry = `
 #define random_threefry_defined
 static inline words_8644b9db random_threefry(words_8644b9db counter, words_8644b9db key) {
     return threefry_6a8de53f(counter, key);
+}
+#endif
+`
+
+const clove_block_926852b7 = `
+#ifndef block_926852b7_defined
+#define block_926852b7_defined
+static inline words_8644b9db block_926852b7(Stream_548a778a s, ulong n) {
+    return Stream_encrypt_d3ac70f0(s, words_plus_aafefa06(s.counter, 0UL, n));
 }
 #endif
 `
