@@ -16,16 +16,26 @@ func join(low, high uint32) uint64 { return uint64(high)<<32 | uint64(low) }
 //
 //clove:export
 func philox(counter words, key0, key1 uint32) words {
-	c := counter
-	for range 10 {
-		// NVIDIA's compiler spends one more instruction on a product of uint64s.
-		high0, low0 := bits.Mul32(c.x, 0xd2511f53)
-		high1, low1 := bits.Mul32(c.z, 0xcd9e8d57)
-		c = words{high1 ^ c.y ^ key0, low1, high0 ^ c.w ^ key1, low0}
-		key0 += 0x9e3779b9
-		key1 += 0xbb67ae85
-	}
+	// Neither Go nor PoCL would unroll a loop.
+	const bump0, bump1 = 0x9e3779b9, 0xbb67ae85
+	c := counter.round(key0, key1)
+	c = c.round(key0+1*bump0%(1<<32), key1+1*bump1%(1<<32))
+	c = c.round(key0+2*bump0%(1<<32), key1+2*bump1%(1<<32))
+	c = c.round(key0+3*bump0%(1<<32), key1+3*bump1%(1<<32))
+	c = c.round(key0+4*bump0%(1<<32), key1+4*bump1%(1<<32))
+	c = c.round(key0+5*bump0%(1<<32), key1+5*bump1%(1<<32))
+	c = c.round(key0+6*bump0%(1<<32), key1+6*bump1%(1<<32))
+	c = c.round(key0+7*bump0%(1<<32), key1+7*bump1%(1<<32))
+	c = c.round(key0+8*bump0%(1<<32), key1+8*bump1%(1<<32))
+	c = c.round(key0+9*bump0%(1<<32), key1+9*bump1%(1<<32))
 	return c
+}
+
+func (c words) round(key0, key1 uint32) words {
+	// NVIDIA's compiler spends one more instruction on a product of uint64s.
+	high0, low0 := bits.Mul32(c.x, 0xd2511f53)
+	high1, low1 := bits.Mul32(c.z, 0xcd9e8d57)
+	return words{high1 ^ c.y ^ key0, low1, high0 ^ c.w ^ key1, low0}
 }
 
 // threefry is Threefry4x32-20, from the same paper.

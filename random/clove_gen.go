@@ -148,20 +148,21 @@ func integerBetweenExpr[T1 nd.Operand, T2 nd.Expr | *nd.Array | Stream, T3 nd.Op
 const cloveHeader = clove_words_8644b9db +
 	clove_go_tuple2_uint_uint +
 	clove_go_bits_Mul_uint +
-	clove_philox_c1b62df6 +
+	clove_words_round_259dd678 +
+	clove_philox_3f8a46be +
 	clove_random_philox +
 	clove_go_bits_RotateLeft_uint +
 	clove_twoRounds_7b704235 +
 	clove_threefry_6a8de53f +
 	clove_random_threefry +
 	clove_Stream_548a778a +
-	clove_Stream_encrypt_d3ac70f0 +
+	clove_Stream_encrypt_c9c25d48 +
 	clove_go_tuple2_ulong_ulong +
 	clove_go_bits_Add_ulong +
 	clove_join_b8affeff +
 	clove_split_3451eab1 +
 	clove_words_plus_aafefa06 +
-	clove_block_926852b7 +
+	clove_block_97cac004 +
 	clove_random_block +
 	clove_substream_b8e7e7b5 +
 	clove_random_substream +
@@ -197,7 +198,8 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"c36060a780c69d6d func split",
 	"f4bba81410999f49 func plus",
 	"feabbe66b10872e9 func join",
-	"3964349c13912832 func philox",
+	"0268ebb3596dc84f func philox",
+	"ac1cc156d5f600c6 func round",
 	"90c25ec46ec88f42 func bits32",
 	"6732c69d46b96e05 func philoxBits64",
 	"817f8d08180e4b70 func bits64",
@@ -294,17 +296,18 @@ var clove_philoxBits32Expr = nd.Define(nd.FuncSpec{
 		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_philoxAt_ab70a3f1 +
-		clove_philoxBits32_5b5ab46b +
-		clove_philoxBits32_entry_6f7aa326,
-	Entry:  "philoxBits32_entry_6f7aa326",
-	Cost:   89,
+		clove_philoxAt_986dc027 +
+		clove_philoxBits32_35a82440 +
+		clove_philoxBits32_entry_0f56a2e5,
+	Entry:  "philoxBits32_entry_0f56a2e5",
+	Cost:   95,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -337,16 +340,17 @@ var clove_philoxBits64Expr = nd.Define(nd.FuncSpec{
 		clove_bits64_8e413088 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_philoxAt_ab70a3f1 +
-		clove_philoxBits64_2bd12fe0 +
-		clove_philoxBits64_entry_7fb262bc,
-	Entry:  "philoxBits64_entry_7fb262bc",
-	Cost:   93,
+		clove_philoxAt_986dc027 +
+		clove_philoxBits64_39c5ca91 +
+		clove_philoxBits64_entry_fc51a9ab,
+	Entry:  "philoxBits64_entry_fc51a9ab",
+	Cost:   99,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -382,17 +386,18 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_normals32_e9e6d944 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_join_b8affeff +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_philoxAt_ab70a3f1 +
-		clove_philoxNormals32_6d87da02 +
-		clove_philoxNormals32_entry_532444f0,
-	Entry:  "philoxNormals32_entry_532444f0",
-	Cost:   151,
+		clove_philoxAt_986dc027 +
+		clove_philoxNormals32_d4a8559f +
+		clove_philoxNormals32_entry_5c62c1f4,
+	Entry:  "philoxNormals32_entry_5c62c1f4",
+	Cost:   157,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -431,16 +436,17 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_normals64_c0847cf0 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Add_ulong +
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
-		clove_philoxAt_ab70a3f1 +
-		clove_philoxNormals64_e2203619 +
-		clove_philoxNormals64_entry_063757f2,
-	Entry:  "philoxNormals64_entry_063757f2",
-	Cost:   234,
+		clove_philoxAt_986dc027 +
+		clove_philoxNormals64_0a7e4f4d +
+		clove_philoxNormals64_entry_3d7813f4,
+	Entry:  "philoxNormals64_entry_3d7813f4",
+	Cost:   240,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -485,17 +491,18 @@ var clove_philoxIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_threefry_6a8de53f +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
+		clove_Stream_encrypt_c9c25d48 +
 		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_6005dd13 +
+		clove_integers32_220d82bc +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers32_6a5b89c0 +
-		clove_philoxIntegers32_entry_300ad144,
-	Entry:  "philoxIntegers32_entry_300ad144",
-	Cost:   2333,
+		clove_philoxIntegers32_1eac55a8 +
+		clove_philoxIntegers32_entry_8d7ef567,
+	Entry:  "philoxIntegers32_entry_8d7ef567",
+	Cost:   2381,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -543,18 +550,19 @@ var clove_philoxIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_threefry_6a8de53f +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
+		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_d2f077a1 +
+		clove_integers64_6a4d07ba +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers64_ac54ff3e +
-		clove_philoxIntegers64_entry_e389fa0b,
-	Entry:  "philoxIntegers64_entry_e389fa0b",
-	Cost:   2389,
+		clove_philoxIntegers64_45062d1d +
+		clove_philoxIntegers64_entry_5bc72b14,
+	Entry:  "philoxIntegers64_entry_5bc72b14",
+	Cost:   2437,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -780,17 +788,18 @@ var clove_threefryIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_threefry_6a8de53f +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
+		clove_Stream_encrypt_c9c25d48 +
 		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_6005dd13 +
+		clove_integers32_220d82bc +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers32_cafb662e +
-		clove_threefryIntegers32_entry_680f0ab5,
-	Entry:  "threefryIntegers32_entry_680f0ab5",
-	Cost:   2333,
+		clove_threefryIntegers32_77953edf +
+		clove_threefryIntegers32_entry_7392ae91,
+	Entry:  "threefryIntegers32_entry_7392ae91",
+	Cost:   2381,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -838,18 +847,19 @@ var clove_threefryIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_threefry_6a8de53f +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
+		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_d2f077a1 +
+		clove_integers64_6a4d07ba +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers64_d131edbc +
-		clove_threefryIntegers64_entry_76c44171,
-	Entry:  "threefryIntegers64_entry_76c44171",
-	Cost:   2389,
+		clove_threefryIntegers64_b687ecd5 +
+		clove_threefryIntegers64_entry_545f4223,
+	Entry:  "threefryIntegers64_entry_545f4223",
+	Cost:   2437,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -1813,24 +1823,25 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 		clove_threefry_6a8de53f +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
-		clove_philox_c1b62df6 +
-		clove_Stream_encrypt_d3ac70f0 +
+		clove_words_round_259dd678 +
+		clove_philox_3f8a46be +
+		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
 		clove_go_tuple2_ulong_uchar +
 		clove_go_bits_Mul_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_integers64_d2f077a1 +
+		clove_integers64_6a4d07ba +
 		clove_go_array4_uint +
 		clove_go_array4_uchar +
 		clove_bits32_59fb8bf3 +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
-		clove_integers32_6005dd13 +
-		clove_integerBetween_6c75ae05 +
-		clove_integerBetween_entry_621ad360,
-	Entry:  "integerBetween_entry_621ad360",
+		clove_integers32_220d82bc +
+		clove_integerBetween_f2f4a697 +
+		clove_integerBetween_entry_b22cda76,
+	Entry:  "integerBetween_entry_b22cda76",
 	Faults: cloveFaults,
-	Cost:   4733,
+	Cost:   4829,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int64](batch, 0)
@@ -1891,22 +1902,35 @@ static inline go_tuple2_uint_uint go_bits_Mul_uint(uint x, uint y) { return (go_
 #endif
 `
 
-const clove_philox_c1b62df6 = `
-#ifndef philox_c1b62df6_defined
-#define philox_c1b62df6_defined
-static inline words_8644b9db philox_c1b62df6(words_8644b9db counter, uint key0, uint key1) {
-    words_8644b9db c = counter;
-    for (long index = 0; index < 10L; index++) {
-        go_tuple2_uint_uint t1 = go_bits_Mul_uint(c.x, 0xd2511f53u);
-        uint high0 = t1.r0;
-        uint low0 = t1.r1;
-        go_tuple2_uint_uint t2 = go_bits_Mul_uint(c.z, 0xcd9e8d57u);
-        uint high1 = t2.r0;
-        uint low1 = t2.r1;
-        c = (words_8644b9db){.x = (high1 ^ c.y) ^ key0, .y = low1, .z = (high0 ^ c.w) ^ key1, .w = low0};
-        key0 += 0x9e3779b9u;
-        key1 += 0xbb67ae85u;
-    }
+const clove_words_round_259dd678 = `
+#ifndef words_round_259dd678_defined
+#define words_round_259dd678_defined
+static inline words_8644b9db words_round_259dd678(words_8644b9db c, uint key0, uint key1) {
+    go_tuple2_uint_uint t1 = go_bits_Mul_uint(c.x, 0xd2511f53u);
+    uint high0 = t1.r0;
+    uint low0 = t1.r1;
+    go_tuple2_uint_uint t2 = go_bits_Mul_uint(c.z, 0xcd9e8d57u);
+    uint high1 = t2.r0;
+    uint low1 = t2.r1;
+    return (words_8644b9db){.x = (high1 ^ c.y) ^ key0, .y = low1, .z = (high0 ^ c.w) ^ key1, .w = low0};
+}
+#endif
+`
+
+const clove_philox_3f8a46be = `
+#ifndef philox_3f8a46be_defined
+#define philox_3f8a46be_defined
+static inline words_8644b9db philox_3f8a46be(words_8644b9db counter, uint key0, uint key1) {
+    words_8644b9db c = words_round_259dd678(counter, key0, key1);
+    c = words_round_259dd678(c, key0 + 0x9e3779b9u, key1 + 0xbb67ae85u);
+    c = words_round_259dd678(c, key0 + 0x3c6ef372u, key1 + 0x76cf5d0au);
+    c = words_round_259dd678(c, key0 + 0xdaa66d2bu, key1 + 0x32370b8fu);
+    c = words_round_259dd678(c, key0 + 0x78dde6e4u, key1 + 0xed9eba14u);
+    c = words_round_259dd678(c, key0 + 0x1715609du, key1 + 0xa9066899u);
+    c = words_round_259dd678(c, key0 + 0xb54cda56u, key1 + 0x646e171eu);
+    c = words_round_259dd678(c, key0 + 0x5384540fu, key1 + 0x1fd5c5a3u);
+    c = words_round_259dd678(c, key0 + 0xf1bbcdc8u, key1 + 0xdb3d7428u);
+    c = words_round_259dd678(c, key0 + 0x8ff34781u, key1 + 0x96a522adu);
     return c;
 }
 #endif
@@ -1959,29 +1983,29 @@ static inline words_8644b9db words_plus_aafefa06(words_8644b9db c, ulong high, u
 #endif
 `
 
-const clove_philoxAt_ab70a3f1 = `
-#ifndef philoxAt_ab70a3f1_defined
-#define philoxAt_ab70a3f1_defined
-static inline words_8644b9db philoxAt_ab70a3f1(ulong n, ulong k0, ulong unused, ulong c0, ulong c1) {
-    return philox_c1b62df6(words_plus_aafefa06(split_3451eab1(c0, c1), 0UL, n), (uint)k0, (uint)(k0 >> 32));
+const clove_philoxAt_986dc027 = `
+#ifndef philoxAt_986dc027_defined
+#define philoxAt_986dc027_defined
+static inline words_8644b9db philoxAt_986dc027(ulong n, ulong k0, ulong unused, ulong c0, ulong c1) {
+    return philox_3f8a46be(words_plus_aafefa06(split_3451eab1(c0, c1), 0UL, n), (uint)k0, (uint)(k0 >> 32));
 }
 #endif
 `
 
-const clove_philoxBits32_5b5ab46b = `
-#ifndef philoxBits32_5b5ab46b_defined
-#define philoxBits32_5b5ab46b_defined
-static inline go_array4_uint philoxBits32_5b5ab46b(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits32_59fb8bf3(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
+const clove_philoxBits32_35a82440 = `
+#ifndef philoxBits32_35a82440_defined
+#define philoxBits32_35a82440_defined
+static inline go_array4_uint philoxBits32_35a82440(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits32_59fb8bf3(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxBits32_entry_6f7aa326 = `
-#ifndef philoxBits32_entry_6f7aa326_defined
-#define philoxBits32_entry_6f7aa326_defined
-static inline void philoxBits32_entry_6f7aa326(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
-    go_array4_uint result = philoxBits32_5b5ab46b(number, k0, k1, c0, c1);
+const clove_philoxBits32_entry_0f56a2e5 = `
+#ifndef philoxBits32_entry_0f56a2e5_defined
+#define philoxBits32_entry_0f56a2e5_defined
+static inline void philoxBits32_entry_0f56a2e5(long number, ulong k0, ulong k1, ulong c0, ulong c1, uint* r0) {
+    go_array4_uint result = philoxBits32_35a82440(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2006,20 +2030,20 @@ static inline go_array2_ulong bits64_8e413088(words_8644b9db b) {
 #endif
 `
 
-const clove_philoxBits64_2bd12fe0 = `
-#ifndef philoxBits64_2bd12fe0_defined
-#define philoxBits64_2bd12fe0_defined
-static inline go_array2_ulong philoxBits64_2bd12fe0(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return bits64_8e413088(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
+const clove_philoxBits64_39c5ca91 = `
+#ifndef philoxBits64_39c5ca91_defined
+#define philoxBits64_39c5ca91_defined
+static inline go_array2_ulong philoxBits64_39c5ca91(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return bits64_8e413088(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxBits64_entry_7fb262bc = `
-#ifndef philoxBits64_entry_7fb262bc_defined
-#define philoxBits64_entry_7fb262bc_defined
-static inline void philoxBits64_entry_7fb262bc(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
-    go_array2_ulong result = philoxBits64_2bd12fe0(number, k0, k1, c0, c1);
+const clove_philoxBits64_entry_fc51a9ab = `
+#ifndef philoxBits64_entry_fc51a9ab_defined
+#define philoxBits64_entry_fc51a9ab_defined
+static inline void philoxBits64_entry_fc51a9ab(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong* r0) {
+    go_array2_ulong result = philoxBits64_39c5ca91(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2107,20 +2131,20 @@ static inline go_array4_float normals32_e9e6d944(words_8644b9db b) {
 #endif
 `
 
-const clove_philoxNormals32_6d87da02 = `
-#ifndef philoxNormals32_6d87da02_defined
-#define philoxNormals32_6d87da02_defined
-static inline go_array4_float philoxNormals32_6d87da02(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_e9e6d944(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
+const clove_philoxNormals32_d4a8559f = `
+#ifndef philoxNormals32_d4a8559f_defined
+#define philoxNormals32_d4a8559f_defined
+static inline go_array4_float philoxNormals32_d4a8559f(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_e9e6d944(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals32_entry_532444f0 = `
-#ifndef philoxNormals32_entry_532444f0_defined
-#define philoxNormals32_entry_532444f0_defined
-static inline void philoxNormals32_entry_532444f0(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = philoxNormals32_6d87da02(number, k0, k1, c0, c1);
+const clove_philoxNormals32_entry_5c62c1f4 = `
+#ifndef philoxNormals32_entry_5c62c1f4_defined
+#define philoxNormals32_entry_5c62c1f4_defined
+static inline void philoxNormals32_entry_5c62c1f4(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = philoxNormals32_d4a8559f(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2215,20 +2239,20 @@ static inline go_array2_double normals64_c0847cf0(words_8644b9db b) {
 #endif
 `
 
-const clove_philoxNormals64_e2203619 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_e2203619_defined)
-#define philoxNormals64_e2203619_defined
-static inline go_array2_double philoxNormals64_e2203619(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_c0847cf0(philoxAt_ab70a3f1(n, k0, k1, c0, c1));
+const clove_philoxNormals64_0a7e4f4d = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_0a7e4f4d_defined)
+#define philoxNormals64_0a7e4f4d_defined
+static inline go_array2_double philoxNormals64_0a7e4f4d(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_c0847cf0(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals64_entry_063757f2 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_063757f2_defined)
-#define philoxNormals64_entry_063757f2_defined
-static inline void philoxNormals64_entry_063757f2(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = philoxNormals64_e2203619(number, k0, k1, c0, c1);
+const clove_philoxNormals64_entry_3d7813f4 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_3d7813f4_defined)
+#define philoxNormals64_entry_3d7813f4_defined
+static inline void philoxNormals64_entry_3d7813f4(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = philoxNormals64_0a7e4f4d(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2312,14 +2336,14 @@ static inline words_8644b9db threefry_6a8de53f(words_8644b9db counter, words_864
 #endif
 `
 
-const clove_Stream_encrypt_d3ac70f0 = `
-#ifndef Stream_encrypt_d3ac70f0_defined
-#define Stream_encrypt_d3ac70f0_defined
-static inline words_8644b9db Stream_encrypt_d3ac70f0(Stream_548a778a s, words_8644b9db counter) {
+const clove_Stream_encrypt_c9c25d48 = `
+#ifndef Stream_encrypt_c9c25d48_defined
+#define Stream_encrypt_c9c25d48_defined
+static inline words_8644b9db Stream_encrypt_c9c25d48(Stream_548a778a s, words_8644b9db counter) {
     if (s.algorithm == 1u /* threefryAlgorithm */) {
         return threefry_6a8de53f(counter, s.key);
     }
-    return philox_c1b62df6(counter, s.key.x, s.key.y);
+    return philox_3f8a46be(counter, s.key.x, s.key.y);
 }
 #endif
 `
@@ -2343,15 +2367,15 @@ static inline go_tuple2_uint_uchar interval_pick32_044e55cb(interval_4dc37d5a v,
 #endif
 `
 
-const clove_integers32_6005dd13 = `
-#ifndef integers32_6005dd13_defined
-#define integers32_6005dd13_defined
-static inline go_array4_uint integers32_6005dd13(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers32_220d82bc = `
+#ifndef integers32_220d82bc_defined
+#define integers32_220d82bc_defined
+static inline go_array4_uint integers32_220d82bc(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array4_uint x = (go_array4_uint){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array4_uchar done = (go_array4_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
-        b = Stream_encrypt_d3ac70f0(s, b);
+        b = Stream_encrypt_c9c25d48(s, b);
         go_array4_uint t1 = bits32_59fb8bf3(b);
         for (long i = 0; i < 4L; i++) {
             uint word = t1.at[i];
@@ -2379,20 +2403,20 @@ static inline Stream_548a778a streamOf_16fab764(uint algorithm, ulong k0, ulong 
 #endif
 `
 
-const clove_philoxIntegers32_6a5b89c0 = `
-#ifndef philoxIntegers32_6a5b89c0_defined
-#define philoxIntegers32_6a5b89c0_defined
-static inline go_array4_uint philoxIntegers32_6a5b89c0(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_6005dd13(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers32_1eac55a8 = `
+#ifndef philoxIntegers32_1eac55a8_defined
+#define philoxIntegers32_1eac55a8_defined
+static inline go_array4_uint philoxIntegers32_1eac55a8(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_220d82bc(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers32_entry_300ad144 = `
-#ifndef philoxIntegers32_entry_300ad144_defined
-#define philoxIntegers32_entry_300ad144_defined
-static inline void philoxIntegers32_entry_300ad144(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = philoxIntegers32_6a5b89c0(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers32_entry_8d7ef567 = `
+#ifndef philoxIntegers32_entry_8d7ef567_defined
+#define philoxIntegers32_entry_8d7ef567_defined
+static inline void philoxIntegers32_entry_8d7ef567(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = philoxIntegers32_1eac55a8(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2439,15 +2463,15 @@ static inline go_tuple2_ulong_uchar interval_pick64_b72be9a9(interval_4dc37d5a v
 #endif
 `
 
-const clove_integers64_d2f077a1 = `
-#ifndef integers64_d2f077a1_defined
-#define integers64_d2f077a1_defined
-static inline go_array2_ulong integers64_d2f077a1(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers64_6a4d07ba = `
+#ifndef integers64_6a4d07ba_defined
+#define integers64_6a4d07ba_defined
+static inline go_array2_ulong integers64_6a4d07ba(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array2_ulong x = (go_array2_ulong){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array2_uchar done = (go_array2_uchar){0};
     for (long index = 0; index < 128L /* maxTries */; index++) {
-        b = Stream_encrypt_d3ac70f0(s, b);
+        b = Stream_encrypt_c9c25d48(s, b);
         go_array2_ulong t1 = bits64_8e413088(b);
         for (long i = 0; i < 2L; i++) {
             ulong word = t1.at[i];
@@ -2466,20 +2490,20 @@ static inline go_array2_ulong integers64_d2f077a1(ulong n, Stream_548a778a s, in
 #endif
 `
 
-const clove_philoxIntegers64_ac54ff3e = `
-#ifndef philoxIntegers64_ac54ff3e_defined
-#define philoxIntegers64_ac54ff3e_defined
-static inline go_array2_ulong philoxIntegers64_ac54ff3e(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_d2f077a1(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers64_45062d1d = `
+#ifndef philoxIntegers64_45062d1d_defined
+#define philoxIntegers64_45062d1d_defined
+static inline go_array2_ulong philoxIntegers64_45062d1d(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_6a4d07ba(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers64_entry_e389fa0b = `
-#ifndef philoxIntegers64_entry_e389fa0b_defined
-#define philoxIntegers64_entry_e389fa0b_defined
-static inline void philoxIntegers64_entry_e389fa0b(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = philoxIntegers64_ac54ff3e(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers64_entry_5bc72b14 = `
+#ifndef philoxIntegers64_entry_5bc72b14_defined
+#define philoxIntegers64_entry_5bc72b14_defined
+static inline void philoxIntegers64_entry_5bc72b14(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = philoxIntegers64_45062d1d(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2579,20 +2603,20 @@ static inline void threefryNormals64_entry_bb02537b(long number, ulong k0, ulong
 #endif
 `
 
-const clove_threefryIntegers32_cafb662e = `
-#ifndef threefryIntegers32_cafb662e_defined
-#define threefryIntegers32_cafb662e_defined
-static inline go_array4_uint threefryIntegers32_cafb662e(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_6005dd13(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryIntegers32_77953edf = `
+#ifndef threefryIntegers32_77953edf_defined
+#define threefryIntegers32_77953edf_defined
+static inline go_array4_uint threefryIntegers32_77953edf(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_220d82bc(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_threefryIntegers32_entry_680f0ab5 = `
-#ifndef threefryIntegers32_entry_680f0ab5_defined
-#define threefryIntegers32_entry_680f0ab5_defined
-static inline void threefryIntegers32_entry_680f0ab5(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = threefryIntegers32_cafb662e(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryIntegers32_entry_7392ae91 = `
+#ifndef threefryIntegers32_entry_7392ae91_defined
+#define threefryIntegers32_entry_7392ae91_defined
+static inline void threefryIntegers32_entry_7392ae91(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = threefryIntegers32_77953edf(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2601,20 +2625,20 @@ static inline void threefryIntegers32_entry_680f0ab5(long number, ulong k0, ulon
 #endif
 `
 
-const clove_threefryIntegers64_d131edbc = `
-#ifndef threefryIntegers64_d131edbc_defined
-#define threefryIntegers64_d131edbc_defined
-static inline go_array2_ulong threefryIntegers64_d131edbc(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_d2f077a1(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryIntegers64_b687ecd5 = `
+#ifndef threefryIntegers64_b687ecd5_defined
+#define threefryIntegers64_b687ecd5_defined
+static inline go_array2_ulong threefryIntegers64_b687ecd5(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_6a4d07ba(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_threefryIntegers64_entry_76c44171 = `
-#ifndef threefryIntegers64_entry_76c44171_defined
-#define threefryIntegers64_entry_76c44171_defined
-static inline void threefryIntegers64_entry_76c44171(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = threefryIntegers64_d131edbc(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryIntegers64_entry_545f4223 = `
+#ifndef threefryIntegers64_entry_545f4223_defined
+#define threefryIntegers64_entry_545f4223_defined
+static inline void threefryIntegers64_entry_545f4223(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = threefryIntegers64_b687ecd5(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -3801,10 +3825,10 @@ static inline interval_4dc37d5a intervalOf_dbdbfb0f(go_panic_t* panic, ulong low
 #endif
 `
 
-const clove_integerBetween_6c75ae05 = `
-#ifndef integerBetween_6c75ae05_defined
-#define integerBetween_6c75ae05_defined
-static inline ulong integerBetween_6c75ae05(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
+const clove_integerBetween_f2f4a697 = `
+#ifndef integerBetween_f2f4a697_defined
+#define integerBetween_f2f4a697_defined
+static inline ulong integerBetween_f2f4a697(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
     go_tuple3_ulong_uchar_uchar t1 = extent_2ccfb435((integer_064807de){.bits = low, .negative = lowNegative}, (integer_064807de){.bits = high, .negative = highNegative}, inclusive, lowest, highest);
     ulong last = t1.r0;
     uchar some = t1.r1;
@@ -3818,23 +3842,23 @@ static inline ulong integerBetween_6c75ae05(go_panic_t* panic, long i, Stream_54
     if (highest > 0xffffffffUL /* MaxUint32 */) {
         interval_4dc37d5a t2 = intervalOf_dbdbfb0f(panic, low, last, true);
         if (panic->raised) return 0UL;
-        go_array2_ulong t3 = integers64_d2f077a1((ulong)i / 2UL, s, t2);
+        go_array2_ulong t3 = integers64_6a4d07ba((ulong)i / 2UL, s, t2);
         return t3.at[i & 1L];
     }
     interval_4dc37d5a t4 = intervalOf_dbdbfb0f(panic, low, last, false);
     if (panic->raised) return 0UL;
-    go_array4_uint t5 = integers32_6005dd13((ulong)i / 4UL, s, t4);
+    go_array4_uint t5 = integers32_220d82bc((ulong)i / 4UL, s, t4);
     return (ulong)t5.at[i & 3L];
 }
 #endif
 `
 
-const clove_integerBetween_entry_621ad360 = `
-#ifndef integerBetween_entry_621ad360_defined
-#define integerBetween_entry_621ad360_defined
-static inline void integerBetween_entry_621ad360(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
+const clove_integerBetween_entry_b22cda76 = `
+#ifndef integerBetween_entry_b22cda76_defined
+#define integerBetween_entry_b22cda76_defined
+static inline void integerBetween_entry_b22cda76(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
     go_panic_t panic = {0};
-    ulong result = integerBetween_6c75ae05(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
+    ulong result = integerBetween_f2f4a697(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -3845,7 +3869,7 @@ const clove_random_philox = `
 #ifndef random_philox_defined
 #define random_philox_defined
 static inline words_8644b9db random_philox(words_8644b9db counter, uint key0, uint key1) {
-    return philox_c1b62df6(counter, key0, key1);
+    return philox_3f8a46be(counter, key0, key1);
 }
 #endif
 `
@@ -3859,11 +3883,11 @@ static inline words_8644b9db random_threefry(words_8644b9db counter, words_8644b
 #endif
 `
 
-const clove_block_926852b7 = `
-#ifndef block_926852b7_defined
-#define block_926852b7_defined
-static inline words_8644b9db block_926852b7(Stream_548a778a s, ulong n) {
-    return Stream_encrypt_d3ac70f0(s, words_plus_aafefa06(s.counter, 0UL, n));
+const clove_block_97cac004 = `
+#ifndef block_97cac004_defined
+#define block_97cac004_defined
+static inline words_8644b9db block_97cac004(Stream_548a778a s, ulong n) {
+    return Stream_encrypt_c9c25d48(s, words_plus_aafefa06(s.counter, 0UL, n));
 }
 #endif
 `
@@ -3872,7 +3896,7 @@ const clove_random_block = `
 #ifndef random_block_defined
 #define random_block_defined
 static inline words_8644b9db random_block(Stream_548a778a s, ulong n) {
-    return block_926852b7(s, n);
+    return block_97cac004(s, n);
 }
 #endif
 `

@@ -285,6 +285,22 @@ func TestOneSeedGivesTheSameUniformsOnEveryDevice(t *testing.T) {
 	}
 }
 
+func TestNormalsAndExponentialsAgreeWithTheHost(t *testing.T) {
+	dev, host := ndtest.Driver(t), must(nd.Open("host"))(t)
+	defer host.Close()
+	g, n := random.New(1), sampleSize(t, false)
+	for _, dtype := range []nd.DType{nd.Float32, nd.Float64} {
+		for _, draw := range []nd.Expr{random.Normal(g, dtype, 0, 1, n), random.Exponential(g, dtype, 1, n)} {
+			want := ndtest.Get[float64](t, host, draw)
+			for i, x := range floats(t, draw) {
+				if miss := math.Abs(x - want[i]); miss > tolerance(dtype)*math.Abs(want[i]) || math.IsNaN(miss) {
+					t.Fatalf("%v element %d is %v on %s, and %v on the host", dtype, i, x, dev, want[i])
+				}
+			}
+		}
+	}
+}
+
 // These are from Random123, by D. E. Shaw Research.
 func TestPublishedKnownAnswers(t *testing.T) {
 	const zero, pi = "00000000000000000000000000000000", "0370734413198a2e85a308d3243f6a88"

@@ -61,7 +61,7 @@ func Hankel1[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel1Expr(v, z
 func Hankel2[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel2Expr(v, z), nd.Add(v, z)) }
 
 // Hankel1Pair is [Hankel1] of orders 0 and 1. Evaluated together, as by
-// [nd.EvalAll] or in one formula, the two cost little more than one.
+// [nd.EvalAll] or in one formula, the two share their work.
 func Hankel1Pair[Z nd.Operand](z Z) (h0, h1 nd.Expr) {
 	h0, h1 = hankel1PairExpr(z)
 	return narrow(h0, nd.AsExpr(z)), narrow(h1, nd.AsExpr(z))
