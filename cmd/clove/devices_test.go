@@ -124,6 +124,7 @@ func compareProperties(t *testing.T, ours, theirs map[string]string) (shared int
 		if strings.HasSuffix(name, "NUMERIC_VERSION") {
 			want = unpack(strings.Fields(want)[0])
 		}
+		want = strings.TrimPrefix(want, "PCI-E, ")
 		// A way to divide a device that only Intel has.
 		want = strings.ReplaceAll(want, "CL_DEVICE_PARTITION_BY_NAMES_INTEL", "0x4052")
 		// PoCL sets this bit for every type, and clinfo shows it for float alone.
