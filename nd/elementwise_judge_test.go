@@ -53,6 +53,9 @@ func newJudge(c *ufuncCase, dev *nd.Device) judge {
 	if slices.Contains(cancelling, c.Func) {
 		j.floor = 1
 	}
+	if c.Func == "Abs" && !strings.HasPrefix(c.Args[0].Type, "complex") {
+		j.tolerance = 0
+	}
 	switch special, ok := complexTolerances[c.Func]; {
 	case j.dtype.Kind() == 'c' && ok:
 		j.tolerance = special

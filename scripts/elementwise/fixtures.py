@@ -72,7 +72,11 @@ def loop_types(name: str, f: Function, operands: tuple[Operand, ...], result: Ar
     values = operands[1:] if name == "Where" else operands[:1] if name == "Ldexp" else operands
     common = np.result_type(*values)
     candidates = [result.dtype, result.real.dtype, common, np.result_type(common, 1.0)]
-    if result.dtype == bool and not name.startswith("IsClose") and all(np.asarray(x).dtype.kind in "biu" for x in values):
+    if (
+        result.dtype == bool
+        and not name.startswith("IsClose")
+        and all(np.asarray(x).dtype.kind in "biu" for x in values)
+    ):
         candidates = [dtype for dtype in candidates if dtype.kind in "biu"]  # integers compare exactly
     for dtype in candidates:
         if not name.startswith("Logical") and not all(holds(dtype, x) for x in values):

@@ -11,7 +11,9 @@ type Array = NDArray[Any]
 type Scalar = bool | int | float | complex
 type Operand = Array | Scalar
 
-TYPES = [np.dtype(code) for code in "? i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split()]
+TYPES = [
+    np.dtype(code) for code in ("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "c8", "c16")
+]
 WEAK: list[Scalar] = [True, 3, -2, 1000, 2**40, 2.5, -1e300, 1.5 - 2j]
 EDGES = 32
 INF, NAN = math.inf, math.nan
@@ -28,7 +30,7 @@ def joined(real: Any, imag: Any, dtype: np.dtype[Any]) -> Array:
 def edges(dtype: np.dtype[Any]) -> Array:
     """Returns EDGES values: the extremes of a type, and some ordinary ones."""
     if dtype.kind == "b":
-        return np.arange(EDGES) % 3 == 1
+        return np.array([i % 3 == 1 for i in range(EDGES)])
     if dtype.kind in "iu":
         low, high, bits = np.iinfo(dtype).min, np.iinfo(dtype).max, np.iinfo(dtype).bits
         whole = [0, 1, 2, 3, 5, 6, 7, 9, 12, 39, 100, -1, -2, -3, -7, -100, bits - 1, bits, bits + 1]
@@ -46,7 +48,7 @@ def edges(dtype: np.dtype[Any]) -> Array:
     pairs += [(0.5, 0), (0, 1), (0, -1), (1, 1), (1, -2), (3, 4), (-2.5, 0.1), (0.3, -0.7), (-0.6, -0.8)]
     pairs += [(large, large), (3 * large, -4 * large), (big, big), (big, 1), (tiny, tiny), (least, -3 * least)]
     pairs += [(INF, 0), (-INF, 1), (1, INF), (INF, -INF), (NAN, 0), (1, NAN), (INF, NAN)]
-    return joined(*zip(*pairs, strict=True), dtype=dtype)
+    return joined([x for x, _ in pairs], [y for _, y in pairs], dtype)
 
 
 def scattered(dtype: np.dtype[Any], count: int, seed: int) -> Array:
@@ -82,7 +84,20 @@ def singles(dtype: np.dtype[Any]) -> Array:
     # Zeros of the circular functions, ties, and the thresholds of overflow and of casts.
     special = [k * math.pi / 2 for k in (1, 3, 4, 29, 1000, 10**6, 10**9, 10**13, 10**15)]
     special += [1e22, 6381956970095103 * 2.0**797, 1e-6, 7e-8, 0.25, 0.75, 3.5, 0.5 - float(info.eps) / 4, 1e7]
-    special += [reach - 0.01, reach + 0.01, reach + 0.69, reach + 0.7, 35.03, 37.004, 171.6, 175.0001, 0.2, 1.2, 100, 1000]
+    special += [
+        reach - 0.01,
+        reach + 0.01,
+        reach + 0.69,
+        reach + 0.7,
+        35.03,
+        37.004,
+        171.6,
+        175.0001,
+        0.2,
+        1.2,
+        100,
+        1000,
+    ]
     special += [2.0**n + step for n in (7, 8, 15, 16, 31, 32, 63, 64) for step in (-1, 0)]
     special += [65519.99, 65520, 1 + 2**-11, 1 + 2**-11 + 2**-40, 2**-25, 2**-25 + 2**-60, 2.0**23 + 1]
     return np.concatenate([edges(dtype), np.array([*special, *(-s for s in special)], dtype), scattered(dtype, 640, 3)])

@@ -12,7 +12,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import mpmath  # type: ignore[import-untyped]
+import mpmath
 import numpy as np
 from inputs import TYPES, Array, Operand
 
@@ -178,7 +178,9 @@ def reciprocal(x: Array) -> Array:
 def rounded(decimals: int) -> Function:
     def ufunc(x: Array) -> Array:
         result: Array = np.round(x, decimals)
-        return saturated(np.round(x.astype(float), decimals), x.dtype) if x.dtype.kind in "iu" and decimals < 0 else result
+        return (
+            saturated(np.round(x.astype(float), decimals), x.dtype) if x.dtype.kind in "iu" and decimals < 0 else result
+        )
 
     return ufunc
 
@@ -203,7 +205,9 @@ UNARY = named(
         "Sign": corrected(np.sign, extended(np.sign)),
         "Reciprocal": corrected(reciprocal, extended(np.reciprocal)),
         "Exp2": well_conditioned(np.exp2, lambda z: np.clongdouble(z) * math.log(2)),
-        "Expm1": corrected(np.expm1, symmetric(lambda z: mpmath.expm1(mpmath.mpc(max(min(z.real, 1e4), -1e4), z.imag)))),
+        "Expm1": corrected(
+            np.expm1, symmetric(lambda z: mpmath.expm1(mpmath.mpc(max(min(z.real, 1e4), -1e4), z.imag)))
+        ),
         "Log1p": corrected(np.log1p, symmetric(mpmath.log1p)),
         "Sinc": well_conditioned(sinc, lambda z: np.clongdouble(z) * math.pi),
         "Round(0)": rounded(0),
@@ -240,7 +244,7 @@ def make_complex(re: Operand, im: Operand) -> Array:
 
 def alternate(a: Operand, b: Operand) -> Array:
     shape = np.broadcast_shapes(np.shape(a), np.shape(b))
-    return np.arange(math.prod(shape)).reshape(shape) % 3 == 0
+    return np.array([i % 3 == 0 for i in range(math.prod(shape))]).reshape(shape)
 
 
 BINARY = named(

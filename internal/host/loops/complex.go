@@ -80,7 +80,7 @@ func complexMultiply[T float](n int, out, a, b, _ unsafe.Pointer) {
 	z, x, y := block[parts[T]](out, n), block[parts[T]](a, n), block[parts[T]](b, n)
 	for i := range z {
 		x, y := x[i], y[i]
-		z[i] = parts[T]{T(x.re*y.re) - T(x.im*y.im), T(x.re*y.im) + T(x.im*y.re)}
+		z[i] = parts[T]{T(x.re*y.re) - T(x.im*y.im), T(x.re*y.im) + T(x.im*y.re)} //nolint:unconvert // a conversion forbids fusing
 	}
 }
 
