@@ -71,6 +71,11 @@ func (c *Context) build(name, source string, r *recipe) (*Program, error) {
 	}
 	key := c.cacheKey("program", text.source, text.flags)
 
+	// PoCL 3.1 fails, or crashes, when processes build one program at once: they
+	// collide in a cache of its own.
+	if t := c.devices[0].traits; t.Family == PoCL && !t.DriverVersion.AtLeast(7, 0) {
+		defer text.cache.lock()()
+	}
 	var entry cachedProgram
 	if text.cache.load(key, &entry) {
 		if p, err := c.fromBinaries(entry.Binaries, text); err == nil {
