@@ -307,7 +307,7 @@ var clove_philoxBits32Expr = nd.Define(nd.FuncSpec{
 		clove_philoxBits32_35a82440 +
 		clove_philoxBits32_entry_0f56a2e5,
 	Entry:  "philoxBits32_entry_0f56a2e5",
-	Cost:   95,
+	Cost:   195,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -350,7 +350,7 @@ var clove_philoxBits64Expr = nd.Define(nd.FuncSpec{
 		clove_philoxBits64_39c5ca91 +
 		clove_philoxBits64_entry_fc51a9ab,
 	Entry:  "philoxBits64_entry_fc51a9ab",
-	Cost:   99,
+	Cost:   199,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -397,7 +397,7 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_philoxNormals32_d4a8559f +
 		clove_philoxNormals32_entry_5c62c1f4,
 	Entry:  "philoxNormals32_entry_5c62c1f4",
-	Cost:   157,
+	Cost:   257,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -446,7 +446,7 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_philoxNormals64_0a7e4f4d +
 		clove_philoxNormals64_entry_3d7813f4,
 	Entry:  "philoxNormals64_entry_3d7813f4",
-	Cost:   240,
+	Cost:   340,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -502,7 +502,7 @@ var clove_philoxIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_philoxIntegers32_1eac55a8 +
 		clove_philoxIntegers32_entry_8d7ef567,
 	Entry:  "philoxIntegers32_entry_8d7ef567",
-	Cost:   2381,
+	Cost:   3181,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -562,7 +562,7 @@ var clove_philoxIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_philoxIntegers64_45062d1d +
 		clove_philoxIntegers64_entry_5bc72b14,
 	Entry:  "philoxIntegers64_entry_5bc72b14",
-	Cost:   2437,
+	Cost:   3277,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -799,7 +799,7 @@ var clove_threefryIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_threefryIntegers32_77953edf +
 		clove_threefryIntegers32_entry_7392ae91,
 	Entry:  "threefryIntegers32_entry_7392ae91",
-	Cost:   2381,
+	Cost:   3181,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -859,7 +859,7 @@ var clove_threefryIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_threefryIntegers64_b687ecd5 +
 		clove_threefryIntegers64_entry_545f4223,
 	Entry:  "threefryIntegers64_entry_545f4223",
-	Cost:   2437,
+	Cost:   3277,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[uint64](batch, 0)[0]
@@ -1010,7 +1010,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_b5f7fffe +
 		clove_luxIntegers_entry_cb16aac7,
 	Entry:  "luxIntegers_entry_cb16aac7",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1053,7 +1053,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_c2c206cd +
 		clove_luxIntegers_entry_4a3e61db,
 	Entry:  "luxIntegers_entry_4a3e61db",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1096,7 +1096,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_beec2ec7 +
 		clove_luxIntegers_entry_1024c98d,
 	Entry:  "luxIntegers_entry_1024c98d",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1139,7 +1139,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_2b420b1d +
 		clove_luxIntegers_entry_fa281438,
 	Entry:  "luxIntegers_entry_fa281438",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1182,7 +1182,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_1f8ccc04 +
 		clove_luxIntegers_entry_f13d9dd9,
 	Entry:  "luxIntegers_entry_f13d9dd9",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1225,7 +1225,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_7341c169 +
 		clove_luxIntegers_entry_b12c3deb,
 	Entry:  "luxIntegers_entry_b12c3deb",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1268,7 +1268,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_19d566b4 +
 		clove_luxIntegers_entry_c9220c25,
 	Entry:  "luxIntegers_entry_c9220c25",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1311,7 +1311,7 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_luxIntegers_b3454331 +
 		clove_luxIntegers_entry_1beedc89,
 	Entry:  "luxIntegers_entry_1beedc89",
-	Cost:   10456,
+	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1841,7 +1841,7 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 		clove_integerBetween_entry_b22cda76,
 	Entry:  "integerBetween_entry_b22cda76",
 	Faults: cloveFaults,
-	Cost:   4829,
+	Cost:   6469,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int64](batch, 0)
@@ -1898,7 +1898,14 @@ typedef struct { uint r0; uint r1; } go_tuple2_uint_uint;
 const clove_go_bits_Mul_uint = `
 #ifndef go_bits_Mul_uint_defined
 #define go_bits_Mul_uint_defined
-static inline go_tuple2_uint_uint go_bits_Mul_uint(uint x, uint y) { return (go_tuple2_uint_uint){mul_hi(x, y), x * y}; }
+// PoCL builds mul_hi from 16-bit pieces, and NVIDIA wastes an instruction on a wider product.
+static inline go_tuple2_uint_uint go_bits_Mul_uint(uint x, uint y) {
+#if 32 == 32 && (defined(__x86_64__) || defined(__aarch64__))
+    return (go_tuple2_uint_uint){(ulong)x * y >> 32, x * y};
+#else
+    return (go_tuple2_uint_uint){mul_hi(x, y), x * y};
+#endif
+}
 #endif
 `
 
@@ -2442,7 +2449,14 @@ typedef struct { ulong r0; uchar r1; } go_tuple2_ulong_uchar;
 const clove_go_bits_Mul_ulong = `
 #ifndef go_bits_Mul_ulong_defined
 #define go_bits_Mul_ulong_defined
-static inline go_tuple2_ulong_ulong go_bits_Mul_ulong(ulong x, ulong y) { return (go_tuple2_ulong_ulong){mul_hi(x, y), x * y}; }
+// PoCL builds mul_hi from 16-bit pieces, and NVIDIA wastes an instruction on a wider product.
+static inline go_tuple2_ulong_ulong go_bits_Mul_ulong(ulong x, ulong y) {
+#if 64 == 32 && (defined(__x86_64__) || defined(__aarch64__))
+    return (go_tuple2_ulong_ulong){(ulong)x * y >> 32, x * y};
+#else
+    return (go_tuple2_ulong_ulong){mul_hi(x, y), x * y};
+#endif
+}
 #endif
 `
 

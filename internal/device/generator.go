@@ -208,7 +208,12 @@ func (g *generator) hooks() skeleton.Hooks {
 	}
 	text.WriteString(g.unions.String())
 	for _, f := range g.funcs {
-		text.WriteString(f.Source + "\n")
+		source := f.Source
+		// PoCL vectorizes across blocks only if it inlines them, which it does only if told.
+		if f.Block > 0 && g.tier == skeleton.CPU && f.Cost <= heavyCost {
+			source = strings.ReplaceAll(source, "static inline ", "CLOVE_INLINE ")
+		}
+		text.WriteString(source + "\n")
 	}
 	if len(g.funcs) > 0 {
 		text.WriteString("#line 1 \"hooks\"\n#pragma OPENCL FP_CONTRACT OFF\n")

@@ -232,7 +232,14 @@ static inline RESULT NAME(TYPE x, TYPE y, TYPE carry) {
 static inline RESULT NAME(TYPE x, TYPE y, TYPE borrow) { return (RESULT){x - y - borrow, x < y || x - y < borrow}; }
 
 //@ bits_Mul
-static inline RESULT NAME(TYPE x, TYPE y) { return (RESULT){mul_hi(x, y), x * y}; }
+// PoCL builds mul_hi from 16-bit pieces, and NVIDIA wastes an instruction on a wider product.
+static inline RESULT NAME(TYPE x, TYPE y) {
+#if BITS == 32 && (defined(__x86_64__) || defined(__aarch64__))
+    return (RESULT){(ulong)x * y >> 32, x * y};
+#else
+    return (RESULT){mul_hi(x, y), x * y};
+#endif
+}
 
 //@ longdivide
 // Divides (high, *low) by y, a bit at a time. It leaves the quotient in *low and returns the remainder.
