@@ -49,6 +49,7 @@ func TestExtremeBitsStayInRange(t *testing.T) {
 }
 
 func TestHugeScalesStayFinite(t *testing.T) {
+	skipDrivers(t)
 	g := random.New(1)
 	xs := floats(t, nd.Maximum(nd.Abs(random.Normal(g, nd.Float32, 3e38, 3e38, 64)), random.Exponential(g, nd.Float32, 3e38, 64)))
 	if slices.Max(xs) != math.MaxFloat32 || slices.Min(xs) == math.MaxFloat32 {
@@ -57,6 +58,7 @@ func TestHugeScalesStayFinite(t *testing.T) {
 }
 
 func TestFullSpanIsTheRawBits(t *testing.T) {
+	skipDrivers(t)
 	want := words(t, random.New(1), 64)
 	if got := ndtest.Get[uint64](t, ndtest.Device(t), random.IntegersInclusive(random.New(1), nd.Uint64, 0, uint64(math.MaxUint64), 64)); !slices.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
@@ -98,6 +100,7 @@ func TestViewsOfADrawAreViewsOfTheWhole(t *testing.T) {
 }
 
 func TestArrayParametersBroadcast(t *testing.T) {
+	skipDrivers(t)
 	dev := ndtest.Device(t)
 	lows, highs := []int32{-100, 0, 50}, []uint8{60, 200}
 	low, high := ndtest.From(t, dev, lows), ndtest.From(t, dev, highs, 2, 1)
@@ -113,6 +116,7 @@ func TestArrayParametersBroadcast(t *testing.T) {
 }
 
 func TestEmptyAndSingleDraws(t *testing.T) {
+	skipDrivers(t)
 	g := random.New(1)
 	if got := floats(t, random.Normal(g, nd.Float32, 0, 1, 3, 0)); len(got) != 0 || len(floats(t, random.Permutation(g, 0))) != 0 {
 		t.Errorf("an empty draw has elements")
@@ -178,7 +182,11 @@ func TestMistakesInArraysFailTheEvaluation(t *testing.T) {
 		"empty range":  {Kind: "integers", Type: "int32", A: "0", B: "0"},
 		"does not fit": {Kind: "integers", Type: "int32", A: "-2147483649", B: "0"},
 	} {
-		if _, err := nd.Eval(t.Context(), ndtest.Device(t), r.drawFrom(t, random.New(1), 64, true)); err == nil || !strings.Contains(err.Error(), want) {
+		g := random.New(1)
+		if !r.affordable(t, g, true) {
+			continue
+		}
+		if _, err := nd.Eval(t.Context(), ndtest.Device(t), r.drawFrom(t, g, 64, true)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

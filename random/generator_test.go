@@ -66,6 +66,7 @@ func TestSkipEqualsDrawing(t *testing.T) {
 }
 
 func TestSourceReadsTheSameStream(t *testing.T) {
+	skipDrivers(t)
 	for _, create := range []func(uint64) *random.Generator{random.New, random.NewThreefry} {
 		all := words(t, create(9), 16)
 		g := create(9)

@@ -20,6 +20,7 @@ func TestRanluxSettings(t *testing.T) {
 		saved := must(newRanlux(t, 1, options...).Save(t.Context()))(t)
 		return [2]uint32{binary.LittleEndian.Uint32(saved[8:]), binary.LittleEndian.Uint32(saved[12:])}
 	}
+	skipSimulator(t)
 	if got := settings(); got != [2]uint32{389, 65536} {
 		t.Errorf("by default p and the number of streams are %v", got)
 	}
@@ -50,6 +51,7 @@ func savedRanlux(old, recent, borrow, taken uint32) []byte {
 }
 
 func TestRanluxUniformsAreStrictlyInside(t *testing.T) {
+	skipDrivers(t)
 	for value, saved := range map[uint32][]byte{0: savedRanlux(5, 5, 0, 0), 0xffffff: savedRanlux(0, 0xffffff, 0, 0)} {
 		restored := func() *random.Ranlux {
 			g := must(random.RestoreRanlux(ndtest.Device(t), saved))(t)

@@ -219,18 +219,27 @@ func tolerance(t nd.DType) float64 {
 	return 2e-15
 }
 
-// affordable limits the kernels that a driver must build, unless CLOVE_TEST_FULL is
-// set. The host engine runs every case.
+// everything reports whether to run the cases that cost a driver kernels of their
+// own. The host engine builds none.
+func everything(t testing.TB) bool { return ndtest.IsFull() || ndtest.IsHost(ndtest.Device(t)) }
+
+func skipDrivers(t *testing.T) {
+	if !everything(t) {
+		t.Skip("runs on the host engine, or with CLOVE_TEST_FULL=1")
+	}
+}
+
+// affordable picks the draws that every driver runs.
 func (r recorded) affordable(t testing.TB, g *random.Generator, arrays bool) bool {
 	switch {
-	case ndtest.IsFull() || ndtest.IsHost(ndtest.Device(t)):
+	case everything(t):
 		return true
 	case strings.HasPrefix(g.String(), "threefry"):
-		return !arrays && (r.Kind == "bits" || r.Kind == "uniform" && r.Type == "float32")
+		return !arrays && r.Kind == "bits" && r.Type == "uint32"
 	case arrays:
-		return r.Type == "float32" || r.Type == "int32" || r.Type == "bool"
+		return r.Kind == "normal" && r.Type == "float32"
 	}
-	return true
+	return r.Kind != "permutation" && r.Type != "int8" && (r.Kind != "integers" || r.Type == "int32" || r.Type == "int64")
 }
 
 func TestDrawsMatchTheReference(t *testing.T) {
@@ -347,6 +356,10 @@ func TestRanluxMatchesTheReference(t *testing.T) {
 			}
 			for i, r := range s.Draws {
 				dst := empty(t, r.dtype(), r.count())
+				if r.Kind == "permutation" && !everything(t) {
+					check(t, g.Bits(t.Context(), dst)) // takes the same words, and needs no sort
+					continue
+				}
 				check(t, r.fill(t, g, dst))
 				r.compare(t, dst)
 				if i == len(s.Draws)/2 {

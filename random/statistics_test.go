@@ -170,7 +170,11 @@ func TestDistributions(t *testing.T) {
 	for i, l := range laws() {
 		name := fmt.Sprintf("%s-%s", l.draw.Kind, l.draw.Type)
 		t.Run("Philox/"+name, func(t *testing.T) {
-			l.test(t, floats(t, l.draw.drawFrom(t, random.New(uint64(i)), sampleSize(t, true), false)))
+			g := random.New(uint64(i))
+			if !l.draw.affordable(t, g, false) {
+				ndtest.Full(t)
+			}
+			l.test(t, floats(t, l.draw.drawFrom(t, g, sampleSize(t, everything(t) || i == 0), false)))
 		})
 		t.Run("Threefry/"+name, func(t *testing.T) {
 			g := random.NewThreefry(uint64(i))
@@ -244,7 +248,7 @@ func TestLanesAndSubstreamsAreIndependent(t *testing.T) {
 
 // Three neighbours are as likely to be in each of their six orders.
 func TestPermutationsAreUniform(t *testing.T) {
-	skipSimulator(t)
+	skipDrivers(t)
 	n := sampleSize(t, false)
 	dst := empty(t, nd.Int64, n)
 	check(t, newRanlux(t, 1, random.Streams(100)).Permutation(t.Context(), dst))
