@@ -5,9 +5,11 @@ import "fmt"
 type radixTuning struct {
 	// group is at least 256 on NVIDIA, where a work-item looks after each bin.
 	group int
-	// items bounds the items that a GPU work-item takes, and itemBytes their size with
-	// their values. On a CPU, items is the least that is worth a work-item.
-	items, itemBytes int
+	// items bounds the items that a GPU work-item takes, itemBytes their size, and
+	// pairBytes their size with their values. On NVIDIA the bounds keep it within 128
+	// registers, so that two groups share a unit. On a CPU, items is the least that is
+	// worth a work-item.
+	items, itemBytes, pairBytes int
 	// groupsPerUnit is how many groups it takes to keep one unit busy.
 	groupsPerUnit int
 	// reach is how many tiles a look-back reads at once.
@@ -19,8 +21,8 @@ type radixTuning struct {
 
 var radixTunings = []tuned[radixTuning]{
 	{tier: CPU, values: radixTuning{group: 1, items: 64 << 10, groupsPerUnit: 4, batch: 1 << 20}},
-	{tier: GPU, values: radixTuning{group: 256, items: 16, itemBytes: 96, groupsPerUnit: 8, batch: 1 << 25}},
-	{tier: NVIDIA, values: radixTuning{group: 256, items: 44, itemBytes: 144, groupsPerUnit: 4, reach: 4, batch: 1 << 25}},
+	{tier: GPU, values: radixTuning{group: 256, items: 16, itemBytes: 96, pairBytes: 96, groupsPerUnit: 8, batch: 1 << 25}},
+	{tier: NVIDIA, values: radixTuning{group: 256, items: 44, itemBytes: 128, pairBytes: 144, groupsPerUnit: 4, reach: 4, batch: 1 << 25}},
 }
 
 // bins is the number of values of a digit.
@@ -99,9 +101,10 @@ func (r *radix) shape(target Target) (group, items int) {
 	if target.Tier == NVIDIA {
 		team = 32
 	}
+	most := max(min(r.tuning.items, r.tuning.itemBytes/r.spec.ItemBytes, r.tuning.pairBytes/size), 1)
 	for group = floorPower(min(r.tuning.group, target.GroupSize)); group > 0; group /= 2 {
 		room := target.LocalBytes - divideUp(group, team)*bins*4 - 2*(bins+32)*r.indexBytes
-		if items = min(r.tuning.items, max(r.tuning.itemBytes/size, 1), max(room, 0)/(group*size)); items > 0 {
+		if items = min(most, max(room, 0)/(group*size)); items > 0 {
 			break
 		}
 	}

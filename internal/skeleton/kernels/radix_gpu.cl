@@ -78,6 +78,31 @@ CLOVE_INLINE clove_word clove_look_back(const global clove_word* bins, uint part
 
 #endif
 
+// Reads a member's share of its team's stretch. Past the row's end it repeats the last item.
+CLOVE_INLINE void clove_read_stretch(CLOVE_PARAMS, clove_pass pass, clove_index row, clove_index columns,
+                                     clove_index start, bool whole, clove_item* items, clove_value* values) {
+    if (whole && !pass.first) {
+#pragma unroll
+        for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_TEAM];
+#pragma unroll
+        for (int k = 0; k < CLOVE_VALUES * CLOVE_ITEMS; k++) values[k] = (pass.from_values + start)[k * CLOVE_TEAM];
+    } else if (pass.first) {
+#pragma unroll
+        for (int k = 0; k < CLOVE_ITEMS; k++) {
+            const clove_index column = min(start + k * CLOVE_TEAM, columns - 1);
+            items[k] = CLOVE_FETCH(column);
+            values[k] = CLOVE_LOAD_VALUE(row, column);
+        }
+    } else {
+#pragma unroll
+        for (int k = 0; k < CLOVE_ITEMS; k++) {
+            const clove_index column = min(start + k * CLOVE_TEAM, columns - 1);
+            items[k] = CLOVE_REREAD(column);
+            if (CLOVE_VALUES) values[k] = pass.from_values[column];
+        }
+    }
+}
+
 CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     local clove_item staged_items[CLOVE_TILE];
     local clove_value staged_values[CLOVE_VALUES ? CLOVE_TILE : 1];
@@ -100,14 +125,18 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint part = ticket;
     global clove_word* words = (global clove_word*)ledger + slot * parts * CLOVE_BINS + me;
-    {
-        const clove_index tile = (clove_index)part * CLOVE_TILE;
+    const clove_index first = (clove_index)part * CLOVE_TILE;
+    const uint tiles = 1;
 #else
     local clove_index places[CLOVE_BINS];
     const clove_index first = (uint)get_group_id(0) % (uint)parts * span;
-    const clove_index end = varied >> shift & 1 ? min(first + span, columns) : 0;
+    const uint tiles = varied >> shift & 1 ? (min(span, columns - first) + CLOVE_TILE - 1) / CLOVE_TILE : 0;
     CLOVE_SHARE(bin, CLOVE_BINS) places[bin] = ledger[get_group_id(0) * CLOVE_BINS + bin];
-    for (clove_index tile = first; tile < end; tile += CLOVE_TILE) {
+#endif
+
+    for (uint done = 0; done < tiles; done++) {
+        const clove_index tile = first + done * CLOVE_TILE;
+#if !CLOVE_NVIDIA
         CLOVE_SHARE(bin, CLOVE_BINS) for (uint t = 0; t < CLOVE_TEAMS; t++) cursors[t][bin] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -117,26 +146,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         const clove_index start = tile + team * (CLOVE_TEAM * CLOVE_ITEMS) + member;
         clove_item items[CLOVE_ITEMS];
         clove_value values[CLOVE_ITEMS];
-        if (padding == 0 && !pass.first) {
-#pragma unroll
-            for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_TEAM];
-#pragma unroll
-            for (int k = 0; k < CLOVE_VALUES * CLOVE_ITEMS; k++) values[k] = (pass.from_values + start)[k * CLOVE_TEAM];
-        } else if (pass.first) {
-#pragma unroll
-            for (int k = 0; k < CLOVE_ITEMS; k++) {
-                const clove_index column = min(start + k * CLOVE_TEAM, (clove_index)columns - 1);
-                items[k] = CLOVE_FETCH(column);
-                values[k] = CLOVE_LOAD_VALUE(row, column);
-            }
-        } else {
-#pragma unroll
-            for (int k = 0; k < CLOVE_ITEMS; k++) {
-                const clove_index column = min(start + k * CLOVE_TEAM, (clove_index)columns - 1);
-                items[k] = CLOVE_REREAD(column);
-                if (CLOVE_VALUES) values[k] = pass.from_values[column];
-            }
-        }
+        clove_read_stretch(CLOVE_ARGS, pass, row, columns, start, padding == 0, items, values);
 #pragma unroll
         for (int k = 0; k < CLOVE_ITEMS; k++) atomic_inc(&cursors[team][CLOVE_BIN(items[k])]);
         barrier(CLK_LOCAL_MEM_FENCE);
