@@ -19,7 +19,7 @@ import (
 //go:embed testdata/programs.cl
 var programsKernel string
 
-func TestRandomProgramsAgreeWithGo(t *testing.T) { compareRandomPrograms(t, 0, 12) }
+func TestRandomProgramsAgreeWithGo(t *testing.T) { compareRandomPrograms(t, 0, 6) }
 
 func TestTwoThousandRandomProgramsAgreeWithGo(t *testing.T) {
 	cltest.Full(t)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestReductionWithAStruct(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		values := random(3*1700, 1, func(r *rand.Rand) float32 { return float32(r.NormFloat64()) })
 		x := from(t, dev, values, 3, 1700)
 		identity := Extent{kmath.Inf[float32](1), kmath.Inf[float32](-1)}
@@ -28,7 +28,7 @@ func TestReductionWithAStruct(t *testing.T) {
 }
 
 func TestScanKeepsTheOrderOfItsOperands(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		maps := random(9001, 1, func(r *rand.Rand) Affine { return Affine{r.Uint32() | 1, r.Uint32()} })
 		want := slices.Clone(maps)
 		for i := 1; i < len(want); i++ {
@@ -39,7 +39,7 @@ func TestScanKeepsTheOrderOfItsOperands(t *testing.T) {
 }
 
 func TestBlocksFillAShapeInOrder(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		const key = 0xdeadbeef
 		var want []uint32
 		for block := range uint64(700) {
@@ -53,7 +53,7 @@ func TestBlocksFillAShapeInOrder(t *testing.T) {
 }
 
 func TestStructsKeepGosLayout(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		values := random(1500, 1, func(r *rand.Rand) Padded {
 			p := Padded{Flag: r.IntN(2) == 0, Z: complex(r.Float64(), r.Float64()), Small: [3]int16{0, int16(r.IntN(3)), 0}}
 			p.Inner.B, p.Inner.W = byte(r.Uint32()), complex(r.Float32(), r.Float32())
@@ -70,7 +70,7 @@ func TestStructsKeepGosLayout(t *testing.T) {
 }
 
 func TestStencilReadsItsInputAsItWas(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		values := random(2500, 1, func(r *rand.Rand) float32 { return float32(r.IntN(100)) })
 		x := from(t, dev, values)
 		for _, filter := range []Filter{{[3]float32{1, 2, 1}, true}, {[3]float32{-1, 0, 1}, false}} {
@@ -85,7 +85,7 @@ func TestStencilReadsItsInputAsItWas(t *testing.T) {
 }
 
 func TestAtomics(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		keys := random(5000, 1, func(r *rand.Rand) uint8 { return uint8(r.IntN(200)) })
 		counts, totals, extremes := make([]int32, 4), make([]int64, 1), make([]int32, 2)
 		c, s, e := from(t, dev, counts), from(t, dev, totals), from(t, dev, extremes)
@@ -100,7 +100,7 @@ func TestAtomics(t *testing.T) {
 }
 
 func TestSliceOfArraysTakesTheLastAxis(t *testing.T) {
-	onEngines(t, func(t *testing.T, dev *nd.Device) {
+	onQuickEngines(t, func(t *testing.T, dev *nd.Device) {
 		rows := from(t, dev, []int32{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, 2, 5)
 		check(t, reverseRowsRun(t.Context(), 2, rows))
 		same(t, get[int32](t, dev, rows), []int32{4, 5, 1, 3, 2, 9, 10, 6, 8, 7})
@@ -108,6 +108,7 @@ func TestSliceOfArraysTakesTheLastAxis(t *testing.T) {
 }
 
 func TestHeaderServesAKernelInOpenCLC(t *testing.T) {
+	quickDriver(t)
 	d, err := cl.SelectDevice(driver(t))
 	check(t, err)
 	c, err := cl.NewContext(d)

@@ -46,18 +46,8 @@ func firstOfEach(t *testing.T) func(position int, format string, args ...any) {
 	}
 }
 
-// openForLibrary returns the driver for a kernel that calls a whole library, which only
-// Oclgrind builds quickly.
-func openForLibrary(t *testing.T) *nd.Device {
-	dev := open(t, driver(t))
-	if !strings.Contains(dev.String(), "Oclgrind") && os.Getenv("CLOVE_TEST_FULL") != "1" {
-		t.Skip("slow to build: runs on Oclgrind, or under CLOVE_TEST_FULL=1")
-	}
-	return dev
-}
-
 func TestPackageMath(t *testing.T) {
-	dev, report := openForLibrary(t), firstOfEach(t)
+	dev, report := quickDriver(t), firstOfEach(t)
 	x, y := pairs(awkwardFloats...)
 	got := get[float64](t, dev, allOfMathExpr(from(t, dev, x), from(t, dev, y)))
 	for i := range x {
@@ -71,7 +61,7 @@ func TestPackageMath(t *testing.T) {
 }
 
 func TestPackageKmath(t *testing.T) {
-	dev, report := openForLibrary(t), firstOfEach(t)
+	dev, report := quickDriver(t), firstOfEach(t)
 	var narrow []float32
 	for _, x := range awkwardFloats {
 		narrow = append(narrow, float32(x))
@@ -94,7 +84,7 @@ func TestPackageKmath(t *testing.T) {
 }
 
 func TestComplexNumbers(t *testing.T) {
-	dev, report := openForLibrary(t), firstOfEach(t)
+	dev, report := quickDriver(t), firstOfEach(t)
 	z, w := pairs(0.5+0.25i, -1.5+2i, 0.1-3i, -0.75-0.6i, 4+1i)
 	zs, ws := from(t, dev, z), from(t, dev, w)
 	got := get[complex128](t, dev, allOfCmplxExpr(zs, ws))
@@ -115,7 +105,7 @@ func TestComplexNumbers(t *testing.T) {
 }
 
 func TestPackageBits(t *testing.T) {
-	dev, report := openForLibrary(t), firstOfEach(t)
+	dev, report := quickDriver(t), firstOfEach(t)
 	a, b := pairs(append(random(5, 1, (*rand.Rand).Uint64), 0, 1, 0x80, 0xff00, 1<<32, 1<<63, math.MaxUint32, math.MaxUint64)...)
 	got := get[uint64](t, dev, allOfBitsExpr(from(t, dev, a), from(t, dev, b)))
 	for i := range a {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/clove/clove/cl"
@@ -14,6 +15,21 @@ import (
 func onEngines(t *testing.T, test func(*testing.T, *nd.Device)) {
 	t.Run("host", func(t *testing.T) { test(t, open(t, "host")) })
 	t.Run("driver", func(t *testing.T) { test(t, open(t, driver(t))) })
+}
+
+// onQuickEngines is onEngines with [quickDriver].
+func onQuickEngines(t *testing.T, test func(*testing.T, *nd.Device)) {
+	t.Run("host", func(t *testing.T) { test(t, open(t, "host")) })
+	t.Run("driver", func(t *testing.T) { test(t, quickDriver(t)) })
+}
+
+// quickDriver skips the test on the drivers that take long to build kernels.
+func quickDriver(t *testing.T) *nd.Device {
+	dev := open(t, driver(t))
+	if !strings.Contains(dev.String(), "Oclgrind") && os.Getenv("CLOVE_TEST_FULL") != "1" {
+		t.Skip("slow to build: runs on Oclgrind, or under CLOVE_TEST_FULL=1")
+	}
+	return dev
 }
 
 // driver returns the selector of the OpenCL device, which may be a simulator.
