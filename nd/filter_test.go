@@ -37,7 +37,7 @@ func TestSelectionsMatchALoopAroundTileEdges(t *testing.T) {
 				}
 				mask := nd.GreaterEqual(x, least)
 				wantList(t, name+" filter", dev, filtered(t, dev, x, mask), kept)
-				if !thorough(dev) && n < 8193 {
+				if !thorough(dev) {
 					continue
 				}
 				parts, count := nd.PartitionBy(x, mask)

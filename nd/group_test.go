@@ -76,7 +76,7 @@ func TestUniqueFollowsNumPy(t *testing.T) {
 }
 
 func TestGroupByKeyTakesWideKeys(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	starts, lists := nd.GroupByKey(ndtest.From(t, dev, []int64{2, 0, 2, 0}), ndtest.From(t, dev, []int32{10, 11, 12, 13}), 4)
 	wantExactly[int64](t, dev, starts, 0, 2, 2, 4, 4)
 	wantExactly[int32](t, dev, lists, 11, 13, 10, 12)

@@ -15,7 +15,7 @@ func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 	dev := ndtest.Device(t)
 	for _, n := range tileEdges(dev) {
 		for _, bins := range []int{300, 9000} {
-			if n > 2 && n&1 == 0 && bins > 300 {
+			if bins > 300 && (!thorough(dev) || n > 2 && n&1 == 0) {
 				continue
 			}
 			for name, keys := range orderings(dev, n, bins) {
@@ -26,7 +26,7 @@ func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 				}
 				k := ndtest.From(t, dev, keys)
 				wantList(t, name+" counts", dev, nd.BinCount(k, bins), counts)
-				if bins == 300 || thorough(dev) {
+				if thorough(dev) {
 					wantList(t, name+" sums", dev, nd.SumByKey(k, ndtest.From(t, dev, values), bins), sums)
 				}
 			}
@@ -75,6 +75,9 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 		{4, 4, "key 4 is out of range for 4 bins"},
 		{9000, 9000, "key 9000 is out of range for 9000 bins"},
 	} {
+		if c.bins > 4 && !thorough(dev) {
+			continue
+		}
 		keys := ndtest.From(t, dev, []int32{0, c.key, 1})
 		uses := []nd.Expr{nd.BinCount(keys, c.bins)}
 		if thorough(dev) {

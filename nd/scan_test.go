@@ -102,11 +102,8 @@ func TestCumSumMatchesALoopAroundTileEdges(t *testing.T) {
 }
 
 func TestExclusiveScanOfOnesCountsAlsoInPlace(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	for _, n := range []int{1, 255, 256, 257, 4097, 65537}[:scaled(dev, 6, 5)] {
-		if n == 1 && !thorough(dev) {
-			continue
-		}
 		x, want := ndtest.From(t, dev, slices.Repeat([]float32{1}, n)), ramp(n, n)
 		wantList(t, "fresh", dev, nd.CumSum(x, nd.Exclusive), want)
 		if err := nd.Assign(t.Context(), x, nd.CumSum(x, nd.Exclusive)); err != nil {
@@ -117,7 +114,7 @@ func TestExclusiveScanOfOnesCountsAlsoInPlace(t *testing.T) {
 }
 
 func TestSegmentsBeginAfresh(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := thoroughDevice(t)
 	ones := ndtest.From(t, dev, []int32{1, 1, 1, 1, 1, 1})
 	starts := ndtest.From(t, dev, []bool{true, false, false, true, false, false})
 	wantExactly[int64](t, dev, nd.CumSum(ones, nd.Exclusive, nd.Segments(starts)), 0, 1, 2, 0, 1, 2)

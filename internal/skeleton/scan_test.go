@@ -69,8 +69,8 @@ func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 	}
 	for name, spec := range specs {
 		t.Run(name, func(t *testing.T) {
-			if name != "exact segments of rows" && !spec.Staged {
-				cltest.Full(t) // the other two, and the default tests of nd, run most of this code
+			if name != "exact segments of rows" {
+				cltest.Full(t) // each takes seconds to build, and they share most of their code
 			}
 			onAffineRigs(t, func(t *testing.T, rig *affineRig) {
 				spec.Hooks = affineHooks
