@@ -217,3 +217,29 @@ func TestStructsMoveAndTheirFieldsAreViews(t *testing.T) {
 	_, err := nd.From(dev, []struct{ Name string }{{"a"}})
 	expectError(t, err, "Name", "string")
 }
+
+func TestResultWhoseBytesOverflowIsRefused(t *testing.T) {
+	dev := ndtest.Device(t)
+	i := nd.Arange(nd.Int64, 0, 1<<30, 1)
+	for _, e := range []nd.Expr{nd.Add(i, i.ExpandDims(1)), nd.Full(true, 1<<60).AsType(nd.Complex128)} {
+		if _, err := nd.Eval(t.Context(), dev, e); !errors.Is(err, nd.ErrOutOfMemory) {
+			t.Errorf("2^60 elements of %v gave error %v, want ErrOutOfMemory", e.DType(), err)
+		}
+	}
+}
+
+func TestLongChainOfReshapedTransposes(t *testing.T) {
+	dev := ndtest.Device(t)
+	want := make([]int32, 35)
+	for i := range want {
+		want[i] = int32(i)
+	}
+	e := ndtest.From(t, dev, want, 5, 7).Expr()
+	for range 21 {
+		e = e.T().Reshape(5, 7)
+		for i, v := range slices.Clone(want) {
+			want[i%7*5+i/7] = v
+		}
+	}
+	expect(t, dev, e, want...)
+}

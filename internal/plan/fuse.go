@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/graph"
@@ -53,6 +54,8 @@ type kernel struct {
 	jobs         []*graph.Node
 	nodes, bytes int
 	step         Step
+	// digits are the symbols whose divisions are counted in bytes.
+	digits []int
 }
 
 // target is where a map writes a value.
@@ -114,7 +117,12 @@ func (w *Walk) Plan(limits Limits) *Plan {
 func (p *planner) state(n *graph.Node) *state { return &p.states[p.find(n)] }
 
 func (p *planner) newBuffer(t graph.Type, shape []int) int {
-	p.plan.Bytes = append(p.plan.Bytes, graph.Count(shape)*t.Size())
+	// A shape was checked for the type that it began with, which may be narrower.
+	bytes := math.MaxInt
+	if count := graph.Count(shape); count <= math.MaxInt/t.Size() {
+		bytes = count * t.Size()
+	}
+	p.plan.Bytes = append(p.plan.Bytes, bytes)
 	return len(p.plan.Bytes) - 1
 }
 
@@ -185,8 +193,11 @@ func (p *planner) whole(n *graph.Node) target {
 
 func (p *planner) mustStore(n *graph.Node, uses []use) bool {
 	switch {
-	case n.Class == graph.ViewNode, n.Class == graph.ReshapeNode, n.Class == graph.CallNode:
+	case n.Class == graph.ViewNode, n.Class == graph.CallNode:
 		return false
+	case n.Class == graph.ReshapeNode:
+		// Its divisions take arguments, so a long chain of reshapes has to be cut.
+		return slices.ContainsFunc(uses, func(u use) bool { return !p.fits(p.kernels[u.kernel], 1) })
 	case n.Class == graph.CastNode && n.In[0].Stored():
 		return false // no more work than a load
 	}
@@ -251,6 +262,20 @@ func (p *planner) read(k *kernel, n *graph.Node, at int) {
 		p.used[u] = true
 		p.states[u.node].uses = append(p.states[u.node].uses, u)
 		k.bytes += p.argumentBytes(k, n, at)
+		p.reserveDigits(k, at)
+	}
+}
+
+// reserveDigits keeps room for the divisions that a place's coordinates come from. They
+// stay in the kernel even when the node that is read there is expanded.
+func (p *planner) reserveDigits(k *kernel, at int) {
+	for _, c := range p.places.all[at].coordinates {
+		for _, t := range c.terms {
+			if s := p.places.symbols[t.symbol]; s.node == nil && !slices.Contains(k.digits, t.symbol) {
+				k.digits = append(k.digits, t.symbol)
+				k.bytes += k.accessBytes() + 8*(2+len(s.of.terms))
+			}
+		}
 	}
 }
 

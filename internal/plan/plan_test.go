@@ -57,6 +57,20 @@ var hard = map[string]func() *graph.Node{
 		}
 		return e
 	},
+	"300 shuffles": func() *graph.Node {
+		e := array(5, 7)
+		for range 300 {
+			e = graph.Reshape(graph.Permute(e, []int{1, 0}), 5, 7)
+		}
+		return e
+	},
+	"300 squared shuffles": func() *graph.Node {
+		e := array(5, 7)
+		for range 300 {
+			e = graph.Reshape(graph.Permute(apply(graph.OpMul, e, e), []int{1, 0}), 5, 7)
+		}
+		return e
+	},
 	"500 normalisations": func() *graph.Node {
 		e := array(9)
 		for range 500 {
@@ -76,8 +90,9 @@ func TestHardGraphsGiveLinearPlansWithinTheLimits(t *testing.T) {
 			instructions += len(step.Body.Code)
 			live += len(step.Allocate)
 			mostLive, live = max(mostLive, live), live-len(step.Release)
-			if bytes := len(step.Body.Accesses) * 24; bytes > smallest.ArgumentBytes {
-				t.Fatalf("%s: a step needs %d bytes of arguments", name, bytes)
+			if bytes := len(step.Body.Accesses)*24 + len(step.Body.Sizes)*8; bytes > smallest.ArgumentBytes {
+				t.Errorf("%s: a step needs %d bytes of arguments", name, bytes)
+				break
 			}
 		}
 		if instructions > 2*maxKernels*len(w.nodes) || mostLive > 2*maxKernels || live != 1 {
