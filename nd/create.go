@@ -110,7 +110,7 @@ func (noEndpoint) withoutEndpoint() {}
 var NoEndpoint SpaceOption = noEndpoint{}
 
 // Linspace is n evenly spaced numbers from start to stop. An integer type takes their
-// floor. Types narrower than float64 do not need a device that has it.
+// floor. Only float16, float32 and complex64 work on a device without float64.
 func Linspace(dtype DType, start, stop float64, n int, options ...SpaceOption) Expr {
 	i := positions(n)
 	if i.err != nil {

@@ -112,7 +112,7 @@ func (d *Device) Wait(ctx context.Context) error {
 		return err
 	}
 	defer d.leave()
-	return located(d.engine.Wait(ctx))
+	return located(d.engine.Wait(orBackground(ctx)))
 }
 
 // Trim gives the memory that is kept for reuse back to the system.

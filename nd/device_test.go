@@ -102,6 +102,21 @@ func TestNilAndZeroValuesAreErrors(t *testing.T) {
 	expectError(t, nd.AssignAll(ctx, nd.Assignment{}), "Set")
 }
 
+func TestNilContextNeverEnds(t *testing.T) {
+	var none context.Context
+	dev := ndtest.Device(t)
+	a := ndtest.From(t, dev, []int32{0, 0, 0, 0}, 2, 2)
+	succeed(t, nd.Write(none, a, []int32{1, 2, 3, 4}))
+	succeed(t, dev.Wait(none))
+	host := must(nd.Open("host"))
+	defer host.Close()
+	moved := must(nd.Copy(none, host, a))
+	if got := must(nd.Get[int32](none, host, moved.T())); !slices.Equal(got, []int32{1, 3, 2, 4}) {
+		t.Errorf("got %v, want [1 3 2 4]", got)
+	}
+	succeed(t, nd.Assign(none, moved, 0))
+}
+
 func TestTransfersCheckTypesAndLengths(t *testing.T) {
 	dev, ctx := ndtest.Device(t), t.Context()
 	x := ndtest.From(t, dev, []float32{1, 2, 3, 4}, 2, -1)

@@ -49,7 +49,7 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 	}
 	ev.frame.Scalars = ev.walk.Scalars
 	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.plan.Bytes))[:len(p.plan.Bytes)]
-	if err := p.program.Run(ctx, &ev.frame); err != nil {
+	if err := p.program.Run(orBackground(ctx), &ev.frame); err != nil {
 		for _, block := range ev.frame.Blocks[p.plan.Arrays:] {
 			d.engine.Pool().Put(block)
 		}
@@ -63,6 +63,14 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 		results[i] = d.own(block, outputs[i].Value.Type, outputs[i].Value.Shape)
 	}
 	return nil
+}
+
+// orBackground takes a nil context as one that never ends, as package cl does.
+func orBackground(ctx context.Context) context.Context {
+	if ctx == nil {
+		return context.Background()
+	}
+	return ctx
 }
 
 func (ev *evaluation) finish() {

@@ -117,6 +117,7 @@ func span(n *graph.Node) (*Array, int) {
 
 // download copies a value to the slice that dst gives.
 func (d *Device) download(ctx context.Context, e Expr, dst func() []byte) error {
+	ctx = orBackground(ctx)
 	array, offset := span(e.node)
 	if array == nil {
 		var err error
@@ -176,6 +177,7 @@ func WriteBytes(ctx context.Context, dst Value, src []byte) error {
 }
 
 func upload(ctx context.Context, dst Expr, t graph.Type, src []byte) error {
+	ctx = orBackground(ctx)
 	d, err := writable(dst.node)
 	if err != nil {
 		return locate(err)
@@ -214,6 +216,7 @@ func Copy(ctx context.Context, to *Device, a *Array) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx = orBackground(ctx)
 	buffer := make([]byte, min(a.memory.Bytes(), copyBytes))
 	for offset := 0; offset < a.memory.Bytes() && err == nil; offset += copyBytes {
 		chunk := buffer[:min(copyBytes, a.memory.Bytes()-offset)]
