@@ -99,6 +99,10 @@ $sinpi($a) / $cospi($a)
 //@ tan float faulty
 { return all(fabs(a) < ($T)(0x1p23f)) ? tan(a) : $LANES; }
 
+// With AVX-512, PoCL 5's vector form can lose the exponent of the base in some lanes.
+//@ power float64 faulty
+{ return $LANES; }
+
 // The rest are OpenCL's own.
 
 //@ absolute float
