@@ -156,7 +156,7 @@ func (c *Context) BuildIL(module []byte, options ...BuildOption) (*Program, erro
 }
 
 // Warnings returns the compiler's warnings about a program from OpenCL C, with
-// their notes. It compiles the source again.
+// their notes. It compiles the source again. NVIDIA's driver reports none.
 func (p *Program) Warnings() ([]Diagnostic, error) {
 	o, err := p.ref().acquire("Program.Warnings", "program")
 	if err != nil {

@@ -211,15 +211,11 @@ func TestEmptyListsAndLaunchesRunNothing(t *testing.T) {
 
 func TestKernelsPrintAndCompilersDoNot(t *testing.T) {
 	if !inChild() {
-		family := cltest.Device(t).Traits().Family
+		cltest.Device(t)
 		output, err := child(t, "POCL_KERNEL_CACHE=0", "CUDA_CACHE_DISABLE=1")
 		ok(t, err)
 		output, _, _ = strings.Cut(output, "PASS")
 		t.Logf("the process wrote %q", output)
-		// NVIDIA's compiler counts what it reports on standard error.
-		if family == cl.NVIDIA {
-			output = strings.TrimSuffix(output, "1 warning generated.\n")
-		}
 		equal(t, output, "lane 42\nasking\n")
 		return
 	}
@@ -230,6 +226,10 @@ func TestKernelsPrintAndCompilersDoNot(t *testing.T) {
 	fmt.Println("asking")
 	warnings, err := p.Warnings()
 	ok(t, err)
+	if q.Device().Traits().Family == cl.NVIDIA {
+		equal(t, len(warnings), 0) // its compiler has them turned off, even under -Werror
+		return
+	}
 	if len(warnings) == 0 || warnings[0].Severity != "warning" || warnings[0].File != "say.cl" || warnings[0].Source != "#warning careful" {
 		t.Errorf("got the warnings %+v", warnings)
 	}

@@ -87,7 +87,7 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 	}
 	// The driver needs some of the memory for itself. NVIDIA's states a quarter as the
 	// largest buffer, but grants more.
-	limit, largest := int64(info.GlobalMemSize)/32*31, int(info.MaxMemAllocSize)
+	limit, largest := info.GlobalMemSize/32*31, int(info.MaxMemAllocSize)
 	if traits.Family == cl.NVIDIA {
 		largest = int(limit)
 	}
