@@ -219,7 +219,8 @@ func TestStructsMoveAndTheirFieldsAreViews(t *testing.T) {
 }
 
 func TestResultWhoseBytesOverflowIsRefused(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := must(nd.Open("host")) // the engines share the sizes, and this one builds nothing first
+	defer dev.Close()
 	i := nd.Arange(nd.Int64, 0, 1<<30, 1)
 	for _, e := range []nd.Expr{nd.Add(i, i.ExpandDims(1)), nd.Full(true, 1<<60).AsType(nd.Complex128)} {
 		if _, err := nd.Eval(t.Context(), dev, e); !errors.Is(err, nd.ErrOutOfMemory) {
