@@ -229,7 +229,7 @@ func TestTopKIsTheStartOfTheSort(t *testing.T) {
 func (k keyType[T]) checkSearch(t *testing.T, n int) {
 	t.Helper()
 	dev, sorted := ndtest.Device(t), k.rising(n)
-	values := append(k.random(1100), sorted...)
+	values := append(k.random(longRow(t)/50), sorted...)
 	for _, side := range []nd.Side{nd.SideLeft, nd.SideRight} {
 		want := make([]int64, len(values))
 		for i, v := range values {

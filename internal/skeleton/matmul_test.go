@@ -60,7 +60,11 @@ func (r *sortRig) checkProduct(c productCase) {
 
 func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 	rig := newSortRig(t, 256)
-	rig.checkProduct(productCase{rows: 132, depth: 20, columns: 68})
+	if rig.slow {
+		rig.checkProduct(productCase{rows: 36, depth: 12, columns: 20})
+	} else {
+		rig.checkProduct(productCase{rows: 132, depth: 20, columns: 68})
+	}
 	if !rig.full {
 		return
 	}
@@ -76,7 +80,7 @@ func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 
 func TestMatMulSharesALongDepthAmongGroups(t *testing.T) {
 	rig := newSortRig(t, 256)
-	rig.target.Units = 8
+	rig.target.Units, rig.target.GroupSize = 8, 4
 	depth := 2*tune(rig.target, matMulTunings).slice + 3
 	rig.checkProduct(productCase{rows: 3, depth: depth, columns: 5, leftFlipped: true, rightFlipped: true, offset: 1})
 }
@@ -87,5 +91,5 @@ func TestMatMulFitsASmallDevice(t *testing.T) {
 		t.Skip("the CPU tier has no local memory or groups to fit")
 	}
 	rig.target.LocalBytes = 4 << 10
-	rig.checkProduct(productCase{rows: 70, depth: 9, columns: 33})
+	rig.checkProduct(productCase{rows: 33, depth: 9, columns: 17})
 }

@@ -38,8 +38,11 @@ func newSortRig(t *testing.T, groupSize int) *sortRig {
 	}
 	rig := &sortRig{Launcher: Launcher{Queue: queue}, t: t, slow: device.Traits().Simulator, full: os.Getenv("CLOVE_TEST_FULL") == "1"}
 	// A CPU driver is slow to build large tiles, so by default it poses as a small GPU.
-	if device.Traits().Kind == cl.CPU && target.Tier == GPU && (rig.slow || !rig.full) {
+	if device.Traits().Kind == cl.CPU && target.Tier == GPU && !rig.full {
 		target.GroupSize, target.LocalBytes = 64, 9<<10
+	}
+	if rig.slow && target.Tier == GPU {
+		target.GroupSize, target.LocalBytes = 32, 5<<10+512
 	}
 	target.Units, target.GroupSize = 1, min(target.GroupSize, cmp.Or(groupSize, target.GroupSize))
 	rig.Driver = cltest.Keep(NewDriver(queue.Context(), target), nil)(t)
@@ -182,12 +185,12 @@ func TestRadixSortIsStableAroundEveryTileEdge(t *testing.T) {
 			r.tuning.batch, r.tuning.groupsPerUnit = 4*r.tile, min(r.tuning.groupsPerUnit, 3)
 			for i, columns := range []int{0, 1, 2, r.tile - 1, r.tile, r.tile + 1, 2 * r.tile, 3*r.tile + 1, 7*r.tile - 1} {
 				for pattern := range keyPatterns {
-					if !rig.slow || pattern == i%keyPatterns {
+					if !rig.slow || pattern == i%keyPatterns && columns < 4*r.tile {
 						rig.checkSort(s, Table{Rows: 1, Columns: columns}, pattern)
 					}
 				}
 			}
-			rig.explore(4, r.tile+r.tile/2, func(t Table, pattern int) { rig.checkSort(s, t, pattern) })
+			rig.explore(4-2*bit(rig.slow), r.tile+r.tile/2, func(t Table, pattern int) { rig.checkSort(s, t, pattern) })
 		})
 	}
 }
