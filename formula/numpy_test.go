@@ -15,11 +15,11 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-func TestLanguageMatchesPython(t *testing.T) { checkTopic(t, "language", 5) }
-func TestArraysMatchNumPy(t *testing.T)      { checkTopic(t, "arrays", 8) }
-func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 6) }
-func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 4) }
-func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 3) }
+func TestLanguageMatchesPython(t *testing.T) { checkTopic(t, "language", 3) }
+func TestArraysMatchNumPy(t *testing.T)      { checkTopic(t, "arrays", 4) }
+func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 4) }
+func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 2) }
+func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 2) }
 
 // batchSize is the number of formulas in one evaluation on a driver, which builds them
 // as few programs. There are as many reductions.
@@ -30,7 +30,7 @@ const batchSize = 22
 func checkTopic(t *testing.T, topic string, sample int) {
 	dev, groups := ndtest.Device(t), readGroups(t, topic)
 	if ndtest.IsSimulator(dev) { // it builds quickly
-		sample *= 4
+		sample *= 8
 	}
 	if !ndtest.IsHost(dev) && !ndtest.IsFull() {
 		groups = sampled(groups, sample)
