@@ -276,3 +276,18 @@ func BenchmarkTransfer(b *testing.B) {
 		})
 	}
 }
+
+func TestRegionsOverlapThroughSubBuffers(t *testing.T) {
+	q := cltest.Queue(t)
+	step := q.Device().Info().MemBaseAddrAlign / 32
+	whole := upload(t, q, make([]int32, 2*step))
+	region := func(b *cl.Buffer[int32]) cl.Region {
+		r, err := b.Borrow()
+		ok(t, err)
+		t.Cleanup(r.Release)
+		return r
+	}
+	first, second := region(cltest.Keep(whole.Sub(0, step))(t)), region(cltest.Keep(whole.Sub(step, step))(t))
+	got := []bool{second.Overlaps(region(whole)), first.Overlaps(second), first.Overlaps(region(upload(t, q, []int32{1}))), first.Overlaps(cl.Region{})}
+	equal(t, got, []bool{true, false, false, false})
+}

@@ -39,3 +39,39 @@ func (u unplaced) Borrow() (Region, error) {
 	r.Offset = 0
 	return r, err
 }
+
+// ParamSize returns the size in bytes, on q's device, of the type that parameter i has or
+// points to. It is 0 for void, and where the driver does not tell.
+func (k *Kernel) ParamSize(q *Queue, i int) (int, error) {
+	o, err := k.ref().acquire("Kernel.ParamSize", "kernel")
+	if err != nil {
+		return 0, err
+	}
+	defer o.drop()
+	queue, err := k.acquireQueue(q)
+	if err != nil {
+		return 0, err
+	}
+	defer queue.drop()
+	if i < 0 || i >= len(k.params) {
+		return 0, refuse("kernel "+k.name, "there is no parameter %d among %d", i, len(k.params))
+	}
+	t, err := k.program.typeOf(k.params[i], q.device)
+	return t.Size, err
+}
+
+// Overlaps reports whether two regions share a byte, also through sub-buffers and views.
+func (r Region) Overlaps(other Region) bool {
+	root, start, end := r.extent()
+	otherRoot, otherStart, otherEnd := other.extent()
+	return root == otherRoot && max(start, otherStart) < min(end, otherEnd)
+}
+
+// extent places a region's bytes in the cl_mem that is not a sub-buffer.
+func (r Region) extent() (root uintptr, start, end int) {
+	if r.Buffer == nil || r.Elem == nil {
+		return 0, 0, 0
+	}
+	start = r.Buffer.mem.origin + r.Offset*int(r.Elem.Size())
+	return r.Buffer.mem.root, start, start + r.Len*int(r.Elem.Size())
+}

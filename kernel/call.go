@@ -5,12 +5,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/skeleton"
 )
+
+var errNotMade = errors.New("kernel: it was not made by one of the New functions")
 
 // call is one run of a kernel, and its [skeleton.Queue].
 type call struct {
@@ -30,7 +33,7 @@ type call struct {
 // any span.
 func (p *program) run(args []any, ranged bool, work func(*call) error) error {
 	if p == nil {
-		return errors.New("kernel: it was not made by one of the New functions")
+		return errNotMade
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -71,6 +74,9 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 			if c.arrays[i], err = c.borrow(m); err != nil {
 				return err
 			}
+			if c.arrays[i], err = c.regroup(c.arrays[i], i, c.params[i].name, c.params[i].typ); err != nil {
+				return err
+			}
 		} else if arg != nil {
 			return fmt.Errorf("%s needs a cl.Memory, not a %T", c.params[i].name, arg)
 		}
@@ -108,27 +114,33 @@ func (c *call) covers(i int) error {
 	return nil
 }
 
-func bytesOf(r cl.Region) (start, end int) {
+func pointerTo(r cl.Region) []cl.RawArg {
 	if r.Len == 0 {
-		return 0, 0
+		return []cl.RawArg{{Buffer: r.Buffer}, long(0)}
 	}
-	return r.Offset * int(r.Elem.Size()), (r.Offset + r.Len) * int(r.Elem.Size())
+	return []cl.RawArg{{Buffer: r.Buffer}, long(r.Offset * int(r.Elem.Size()))}
 }
 
-func pointerTo(r cl.Region) []cl.RawArg {
-	start, _ := bytesOf(r)
-	return []cl.RawArg{{Buffer: r.Buffer}, long(start)}
+// regroup counts a region in the elements that a parameter of the signature points to. Package cl
+// lets scalars pass for vectors, and vectors for scalars.
+func (c *call) regroup(r cl.Region, param int, name, typ string) (cl.Region, error) {
+	size, err := c.signature.ParamSize(c.queue, param)
+	given := int(r.Elem.Size())
+	switch {
+	case err != nil || size == 0 || size == given:
+		return r, err
+	case r.Len*given%size != 0:
+		return r, fmt.Errorf("%s has %d of %v, which is not a whole number of %s", name, r.Len, r.Elem, typ)
+	case r.Offset*given%size != 0:
+		return r, fmt.Errorf("%s starts at byte %d, and %s needs a multiple of %d", name, r.Offset*given, typ, size)
+	}
+	r.Offset, r.Len, r.Elem = r.Offset*given/size, r.Len*given/size, reflect.ArrayOf(size, reflect.TypeFor[byte]())
+	return r, nil
 }
 
 // setOwn binds the kernel's own pointer with this number.
 func (c *call) setOwn(number int, r cl.Region) {
 	copy(c.Client[len(c.Client)-2*(c.own-number):], pointerTo(r))
-}
-
-func overlap(a, b cl.Region) bool {
-	aStart, aEnd := bytesOf(a)
-	bStart, bEnd := bytesOf(b)
-	return aStart < bEnd && bStart < aEnd && a.Buffer.Handle() == b.Buffer.Handle()
 }
 
 // borrow keeps memory for the run, which comes after the work that its owner has queued.
@@ -151,21 +163,30 @@ func (c *call) borrow(m cl.Memory) (cl.Region, error) {
 	return r, follow(c.queue, r.Queue)
 }
 
-// output borrows memory that takes elements of the array of a parameter, and shares none with any
-// other memory of the run.
-func (c *call) output(m cl.Memory, like int) (cl.Region, error) {
-	earlier := c.borrowed
+// writable borrows memory for elements of the type that a parameter of the signature points to.
+func (c *call) writable(m cl.Memory, param int, name, typ string) (cl.Region, error) {
 	r, err := c.borrow(m)
 	if err != nil {
 		return r, err
 	}
-	if _, err := c.signature.CheckArg(c.queue, like, m); err != nil {
-		return r, hiding{fmt.Errorf("an output has elements of %v, and %s of %s", r.Elem, c.params[like].name, c.params[like].typ), err}
+	if r.Buffer.Flags()&cl.ReadOnly != 0 {
+		return r, fmt.Errorf("%s is a ReadOnly buffer", name)
 	}
-	if slices.ContainsFunc(earlier, func(other cl.Region) bool { return overlap(r, other) }) {
-		return r, fmt.Errorf("the output for %s overlaps an argument or another output", c.params[like].name)
+	if err := c.checkElem(param, r.Elem); err != nil {
+		return r, hiding{fmt.Errorf("%s has elements of %v, and needs %s", name, r.Elem, typ), err}
 	}
-	return r, nil
+	return c.regroup(r, param, name, typ)
+}
+
+// output borrows memory that takes elements of the array of a parameter, and shares none with any
+// other memory of the run.
+func (c *call) output(m cl.Memory, like int) (cl.Region, error) {
+	earlier, name := c.borrowed, "the output for "+c.params[like].name
+	r, err := c.writable(m, like, name, c.params[like].typ)
+	if err == nil && slices.ContainsFunc(earlier, r.Overlaps) {
+		err = fmt.Errorf("%s overlaps an argument or another output", name)
+	}
+	return r, err
 }
 
 func follow(later, earlier *cl.Queue) error {
@@ -241,7 +262,7 @@ func (r report) read(ctx context.Context) ([]int, error) {
 // download waits for the run's work, and returns the first bytes of a buffer.
 func (c *call) download(ctx context.Context, b *cl.Buffer[byte], bytes int) ([]byte, error) {
 	// A driver may block in the read itself, where a context could not end the wait.
-	if ctx.Done() != nil {
+	if ctx != nil && ctx.Done() != nil {
 		marker, err := c.queue.Marker()
 		if err != nil {
 			return nil, err

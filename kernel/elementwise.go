@@ -33,6 +33,9 @@ func NewElementwise(q *cl.Queue, spec Spec, operation string) (*Elementwise, err
 
 // Run queues the kernel. A [Span] may follow the arguments.
 func (k *Elementwise) Run(args ...any) error {
+	if k == nil {
+		return errNotMade
+	}
 	return k.program.run(args, true, func(c *call) error {
 		m, err := k.maps.get(c.count, c.span.step != 1)
 		if err != nil {
@@ -43,4 +46,9 @@ func (k *Elementwise) Run(args ...any) error {
 }
 
 // Close frees the kernel.
-func (k *Elementwise) Close() error { return k.program.close() }
+func (k *Elementwise) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}

@@ -137,7 +137,8 @@ func TestReductionOverRangesAndWithNoArray(t *testing.T) {
 	out := upload(t, q, []int64{-1})
 	succeed(t, sum.RunInto(out, ones))
 	expect[int64](t, q, out, 9)
-	expectError(t, sum.RunInto(ones, ones), "one element of long")
+	expectError(t, sum.RunInto(ones, ones), "int32", "needs long")
+	expectError(t, sum.RunInto(upload(t, q, make([]int64, 2)), ones), "one element of long")
 
 	var group sync.WaitGroup
 	for n := range 8 {
@@ -233,7 +234,7 @@ func TestSelectionsMatchPlainLoops(t *testing.T) {
 	_, err = copyIf.Run(t.Context(), x, 300, x)
 	expectError(t, err, "overlaps")
 	_, err = copyIf.Run(t.Context(), upload(t, q, make([]float32, 3)), 300, x)
-	expectError(t, err, "float32", "x of int")
+	expectError(t, err, "output for x", "float32", "needs int")
 }
 
 func TestSortByKeyCarriesArraysStably(t *testing.T) {

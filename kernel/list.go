@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -127,8 +128,13 @@ func (k *ListBuilder[I]) find(name string) int {
 	return slices.IndexFunc(k.lists, func(l list) bool { return l.name == name })
 }
 
+func isNil(spec ListSpec) bool {
+	v := reflect.ValueOf(spec)
+	return spec == nil || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
 func (k *ListBuilder[I]) describe(specs []ListSpec) error {
-	if len(specs) == 0 || len(specs) > maxLists || slices.Contains(specs, nil) {
+	if len(specs) == 0 || len(specs) > maxLists || slices.ContainsFunc(specs, isNil) {
 		return fmt.Errorf("there must be from 1 to %d lists, none of them nil", maxLists)
 	}
 	for _, spec := range specs {
@@ -176,4 +182,9 @@ func (k *ListBuilder[I]) generateCode() string {
 }
 
 // Close frees the kernel. Lists that it has built stay.
-func (k *ListBuilder[I]) Close() error { return k.program.close() }
+func (k *ListBuilder[I]) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}

@@ -42,6 +42,9 @@ type Omit string
 
 // Run builds the lists for the objects from 0 up to a number, and waits.
 func (k *ListBuilder[I]) Run(ctx context.Context, objects int, args ...any) (Lists[I], error) {
+	if k == nil {
+		return nil, errNotMade
+	}
 	var omitted []string
 	for ; len(args) > 0; args = args[:len(args)-1] {
 		name, ok := args[len(args)-1].(Omit)

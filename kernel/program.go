@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -166,10 +167,31 @@ func checkType[T any](p *program, number int) error {
 		return err
 	}
 	defer empty.Close()
-	if _, err := p.signature.CheckArg(p.queue, len(p.params)+number, empty); err != nil {
+	size, err := p.signature.ParamSize(p.queue, len(p.params)+number)
+	if err != nil {
+		return err
+	}
+	if _, err := p.signature.CheckArg(p.queue, len(p.params)+number, empty); err != nil || size != 0 && size != sizeOf[T]() {
 		return hiding{fmt.Errorf("the C type %s does not have the layout of Go's %T", p.types[number], *new(T)), err}
 	}
 	return nil
+}
+
+// noElements is empty memory, which has a type and no flags.
+type noElements cl.Region
+
+// Borrow implements [cl.Memory].
+func (n noElements) Borrow() (cl.Region, error) { return cl.Region(n), nil }
+
+// checkElem checks that a parameter of the signature may point to a Go type.
+func (p *program) checkElem(param int, elem reflect.Type) error {
+	empty, err := cl.NewBuffer[byte](p.queue.Context(), 0)
+	if err != nil {
+		return err
+	}
+	defer empty.Close()
+	_, err = p.signature.CheckArg(p.queue, param, noElements{Buffer: empty, Elem: elem})
+	return err
 }
 
 // hooks wraps code, which may use CLOVE_UNPACK to give the arguments their own names, for a skeleton.
@@ -199,11 +221,16 @@ func (p *program) hooks(code string, itemBytes int, long bool) skeleton.Hooks {
 		"#define CLOVE_OWN(type, n) ((global type*)(clove_own##n + clove_own##n##_offset))\n"+
 		"#define CLOVE_PLACE clove_index clove_row, clove_index clove_column\n%s",
 		p.head(), strings.Join(params, ", "), strings.Join(names, ", "), unpack, code)
-	// The user's macros end here, or one called count would break the skeleton.
-	for _, match := range macroName.FindAllStringSubmatch(p.snippets[p.file("preamble")], -1) {
-		source += "#undef " + match[1] + "\n"
+	// The user's macros end here, or one called count would break the skeleton. What they hid comes
+	// back, since built-in functions are macros in some drivers.
+	var save, restore strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(p.snippets)) {
+		for _, match := range macroName.FindAllStringSubmatch(p.snippets[name], -1) {
+			fmt.Fprintf(&save, "#pragma push_macro(%q)\n", match[1])
+			fmt.Fprintf(&restore, "#undef %s\n#pragma pop_macro(%[1]q)\n", match[1])
+		}
 	}
-	return skeleton.Hooks{Source: source, ItemBytes: itemBytes, Long: long}
+	return skeleton.Hooks{Source: save.String() + source + restore.String(), ItemBytes: itemBytes, Long: long}
 }
 
 // function returns a C function that ends with a snippet: an expression that it returns or, if the
@@ -213,7 +240,12 @@ func (p *program) function(result, signature, locals, snippet string) string {
 	if result == "void" {
 		opening, closing = "{", "; }}}"
 	}
-	return fmt.Sprintf("CLOVE_INLINE %s %s {\n    CLOVE_UNPACK\n    { %s %s%s", result, signature, locals, opening,
+	return p.enclose(result, signature, locals+" "+opening, snippet, closing)
+}
+
+// enclose is function, with any code around the snippet. The closing ends two blocks.
+func (p *program) enclose(result, signature, opening, snippet, closing string) string {
+	return fmt.Sprintf("CLOVE_INLINE %s %s {\n    CLOVE_UNPACK\n    { %s%s", result, signature, opening,
 		p.snippets.include(p.file(snippet), closing))
 }
 

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"unsafe"
@@ -41,7 +42,7 @@ func (p *program) foldCode(combine, locals string) string {
 func NewReduction[T any](q *cl.Queue, spec Spec, reduction ReductionSpec) (*Reduction[T], error) {
 	t, err := cType[T](reduction.Type)
 	if err != nil {
-		return finish[Reduction[T]](nil, &program{name: spec.Name}, err)
+		return finish[Reduction[T]](nil, &program{name: cmp.Or(spec.Name, "reduction")}, err)
 	}
 	p, err := newProgram(q, spec, layout{kind: "reduction", own: 1, types: []string{t},
 		snippets: map[string]string{"map": reduction.Map, "reduce": reduction.Reduce, "neutral": reduction.Neutral}})
@@ -71,6 +72,9 @@ func (k *Reduction[T]) queue(c *call, out cl.Region) error {
 
 // Run waits for the result. A [Span] may follow the arguments.
 func (k *Reduction[T]) Run(ctx context.Context, args ...any) (result T, err error) {
+	if k == nil {
+		return result, errNotMade
+	}
 	err = k.program.run(args, true, func(c *call) error {
 		out, err := c.working(sizeOf[T]())
 		if err == nil {
@@ -88,17 +92,25 @@ func (k *Reduction[T]) Run(ctx context.Context, args ...any) (result T, err erro
 
 // RunInto queues the reduction, and leaves the result on the device, in the one element of out.
 func (k *Reduction[T]) RunInto(out cl.Memory, args ...any) error {
+	if k == nil {
+		return errNotMade
+	}
 	return k.program.run(args, true, func(c *call) error {
-		r, err := c.borrow(out)
+		r, err := c.writable(out, len(c.params), "the output", c.types[0])
 		if err != nil {
 			return err
 		}
-		if _, err := c.signature.CheckArg(c.queue, len(c.params), out); err != nil || r.Len != 1 {
-			return hiding{errors.New("the output must be one element of " + c.types[0]), err}
+		if r.Len != 1 {
+			return errors.New("the output must be one element of " + c.types[0])
 		}
 		return k.queue(c, r)
 	})
 }
 
 // Close frees the kernel.
-func (k *Reduction[T]) Close() error { return k.program.close() }
+func (k *Reduction[T]) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/clove/clove/cl"
@@ -39,7 +40,7 @@ type Scan[T any] struct {
 func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 	t, err := cType[T](scan.Type)
 	if err != nil {
-		return finish[Scan[T]](nil, &program{name: spec.Name}, err)
+		return finish[Scan[T]](nil, &program{name: cmp.Or(spec.Name, "scan")}, err)
 	}
 	texts := map[string]string{"input": scan.Input, "scan": scan.Scan, "neutral": scan.Neutral, "output": scan.Output}
 	if scan.SegmentStart != "" {
@@ -70,14 +71,16 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 		Output: skeleton.General, Segmented: scan.SegmentStart != "", OneRow: true,
 		Exact: kind >= reflect.Bool && kind <= reflect.Uint64,
 	}
+	// last_item costs a pass. A use that is hidden in a header must fail to compile, not read Neutral.
+	totals := "const clove_item item = clove_total, prev_item = clove_before;"
 	if uses(scan.Output, "last_item") {
-		shape.Output = skeleton.GeneralWithLast
+		shape.Output, totals = skeleton.GeneralWithLast, totals+" const clove_item last_item = clove_last;"
 	}
 	index := p.indexLocals("N", false)
 	code := p.foldCode("scan", " const bool across_seg_boundary = false;") +
 		p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", index, "input") +
 		p.function("void", "clove_output(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total, clove_item clove_before, clove_item clove_last)",
-			index+"const clove_item item = clove_total, prev_item = clove_before, last_item = clove_last;", "output")
+			index+totals, "output")
 	if shape.Segmented {
 		code += p.function("bool", "clove_starts(CLOVE_PARAMS, CLOVE_PLACE)", index, "segment-start")
 	}
@@ -90,11 +93,14 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 
 // Run queues the scan. A [Length] may follow the arguments.
 func (k *Scan[T]) Run(args ...any) error {
+	if k == nil {
+		return errNotMade
+	}
 	return k.program.run(args, false, func(c *call) error {
 		inPlace := false
 		for _, read := range k.read {
 			for _, written := range k.written {
-				inPlace = inPlace || overlap(c.arrays[read], c.arrays[written])
+				inPlace = inPlace || c.arrays[read].Overlaps(c.arrays[written])
 			}
 		}
 		s, err := k.scans.get(c.count, inPlace)
@@ -106,4 +112,9 @@ func (k *Scan[T]) Run(args ...any) error {
 }
 
 // Close frees the kernel.
-func (k *Scan[T]) Close() error { return k.program.close() }
+func (k *Scan[T]) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}

@@ -78,6 +78,9 @@ func (k *Selection) Run(ctx context.Context, out cl.Memory, args ...any) (int, e
 }
 
 func (k *Selection) run(ctx context.Context, outputs []cl.Memory, args []any) (count int, err error) {
+	if k == nil {
+		return 0, errNotMade
+	}
 	err = k.program.run(args, false, func(c *call) error {
 		report, err := c.newReport(3)
 		if err != nil {
@@ -120,7 +123,12 @@ func (k *Selection) run(ctx context.Context, outputs []cl.Memory, args []any) (c
 }
 
 // Close frees the kernel.
-func (k *Selection) Close() error { return k.program.close() }
+func (k *Selection) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}
 
 // Partition divides the elements of its first array between two outputs, in order.
 type Partition struct{ selection Selection }
@@ -137,8 +145,16 @@ func NewPartition(q *cl.Queue, spec Spec, predicate string) (*Partition, error) 
 // Run writes the elements for which the expression is true to one output and the rest to the other,
 // and waits for the number of the first. Otherwise it is like [Selection.Run].
 func (k *Partition) Run(ctx context.Context, whereTrue, whereFalse cl.Memory, args ...any) (int, error) {
+	if k == nil {
+		return 0, errNotMade
+	}
 	return k.selection.run(ctx, []cl.Memory{whereTrue, whereFalse}, args)
 }
 
 // Close frees the kernel.
-func (k *Partition) Close() error { return k.selection.Close() }
+func (k *Partition) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.selection.Close()
+}

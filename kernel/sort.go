@@ -58,8 +58,12 @@ func NewSort(q *cl.Queue, spec Spec, sort SortSpec) (*Sort, error) {
 		k.carried, p.covering[i] = append(k.carried, i), true
 		carry += fmt.Sprintf(" CLOVE_OWN(clove_param%d, %d)[clove_column] = %s[clove_from];", i, 1+n, array(i))
 	}
+	index := p.indexLocals("N", false)
 	code := fmt.Sprintf("typedef %s clove_item;\n#define CLOVE_CARRY%s\n", keyType, carry) +
-		p.function("ulong", "clove_key_at(CLOVE_PARAMS, clove_index clove_column)", p.indexLocals("N", false), "key") + sortSource
+		// Only an integer compiles with |, and only before its conversion does it have a sign.
+		p.enclose("ulong", "clove_key_at(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") | 0; }}") +
+		p.enclose("bool", "clove_not_positive(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") < 1; }}") +
+		sortSource
 	k.sorts, err = newVariants(func(v variant) (*skeleton.Sort, error) {
 		shape := skeleton.SortSpec{Hooks: p.hooks(code, keyBytes, v.long), KeyBits: k.bits, ValueBytes: 4}
 		if v.long {
@@ -73,6 +77,9 @@ func NewSort(q *cl.Queue, spec Spec, sort SortSpec) (*Sort, error) {
 // Run writes each carried array, in the order of the keys, to its output, which overlaps no argument.
 // It waits, to report a key out of range. A [Length] may follow the arguments.
 func (k *Sort) Run(ctx context.Context, outputs []cl.Memory, args ...any) error {
+	if k == nil {
+		return errNotMade
+	}
 	return k.program.run(args, false, func(c *call) error {
 		if len(outputs) != len(k.carried) {
 			return fmt.Errorf("got %d outputs for %d carried arrays", len(outputs), len(k.carried))
@@ -107,4 +114,9 @@ func (k *Sort) Run(ctx context.Context, outputs []cl.Memory, args ...any) error 
 }
 
 // Close frees the kernel.
-func (k *Sort) Close() error { return k.program.close() }
+func (k *Sort) Close() error {
+	if k == nil {
+		return nil
+	}
+	return k.program.close()
+}

@@ -6,7 +6,8 @@ typedef clove_index clove_value;
 
 CLOVE_INLINE clove_item clove_load(CLOVE_PARAMS, CLOVE_PLACE) {
     const ulong clove_mask = ~0UL >> (64 - CLOVE_KEY_BITS), clove_whole = clove_key_at(CLOVE_ARGS, clove_column);
-    if (clove_whole > clove_mask && atomic_xchg(CLOVE_OWN(int, 0), 1) == 0) CLOVE_OWN(long, 0)[1] = clove_column;
+    const bool clove_negative = CLOVE_KEY_BITS == 64 && clove_whole != 0 && clove_not_positive(CLOVE_ARGS, clove_column);
+    if ((clove_whole > clove_mask || clove_negative) && atomic_xchg(CLOVE_OWN(int, 0), 1) == 0) CLOVE_OWN(long, 0)[1] = clove_column;
     return clove_whole & clove_mask;
 }
 
