@@ -174,6 +174,9 @@ func TestTwoDimensionalImageInABuffer(t *testing.T) {
 	equal(t, reds(got), []int32{int32(width + 1)})
 }
 
+const blendSource = `
+kernel void blend(global float4 *out, read_only image2d_t m, sampler_t s) { *out = read_imagef(m, s, (float2)(1.375f, 0.5f)); }`
+
 func TestSamplerArgumentFiltersAGoImage(t *testing.T) {
 	q := imageQueue(t)
 	picture := image.NewNRGBA(image.Rect(5, 5, 7, 6))
@@ -183,8 +186,7 @@ func TestSamplerArgumentFiltersAGoImage(t *testing.T) {
 	info := cl.SamplerInfo{Normalized: true, Addressing: cl.AddressRepeat, Filter: cl.FilterLinear}
 	s := cltest.Keep(q.Context().NewSampler(info))(t)
 	equal(t, cltest.Keep(cl.SamplerFromHandle(q.Context(), s.Handle()))(t).Info(), info)
-	k, out := kernel(t, build(t, q, `
-kernel void blend(global float4 *out, read_only image2d_t m, sampler_t s) { *out = read_imagef(m, s, (float2)(1.375f, 0.5f)); }`), "blend"), zeros[float32](t, q, 4)
+	k, out := kernel(t, build(t, q, blendSource), "blend"), zeros[float32](t, q, 4)
 	ok(t, k.Launch(q, cl.Global(1), out, m, s))
 	equal(t, download(t, q, out), []float32{0.75, 0, 0.25, 1})
 	refused(t, k.Launch(q, cl.Global(1), out, m, 1), "sampler_t s", "int")
@@ -219,4 +221,22 @@ func TestGoImagesRoundTrip(t *testing.T) {
 	ok(t, cltest.Keep(cl.ImageFromGo[uint8](q.Context(), premultiplied, cl.OrderBGRA))(t).Read(q, cl.Box{}, got))
 	equal(t, got, []uint8{85, 0, 255, 51})
 	refused(t, failure(cltest.Keep(cl.NewImage[int32](q.Context(), rgbaInt, cl.ImageShape{Width: 1}))(t).GoImage(q)), "RGBA int32")
+}
+
+func TestSamplerAndImageMayBeClosedUnderAQueuedKernel(t *testing.T) {
+	q := imageQueue(t)
+	if !inChild() && q.Device().Traits().Kind == cl.CPU {
+		// With these, the C library overwrites what the driver frees.
+		ok(t, failure(child(t, "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165")))
+		return
+	}
+	c := q.Context()
+	m := cltest.Keep(cl.ImageFrom(c, rgbaFloat, cl.ImageShape{Width: 2, Height: 1}, []float32{1, 0, 0, 1, 0, 0, 1, 1}))(t)
+	s := cltest.Keep(c.NewSampler(cl.SamplerInfo{Normalized: true, Addressing: cl.AddressRepeat, Filter: cl.FilterLinear}))(t)
+	k, out := kernel(t, build(t, q, blendSource), "blend"), zeros[float32](t, q, 4)
+	gate := cltest.Keep(c.NewUserEvent())(t)
+	ok(t, k.Launch(q, cl.Global(1), out, m, s, cl.After(gate.Event)))
+	ok(t, errors.Join(s.Close(), m.Close(), k.Close()))
+	ok(t, gate.Complete())
+	equal(t, download(t, q, out), []float32{0.75, 0, 0.25, 1})
 }

@@ -40,9 +40,10 @@ type otherArg struct {
 	handle  *handle
 	context *Context
 	what    string
-	owner   *Queue // as in memory
-	svm     *svmBlock
-	address uintptr // in svm
+	owner   *Queue    // as in memory
+	users   *queueSet // if not nil, gets the launch's queue
+	svm     bool
+	address uintptr // of shared memory
 }
 
 // A boundArg is an argument as the driver last got it.
@@ -202,12 +203,12 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		if owner := args[i].owner(); owner != nil && owner != q {
 			plain = false
 		}
-		if other := args[i].other; other != nil && other.svm != nil {
-			other.svm.usedOn(q)
+		if other := args[i].other; other != nil && other.users != nil {
+			other.users.add(q)
 		}
 	}
 	for _, block := range k.indirect {
-		block.usedOn(q)
+		block.users.add(q)
 	}
 	if k.prints {
 		q.prints.Store(true)
@@ -318,7 +319,7 @@ func (k *Kernel) bindOther(i int, arg *otherArg) error {
 	if err := k.hold("", arg.handle, arg.context, arg.what); err != nil {
 		return err
 	}
-	if arg.svm != nil {
+	if arg.svm {
 		k.bound[i].kind = argUnknown
 		return call(k.handle.obj.api, opencl.SetKernelArgSVMPointer, k.handle.obj.raw, uintptr(i), arg.address)
 	}

@@ -2,6 +2,9 @@ package cl
 
 import (
 	"cmp"
+	"errors"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -194,4 +197,31 @@ func (q *Queue) flushOutput() {
 	if q.prints.Load() {
 		opencl.FlushOutput()
 	}
+}
+
+// A queueSet holds the queues that have used something which the driver would
+// free under their commands.
+type queueSet struct {
+	lock   sync.Mutex
+	queues []*Queue
+}
+
+// add needs the queue to be acquired.
+func (s *queueSet) add(q *Queue) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if !slices.Contains(s.queues, q) {
+		q.handle.obj.hold()
+		s.queues = append(s.queues, q)
+	}
+}
+
+// finish waits for the queues and lets go of them. No add may follow.
+func (s *queueSet) finish() error {
+	var errs []error
+	for _, q := range s.queues {
+		errs = append(errs, q.finish())
+		q.handle.obj.drop()
+	}
+	return errors.Join(errs...)
 }

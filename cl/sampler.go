@@ -48,6 +48,8 @@ type Sampler struct {
 	handle  handle
 	context *Context
 	info    SamplerInfo
+	// users is nil unless the driver frees a sampler that a queued kernel still needs.
+	users *queueSet
 }
 
 // NewSampler makes a sampler.
@@ -77,7 +79,24 @@ func (c *Context) NewSampler(info SamplerInfo) (*Sampler, error) {
 
 func (c *Context) ownSampler(raw uintptr, info SamplerInfo) *Sampler {
 	s := &Sampler{context: c, info: info}
-	s.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseSampler, parent: c.handle.obj})
+	o := &object{api: c.api, raw: raw, release: opencl.ReleaseSampler, parent: c.handle.obj}
+	if c.devices[0].traits.Family == PoCL {
+		users := new(queueSet)
+		s.users, o.free = users, func() error {
+			if len(users.queues) == 0 {
+				return call(o.api, o.release, raw)
+			}
+			// Close must not wait: its caller may be the one to complete a user event.
+			o.parent.hold()
+			go func() {
+				defer o.parent.drop()
+				_ = users.finish() // a failed command has ended too
+				_ = call(o.api, o.release, raw)
+			}()
+			return nil
+		}
+	}
+	s.handle.own(o)
 	return s
 }
 
@@ -109,12 +128,12 @@ func (s *Sampler) Info() SamplerInfo { return s.info }
 // Handle returns the cl_sampler. It is valid until Close.
 func (s *Sampler) Handle() uintptr { return s.ref().raw() }
 
-// Close releases the sampler.
+// Close releases the sampler. Queued kernels keep it until they end.
 func (s *Sampler) Close() error { return s.ref().close() }
 
 func (s *Sampler) argument(p Param, _ cType) (*otherArg, error) {
 	if p.Type != "sampler_t" && p.Type != "" {
 		return nil, mismatch("a Sampler")
 	}
-	return &otherArg{handle: &s.handle, context: s.context, what: "sampler"}, nil
+	return &otherArg{handle: &s.handle, context: s.context, what: "sampler", users: s.users}, nil
 }

@@ -1,10 +1,8 @@
 package cl
 
 import (
-	"errors"
 	"reflect"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/clove/clove/internal/opencl"
@@ -24,10 +22,8 @@ type svmBlock struct {
 	context *Context
 	fine    bool
 
-	// The driver frees at once, even under a running kernel, so the queues that
-	// have used the block are held, and finished first.
-	lock   sync.Mutex
-	queues []*Queue
+	// The driver frees at once, even under a running kernel.
+	users queueSet
 }
 
 // NewSVM allocates n elements of shared memory. The kind is
@@ -73,23 +69,10 @@ func NewSVM[T any](c *Context, n int, kind SVMCapabilities, flags ...MemFlags) (
 	return &SVM[T]{b, unsafe.Slice((*T)(opencl.Pointer(address)), n)}, nil
 }
 
-func (b *svmBlock) usedOn(q *Queue) {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	if !slices.Contains(b.queues, q) {
-		q.handle.obj.hold()
-		b.queues = append(b.queues, q)
-	}
-}
-
 func (b *svmBlock) free() error {
-	var errs []error
-	for _, q := range b.queues {
-		errs = append(errs, q.finish())
-		q.handle.obj.drop()
-	}
+	err := b.users.finish()
 	b.context.api.Call(opencl.SVMFree, b.context.handle.obj.raw, b.handle.obj.raw)
-	return errors.Join(errs...)
+	return err
 }
 
 func (b *svmBlock) ref() *handle {
@@ -161,7 +144,7 @@ func (s *SVM[T]) use(c *command, offset, n int) []T {
 		c.refuse("%d elements from %d do not fit in shared memory of %d", n, offset, len(s.data))
 		return nil
 	}
-	s.block.usedOn(c.queue)
+	s.block.users.add(c.queue)
 	return s.data[offset : offset+n]
 }
 
@@ -262,7 +245,7 @@ func (s *SVM[T]) argument(p Param, t cType) (*otherArg, error) {
 	if s.block == nil {
 		return nil, mismatch("an SVM that was never allocated")
 	}
-	return &otherArg{handle: &s.block.handle, context: s.block.context, what: "shared memory", svm: s.block, address: s.Address()}, nil
+	return &otherArg{handle: &s.block.handle, context: s.block.context, what: "shared memory", users: &s.block.users, svm: true, address: s.Address()}, nil
 }
 
 // Shared is an [SVM] of any element type.
