@@ -74,6 +74,16 @@ func TestHeadersComeFromSeveralFileSystems(t *testing.T) {
 	refused(t, failure(q.Context().Build("\xff\xfek\x00e\x00")), "UTF-16")
 }
 
+func TestPragmaOnceCountsOnlyInABranchThatIsCompiled(t *testing.T) {
+	q := cltest.Queue(t)
+	headers := fstest.MapFS{
+		"skipped.h": {Data: []byte("#ifdef _MSC_VER\n#pragma once\n#endif\nn += 1;")},
+		"taken.h":   {Data: []byte("n += 10;\n#ifndef _MSC_VER\n#pragma once\n#else\nn += 100;\n#endif\n")},
+	}
+	source := "kernel void f(global int *out) {\nint n = 0;\n" + strings.Repeat("#include <skipped.h>\n#include <taken.h>\n", 2) + "*out = n; }"
+	equal(t, answer(t, q, build(t, q, source, cl.Include(headers)), 1), []int32{12})
+}
+
 func TestBuildErrorShowsTheUsersFileLineAndText(t *testing.T) {
 	c, dir := cltest.Queue(t).Context(), filepath.Join(t.TempDir(), "my kernels")
 	write(t, filepath.Join(dir, "a.h"), "\n\nint a(void) { return in_header; }\n")

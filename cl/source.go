@@ -84,13 +84,13 @@ type expansion struct {
 	recipe *recipe
 	text   strings.Builder
 	// files has each file's lines, by the name that messages use.
-	files map[string][]string
-	open  []string // the files being expanded, outermost first
-	once  map[string]int
+	files  map[string][]string
+	open   []string // the files being expanded, outermost first
+	once   map[string]int
+	guards guards
 }
 
 var (
-	directive     = regexp.MustCompile(`^\s*#\s*(include|pragma\s+once|else|elif|endif)\b\s*(.*?)\s*$`)
 	includeTarget = regexp.MustCompile(`^(?:"([^"]+)"|<([^>]+)>)`)
 	lineEnds      = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// Compilers print these characters of a file's name in different ways.
@@ -101,10 +101,11 @@ func expand(source string, r *recipe) (*expansion, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	x := &expansion{recipe: r, files: map[string][]string{}, once: map[string]int{}}
+	x := &expansion{recipe: r, files: map[string][]string{}, once: map[string]int{}, guards: guards{owners: map[string]string{}}}
 	for _, d := range r.defines {
 		name, _, _ := strings.Cut(d[0], "(")
 		fmt.Fprintf(&x.text, "#undef %s\n#define %s %s\n", name, d[0], d[1])
+		x.guards.owners[name] = ""
 	}
 	for _, declaration := range r.declarations {
 		if err := x.add(declaration); err != nil {
@@ -117,7 +118,7 @@ func expand(source string, r *recipe) (*expansion, error) {
 func (x *expansion) add(f file) error {
 	identity := fmt.Sprint(f.home.id, f.name)
 	// A header that includes itself is empty the second time, if it compiles at all.
-	if slices.Contains(x.open, identity) {
+	if slices.Contains(x.open, identity) || len(x.open) > 0 && x.guards.isClosed(identity) {
 		return nil
 	}
 	x.open = append(x.open, identity)
@@ -136,47 +137,43 @@ func (x *expansion) add(f file) error {
 	}
 	name := unprintable.ReplaceAllString(strings.ToValidUTF8(filepath.ToSlash(f.name), string(utf8.RuneError)), "_")
 	x.files[name] = strings.Split(text, "\n")
-	x.resume(name, 1)
 
-	// text[:written] is done with; line is the number of the line after this one.
-	written, shifted, guards := 0, false, 0
-	for start, end, line := 0, 0, 1; start < len(code); start = end {
-		end = logicalLineEnd(code, start)
-		logical := code[start:end]
-		line += strings.Count(text[start:end], "\n")
-		if !strings.Contains(logical, "#") {
-			continue
+	list, last := directivesIn(text, code), ""
+	// The whole file is enclosed, because the pragma may stand in a branch.
+	if slices.ContainsFunc(list, directive.isOnce) {
+		if x.once[identity] == 0 {
+			x.once[identity] = len(x.once) + 1
 		}
-		m := directive.FindStringSubmatch(strings.TrimSuffix(strings.ReplaceAll(logical, "\\\n", ""), "\n"))
+		fmt.Fprintf(&x.text, "#ifndef CLOVE_ONCE_%d\n", x.once[identity])
+		last = "#endif\n"
+	}
+	x.resume(name, 1)
+	guard, outer := x.guards.enter(identity, code, list), len(x.guards.branches)
+	written := 0 // text[:written] is done with
+	for i, d := range list {
+		if i != guard {
+			x.guards.follow(identity, outer, d)
+		}
 		switch {
-		case m == nil:
-			continue
-		case m[1] == "include":
-			x.text.WriteString(text[written:start])
-			if err := x.include(m[2], f); err != nil {
+		case d.word == "include":
+			x.text.WriteString(text[written:d.start])
+			if err := x.include(d.operand, f); err != nil {
 				return err
 			}
-		case strings.HasPrefix(m[1], "pragma"):
-			x.text.WriteString(text[written:start])
-			if x.once[identity] == 0 {
-				x.once[identity] = len(x.once) + 1
-			}
-			if guards == 0 {
-				fmt.Fprintf(&x.text, "#ifndef CLOVE_ONCE_%d\n#define CLOVE_ONCE_%[1]d", x.once[identity])
-				guards++
-			}
-		case shifted:
+		case d.isOnce():
+			fmt.Fprintf(&x.text, "%s#define CLOVE_ONCE_%d", text[written:d.start], x.once[identity])
+		case written > 0 && (d.turns() || d.word == "endif"):
 			// The last #line may lie in a branch that the compiler skips.
-			x.text.WriteString(text[written:end])
+			x.text.WriteString(text[written:d.end])
 		default:
 			continue
 		}
 		x.text.WriteString("\n")
-		x.resume(name, line)
-		written, shifted = end, true
+		x.resume(name, d.next)
+		written = d.end
 	}
 	// The blank line ends a last line that has a backslash.
-	x.text.WriteString(text[written:] + "\n\n" + strings.Repeat("#endif\n", guards))
+	x.text.WriteString(text[written:] + "\n\n" + last)
 	return nil
 }
 
