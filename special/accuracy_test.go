@@ -128,6 +128,19 @@ func TestEdgesOfTheDomainsAreSciPys(t *testing.T) {
 	}
 }
 
+func TestY0OfDenormalNumbers(t *testing.T) {
+	dev := ndtest.Device(t)
+	got, err := nd.Get[float64](t.Context(), dev, special.Y0(ndtest.From(t, dev, []float64{5e-324, 1e-310})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []float64{-473.99907342300429, -454.493875600353874} { // mpmath's
+		if !(math.Abs(got[i]/want-1) < 1e-14) {
+			t.Errorf("got %v, want %v", got[i], want)
+		}
+	}
+}
+
 func skipSimulator(t *testing.T) {
 	if ndtest.IsSimulator(ndtest.Device(t)) {
 		t.Skip("takes minutes on a simulator")

@@ -55,6 +55,9 @@ func lowOrder(n int, x float64, second bool) float64 {
 		return j
 	case x == 0:
 		return math.Inf(-1)
+	case n == 0 && x < 0x1p-1000:
+		// On amd64, math.Log is wrong for denormal numbers.
+		return 2/math.Pi*(math.Log(x*0x1p64)-64*math.Ln2) + nearSum(2, t)
 	case n == 0:
 		return 2/math.Pi*math.Log(x)*j + nearSum(2, t)
 	}

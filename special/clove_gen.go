@@ -144,31 +144,31 @@ const cloveHeader = clove_go_float64 +
 	clove_go_array4_array12_double +
 	clove_nearSeries_7a3b572c +
 	clove_nearSum_a8175660 +
-	clove_lowOrder_6d45b0d7 +
-	clove_j0_0be11878 +
+	clove_lowOrder_5cfedf04 +
+	clove_j0_bc93cf48 +
 	clove_special_j0 +
-	clove_j1_759ba44b +
+	clove_j1_24e39c9b +
 	clove_special_j1 +
-	clove_y0_d4b8c7dd +
+	clove_y0_36bf7be2 +
 	clove_special_y0 +
-	clove_y1_c2baef0d +
+	clove_y1_bddf21bd +
 	clove_special_y1 +
-	clove_climb_71245de2 +
-	clove_wholeJ_175289ce +
+	clove_climb_88f84eb4 +
+	clove_wholeJ_e8bf0e05 +
 	clove_go_max_int +
-	clove_jn_17d8f978 +
+	clove_jn_5f975392 +
 	clove_special_jn +
-	clove_yn_86ae8f88 +
+	clove_yn_42e035e8 +
 	clove_special_yn +
 	clove_parity_cd198cf1 +
 	clove_finiteComplex_9ca7953d +
 	clove_rotate_7dabb57e +
 	clove_jvComplex_8e751a51 +
-	clove_jv_8f749716 +
+	clove_jv_fa089fd7 +
 	clove_special_jv +
 	clove_hankelOf_5c3bf2d6 +
 	clove_hankel_3503e9e1 +
-	clove_yWhole_3d070218 +
+	clove_yWhole_dd63fa49 +
 	clove_special_yWhole +
 	clove_special_jvComplex +
 	clove_hankel1_7d70e6e1 +
@@ -217,7 +217,7 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"8d5413b82b5b922e func combine",
 	"979d94ffb47f536d func sideOf",
 	"b6aaa8a733fc1502 func j0",
-	"43a1a4ca7687ab6a func lowOrder",
+	"f659973e4d0a543a func lowOrder",
 	"8ba16b67f6f117a5 const split",
 	"93e46cc1108c976f func farSum",
 	"369a59c8dfb2b454 var farSeries",
@@ -415,11 +415,11 @@ var clove_j0Expr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_j0_0be11878 +
-		clove_j0_entry_776be523,
-	Entry:  "j0_entry_776be523",
-	Cost:   630,
+		clove_lowOrder_5cfedf04 +
+		clove_j0_bc93cf48 +
+		clove_j0_entry_a639933d,
+	Entry:  "j0_entry_a639933d",
+	Cost:   748,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -453,11 +453,11 @@ var clove_j1Expr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_j1_759ba44b +
-		clove_j1_entry_bbf50cd0,
-	Entry:  "j1_entry_bbf50cd0",
-	Cost:   631,
+		clove_lowOrder_5cfedf04 +
+		clove_j1_24e39c9b +
+		clove_j1_entry_42c9bcee,
+	Entry:  "j1_entry_42c9bcee",
+	Cost:   749,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -491,11 +491,11 @@ var clove_y0Expr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_y0_d4b8c7dd +
-		clove_y0_entry_197c327f,
-	Entry:  "y0_entry_197c327f",
-	Cost:   630,
+		clove_lowOrder_5cfedf04 +
+		clove_y0_36bf7be2 +
+		clove_y0_entry_1fc37980,
+	Entry:  "y0_entry_1fc37980",
+	Cost:   748,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -529,11 +529,11 @@ var clove_y1Expr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_y1_c2baef0d +
-		clove_y1_entry_4c97a875,
-	Entry:  "y1_entry_4c97a875",
-	Cost:   630,
+		clove_lowOrder_5cfedf04 +
+		clove_y1_bddf21bd +
+		clove_y1_entry_082b027d,
+	Entry:  "y1_entry_082b027d",
+	Cost:   748,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float64](batch, 0)
@@ -570,14 +570,14 @@ var clove_jnExpr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_climb_71245de2 +
-		clove_wholeJ_175289ce +
+		clove_lowOrder_5cfedf04 +
+		clove_climb_88f84eb4 +
+		clove_wholeJ_e8bf0e05 +
 		clove_go_max_int +
-		clove_jn_17d8f978 +
-		clove_jn_entry_b43b954f,
-	Entry:  "jn_entry_b43b954f",
-	Cost:   41301,
+		clove_jn_5f975392 +
+		clove_jn_entry_9ceb9115,
+	Entry:  "jn_entry_9ceb9115",
+	Cost:   48853,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int32](batch, 0)
@@ -614,13 +614,13 @@ var clove_ynExpr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_climb_71245de2 +
+		clove_lowOrder_5cfedf04 +
+		clove_climb_88f84eb4 +
 		clove_go_max_int +
-		clove_yn_86ae8f88 +
-		clove_yn_entry_6b1fa204,
-	Entry:  "yn_entry_6b1fa204",
-	Cost:   5153,
+		clove_yn_42e035e8 +
+		clove_yn_entry_3f2159a5,
+	Entry:  "yn_entry_3f2159a5",
+	Cost:   6097,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int32](batch, 0)
@@ -658,11 +658,11 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_climb_71245de2 +
-		clove_wholeJ_175289ce +
+		clove_lowOrder_5cfedf04 +
+		clove_climb_88f84eb4 +
+		clove_wholeJ_e8bf0e05 +
 		clove_go_max_int +
-		clove_jn_17d8f978 +
+		clove_jn_5f975392 +
 		clove_parity_cd198cf1 +
 		clove_finiteComplex_9ca7953d +
 		clove_notANumber_01890e7a +
@@ -696,9 +696,9 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_jvComplex_8e751a51 +
-		clove_jv_8f749716 +
-		clove_jv_entry_6f18ed86,
-	Entry:  "jv_entry_6f18ed86",
+		clove_jv_fa089fd7 +
+		clove_jv_entry_049dc356,
+	Entry:  "jv_entry_049dc356",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -736,10 +736,10 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_nearSeries_7a3b572c +
 		clove_nearSum_a8175660 +
 		clove_go_math_Inf_double +
-		clove_lowOrder_6d45b0d7 +
-		clove_climb_71245de2 +
+		clove_lowOrder_5cfedf04 +
+		clove_climb_88f84eb4 +
 		clove_go_max_int +
-		clove_yn_86ae8f88 +
+		clove_yn_42e035e8 +
 		clove_parity_cd198cf1 +
 		clove_go_fmin_double +
 		clove_finiteComplex_9ca7953d +
@@ -775,9 +775,9 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
 		clove_hankel_3503e9e1 +
-		clove_yWhole_3d070218 +
-		clove_yWhole_entry_a1ea7b7e,
-	Entry:  "yWhole_entry_a1ea7b7e",
+		clove_yWhole_dd63fa49 +
+		clove_yWhole_entry_3a2d1251,
+	Entry:  "yWhole_entry_3a2d1251",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -2051,10 +2051,10 @@ static inline double nearSum_a8175660(long row, double t) {
 #endif
 `
 
-const clove_lowOrder_6d45b0d7 = `
-#if defined(cl_khr_fp64) && !defined(lowOrder_6d45b0d7_defined)
-#define lowOrder_6d45b0d7_defined
-static inline double lowOrder_6d45b0d7(long n, double x, uchar second) {
+const clove_lowOrder_5cfedf04 = `
+#if defined(cl_khr_fp64) && !defined(lowOrder_5cfedf04_defined)
+#define lowOrder_5cfedf04_defined
+static inline double lowOrder_5cfedf04(long n, double x, uchar second) {
     #pragma OPENCL FP_CONTRACT OFF
     if (x < 0.0 || !finite_a011a3c0(x)) {
         return go_math_NaN_double();
@@ -2093,6 +2093,8 @@ static inline double lowOrder_6d45b0d7(long n, double x, uchar second) {
         return j;
     } else if (x == 0.0) {
         return go_math_Inf_double(-1L);
+    } else if (n == 0L && x < 9.332636185032189e-302) {
+        return 0.6366197723675814 * (log(x * 1.8446744073709552e+19) - 44.3614195558365) + nearSum_a8175660(2L, t);
     } else if (n == 0L) {
         return 0.6366197723675814 * log(x) * j + nearSum_a8175660(2L, t);
     }
@@ -2101,94 +2103,94 @@ static inline double lowOrder_6d45b0d7(long n, double x, uchar second) {
 #endif
 `
 
-const clove_j0_0be11878 = `
-#if defined(cl_khr_fp64) && !defined(j0_0be11878_defined)
-#define j0_0be11878_defined
-static inline double j0_0be11878(double x) {
-    return lowOrder_6d45b0d7(0L, fabs(x), false);
+const clove_j0_bc93cf48 = `
+#if defined(cl_khr_fp64) && !defined(j0_bc93cf48_defined)
+#define j0_bc93cf48_defined
+static inline double j0_bc93cf48(double x) {
+    return lowOrder_5cfedf04(0L, fabs(x), false);
 }
 #endif
 `
 
-const clove_j0_entry_776be523 = `
-#if defined(cl_khr_fp64) && !defined(j0_entry_776be523_defined)
-#define j0_entry_776be523_defined
-static inline void j0_entry_776be523(double x, double* r0) {
-    double result = j0_0be11878(x);
+const clove_j0_entry_a639933d = `
+#if defined(cl_khr_fp64) && !defined(j0_entry_a639933d_defined)
+#define j0_entry_a639933d_defined
+static inline void j0_entry_a639933d(double x, double* r0) {
+    double result = j0_bc93cf48(x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_j1_759ba44b = `
-#if defined(cl_khr_fp64) && !defined(j1_759ba44b_defined)
-#define j1_759ba44b_defined
-static inline double j1_759ba44b(double x) {
+const clove_j1_24e39c9b = `
+#if defined(cl_khr_fp64) && !defined(j1_24e39c9b_defined)
+#define j1_24e39c9b_defined
+static inline double j1_24e39c9b(double x) {
     #pragma OPENCL FP_CONTRACT OFF
-    return copysign(1.0, x) * lowOrder_6d45b0d7(1L, fabs(x), false);
+    return copysign(1.0, x) * lowOrder_5cfedf04(1L, fabs(x), false);
 }
 #endif
 `
 
-const clove_j1_entry_bbf50cd0 = `
-#if defined(cl_khr_fp64) && !defined(j1_entry_bbf50cd0_defined)
-#define j1_entry_bbf50cd0_defined
-static inline void j1_entry_bbf50cd0(double x, double* r0) {
-    double result = j1_759ba44b(x);
+const clove_j1_entry_42c9bcee = `
+#if defined(cl_khr_fp64) && !defined(j1_entry_42c9bcee_defined)
+#define j1_entry_42c9bcee_defined
+static inline void j1_entry_42c9bcee(double x, double* r0) {
+    double result = j1_24e39c9b(x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_y0_d4b8c7dd = `
-#if defined(cl_khr_fp64) && !defined(y0_d4b8c7dd_defined)
-#define y0_d4b8c7dd_defined
-static inline double y0_d4b8c7dd(double x) {
-    return lowOrder_6d45b0d7(0L, x, true);
+const clove_y0_36bf7be2 = `
+#if defined(cl_khr_fp64) && !defined(y0_36bf7be2_defined)
+#define y0_36bf7be2_defined
+static inline double y0_36bf7be2(double x) {
+    return lowOrder_5cfedf04(0L, x, true);
 }
 #endif
 `
 
-const clove_y0_entry_197c327f = `
-#if defined(cl_khr_fp64) && !defined(y0_entry_197c327f_defined)
-#define y0_entry_197c327f_defined
-static inline void y0_entry_197c327f(double x, double* r0) {
-    double result = y0_d4b8c7dd(x);
+const clove_y0_entry_1fc37980 = `
+#if defined(cl_khr_fp64) && !defined(y0_entry_1fc37980_defined)
+#define y0_entry_1fc37980_defined
+static inline void y0_entry_1fc37980(double x, double* r0) {
+    double result = y0_36bf7be2(x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_y1_c2baef0d = `
-#if defined(cl_khr_fp64) && !defined(y1_c2baef0d_defined)
-#define y1_c2baef0d_defined
-static inline double y1_c2baef0d(double x) {
-    return lowOrder_6d45b0d7(1L, x, true);
+const clove_y1_bddf21bd = `
+#if defined(cl_khr_fp64) && !defined(y1_bddf21bd_defined)
+#define y1_bddf21bd_defined
+static inline double y1_bddf21bd(double x) {
+    return lowOrder_5cfedf04(1L, x, true);
 }
 #endif
 `
 
-const clove_y1_entry_4c97a875 = `
-#if defined(cl_khr_fp64) && !defined(y1_entry_4c97a875_defined)
-#define y1_entry_4c97a875_defined
-static inline void y1_entry_4c97a875(double x, double* r0) {
-    double result = y1_c2baef0d(x);
+const clove_y1_entry_082b027d = `
+#if defined(cl_khr_fp64) && !defined(y1_entry_082b027d_defined)
+#define y1_entry_082b027d_defined
+static inline void y1_entry_082b027d(double x, double* r0) {
+    double result = y1_bddf21bd(x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_climb_71245de2 = `
-#if defined(cl_khr_fp64) && !defined(climb_71245de2_defined)
-#define climb_71245de2_defined
-static inline double climb_71245de2(long n, double x, uchar second) {
+const clove_climb_88f84eb4 = `
+#if defined(cl_khr_fp64) && !defined(climb_88f84eb4_defined)
+#define climb_88f84eb4_defined
+static inline double climb_88f84eb4(long n, double x, uchar second) {
     #pragma OPENCL FP_CONTRACT OFF
     double below = 0.0;
     double f = 0.0;
     long t1 = go_min_long(n, 1L) + 1L;
     for (long k = 0; k < t1; k++) {
         double t2 = f;
-        double t3 = lowOrder_6d45b0d7(k, x, second);
+        double t3 = lowOrder_5cfedf04(k, x, second);
         below = t2;
         f = t3;
     }
@@ -2203,13 +2205,13 @@ static inline double climb_71245de2(long n, double x, uchar second) {
 #endif
 `
 
-const clove_wholeJ_175289ce = `
-#if defined(cl_khr_fp64) && !defined(wholeJ_175289ce_defined)
-#define wholeJ_175289ce_defined
-static inline double wholeJ_175289ce(long n, double x) {
+const clove_wholeJ_e8bf0e05 = `
+#if defined(cl_khr_fp64) && !defined(wholeJ_e8bf0e05_defined)
+#define wholeJ_e8bf0e05_defined
+static inline double wholeJ_e8bf0e05(long n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     long start = convert_long_sat(go_fmin_double(x, (double)n));
-    double j = climb_71245de2(start, x, false);
+    double j = climb_88f84eb4(start, x, false);
     if (start < n) {
         double ratio = 0.0;
         for (long k = (long)((ulong)n + (ulong)convert_long_sat(8.0 * cbrt(x)) + 10UL); k > start; k -= 1L) {
@@ -2231,14 +2233,14 @@ static inline int go_max_int(int x, int y) { return x > y ? x : y; }
 #endif
 `
 
-const clove_jn_17d8f978 = `
-#if defined(cl_khr_fp64) && !defined(jn_17d8f978_defined)
-#define jn_17d8f978_defined
-static inline double jn_17d8f978(int n, double x) {
+const clove_jn_5f975392 = `
+#if defined(cl_khr_fp64) && !defined(jn_5f975392_defined)
+#define jn_5f975392_defined
+static inline double jn_5f975392(int n, double x) {
     if (!finite_a011a3c0(x) || n < -256 || n > 256 /* maxWholeOrder */) {
         return go_math_NaN_double();
     }
-    double j = wholeJ_175289ce((long)go_max_int(n, (int)-(uint)n), fabs(x));
+    double j = wholeJ_e8bf0e05((long)go_max_int(n, (int)-(uint)n), fabs(x));
     if ((n & 1) != 0 && (n < 0) != (x < 0.0)) {
         return -j;
     }
@@ -2247,24 +2249,24 @@ static inline double jn_17d8f978(int n, double x) {
 #endif
 `
 
-const clove_jn_entry_b43b954f = `
-#if defined(cl_khr_fp64) && !defined(jn_entry_b43b954f_defined)
-#define jn_entry_b43b954f_defined
-static inline void jn_entry_b43b954f(int n, double x, double* r0) {
-    double result = jn_17d8f978(n, x);
+const clove_jn_entry_9ceb9115 = `
+#if defined(cl_khr_fp64) && !defined(jn_entry_9ceb9115_defined)
+#define jn_entry_9ceb9115_defined
+static inline void jn_entry_9ceb9115(int n, double x, double* r0) {
+    double result = jn_5f975392(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_yn_86ae8f88 = `
-#if defined(cl_khr_fp64) && !defined(yn_86ae8f88_defined)
-#define yn_86ae8f88_defined
-static inline double yn_86ae8f88(int n, double x) {
+const clove_yn_42e035e8 = `
+#if defined(cl_khr_fp64) && !defined(yn_42e035e8_defined)
+#define yn_42e035e8_defined
+static inline double yn_42e035e8(int n, double x) {
     if (n < -256 || n > 256 /* maxWholeOrder */) {
         return go_math_NaN_double();
     }
-    double y = climb_71245de2((long)go_max_int(n, (int)-(uint)n), x, true);
+    double y = climb_88f84eb4((long)go_max_int(n, (int)-(uint)n), x, true);
     if ((n & 1) != 0 && n < 0) {
         return -y;
     }
@@ -2273,11 +2275,11 @@ static inline double yn_86ae8f88(int n, double x) {
 #endif
 `
 
-const clove_yn_entry_6b1fa204 = `
-#if defined(cl_khr_fp64) && !defined(yn_entry_6b1fa204_defined)
-#define yn_entry_6b1fa204_defined
-static inline void yn_entry_6b1fa204(int n, double x, double* r0) {
-    double result = yn_86ae8f88(n, x);
+const clove_yn_entry_3f2159a5 = `
+#if defined(cl_khr_fp64) && !defined(yn_entry_3f2159a5_defined)
+#define yn_entry_3f2159a5_defined
+static inline void yn_entry_3f2159a5(int n, double x, double* r0) {
+    double result = yn_42e035e8(n, x);
     *r0 = result;
 }
 #endif
@@ -2342,14 +2344,14 @@ static inline cdouble_t jvComplex_8e751a51(double v, cdouble_t z) {
 #endif
 `
 
-const clove_jv_8f749716 = `
-#if defined(cl_khr_fp64) && !defined(jv_8f749716_defined)
-#define jv_8f749716_defined
-static inline double jv_8f749716(double v, double x) {
+const clove_jv_fa089fd7 = `
+#if defined(cl_khr_fp64) && !defined(jv_fa089fd7_defined)
+#define jv_fa089fd7_defined
+static inline double jv_fa089fd7(double v, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v) && finite_a011a3c0(v);
     if (whole && fabs(v) <= 256.0 /* maxWholeOrder */) {
-        return jn_17d8f978(convert_int_sat(v), x);
+        return jn_5f975392(convert_int_sat(v), x);
     } else if (isnan(v) || !finite_a011a3c0(x) || (x < 0.0 && !whole)) {
         return go_math_NaN_double();
     } else if (!finite_a011a3c0(v)) {
@@ -2362,11 +2364,11 @@ static inline double jv_8f749716(double v, double x) {
 #endif
 `
 
-const clove_jv_entry_6f18ed86 = `
-#if defined(cl_khr_fp64) && !defined(jv_entry_6f18ed86_defined)
-#define jv_entry_6f18ed86_defined
-static inline void jv_entry_6f18ed86(double v, double x, double* r0) {
-    double result = jv_8f749716(v, x);
+const clove_jv_entry_049dc356 = `
+#if defined(cl_khr_fp64) && !defined(jv_entry_049dc356_defined)
+#define jv_entry_049dc356_defined
+static inline void jv_entry_049dc356(double v, double x, double* r0) {
+    double result = jv_fa089fd7(v, x);
     *r0 = result;
 }
 #endif
@@ -2414,14 +2416,14 @@ static inline cdouble_t hankel_3503e9e1(double v, cdouble_t z, uchar second) {
 #endif
 `
 
-const clove_yWhole_3d070218 = `
-#if defined(cl_khr_fp64) && !defined(yWhole_3d070218_defined)
-#define yWhole_3d070218_defined
-static inline double yWhole_3d070218(double n, double x) {
+const clove_yWhole_dd63fa49 = `
+#if defined(cl_khr_fp64) && !defined(yWhole_dd63fa49_defined)
+#define yWhole_dd63fa49_defined
+static inline double yWhole_dd63fa49(double n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     n = trunc(n);
     if (fabs(n) <= 256.0 /* maxWholeOrder */) {
-        return yn_86ae8f88(convert_int_sat(n), x);
+        return yn_42e035e8(convert_int_sat(n), x);
     } else if (!finite_a011a3c0(n) || !finite_a011a3c0(x) || x < 0.0) {
         return go_math_NaN_double();
     } else if (x == 0.0) {
@@ -2432,11 +2434,11 @@ static inline double yWhole_3d070218(double n, double x) {
 #endif
 `
 
-const clove_yWhole_entry_a1ea7b7e = `
-#if defined(cl_khr_fp64) && !defined(yWhole_entry_a1ea7b7e_defined)
-#define yWhole_entry_a1ea7b7e_defined
-static inline void yWhole_entry_a1ea7b7e(double n, double x, double* r0) {
-    double result = yWhole_3d070218(n, x);
+const clove_yWhole_entry_3a2d1251 = `
+#if defined(cl_khr_fp64) && !defined(yWhole_entry_3a2d1251_defined)
+#define yWhole_entry_3a2d1251_defined
+static inline void yWhole_entry_3a2d1251(double n, double x, double* r0) {
+    double result = yWhole_dd63fa49(n, x);
     *r0 = result;
 }
 #endif
@@ -2585,7 +2587,7 @@ const clove_special_j0 = `
 #if defined(cl_khr_fp64) && !defined(special_j0_defined)
 #define special_j0_defined
 static inline double special_j0(double x) {
-    return j0_0be11878(x);
+    return j0_bc93cf48(x);
 }
 #endif
 `
@@ -2594,7 +2596,7 @@ const clove_special_j1 = `
 #if defined(cl_khr_fp64) && !defined(special_j1_defined)
 #define special_j1_defined
 static inline double special_j1(double x) {
-    return j1_759ba44b(x);
+    return j1_24e39c9b(x);
 }
 #endif
 `
@@ -2603,7 +2605,7 @@ const clove_special_y0 = `
 #if defined(cl_khr_fp64) && !defined(special_y0_defined)
 #define special_y0_defined
 static inline double special_y0(double x) {
-    return y0_d4b8c7dd(x);
+    return y0_36bf7be2(x);
 }
 #endif
 `
@@ -2612,7 +2614,7 @@ const clove_special_y1 = `
 #if defined(cl_khr_fp64) && !defined(special_y1_defined)
 #define special_y1_defined
 static inline double special_y1(double x) {
-    return y1_c2baef0d(x);
+    return y1_bddf21bd(x);
 }
 #endif
 `
@@ -2621,7 +2623,7 @@ const clove_special_jn = `
 #if defined(cl_khr_fp64) && !defined(special_jn_defined)
 #define special_jn_defined
 static inline double special_jn(int n, double x) {
-    return jn_17d8f978(n, x);
+    return jn_5f975392(n, x);
 }
 #endif
 `
@@ -2630,7 +2632,7 @@ const clove_special_yn = `
 #if defined(cl_khr_fp64) && !defined(special_yn_defined)
 #define special_yn_defined
 static inline double special_yn(int n, double x) {
-    return yn_86ae8f88(n, x);
+    return yn_42e035e8(n, x);
 }
 #endif
 `
@@ -2639,7 +2641,7 @@ const clove_special_jv = `
 #if defined(cl_khr_fp64) && !defined(special_jv_defined)
 #define special_jv_defined
 static inline double special_jv(double v, double x) {
-    return jv_8f749716(v, x);
+    return jv_fa089fd7(v, x);
 }
 #endif
 `
@@ -2648,7 +2650,7 @@ const clove_special_yWhole = `
 #if defined(cl_khr_fp64) && !defined(special_yWhole_defined)
 #define special_yWhole_defined
 static inline double special_yWhole(double n, double x) {
-    return yWhole_3d070218(n, x);
+    return yWhole_dd63fa49(n, x);
 }
 #endif
 `

@@ -27,12 +27,12 @@ func Jn[N, X nd.Operand](n N, x X) nd.Expr { return Jv(n, x) }
 // complex if z is. For a real z < 0 it is NaN unless v is whole.
 func Jv[V, Z nd.Operand](v V, z Z) nd.Expr {
 	if isComplex(z) {
-		return narrow(jvComplexExpr(v, z), nd.Add(v, z))
+		return narrow(jvComplexExpr(v, z), promoted(v, z))
 	}
 	if n, ok := smallOrder(v); ok {
-		return narrow(jnExpr(n, z), nd.Add(v, z))
+		return narrow(jnExpr(n, z), promoted(v, z))
 	}
-	return narrow(jvExpr(v, z), nd.Add(v, z))
+	return narrow(jvExpr(v, z), promoted(v, z))
 }
 
 // Yn is the Bessel function of the second kind and whole order n, for real x. It
@@ -45,7 +45,7 @@ func Yn[N, X nd.Operand](n N, x X) nd.Expr {
 	if nd.AsExpr(n).DType().Kind() != 'f' {
 		return yWholeExpr(n, x)
 	}
-	return narrow(yWholeExpr(n, x), nd.Add(n, x))
+	return narrow(yWholeExpr(n, x), promoted(n, x))
 }
 
 // smallOrder reports whether an order is a Go int that the real recurrences serve.
@@ -55,10 +55,10 @@ func smallOrder[V nd.Operand](v V) (int32, bool) {
 }
 
 // Hankel1 is the Hankel function J + iY of real order v. It is NaN at z = 0.
-func Hankel1[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel1Expr(v, z), nd.Add(v, z)) }
+func Hankel1[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel1Expr(v, z), promoted(v, z)) }
 
 // Hankel2 is the Hankel function J - iY of real order v. It is NaN at z = 0.
-func Hankel2[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel2Expr(v, z), nd.Add(v, z)) }
+func Hankel2[V, Z nd.Operand](v V, z Z) nd.Expr { return narrow(hankel2Expr(v, z), promoted(v, z)) }
 
 // Hankel1Pair is [Hankel1] of orders 0 and 1. Evaluated together, as by
 // [nd.EvalAll] or in one formula, the two share their work.
@@ -86,6 +86,10 @@ func Airy[Z nd.Operand](z Z) (ai, aip, bi, bip nd.Expr) {
 }
 
 func isComplex[Z nd.Operand](z Z) bool { return nd.AsExpr(z).DType().Kind() == 'c' }
+
+// promoted has the type of v + z. The zeros keep it valid where a scalar does not
+// fit the other's type, as with order -1 and unsigned arguments.
+func promoted[V, Z nd.Operand](v V, z Z) nd.Expr { return nd.Add(nd.Mul(false, v), nd.Mul(false, z)) }
 
 // narrow rounds a result to single precision if that holds every value of the
 // operands' type.
