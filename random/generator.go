@@ -38,8 +38,9 @@ func NewUnseeded() *Generator { return New(rand.Uint64()).Substream(rand.Uint64(
 func NewUnseededThreefry() *Generator { return NewThreefry(rand.Uint64()).Substream(rand.Uint64()) }
 
 // Substream returns an independent generator, the same one for the same id,
-// however much has been drawn from g. It leaves g as it is. A substream can have
-// substreams of its own.
+// however much has been drawn from g; only a [Generator.Skip] past a multiple of
+// 2⁶⁴ blocks changes it. It leaves g as it is. A substream can have substreams of
+// its own.
 func (g *Generator) Substream(id uint64) *Generator {
 	g.mu.Lock()
 	defer g.mu.Unlock()
