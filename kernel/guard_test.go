@@ -112,3 +112,13 @@ func TestSortRefusesKeysThatItWouldMisplace(t *testing.T) {
 	k := cltest.Keep(kernel.NewSort(q, kernel.Spec{Args: "long *x"}, kernel.SortSpec{Key: "x[i]", KeyBits: 64, Carry: []string{"x"}}))(t)
 	expectError(t, k.Run(t.Context(), []cl.Memory{upload(t, q, make([]int64, 3))}, upload(t, q, []int64{3, 0, -1})), "key at i = 2 is negative")
 }
+
+func TestScanSnippetsSeeWhatPyOpenCLsDo(t *testing.T) {
+	q := cltest.Queue(t)
+	k := cltest.Keep(kernel.NewScan[int32](q, kernel.Spec{Args: "const int *x, int *out"}, kernel.ScanSpec{
+		Input: "x[i] - 1", SegmentStart: "a == 0", Scan: "(a + b) % N", Neutral: "N - N", Output: "out[i] = item",
+	}))(t)
+	out := upload(t, q, make([]int32, 5))
+	succeed(t, k.Run(upload(t, q, []int32{4, 5, 1, 3, 2}), out))
+	expect[int32](t, q, out, 3, 2, 0, 2, 3)
+}

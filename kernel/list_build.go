@@ -37,7 +37,7 @@ func (l Lists[I]) Close() (err error) {
 	return err
 }
 
-// Omit, which may follow the arguments of [ListBuilder.Run], names a list not to build.
+// Omit names a list not to build. It may follow the arguments of [ListBuilder.Run].
 type Omit string
 
 // Run builds the lists for the objects from 0 up to a number, and waits.

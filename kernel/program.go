@@ -249,16 +249,21 @@ func (p *program) enclose(result, signature, opening, snippet, closing string) s
 		p.snippets.include(p.file(snippet), closing))
 }
 
-// indexLocals declares i, and the number of indices under a name, unless an argument has that name.
+// indexLocals declares i, and the number of indices under a name.
 func (p *program) indexLocals(length string, stepped bool) string {
 	locals := "const long i = clove_start + (long)clove_column;"
 	if stepped {
 		locals = "const long i = clove_start + (long)clove_column * clove_step;"
 	}
-	if !slices.ContainsFunc(p.params, func(param param) bool { return param.name == length }) {
-		locals += fmt.Sprintf("\n#ifndef %s\n    const long %[1]s = clove_length;\n#endif\n", length)
+	return locals + p.offer("long", length, "clove_length")
+}
+
+// offer declares a constant, unless an argument or a macro has its name.
+func (p *program) offer(typ, name, value string) string {
+	if slices.ContainsFunc(p.params, func(param param) bool { return param.name == name }) {
+		return ""
 	}
-	return locals
+	return fmt.Sprintf("\n#ifndef %s\n    const %s %[1]s = %[3]s;\n#endif\n", name, typ, value)
 }
 
 // close frees the kernels and the working memory, once queued work is done with them.

@@ -33,7 +33,7 @@ func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 // foldCode is the hooks that a reduction and a scan share.
 func (p *program) foldCode(combine, locals string) string {
 	return "typedef clove_type0 clove_item;\n" +
-		p.function("clove_item", "clove_identity(CLOVE_PARAMS)", "", "neutral") +
+		p.function("clove_item", "clove_identity(CLOVE_PARAMS)", locals, "neutral") +
 		p.function("clove_item", "clove_combine(CLOVE_PARAMS, clove_item clove_a, clove_item clove_b)",
 			"const clove_item a = clove_a, b = clove_b;"+locals, combine)
 }

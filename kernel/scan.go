@@ -8,8 +8,8 @@ import (
 	"github.com/clove/clove/internal/skeleton"
 )
 
-// ScanSpec has the snippets of a [Scan]. Input, SegmentStart and Output see i and N, the number
-// of indices.
+// ScanSpec has the snippets of a [Scan]. All see N, the number of indices, and Input, SegmentStart
+// and Output see i.
 type ScanSpec struct {
 	// Type is the C type of the items. It may be left out if the Go type is a number.
 	Type string
@@ -20,7 +20,8 @@ type ScanSpec struct {
 	Scan string
 	// Neutral is an expression for the item that changes nothing.
 	Neutral string
-	// SegmentStart, unless empty, is an expression that is true where the scan starts afresh.
+	// SegmentStart, unless empty, is an expression that is true where the scan starts afresh. It sees
+	// the item at i as a, unless an argument has that name.
 	SegmentStart string
 	// Output is statements that see item, the total up to and including i; prev_item, the total
 	// before i, which is Neutral at a start; and last_item, which is item at N-1.
@@ -77,11 +78,14 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 		shape.Output, totals = skeleton.GeneralWithLast, totals+" const clove_item last_item = clove_last;"
 	}
 	index := p.indexLocals("N", false)
-	code := p.foldCode("scan", " const bool across_seg_boundary = false;") +
+	code := p.foldCode("scan", " const bool across_seg_boundary = false;"+p.offer("long", "N", "clove_length")) +
 		p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", index, "input") +
 		p.function("void", "clove_output(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total, clove_item clove_before, clove_item clove_last)",
 			index+totals, "output")
 	if shape.Segmented {
+		if uses(scan.SegmentStart, "a") {
+			index += p.offer("clove_item", "a", "clove_load(CLOVE_ARGS, clove_row, clove_column)")
+		}
 		code += p.function("bool", "clove_starts(CLOVE_PARAMS, CLOVE_PLACE)", index, "segment-start")
 	}
 	k.scans, err = newVariants(func(v variant) (*skeleton.Scan, error) {
