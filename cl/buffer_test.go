@@ -291,3 +291,14 @@ func TestRegionsOverlapThroughSubBuffers(t *testing.T) {
 	got := []bool{second.Overlaps(region(whole)), first.Overlaps(second), first.Overlaps(region(upload(t, q, []int32{1}))), first.Overlaps(cl.Region{})}
 	equal(t, got, []bool{true, false, false, false})
 }
+
+func TestRectangularCopiesReachSubBuffers(t *testing.T) {
+	q := cltest.Queue(t)
+	whole, other := upload(t, q, count[int32](4096)), zeros[int32](t, q, 4)
+	a, b := cltest.Keep(whole.Sub(1024, 6))(t), cltest.Keep(whole.Sub(2048, 6))(t)
+	right, size := cl.Rect{X: 1, RowPitch: 3}, []int{2, 2}
+	ok(t, other.CopyRect(q, cl.Rect{}, a, right, size))
+	equal(t, download(t, q, other), []int32{1025, 1026, 1028, 1029})
+	ok(t, b.CopyRect(q, right, other, cl.Rect{}, size))
+	equal(t, download(t, q, whole)[2048:2055], []int32{2048, 1025, 1026, 2051, 1028, 1029, 2054})
+}

@@ -17,6 +17,7 @@ type Image[T any] struct {
 	format ImageFormat
 	shape  ImageShape
 	kind   ImageKind
+	users  *queueSet // from outlastKernels
 }
 
 // An imageStorage says what a new image's pixels come from or lie in.
@@ -110,7 +111,11 @@ func newImage[T any](name string, c *Context, format ImageFormat, shape ImageSha
 		return nil, err
 	}
 	m.mem.context, m.mem.size, m.mem.flags, m.mem.root = c, size, all, raw
-	m.mem.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseMemObject, parent: parent})
+	image := &object{api: c.api, raw: raw, release: opencl.ReleaseMemObject, parent: parent}
+	if storage.buffer != nil {
+		m.users = c.outlastKernels(image)
+	}
+	m.mem.handle.own(image)
 	return m, nil
 }
 
@@ -229,5 +234,5 @@ func (m *Image[T]) argument(p Param, _ cType) (*otherArg, error) {
 		m.mem.flags&WriteOnly != 0 && p.Access != AccessWriteOnly && p.Access != 0:
 		return nil, mismatch("a %s image", m.mem.flags&kernelAccess)
 	}
-	return &otherArg{handle: &m.mem.handle, context: m.mem.context, what: "image", owner: m.mem.owner}, nil
+	return &otherArg{handle: &m.mem.handle, context: m.mem.context, what: "image", owner: m.mem.owner, users: m.users}, nil
 }

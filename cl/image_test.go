@@ -175,7 +175,8 @@ func TestTwoDimensionalImageInABuffer(t *testing.T) {
 }
 
 const blendSource = `
-kernel void blend(global float4 *out, read_only image2d_t m, sampler_t s) { *out = read_imagef(m, s, (float2)(1.375f, 0.5f)); }`
+kernel void blend(global float4 *out, read_only image2d_t m, sampler_t s) { *out = read_imagef(m, s, (float2)(1.375f, 0.5f)); }
+kernel void pick(global float4 *out, read_only image1d_buffer_t m) { out[1] = read_imagef(m, 0); }`
 
 func TestSamplerArgumentFiltersAGoImage(t *testing.T) {
 	q := imageQueue(t)
@@ -233,10 +234,23 @@ func TestSamplerAndImageMayBeClosedUnderAQueuedKernel(t *testing.T) {
 	c := q.Context()
 	m := cltest.Keep(cl.ImageFrom(c, rgbaFloat, cl.ImageShape{Width: 2, Height: 1}, []float32{1, 0, 0, 1, 0, 0, 1, 1}))(t)
 	s := cltest.Keep(c.NewSampler(cl.SamplerInfo{Normalized: true, Addressing: cl.AddressRepeat, Filter: cl.FilterLinear}))(t)
-	k, out := kernel(t, build(t, q, blendSource), "blend"), zeros[float32](t, q, 4)
+	k, out := kernel(t, build(t, q, blendSource), "blend"), zeros[float32](t, q, 8)
+	b := upload(t, q, []float32{1, 2, 3, 4})
+	line := cltest.Keep(b.Image(rgbaFloat, cl.ImageShape{Width: 1}))(t)
 	gate := cltest.Keep(c.NewUserEvent())(t)
 	ok(t, k.Launch(q, cl.Global(1), out, m, s, cl.After(gate.Event)))
-	ok(t, errors.Join(s.Close(), m.Close(), k.Close()))
+	ok(t, kernel(t, k.Program(), "pick").Launch(q, cl.Global(1), out, line))
+	ok(t, errors.Join(s.Close(), m.Close(), k.Close(), line.Close(), b.Close()))
 	ok(t, gate.Complete())
-	equal(t, download(t, q, out), []float32{0.75, 0, 0.25, 1})
+	equal(t, download(t, q, out), []float32{0.75, 0, 0.25, 1, 1, 2, 3, 4})
+}
+
+func TestImageCopiesReachSubBuffers(t *testing.T) {
+	q := imageQueue(t)
+	whole := upload(t, q, count[float32](2048))
+	part := cltest.Keep(whole.Sub(1024, 8))(t)
+	m := cltest.Keep(cl.NewImage[float32](q.Context(), rgbaFloat, cl.ImageShape{Width: 1, Height: 1}))(t)
+	ok(t, m.CopyFromBuffer(q, cl.Box{}, part, 0))
+	ok(t, m.CopyToBuffer(q, cl.Box{}, part, 4))
+	equal(t, download(t, q, whole)[1027:1033], []float32{1027, 1024, 1025, 1026, 1027, 1032})
 }

@@ -123,12 +123,13 @@ func (m *Image[T]) CopyToBuffer(q *Queue, part Box, dst *Buffer[T], offset int, 
 	c := q.begin("Image.CopyToBuffer", options)
 	defer c.end()
 	raw, b := m.useBox(c, "image", part)
-	buffer := c.useRange(dst.memory(), "buffer", offset, b.elements, sizeOf[T]())
-	if b.elements == 0 {
+	c.useRange(dst.memory(), "buffer", offset, b.elements, sizeOf[T]())
+	if c.err != nil || b.elements == 0 {
 		return c.skip()
 	}
+	buffer, start := dst.mem.copyEnd()
 	return c.run(opencl.EnqueueCopyImageToBuffer, raw, buffer,
-		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)), uintptr(offset*sizeOf[T]()))
+		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)), uintptr(start+offset*sizeOf[T]()))
 }
 
 // CopyFromBuffer queues a copy from src at offset, row after row, to a part of the image.
@@ -136,11 +137,12 @@ func (m *Image[T]) CopyFromBuffer(q *Queue, part Box, src *Buffer[T], offset int
 	c := q.begin("Image.CopyFromBuffer", options)
 	defer c.end()
 	raw, b := m.useBox(c, "image", part)
-	buffer := c.useRange(src.memory(), "buffer", offset, b.elements, sizeOf[T]())
-	if b.elements == 0 {
+	c.useRange(src.memory(), "buffer", offset, b.elements, sizeOf[T]())
+	if c.err != nil || b.elements == 0 {
 		return c.skip()
 	}
-	return c.run(opencl.EnqueueCopyBufferToImage, buffer, raw, uintptr(offset*sizeOf[T]()),
+	buffer, start := src.mem.copyEnd()
+	return c.run(opencl.EnqueueCopyBufferToImage, buffer, raw, uintptr(start+offset*sizeOf[T]()),
 		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
 }
 

@@ -199,6 +199,15 @@ func (m *memory) createSub(call string, flags MemFlags) (uintptr, error) {
 	return create(m.context.api, opencl.CreateSubBuffer, m.root, uintptr(flags), typeRegion, uintptr(first(region)))
 }
 
+// copyEnd returns the cl_mem for a rectangular or an image copy, and the byte of it
+// at which m starts. PoCL 3.1 crashes if such a copy is given a sub-buffer.
+func (m *memory) copyEnd() (raw uintptr, start int) {
+	if t := m.context.devices[0].traits; t.Family == PoCL && !t.DriverVersion.AtLeast(7, 0) {
+		return m.root, m.origin
+	}
+	return m.handle.obj.raw, 0
+}
+
 // checkElem refuses types whose bytes mean nothing on a device.
 func checkElem[T any](call string) error {
 	t := reflect.TypeFor[T]()

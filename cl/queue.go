@@ -225,3 +225,27 @@ func (s *queueSet) finish() error {
 	}
 	return errors.Join(errs...)
 }
+
+// outlastKernels is for a sampler or an image in a buffer, which PoCL frees under
+// a queued kernel. There it puts off o's release until the queues in the result
+// have finished. Elsewhere it returns nil.
+func (c *Context) outlastKernels(o *object) *queueSet {
+	if c.devices[0].traits.Family != PoCL {
+		return nil
+	}
+	users := new(queueSet)
+	o.free = func() error {
+		if len(users.queues) == 0 {
+			return call(o.api, o.release, o.raw)
+		}
+		// Close must not wait: its caller may be the one to complete a user event.
+		o.parent.hold()
+		go func() {
+			defer o.parent.drop()
+			_ = users.finish() // a failed command has ended too
+			_ = call(o.api, o.release, o.raw)
+		}()
+		return nil
+	}
+	return users
+}

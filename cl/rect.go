@@ -121,7 +121,8 @@ func (b *Buffer[T]) transferRect(c *command, f opencl.Func, at Rect, host []T, h
 func (b *Buffer[T]) CopyRect(q *Queue, at Rect, src *Buffer[T], srcAt Rect, size []int, options ...Option) error {
 	c := q.begin("Buffer.CopyRect", options)
 	defer c.end()
-	dstRaw, srcRaw := c.useMemory(b.memory(), "destination"), c.useMemory(src.memory(), "source")
+	c.useMemory(b.memory(), "destination")
+	c.useMemory(src.memory(), "source")
 	block, empty := c.block(size)
 	if empty {
 		return c.skip()
@@ -139,6 +140,10 @@ func (b *Buffer[T]) CopyRect(q *Queue, at Rect, src *Buffer[T], srcAt Rect, size
 			from.slice = to.slice
 		}
 	}
+	dstRaw, dstStart := b.mem.copyEnd()
+	srcRaw, srcStart := src.mem.copyEnd()
+	to.origin[0] += dstStart
+	from.origin[0] += srcStart
 	return c.run(opencl.EnqueueCopyBufferRect, srcRaw, dstRaw, uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)),
 		uintptr(unsafe.Pointer(block)), from.row, from.slice, to.row, to.slice)
 }

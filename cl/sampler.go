@@ -48,8 +48,7 @@ type Sampler struct {
 	handle  handle
 	context *Context
 	info    SamplerInfo
-	// users is nil unless the driver frees a sampler that a queued kernel still needs.
-	users *queueSet
+	users   *queueSet // from outlastKernels
 }
 
 // NewSampler makes a sampler.
@@ -80,22 +79,7 @@ func (c *Context) NewSampler(info SamplerInfo) (*Sampler, error) {
 func (c *Context) ownSampler(raw uintptr, info SamplerInfo) *Sampler {
 	s := &Sampler{context: c, info: info}
 	o := &object{api: c.api, raw: raw, release: opencl.ReleaseSampler, parent: c.handle.obj}
-	if c.devices[0].traits.Family == PoCL {
-		users := new(queueSet)
-		s.users, o.free = users, func() error {
-			if len(users.queues) == 0 {
-				return call(o.api, o.release, raw)
-			}
-			// Close must not wait: its caller may be the one to complete a user event.
-			o.parent.hold()
-			go func() {
-				defer o.parent.drop()
-				_ = users.finish() // a failed command has ended too
-				_ = call(o.api, o.release, raw)
-			}()
-			return nil
-		}
-	}
+	s.users = c.outlastKernels(o)
 	s.handle.own(o)
 	return s
 }
