@@ -93,10 +93,10 @@ func TestMacrosEndWithTheSnippets(t *testing.T) {
 	q := cltest.Queue(t)
 	// The skeletons call min, which is a macro in some drivers, and have variables called count.
 	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int *x", Preamble: "#undef min\n#define min(a, b) ((a) < (b) ? (a) : (b))"},
-		"#define count 2\nx[i] = min(x[i], count)"))(t)
-	x := upload(t, q, []int32{1, 5})
+		"\uFEFF#define count 2\nif (x[i] == 7) continue;\nx[i] = min(x[i], count)"))(t)
+	x := upload(t, q, []int32{1, 7, 5})
 	succeed(t, k.Run(x))
-	expect[int32](t, q, x, 1, 2)
+	expect[int32](t, q, x, 1, 7, 2)
 }
 
 func TestLastItemIsNeverSilentlyMissing(t *testing.T) {

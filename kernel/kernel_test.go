@@ -344,6 +344,7 @@ func TestMistakesAreReportedAgainstTheirSnippet(t *testing.T) {
 	expectError(t, errorOf(kernel.NewElementwise(q, spec, "if (i) { x[i] = 1;")), "k/operation:1:8: this { has no partner")
 	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a +", Neutral: "0"})), "k/reduce:1:4", "a +")
 	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a + b"})), "neutral snippet is empty")
+	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x", Reduce: "a + b", Neutral: "0"})), "k/map:1:1")
 	expectError(t, errorOf(kernel.NewListBuilder[int32](q, spec, "void generate(int i) {}", kernel.List[int32]{Name: "l"})), "k/generate:1:")
 	expectError(t, with(func(s *kernel.Spec) { s.Preamble = "\n\nint f() { return nothing; }" }), "k/preamble:3:18", "nothing")
 	expectError(t, with(func(s *kernel.Spec) { s.Args = "float *x, flaot y" }), "k/arguments:1:11", "flaot")

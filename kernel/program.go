@@ -124,7 +124,7 @@ func (h hiding) Unwrap() error { return h.cause }
 
 var (
 	complexName = regexp.MustCompile(`\bc(float|double)_`)
-	macroName   = regexp.MustCompile(`(?m)^\s*#\s*define\s+(\w+)`)
+	macroName   = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*#\s*define\s+(\w+)`)
 )
 
 // head is the preamble, and the names of the user's types.
@@ -236,11 +236,12 @@ func (p *program) hooks(code string, itemBytes int, long bool) skeleton.Hooks {
 // function returns a C function that ends with a snippet: an expression that it returns or, if the
 // result is void, statements. The locals hide arguments with the same names.
 func (p *program) function(result, signature, locals, snippet string) string {
-	opening, closing := "return (", "); }}"
 	if result == "void" {
-		opening, closing = "{", "; }}}"
+		// PyOpenCL's statements stand in a loop, so some end with continue.
+		return p.enclose(result, signature, locals+" do {", snippet, "; } while (0); }}")
 	}
-	return p.enclose(result, signature, locals+" "+opening, snippet, closing)
+	// A value of the wrong type is blamed on where it starts.
+	return p.enclose(result, signature, locals+" return"+p.snippets.at(p.file(snippet), 0, "("), snippet, "); }}")
 }
 
 // enclose is function, with any code around the snippet. The closing ends two blocks.
