@@ -73,7 +73,7 @@ func (c *Context) build(name, source string, r *recipe) (*Program, error) {
 
 	// PoCL 3.1 fails, or crashes, when processes build one program at once: they
 	// collide in a cache of its own.
-	if t := c.devices[0].traits; t.Family == PoCL && !t.DriverVersion.AtLeast(7, 0) {
+	if c.oldPoCL() {
 		defer text.cache.lock()()
 	}
 	var entry cachedProgram

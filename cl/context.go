@@ -87,6 +87,12 @@ func (c *Context) same(other *Context) bool {
 	return c == other || c.handle.obj.raw == other.handle.obj.raw
 }
 
+// oldPoCL is true where the faults of PoCL 3.1 are to be expected. Version 7 is free of them.
+func (c *Context) oldPoCL() bool {
+	t := &c.devices[0].traits
+	return t.Family == PoCL && !t.DriverVersion.AtLeast(7, 0)
+}
+
 // deviceIndex finds d among the context's devices; nil stands for the first.
 func (c *Context) deviceIndex(call string, d *Device) (int, error) {
 	if d == nil {

@@ -254,3 +254,16 @@ func TestImageCopiesReachSubBuffers(t *testing.T) {
 	ok(t, m.CopyToBuffer(q, cl.Box{}, part, 4))
 	equal(t, download(t, q, whole)[1027:1033], []float32{1027, 1024, 1025, 1026, 1027, 1032})
 }
+
+func TestImageInABufferIsFilledAndCopiedOrRefused(t *testing.T) {
+	q := imageQueue(t)
+	m, out := cltest.Keep(zeros[float32](t, q, 4).Image(rgbaFloat, cl.ImageShape{Width: 1}))(t), zeros[float32](t, q, 4)
+	fill, copied := m.Fill(q, cl.Box{}, [4]float64{1, 2, 3, 4}), m.CopyToBuffer(q, cl.Box{}, out, 0)
+	if traits := q.Device().Traits(); traits.Family == cl.PoCL && !traits.DriverVersion.AtLeast(7, 0) {
+		is(t, fill, errors.ErrUnsupported)
+		is(t, copied, errors.ErrUnsupported)
+		return
+	}
+	ok(t, errors.Join(fill, copied))
+	equal(t, download(t, q, out), []float32{1, 2, 3, 4})
+}

@@ -46,6 +46,13 @@ func (m *Image[T]) useBox(c *command, what string, part Box) (uintptr, *box) {
 	return raw, b
 }
 
+// refuseInBuffer is for the commands that crash PoCL 3.1 if the image lies in a buffer.
+func (m *Image[T]) refuseInBuffer(c *command) {
+	if c.err == nil && m.kind == Image1DBuffer && m.mem.context.oldPoCL() {
+		c.fail(unsupported(c.name, "PoCL before version 7 cannot do this to an %s; fill or copy its buffer instead", m.kind))
+	}
+}
+
 // Read fills dst with exactly a part of the image, row after row, and waits for that.
 func (m *Image[T]) Read(q *Queue, part Box, dst []T, options ...Option) error {
 	return m.transfer(q.begin("Image.Read", options), opencl.EnqueueReadImage, part, dst, true)
@@ -123,6 +130,7 @@ func (m *Image[T]) CopyToBuffer(q *Queue, part Box, dst *Buffer[T], offset int, 
 	c := q.begin("Image.CopyToBuffer", options)
 	defer c.end()
 	raw, b := m.useBox(c, "image", part)
+	m.refuseInBuffer(c)
 	c.useRange(dst.memory(), "buffer", offset, b.elements, sizeOf[T]())
 	if c.err != nil || b.elements == 0 {
 		return c.skip()
@@ -152,6 +160,7 @@ func (m *Image[T]) Fill(q *Queue, part Box, rgba [4]float64, options ...Option) 
 	c := q.begin("Image.Fill", options)
 	defer c.end()
 	raw, b := m.useBox(c, "image", part)
+	m.refuseInBuffer(c)
 	if b.elements == 0 {
 		return c.skip()
 	}

@@ -202,7 +202,7 @@ func (m *memory) createSub(call string, flags MemFlags) (uintptr, error) {
 // copyEnd returns the cl_mem for a rectangular or an image copy, and the byte of it
 // at which m starts. PoCL 3.1 crashes if such a copy is given a sub-buffer.
 func (m *memory) copyEnd() (raw uintptr, start int) {
-	if t := m.context.devices[0].traits; t.Family == PoCL && !t.DriverVersion.AtLeast(7, 0) {
+	if m.context.oldPoCL() {
 		return m.root, m.origin
 	}
 	return m.handle.obj.raw, 0
