@@ -16,6 +16,7 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 	var init []string
 	loop := f.block(func() {
 		init = f.capture(func() { f.statement(s.Init, "") })
+		f.confineToTurn(s)
 		var condition value
 		var test []string
 		if s.Cond != nil {
@@ -45,6 +46,22 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 		f.lines = append(f.lines, loop...)
 	} else {
 		f.emitBlock("", append(init, loop...))
+	}
+}
+
+// confineToTurn makes a loop's own variables last only as long as its body. Go gives
+// each turn new ones, so a pointer kept until the next must not see them change.
+func (f *function) confineToTurn(s *ast.ForStmt) {
+	init, ok := s.Init.(*ast.AssignStmt)
+	if !ok {
+		return
+	}
+	for _, e := range init.Lhs {
+		variable := f.newVariable(e)
+		if v, declared := f.variables[variable]; declared && !isReference(v.typ) {
+			v.owner = f.info.Scopes[s.Body]
+			f.variables[variable] = v
+		}
 	}
 }
 
