@@ -46,9 +46,8 @@ type Driver struct {
 }
 
 type compiled struct {
-	once    sync.Once
+	mu      sync.Mutex
 	kernels []Kernel
-	err     error
 }
 
 // NewDriver returns a compiler that builds with the given options.
@@ -70,8 +69,13 @@ func (d *Driver) Target() Target { return d.target }
 func (d *Driver) Compile(source string, names ...string) ([]Kernel, error) {
 	key := sha256.Sum256([]byte(source + "\x00" + strings.Join(names, " ")))
 	c := d.programs.Add(key[:], &compiled{})
-	c.once.Do(func() { c.kernels, c.err = d.build(source, names) })
-	return c.kernels, c.err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var err error
+	if c.kernels == nil { // a failure is not kept, since its cause may pass
+		c.kernels, err = d.build(source, names)
+	}
+	return c.kernels, err
 }
 
 func (d *Driver) build(source string, names []string) (kernels []Kernel, err error) {
