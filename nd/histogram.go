@@ -153,7 +153,7 @@ func Histogram(x Value, bins int, low, high float64, options ...HistogramOption)
 }
 
 // HistogramOver is [Histogram] with bins between the given edges, which have one axis. If
-// they do not rise, the evaluation fails with [ErrData].
+// they do not rise and there are samples, the evaluation fails with [ErrData].
 func HistogramOver(x, edges Value, options ...HistogramOption) Expr {
 	e, list := realSamples(exprOf(x)), realSamples(exprOf(edges))
 	if bad, ok := firstBad(e, list); ok {
