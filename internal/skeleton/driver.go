@@ -132,11 +132,6 @@ type Launcher struct {
 
 // Launch implements [Queue].
 func (l *Launcher) Launch(k Kernel, groups, groupSize int, args Args) error {
-	return l.LaunchWith(k, groups, groupSize, args)
-}
-
-// LaunchWith is Launch with options for the command.
-func (l *Launcher) LaunchWith(k Kernel, groups, groupSize int, args Args, options ...cl.Option) error {
 	l.all = append(l.all[:0], l.Client...)
 	for i, arg := range args {
 		switch {
@@ -149,5 +144,5 @@ func (l *Launcher) LaunchWith(k Kernel, groups, groupSize int, args Args, option
 			l.all = append(l.all, cl.RawArg{Buffer: arg.Buffer.(DriverBuffer).Buffer})
 		}
 	}
-	return k.(DriverKernel).LaunchRaw(l.Queue, cl.Global(groups*groupSize).Local(groupSize), l.all, options...)
+	return k.(DriverKernel).LaunchRaw(l.Queue, cl.Global(groups*groupSize).Local(groupSize), l.all)
 }

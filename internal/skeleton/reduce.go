@@ -126,7 +126,7 @@ func (r *Reduce) runGPU(q Queue, t Table) error {
 	if r.spec.Down {
 		// Enough teams side by side to fill a memory transaction; more members only
 		// where the rows are too few for that.
-		members = max(min(members, r.group/32, r.group), r.group/ceilPower(height), 1)
+		members = max(min(members, r.group/32), r.group/ceilPower(height), 1)
 	}
 	strips := divideUp(height, r.group/members)
 	busy := min(r.tuning.groupsPerUnit*r.target.Units/strips, length/(members*r.tuning.batch))
