@@ -7,9 +7,9 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-// MaxNesting is how deep brackets, signs and powers may nest. A long chain such as
+// maxNesting is how deep brackets, signs and powers may nest. A long chain such as
 // a + b + c + … is not nesting, and has no limit.
-const MaxNesting = 200
+const maxNesting = 200
 
 // Vars gives a formula's names their values, which hide NumPy's names. A value is one of:
 //

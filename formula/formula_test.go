@@ -94,10 +94,10 @@ func TestNestingHasALimit(t *testing.T) {
 		nest := func(n int) error {
 			return formula.Expr(strings.Repeat(form[0], n)+"1"+strings.Repeat(form[1], n), nil).Err()
 		}
-		if err := nest(formula.MaxNesting); err != nil {
+		if err := nest(200); err != nil {
 			t.Errorf("%q at the limit: %v", form[0], err)
 		}
-		for _, n := range []int{formula.MaxNesting + 1, 1 << 16} {
+		for _, n := range []int{201, 1 << 16} {
 			if err := nest(n); err == nil || !strings.Contains(err.Error(), "limit of 200") {
 				t.Errorf("%q %d deep: got %v", form[0], n, err)
 			}

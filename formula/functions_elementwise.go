@@ -50,14 +50,14 @@ func init() {
 	operator("//", "floor_divide", nd.FloorDiv)
 	operator("%", "remainder mod", nd.Mod)
 	operator("**", "power pow", nd.Pow)
-	binary("fmod", nd.Fmod)
+	binary("fmod", nd.FMod)
 	binary("float_power", nd.FloatPower)
 	binary("gcd", nd.GCD)
 	binary("lcm", nd.LCM)
 	unary("negative", nd.Neg)
 	unary("positive", nd.Positive)
 	unary("abs absolute", nd.Abs)
-	unary("fabs", nd.Fabs)
+	unary("fabs", nd.FAbs)
 	unary("sign", nd.Sign)
 	unary("square", nd.Square)
 	unary("reciprocal", nd.Reciprocal)
@@ -112,19 +112,19 @@ func init() {
 		return c.checked(nd.Where(c.first(), branches[0], branches[1]))
 	})
 	define("nan_to_num(x, copy=True, nan=0.0, posinf=None, neginf=None)", func(c *call) nd.Expr {
-		options := []nd.NanToNumOption{nd.NaNTo(c.arg("nan").float())}
+		options := []nd.NaNToNumOption{nd.NaNTo(c.arg("nan").float())}
 		if to := c.arg("posinf"); to.given() {
 			options = append(options, nd.PosInfTo(to.float()))
 		}
 		if to := c.arg("neginf"); to.given() {
 			options = append(options, nd.NegInfTo(to.float()))
 		}
-		return nd.NanToNum(c.first(), options...)
+		return nd.NaNToNum(c.first(), options...)
 	})
 }
 
 func isClose(c *call) nd.Expr {
-	options := []nd.CloseOption{nd.RTol(c.arg("rtol").float()), nd.ATol(c.arg("atol").float())}
+	options := []nd.IsCloseOption{nd.RTol(c.arg("rtol").float()), nd.ATol(c.arg("atol").float())}
 	if c.arg("equal_nan").truth() {
 		options = append(options, nd.EqualNaN)
 	}

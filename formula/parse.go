@@ -60,8 +60,8 @@ func (p *parser) unexpected(wanted string) {
 
 // nested parses something one level deeper than the token that opens it.
 func (p *parser) nested(opener token, parse func()) {
-	if p.depth++; p.depth > MaxNesting {
-		opener.at.failf("the formula nests deeper than the limit of %d; name its parts, as in t = ...;", MaxNesting)
+	if p.depth++; p.depth > maxNesting {
+		opener.at.failf("the formula nests deeper than the limit of %d; name its parts, as in t = ...;", maxNesting)
 	}
 	parse()
 	p.depth--

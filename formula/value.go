@@ -89,8 +89,8 @@ func sequenceOf(at position, list bool, items ...value) sequence {
 			s.weight, s.depth = s.weight+inner.weight, max(s.depth, inner.depth+1)
 		}
 	}
-	if s.weight > maxItems || s.depth > MaxNesting {
-		at.failf("a %s may have at most %d items, nested %d deep", s.kind(), maxItems, MaxNesting)
+	if s.weight > maxItems || s.depth > maxNesting {
+		at.failf("a %s may have at most %d items, nested %d deep", s.kind(), maxItems, maxNesting)
 	}
 	return s
 }

@@ -41,8 +41,8 @@ func Mod[A, B Operand](a A, b B) Expr {
 // DivMod returns [FloorDiv] and [Mod] of a and b.
 func DivMod[A, B Operand](a A, b B) (quotient, remainder Expr) { return FloorDiv(a, b), Mod(a, b) }
 
-// Fmod returns the remainder that has the sign of a, as that of Go's % has.
-func Fmod[A, B Operand](a A, b B) Expr {
+// FMod returns the remainder that has the sign of a, as that of Go's % has.
+func FMod[A, B Operand](a A, b B) Expr {
 	return applyBinary(graph.OpFmod, AsExpr(a), AsExpr(b))
 }
 
@@ -71,8 +71,8 @@ func Abs[A Operand](x A) Expr {
 	return unaryOperator(graph.OpAbs, e)
 }
 
-// Fabs returns |x| as a float. It refuses complex numbers.
-func Fabs[A Operand](x A) Expr { return composeUnary(graph.Floats, AsExpr(x), Abs) }
+// FAbs returns |x| as a float. It refuses complex numbers.
+func FAbs[A Operand](x A) Expr { return composeUnary(graph.Floats, AsExpr(x), Abs) }
 
 // Sign returns -1, 0 or 1, NaN for NaN, and x/|x| for a complex x.
 func Sign[A Operand](x A) Expr { return applyUnary(graph.OpSign, AsExpr(x)) }

@@ -133,8 +133,8 @@ func classify(op graph.Op, x Expr, forIntegers graph.Op) Expr {
 	return applyUnary(op, x)
 }
 
-// CloseOption is an option of [IsClose]: [RTol], [ATol] or [EqualNaN].
-type CloseOption func(*closeness)
+// IsCloseOption is an option of [IsClose]: [RTol], [ATol] or [EqualNaN].
+type IsCloseOption func(*closeness)
 
 type closeness struct {
 	relative, absolute float64
@@ -142,17 +142,17 @@ type closeness struct {
 }
 
 // RTol sets the tolerance of [IsClose] as a fraction of |b|. The default is 1e-5.
-func RTol(tolerance float64) CloseOption { return func(c *closeness) { c.relative = tolerance } }
+func RTol(tolerance float64) IsCloseOption { return func(c *closeness) { c.relative = tolerance } }
 
 // ATol sets the absolute tolerance of [IsClose]. The default is 1e-8.
-func ATol(tolerance float64) CloseOption { return func(c *closeness) { c.absolute = tolerance } }
+func ATol(tolerance float64) IsCloseOption { return func(c *closeness) { c.absolute = tolerance } }
 
 // EqualNaN makes [IsClose] count two NaNs as close.
-var EqualNaN CloseOption = func(c *closeness) { c.equalNaN = true }
+var EqualNaN IsCloseOption = func(c *closeness) { c.equalNaN = true }
 
 // IsClose reports whether |a - b| <= atol + rtol*|b|. An infinity is close only
 // to itself.
-func IsClose[A, B Operand](a A, b B, options ...CloseOption) Expr {
+func IsClose[A, B Operand](a A, b B, options ...IsCloseOption) Expr {
 	c := closeness{relative: 1e-5, absolute: 1e-8}
 	for _, option := range options {
 		if option != nil {
@@ -171,27 +171,27 @@ func IsClose[A, B Operand](a A, b B, options ...CloseOption) Expr {
 	return near
 }
 
-// NanToNumOption is an option of [NanToNum]: [NaNTo], [PosInfTo] or [NegInfTo].
-type NanToNumOption func(*replacements)
+// NaNToNumOption is an option of [NaNToNum]: [NaNTo], [PosInfTo] or [NegInfTo].
+type NaNToNumOption func(*replacements)
 
 type replacements struct{ nan, posInf, negInf float64 }
 
-// NaNTo sets what [NanToNum] puts in place of NaN.
-func NaNTo(x float64) NanToNumOption { return func(r *replacements) { r.nan = x } }
+// NaNTo sets what [NaNToNum] puts in place of NaN.
+func NaNTo(x float64) NaNToNumOption { return func(r *replacements) { r.nan = x } }
 
-// PosInfTo sets what [NanToNum] puts in place of +Inf.
-func PosInfTo(x float64) NanToNumOption { return func(r *replacements) { r.posInf = x } }
+// PosInfTo sets what [NaNToNum] puts in place of +Inf.
+func PosInfTo(x float64) NaNToNumOption { return func(r *replacements) { r.posInf = x } }
 
-// NegInfTo sets what [NanToNum] puts in place of -Inf.
-func NegInfTo(x float64) NanToNumOption { return func(r *replacements) { r.negInf = x } }
+// NegInfTo sets what [NaNToNum] puts in place of -Inf.
+func NegInfTo(x float64) NaNToNumOption { return func(r *replacements) { r.negInf = x } }
 
 var largestFloat = map[graph.Type]float64{
 	graph.Float16: 65504, graph.Float32: math.MaxFloat32, graph.Float64: math.MaxFloat64,
 }
 
-// NanToNum replaces NaN with 0, and each infinity with the finite number of its
+// NaNToNum replaces NaN with 0, and each infinity with the finite number of its
 // sign that is largest in size. It treats the parts of a complex x separately.
-func NanToNum[A Operand](x A, options ...NanToNumOption) Expr {
+func NaNToNum[A Operand](x A, options ...NaNToNumOption) Expr {
 	e := strong(AsExpr(x))
 	if hasType(e, graph.Bools|graph.Integers) {
 		return e

@@ -77,7 +77,7 @@ func TestNilAndZeroValuesAreErrors(t *testing.T) {
 	var none *nd.Array
 	for _, v := range []nd.Value{nil, none, nd.Expr{}, &nd.Array{}} {
 		for i, e := range []nd.Expr{
-			nd.Sum(v), nd.Max(v), nd.NanMin(v), nd.ArgMax(v), nd.NanArgMax(v), nd.Mean(v), nd.NanVar(v), nd.Norm(v), nd.Dot(x, v),
+			nd.Sum(v), nd.Max(v), nd.NaNMin(v), nd.ArgMax(v), nd.NaNArgMax(v), nd.Mean(v), nd.NaNVar(v), nd.Norm(v), nd.Dot(x, v),
 			nd.Take(v, x), nd.Take(x, v), nd.At(x, v), nd.TakeAlongAxis(v, x, 0), nd.Concat(0, x, v), nd.Stack(0, v, x), nd.Roll(v, 1),
 			nd.Diff(v, 1), nd.Pad(v, nil), nd.Tile(v, 2), nd.Repeat(v, 2, 0), nd.ZerosLike(v), nd.FullLike(v, 1),
 		} {

@@ -129,14 +129,14 @@ func Prod(x Value, options ...SumOption) Expr {
 	return r.total(graph.OpMul, 1, r.numeric())
 }
 
-// NanSum is [Sum] with each NaN taken as 0.
-func NanSum(x Value, options ...SumOption) Expr {
+// NaNSum is [Sum] with each NaN taken as 0.
+func NaNSum(x Value, options ...SumOption) Expr {
 	r := newReduction(x, options)
 	return r.total(graph.OpAdd, 0, replaceNaN(r.numeric(), 0))
 }
 
-// NanProd is [Prod] with each NaN taken as 1.
-func NanProd(x Value, options ...SumOption) Expr {
+// NaNProd is [Prod] with each NaN taken as 1.
+func NaNProd(x Value, options ...SumOption) Expr {
 	r := newReduction(x, options)
 	return r.total(graph.OpMul, 1, replaceNaN(r.numeric(), 1))
 }
@@ -176,16 +176,16 @@ func Max(x Value, options ...ReduceOption) Expr {
 	return r.extreme(graph.OpMaximum, math.Inf(-1))
 }
 
-// NanMin is [Min] of the elements that are not NaN, or NaN if all are.
-func NanMin(x Value, options ...ReduceOption) Expr {
+// NaNMin is [Min] of the elements that are not NaN, or NaN if all are.
+func NaNMin(x Value, options ...ReduceOption) Expr {
 	if r := newReduction(x, options); inexact(r.x.DType().t) {
 		return r.extreme(graph.OpFMin, math.NaN())
 	}
 	return Min(x, options...)
 }
 
-// NanMax is [Max] of the elements that are not NaN, or NaN if all are.
-func NanMax(x Value, options ...ReduceOption) Expr {
+// NaNMax is [Max] of the elements that are not NaN, or NaN if all are.
+func NaNMax(x Value, options ...ReduceOption) Expr {
 	if r := newReduction(x, options); inexact(r.x.DType().t) {
 		return r.extreme(graph.OpFMax, math.NaN())
 	}
@@ -225,16 +225,16 @@ func (r *reduction) positionSkippingNaN(op graph.Op, identity float64) Expr {
 	return built(graph.Check(at.node, some.node, "all the elements of a slice are NaN", graph.Int(0), graph.Int(0)))
 }
 
-// NanArgMin is [ArgMin] with each NaN taken as +Inf. If all are NaN, the evaluation
+// NaNArgMin is [ArgMin] with each NaN taken as +Inf. If all are NaN, the evaluation
 // fails with [ErrData].
-func NanArgMin(x Value, options ...ReduceOption) Expr {
+func NaNArgMin(x Value, options ...ReduceOption) Expr {
 	r := newReduction(x, options)
 	return r.positionSkippingNaN(graph.OpMinimum, math.Inf(1))
 }
 
-// NanArgMax is [ArgMax] with each NaN taken as -Inf. If all are NaN, the evaluation
+// NaNArgMax is [ArgMax] with each NaN taken as -Inf. If all are NaN, the evaluation
 // fails with [ErrData].
-func NanArgMax(x Value, options ...ReduceOption) Expr {
+func NaNArgMax(x Value, options ...ReduceOption) Expr {
 	r := newReduction(x, options)
 	return r.positionSkippingNaN(graph.OpMaximum, math.Inf(-1))
 }

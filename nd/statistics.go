@@ -40,8 +40,8 @@ func average(x Value, options []SumOption, skipNaN bool) Expr {
 // [DType] says otherwise. The mean of nothing is NaN.
 func Mean(x Value, options ...SumOption) Expr { return average(x, options, false) }
 
-// NanMean is [Mean] of the elements that are not NaN.
-func NanMean(x Value, options ...SumOption) Expr { return average(x, options, true) }
+// NaNMean is [Mean] of the elements that are not NaN.
+func NaNMean(x Value, options ...SumOption) Expr { return average(x, options, true) }
 
 // variance takes two passes, as NumPy does, so that a large mean costs no precision.
 func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
@@ -83,14 +83,14 @@ func Std(x Value, options ...VarOption) Expr {
 	return Sqrt(v).AsType(t)
 }
 
-// NanVar is [Var] of the elements that are not NaN.
-func NanVar(x Value, options ...VarOption) Expr {
+// NaNVar is [Var] of the elements that are not NaN.
+func NaNVar(x Value, options ...VarOption) Expr {
 	v, t := variance(x, options, true)
 	return v.AsType(t)
 }
 
-// NanStd is [Std] of the elements that are not NaN.
-func NanStd(x Value, options ...VarOption) Expr {
+// NaNStd is [Std] of the elements that are not NaN.
+func NaNStd(x Value, options ...VarOption) Expr {
 	v, t := variance(x, options, true)
 	return Sqrt(v).AsType(t)
 }

@@ -34,9 +34,6 @@ func NewThreefry(seed uint64) *Generator {
 // able to repeat a run, keep its [Generator.MarshalText].
 func NewUnseeded() *Generator { return New(rand.Uint64()).Substream(rand.Uint64()) }
 
-// NewUnseededThreefry is [NewUnseeded] for Threefry.
-func NewUnseededThreefry() *Generator { return NewThreefry(rand.Uint64()).Substream(rand.Uint64()) }
-
 // Substream returns an independent generator, the same one for the same id,
 // however much has been drawn from g; only a [Generator.Skip] past a multiple of
 // 2⁶⁴ blocks changes it. It leaves g as it is. A substream can have substreams of

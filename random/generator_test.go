@@ -113,12 +113,10 @@ func TestSubstreamIgnoresWhatWasDrawn(t *testing.T) {
 }
 
 func TestUnseededGeneratorsDifferAndCanBeSaved(t *testing.T) {
-	for name, create := range map[string]func() *random.Generator{"philox": random.NewUnseeded, "threefry": random.NewUnseededThreefry} {
-		g := create()
-		saved := restore(t, g.String())
-		if x := g.Uint64(); x == create().Uint64() || x != saved.Uint64() || !strings.HasPrefix(g.String(), name) {
-			t.Errorf("%s: %s", name, g)
-		}
+	g := random.NewUnseeded()
+	saved := restore(t, g.String())
+	if x := g.Uint64(); x == random.NewUnseeded().Uint64() || x != saved.Uint64() || !strings.HasPrefix(g.String(), "philox") {
+		t.Errorf("the generator is %s", g)
 	}
 }
 

@@ -21,7 +21,7 @@ var luxuryLevels = [...]int{24, 48, 97, 223, 389}
 
 // Ranlux is Lüscher's RANLUX, run as many independent streams whose state lives on
 // a device. Element i of each array that it fills comes from stream i mod
-// [Streams], so its values depend on that number but not on the device.
+// [RanluxStreams], so its values depend on that number but not on the device.
 //
 // Its methods queue their work and return, as [nd.Assign] does. They are safe from
 // many goroutines.
@@ -55,9 +55,9 @@ func LuxuryP(p int) RanluxOption {
 	}}
 }
 
-// Streams sets the number of streams, from 1 to 2²². The default is 65,536. Each
+// RanluxStreams sets the number of streams, from 1 to 2²². The default is 65,536. Each
 // takes 108 bytes, and a device can work on all of them at once.
-func Streams(n int) RanluxOption {
+func RanluxStreams(n int) RanluxOption {
 	return RanluxOption{func(s *ranluxSettings) error {
 		s.streams = n
 		return s.check()
@@ -211,9 +211,9 @@ func (r *Ranlux) Integers(ctx context.Context, dst *nd.Array, low, high int64) e
 	return r.integers(ctx, "Integers", dst, signed(low), signed(high))
 }
 
-// Unsigned is [Ranlux.Integers] for ends that an int64 cannot hold.
-func (r *Ranlux) Unsigned(ctx context.Context, dst *nd.Array, low, high uint64) error {
-	return r.integers(ctx, "Unsigned", dst, integer{bits: low}, integer{bits: high})
+// UnsignedIntegers is [Ranlux.Integers] for ends that an int64 cannot hold.
+func (r *Ranlux) UnsignedIntegers(ctx context.Context, dst *nd.Array, low, high uint64) error {
+	return r.integers(ctx, "UnsignedIntegers", dst, integer{bits: low}, integer{bits: high})
 }
 
 func (r *Ranlux) integers(ctx context.Context, name string, dst *nd.Array, low, high integer) error {
@@ -237,9 +237,9 @@ func (r *Ranlux) Bits(ctx context.Context, dst *nd.Array) error {
 	})
 }
 
-// Values fills a uint32 array with the generator's own 24-bit values.
-func (r *Ranlux) Values(ctx context.Context, dst *nd.Array) error {
-	return r.fill("Values", dst, needType(nd.Uint32), func(n int, _ nd.DType) error {
+// Raw fills a uint32 array with the generator's own 24-bit values.
+func (r *Ranlux) Raw(ctx context.Context, dst *nd.Array) error {
+	return r.fill("Raw", dst, needType(nd.Uint32), func(n int, _ nd.DType) error {
 		return luxIntegersRun(ctx, n, r.streams, r.p, dst, 24, everyWord)
 	})
 }

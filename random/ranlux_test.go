@@ -25,13 +25,13 @@ func TestRanluxSettings(t *testing.T) {
 		t.Errorf("by default p and the number of streams are %v", got)
 	}
 	for level, p := range []uint32{24, 48, 97, 223, 389} {
-		if got := settings(random.Luxury(level), random.Streams(2)); got != [2]uint32{p, 2} {
+		if got := settings(random.Luxury(level), random.RanluxStreams(2)); got != [2]uint32{p, 2} {
 			t.Errorf("level %d gives %v", level, got)
 		}
 	}
 	for want, option := range map[string]random.RanluxOption{
 		"level, -1": random.Luxury(-1), "level, 5": random.Luxury(5), "p, 23": random.LuxuryP(23), "p, 4097": random.LuxuryP(4097),
-		"streams, 0": random.Streams(0), "streams, 1099511627776": random.Streams(1 << 40),
+		"streams, 0": random.RanluxStreams(0), "streams, 1099511627776": random.RanluxStreams(1 << 40),
 	} {
 		if _, err := random.NewRanlux(ndtest.Device(t), 1, option); !errors.Is(err, random.ErrParameter) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -78,7 +78,7 @@ func TestRanluxUniformsAreStrictlyInside(t *testing.T) {
 }
 
 func TestRanluxMistakesAreNamedAndLeaveTheState(t *testing.T) {
-	ctx, g, closed := t.Context(), newRanlux(t, 1, random.Streams(2)), newRanlux(t, 1, random.Streams(2))
+	ctx, g, closed := t.Context(), newRanlux(t, 1, random.RanluxStreams(2)), newRanlux(t, 1, random.RanluxStreams(2))
 	check(t, closed.Close())
 	before := must(g.Save(ctx))(t)
 	x, n := empty(t, nd.Float32, 4), empty(t, nd.Int64, 2, 2)
@@ -89,9 +89,9 @@ func TestRanluxMistakesAreNamedAndLeaveTheState(t *testing.T) {
 		"the scale, NaN":                                                    g.Exponential(ctx, x, math.NaN()),
 		"the probability, -1":                                               g.Bernoulli(ctx, empty(t, nd.Bool, 1), -1),
 		"from 3 to 3 is empty":                                              g.Integers(ctx, n, 3, 3),
-		"does not fit int64":                                                g.Unsigned(ctx, n, 0, math.MaxUint64),
+		"does not fit int64":                                                g.UnsignedIntegers(ctx, n, 0, math.MaxUint64),
 		"float32 or float64, not int64":                                     g.Normal(ctx, n, 0, 1),
-		"uint32, not float32":                                               g.Values(ctx, x),
+		"uint32, not float32":                                               g.Raw(ctx, x),
 		"one axis, not 2":                                                   g.Permutation(ctx, n),
 		"nil":                                                               g.Bits(ctx, nil),
 		"closed":                                                            closed.Bits(ctx, n),

@@ -155,7 +155,7 @@ func (r recorded) fill(t testing.TB, g *random.Ranlux, dst *nd.Array) error {
 		return g.Permutation(ctx, dst)
 	case r.Type == "uint64":
 		low, high := r.unsigned(t)
-		return g.Unsigned(ctx, dst, low, high)
+		return g.UnsignedIntegers(ctx, dst, low, high)
 	}
 	low, high := r.signed(t)
 	return g.Integers(t.Context(), dst, low, high)
@@ -343,14 +343,14 @@ func empty(t testing.TB, dtype nd.DType, shape ...int) *nd.Array {
 func ranluxValues(t *testing.T, g *random.Ranlux, n int) []uint32 {
 	t.Helper()
 	dst := empty(t, nd.Uint32, n)
-	check(t, g.Values(t.Context(), dst))
+	check(t, g.Raw(t.Context(), dst))
 	return ndtest.Get[uint32](t, ndtest.Device(t), dst)
 }
 
 func TestRanluxMatchesTheReference(t *testing.T) {
 	for _, s := range loadReference(t).Ranlux {
 		t.Run(fmt.Sprint(s.P), func(t *testing.T) {
-			g := newRanlux(t, s.Seed, random.LuxuryP(s.P), random.Streams(s.Streams))
+			g := newRanlux(t, s.Seed, random.LuxuryP(s.P), random.RanluxStreams(s.Streams))
 			if got := hex.EncodeToString(must(g.Save(t.Context()))(t)); got != s.Start {
 				t.Fatalf("the first state is\n%s, want\n%s", got, s.Start)
 			}
@@ -377,14 +377,14 @@ func TestRanluxMatchesTheReference(t *testing.T) {
 func TestRanluxStreamZeroIsGSLs(t *testing.T) {
 	skipSimulator(t)
 	for _, c := range loadReference(t).GSL {
-		if got := digest(t, ranluxValues(t, newRanlux(t, c.Seed, random.Luxury(c.Level), random.Streams(1)), 2000)); got != c.Digest {
+		if got := digest(t, ranluxValues(t, newRanlux(t, c.Seed, random.Luxury(c.Level), random.RanluxStreams(1)), 2000)); got != c.Digest {
 			t.Errorf("seed %d at level %d has the digest %s, want %s", c.Seed, c.Level, got, c.Digest)
 		}
 	}
-	if got := ranluxValues(t, newRanlux(t, 314159265, random.Luxury(3), random.Streams(2)), 20_000)[2*9999]; got != 12077992 {
+	if got := ranluxValues(t, newRanlux(t, 314159265, random.Luxury(3), random.RanluxStreams(2)), 20_000)[2*9999]; got != 12077992 {
 		t.Errorf("at level 3 the 10,000th value is %d, want 12077992", got)
 	}
-	if got := ranluxValues(t, newRanlux(t, 314159265, random.Streams(1)), 10_000)[9999]; got != 165942 {
+	if got := ranluxValues(t, newRanlux(t, 314159265, random.RanluxStreams(1)), 10_000)[9999]; got != 165942 {
 		t.Errorf("at the default level the 10,000th value is %d, want 165942", got)
 	}
 }

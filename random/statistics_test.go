@@ -185,7 +185,7 @@ func TestDistributions(t *testing.T) {
 		})
 		t.Run("Ranlux/"+name, func(t *testing.T) {
 			dst := empty(t, l.draw.dtype(), sampleSize(t, false))
-			check(t, l.draw.fill(t, newRanlux(t, uint64(i), random.Streams(1000)), dst))
+			check(t, l.draw.fill(t, newRanlux(t, uint64(i), random.RanluxStreams(1000)), dst))
 			l.test(t, floats(t, dst))
 		})
 	}
@@ -242,7 +242,7 @@ func TestLanesAndSubstreamsAreIndependent(t *testing.T) {
 	allIndependent(t, "normal lanes", deal(normals, 4))
 
 	dst := empty(t, nd.Float32, n)
-	check(t, newRanlux(t, 1, random.Streams(5)).Uniform(t.Context(), dst, 0, 1))
+	check(t, newRanlux(t, 1, random.RanluxStreams(5)).Uniform(t.Context(), dst, 0, 1))
 	allIndependent(t, "RANLUX streams", deal(floats(t, dst), 5))
 }
 
@@ -251,7 +251,7 @@ func TestPermutationsAreUniform(t *testing.T) {
 	skipDrivers(t)
 	n := sampleSize(t, false)
 	dst := empty(t, nd.Int64, n)
-	check(t, newRanlux(t, 1, random.Streams(100)).Permutation(t.Context(), dst))
+	check(t, newRanlux(t, 1, random.RanluxStreams(100)).Permutation(t.Context(), dst))
 	for _, v := range []nd.Value{random.Permutation(random.New(1), n), dst} {
 		order := floats(t, v)
 		counts := make([]float64, 6)

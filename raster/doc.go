@@ -1,6 +1,6 @@
 // Package raster moves images between Go's [image.Image], PNG and JPEG files, and arrays.
 //
-//	photo, err := raster.Load(dev, "in.jpg")
+//	photo, err := raster.Load(ctx, dev, "in.jpg")
 //	err = raster.Save(ctx, dev, "out.png", nd.Sub(255, photo.Slice("::2, ::2")))
 //
 // An image is an array of rows, in the shape that Python's imageio gives it:
@@ -13,5 +13,5 @@
 // The elements are uint8, or uint16 where the image has 16 bits a channel, or bool for a
 // PNG of one bit. Colours are not premultiplied by alpha. A palette is looked up, and
 // gives alpha only if one of its colours is transparent. YCbCr and CMYK become RGB.
-// As in Pillow, neither a colour profile nor an EXIF orientation is applied.
+// As in Pillow, neither a colour profile nor an EXIF orientation is applied. An image has at most 2²⁸ pixels.
 package raster

@@ -18,12 +18,15 @@ import (
 
 // Load reads a PNG or JPEG file, or one of any format that the program has registered
 // with package image, into a new array. The array has the channels that the file has.
-func Load(dev *nd.Device, path string) (*nd.Array, error) {
+func Load(ctx context.Context, dev *nd.Device, path string) (*nd.Array, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("raster: %w", err)
 	}
 	img, l, err := decode(data)
+	if err == nil && ctx != nil {
+		err = ctx.Err()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("raster: %s: %w", path, err)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-// MaxPixels is the size of the largest image. A few bytes of a damaged file can ask for more.
-const MaxPixels = 1 << 28
+// maxPixels is the size of the largest image. A few bytes of a damaged file can ask for more.
+const maxPixels = 1 << 28
 
 // layout says which of an image's channels its array has.
 type layout struct {
@@ -59,8 +59,8 @@ func FromImage(dev *nd.Device, img image.Image) (*nd.Array, error) {
 }
 
 func checkSize(width, height int) error {
-	if float64(width)*float64(height) > MaxPixels {
-		return fmt.Errorf("%d by %d pixels are more than the limit of %d", width, height, MaxPixels)
+	if float64(width)*float64(height) > maxPixels {
+		return fmt.Errorf("%d by %d pixels are more than the limit of %d", width, height, maxPixels)
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func TestLoadMatchesPillow(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := raster.Load(dev, filepath.Join("testdata", name))
+		got, err := raster.Load(t.Context(), dev, filepath.Join("testdata", name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -85,7 +85,7 @@ func TestSavedImagesLoadAgain(t *testing.T) {
 			if err := raster.Save(t.Context(), dev, path, c.saved); err != nil {
 				t.Fatal(err)
 			}
-			got, err := raster.Load(dev, path)
+			got, err := raster.Load(t.Context(), dev, path)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -125,7 +125,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		if err := os.WriteFile(path, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := raster.Load(dev, path); err == nil || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), path) {
+		if _, err := raster.Load(t.Context(), dev, path); err == nil || !strings.Contains(err.Error(), says) || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v, want the path and %q", err, says)
 		}
 	}

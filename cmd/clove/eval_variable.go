@@ -50,7 +50,7 @@ func (v variable) bind(ctx context.Context, dev *nd.Device, vars formula.Vars) (
 	case archive != nil:
 		vars[v.name], err = v.loadMember(ctx, dev, archive[1], archive[2])
 	case format == ".png" || format == ".jpg" || format == ".jpeg":
-		vars[v.name], err = raster.Load(dev, v.source)
+		vars[v.name], err = raster.Load(ctx, dev, v.source)
 	default:
 		if vars[v.name], err = npy.Load(ctx, dev, v.source); format != ".npy" && errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%q is neither a file nor a number such as 3, -1.5e3 or 2+1j", v.source)

@@ -190,7 +190,7 @@ def named(names: str, renamed: dict[str, Function]) -> dict[str, Function]:
 
 
 UNARY = named(
-    """Positive Abs Fabs Square Invert IsNaN IsInf IsFinite Real Imag Conj Angle Sqrt Cbrt Exp Log Log2 Log10
+    """Positive Abs FAbs Square Invert IsNaN IsInf IsFinite Real Imag Conj Angle Sqrt Cbrt Exp Log Log2 Log10
     ArcSin ArcCos ArcTan Sinh Cosh Tanh ArcSinh ArcCosh ArcTanh Deg2Rad Rad2Deg Floor Ceil Trunc
     Rint SignBit Spacing""",
     {
@@ -200,8 +200,8 @@ UNARY = named(
         "Neg": np.negative,
         "BitwiseCount": np.bitwise_count,
         "LogicalNot": np.logical_not,
-        "NanToNum": np.nan_to_num,
-        "NanToNum(1,2,-3)": lambda x: np.nan_to_num(x, nan=1, posinf=2, neginf=-3),
+        "NaNToNum": np.nan_to_num,
+        "NaNToNum(1,2,-3)": lambda x: np.nan_to_num(x, nan=1, posinf=2, neginf=-3),
         "Sign": corrected(np.sign, extended(np.sign)),
         "Reciprocal": corrected(reciprocal, extended(np.reciprocal)),
         "Exp2": well_conditioned(np.exp2, lambda z: np.clongdouble(z) * math.log(2)),
@@ -248,7 +248,7 @@ def alternate(a: Operand, b: Operand) -> Array:
 
 
 BINARY = named(
-    """Add Mod Fmod GCD LCM Equal Less Greater Minimum Maximum FMin FMax IsClose Hypot LogAddExp LogAddExp2
+    """Add Mod FMod GCD LCM Equal Less Greater Minimum Maximum FMin FMax IsClose Hypot LogAddExp LogAddExp2
     ArcTan2 Ldexp CopySign NextAfter Heaviside""",
     {
         "Sub": np.subtract,
