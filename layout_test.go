@@ -13,7 +13,7 @@ const module = "github.com/clove/clove"
 // and those below. A folder's entry covers those within it.
 var layers = [][]string{
 	{"", "cmd", "examples", "internal/translate/speed"},
-	{"formula", "check"},
+	{"formula", "check", "internal/selftest"},
 	{"npy", "random", "special", "kernel", "raster", "internal/ndtest"},
 	{"nd"},
 	{"internal/translate"},
@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/plan"},
 	{"internal/graph", "internal/cltest"},
 	{"cl"},
-	{"internal/opencl", "internal/cmath", "internal/atomicfile", "internal/stamp", "kmath"},
+	{"internal/opencl", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
 }
 
 func layerOf(path string) int {
