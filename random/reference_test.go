@@ -354,6 +354,8 @@ func TestRanluxMatchesTheReference(t *testing.T) {
 			if got := hex.EncodeToString(must(g.Save(t.Context()))(t)); got != s.Start {
 				t.Fatalf("the first state is\n%s, want\n%s", got, s.Start)
 			}
+			g = must(random.RestoreRanlux(ndtest.Device(t), must(hex.DecodeString(s.Start))(t)))(t)
+			defer g.Close()
 			for i, r := range s.Draws {
 				dst := empty(t, r.dtype(), r.count())
 				if r.Kind == "permutation" && !everything(t) {
