@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/plan"},
 	{"internal/graph", "internal/cltest"},
 	{"cl"},
-	{"internal/opencl", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
+	{"internal/opencl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
 }
 
 func layerOf(path string) int {

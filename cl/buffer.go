@@ -72,6 +72,7 @@ func newBuffer[T any](name string, c *Context, n int, host unsafe.Pointer, use M
 	if err != nil {
 		return nil, err
 	}
+	defer c.recordUpload(use, size)()
 	// OpenCL has no empty buffers, so an empty Buffer has no cl_mem.
 	var raw uintptr
 	if n > 0 {

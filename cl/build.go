@@ -55,12 +55,13 @@ type cachedProgram struct {
 	Params   map[string][]Param
 }
 
-func (c *Context) build(name, source string, r *recipe) (*Program, error) {
+func (c *Context) build(name, source string, r *recipe) (result *Program, _ error) {
 	o, err := c.ref().acquire(name, "context")
 	if err != nil {
 		return nil, err
 	}
 	defer o.drop()
+	defer c.recordBuild()(&result)
 	x, err := expand(source, r)
 	if err != nil {
 		return nil, err

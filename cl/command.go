@@ -39,6 +39,8 @@ type command struct {
 	pin *runtime.Pinner
 	// blocking says that the driver's call waits for the command.
 	blocking bool
+	// recording is set if the command is profiled.
+	recording *recording
 	// more says that further steps follow.
 	more   bool
 	event  uintptr
@@ -191,6 +193,9 @@ func (c *command) runMap(f opencl.Func, args ...uintptr) (unsafe.Pointer, error)
 	}
 	address := c.queue.context.api.Invoke(f, append(c.frame(args), uintptr(unsafe.Pointer(&c.status))))
 	if err := check(f, uintptr(c.status)); err != nil {
+		if c.recording != nil {
+			c.endRecording(true)
+		}
 		return nil, err
 	}
 	return opencl.Pointer(address), c.finish(nil)
@@ -203,14 +208,21 @@ func (c *command) frame(args []uintptr) []uintptr {
 		c.queue.awaitUserEvents()
 	}
 	var event uintptr
-	if len(c.records) > 0 || len(c.owners) > 0 || c.pin != nil {
+	if len(c.records) > 0 || len(c.owners) > 0 || c.pin != nil || c.recording != nil {
 		event = uintptr(unsafe.Pointer(&c.event))
 	}
-	frame := append(make([]uintptr, 0, len(args)+5), c.queue.handle.obj.raw)
+	queue := c.queue.handle.obj.raw
+	if c.recording != nil {
+		queue = c.beginRecording()
+	}
+	frame := append(make([]uintptr, 0, len(args)+5), queue)
 	return append(append(frame, args...), uintptr(len(c.wait)), uintptr(first(c.wait)), event)
 }
 
 func (c *command) finish(err error) error {
+	if c.recording != nil {
+		c.endRecording(err != nil)
+	}
 	c.queue.queued()
 	if c.blocking {
 		c.queue.flushOutput()

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/profile"
 )
 
 // A Context holds memory and programs for one or more devices of a platform.
@@ -14,6 +15,7 @@ type Context struct {
 	devices []*Device
 	// unsetEvents counts the user events that have not been completed.
 	unsetEvents atomic.Int64
+	recorder    profile.Slot
 }
 
 // NewContext makes a context for the given devices, or with none, for

@@ -16,6 +16,7 @@ func (b *Buffer[T]) Fill(q *Queue, offset, n int, value T, options ...Option) er
 	if c.err != nil || n == 0 {
 		return c.skip()
 	}
+	c.fills(raw, n*elem)
 	start := uintptr(offset * elem)
 	return c.fill(bytesOf([]T{value}), n*elem, filler{
 		pattern: func(pattern []byte, at, size int) {

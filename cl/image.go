@@ -105,6 +105,7 @@ func newImage[T any](name string, c *Context, format ImageFormat, shape ImageSha
 		parent = storage.buffer.handle.obj
 		descriptor.buffer, m.mem.owner = parent.raw, storage.buffer.owner
 	}
+	defer c.recordUpload(storage.use, size)()
 	raw, err := create(c.api, opencl.CreateImage, o.raw, uintptr(all|storage.use),
 		uintptr(unsafe.Pointer(&format)), uintptr(unsafe.Pointer(&descriptor)), uintptr(storage.host))
 	if err != nil {
@@ -234,5 +235,5 @@ func (m *Image[T]) argument(p Param, _ cType) (*otherArg, error) {
 		m.mem.flags&WriteOnly != 0 && p.Access != AccessWriteOnly && p.Access != 0:
 		return nil, mismatch("a %s image", m.mem.flags&kernelAccess)
 	}
-	return &otherArg{handle: &m.mem.handle, context: m.mem.context, what: "image", owner: m.mem.owner, users: m.users}, nil
+	return &otherArg{handle: &m.mem.handle, context: m.mem.context, what: "image", owner: m.mem.owner, users: m.users, size: m.mem.size}, nil
 }

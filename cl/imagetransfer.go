@@ -85,6 +85,7 @@ func (m *Image[T]) transfer(c *command, f opencl.Func, part Box, host []T, block
 	if b.elements == 0 {
 		return c.skip()
 	}
+	c.transfers(f == opencl.EnqueueReadImage, raw, b.elements*sizeOf[T]())
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)),
 		0, 0, uintptr(first(host)))
 }
@@ -112,6 +113,7 @@ func (m *Image[T]) Copy(q *Queue, origin []int, src *Image[T], part Box, options
 	if from.elements == 0 {
 		return c.skip()
 	}
+	c.copies(from.elements * sizeOf[T]())
 	return c.run(opencl.EnqueueCopyImage, srcRaw, dstRaw,
 		uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)), uintptr(unsafe.Pointer(&from.size)))
 }
@@ -136,6 +138,7 @@ func (m *Image[T]) CopyToBuffer(q *Queue, part Box, dst *Buffer[T], offset int, 
 		return c.skip()
 	}
 	buffer, start := dst.mem.copyEnd()
+	c.copies(b.elements * sizeOf[T]())
 	return c.run(opencl.EnqueueCopyImageToBuffer, raw, buffer,
 		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)), uintptr(start+offset*sizeOf[T]()))
 }
@@ -150,6 +153,7 @@ func (m *Image[T]) CopyFromBuffer(q *Queue, part Box, src *Buffer[T], offset int
 		return c.skip()
 	}
 	buffer, start := src.mem.copyEnd()
+	c.copies(b.elements * sizeOf[T]())
 	return c.run(opencl.EnqueueCopyBufferToImage, buffer, raw, uintptr(start+offset*sizeOf[T]()),
 		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
 }
@@ -174,6 +178,7 @@ func (m *Image[T]) Fill(q *Queue, part Box, rgba [4]float64, options ...Option) 
 			color[i] = uint32(int64(x))
 		}
 	}
+	c.fills(raw, b.elements*sizeOf[T]())
 	return c.run(opencl.EnqueueFillImage, raw, uintptr(unsafe.Pointer(&color)), uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
 }
 
@@ -224,6 +229,7 @@ func (m *Image[T]) Map(q *Queue, part Box, mode MapMode, options ...Option) (*Im
 	}
 	var row, slice int
 	c.blocking = true
+	upload := c.maps(mode, m.mem.flags, raw, b.elements*sizeOf[T]())
 	address, err := c.runMap(opencl.EnqueueMapImage, raw, cBool(true), uintptr(mode), uintptr(unsafe.Pointer(&b.origin)),
 		uintptr(unsafe.Pointer(&b.size)), uintptr(unsafe.Pointer(&row)), uintptr(unsafe.Pointer(&slice)))
 	if address == nil {
@@ -236,7 +242,7 @@ func (m *Image[T]) Map(q *Queue, part Box, mode MapMode, options ...Option) (*Im
 	v := &ImageMapping[T]{RowPitch: row / elem, SlicePitch: slice / elem, size: b.size}
 	v.size[0] *= m.format.PixelSize() / elem
 	n := (v.size[2]-1)*v.SlicePitch + (v.size[1]-1)*v.RowPitch + v.size[0]
-	v.Mapping = newMapping[T](q, m.mem.handle.obj, address, n, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
+	v.Mapping = newMapping[T](q, m.mem.handle.obj, address, n, upload, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
 	if err != nil {
 		_ = v.Close()
 		return nil, err

@@ -44,6 +44,7 @@ type otherArg struct {
 	users   *queueSet // if not nil, gets the launch's queue
 	svm     bool
 	address uintptr // of shared memory
+	size    int     // bytes of an image or of shared memory
 }
 
 // A boundArg is an argument as the driver last got it.
@@ -195,7 +196,8 @@ func (p *Program) uniformGroups(d *Device) bool {
 func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) error {
 	k.lock.Lock()
 	defer k.unlock()
-	plain := len(options) == 0
+	recorder := q.recorder()
+	plain := len(options) == 0 && recorder == nil
 	for i := range args {
 		if err := k.bind(i, &args[i]); err != nil {
 			return k.blame(i, err)
@@ -227,6 +229,9 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		}
 		if r.empty() {
 			return c.skip()
+		}
+		if recorder != nil {
+			c.launches(recorder, k, r, args)
 		}
 		err = c.run(opencl.EnqueueNDRangeKernel, k.frame[1:6]...)
 	case !r.empty():

@@ -12,12 +12,13 @@ import (
 
 // Compile compiles OpenCL C without linking it, for [Context.Link]. It does not
 // use the disk cache.
-func (c *Context) Compile(source string, options ...BuildOption) (*Program, error) {
+func (c *Context) Compile(source string, options ...BuildOption) (result *Program, _ error) {
 	o, err := c.ref().acquire("Context.Compile", "context")
 	if err != nil {
 		return nil, err
 	}
 	defer o.drop()
+	defer c.recordBuild()(&result)
 	r := newRecipe(options)
 	x, err := expand(source, r)
 	if err != nil {
@@ -41,13 +42,14 @@ func (p *Program) compile(flags []string) error {
 
 // Link joins compiled programs and libraries into one whose kernels can run, or
 // with Flags("-create-library"), into a library.
-func (c *Context) Link(parts []*Program, options ...BuildOption) (*Program, error) {
+func (c *Context) Link(parts []*Program, options ...BuildOption) (result *Program, _ error) {
 	const name = "Context.Link"
 	o, err := c.ref().acquire(name, "context")
 	if err != nil {
 		return nil, err
 	}
 	defer o.drop()
+	defer c.recordBuild()(&result)
 	r := newRecipe(options)
 	if len(parts) == 0 {
 		r.refuse(name, "there is nothing to link")
@@ -84,12 +86,13 @@ func (c *Context) Link(parts []*Program, options ...BuildOption) (*Program, erro
 // BuildBinary loads what [Program.Binaries] returned, on the same devices and
 // driver. The binaries of a compiled program or a library can be linked again.
 // Drivers trust a binary, and a damaged one can crash them.
-func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (*Program, error) {
+func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (result *Program, _ error) {
 	o, err := c.ref().acquire("Context.BuildBinary", "context")
 	if err != nil {
 		return nil, err
 	}
 	defer o.drop()
+	defer c.recordBuild()(&result)
 	r := newRecipe(options)
 	if r.err != nil {
 		return nil, r.err
@@ -114,13 +117,14 @@ func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (*Progr
 
 // BuildIL builds a SPIR-V module. On a device that takes none, the error is
 // [errors.ErrUnsupported]. It does not use the disk cache.
-func (c *Context) BuildIL(module []byte, options ...BuildOption) (*Program, error) {
+func (c *Context) BuildIL(module []byte, options ...BuildOption) (result *Program, _ error) {
 	const name = "Context.BuildIL"
 	o, err := c.ref().acquire(name, "context")
 	if err != nil {
 		return nil, err
 	}
 	defer o.drop()
+	defer c.recordBuild()(&result)
 	r := newRecipe(options)
 	const headerSize = 20
 	if len(module) < headerSize || len(module)%4 != 0 || !bytes.HasPrefix(module, []byte{0x03, 0x02, 0x23, 0x07}) {

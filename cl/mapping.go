@@ -50,11 +50,12 @@ func (b *Buffer[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option
 		return new(Mapping[T]), nil
 	}
 	c.blocking = true
+	upload := c.maps(mode, b.mem.flags, raw, n*elem)
 	address, err := c.runMap(opencl.EnqueueMapBuffer, raw, cBool(true), uintptr(mode), uintptr(offset*elem), uintptr(n*elem))
 	if address == nil {
 		return nil, err
 	}
-	m := newMapping[T](q, b.mem.handle.obj, address, n, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
+	m := newMapping[T](q, b.mem.handle.obj, address, n, upload, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
 	if err != nil {
 		_ = m.Close()
 		return nil, err
@@ -62,8 +63,9 @@ func (b *Buffer[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option
 	return m, nil
 }
 
-// newMapping holds q and the mapped object until it has called unmap with args.
-func newMapping[T any](q *Queue, mapped *object, address unsafe.Pointer, n int, unmap opencl.Func, args ...uintptr) *Mapping[T] {
+// newMapping holds q and the mapped object until it has called unmap with args, which
+// a profile counts as an upload of so many bytes.
+func newMapping[T any](q *Queue, mapped *object, address unsafe.Pointer, n, upload int, unmap opencl.Func, args ...uintptr) *Mapping[T] {
 	m := &Mapping[T]{data: unsafe.Slice((*T)(address), n)}
 	q.handle.obj.hold()
 	m.handle.ownUntilClosed(&object{parent: mapped, free: func() error {
@@ -71,6 +73,9 @@ func newMapping[T any](q *Queue, mapped *object, address unsafe.Pointer, n int, 
 		c := q.beginHeld()
 		defer c.end()
 		c.records = []**Event{&e}
+		if upload > 0 {
+			c.transfers(false, mapped.raw, upload)
+		}
 		if err := c.run(unmap, args...); err != nil {
 			return err
 		}

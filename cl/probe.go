@@ -99,6 +99,9 @@ func (c *Context) probe(text origin, questions []string, d *Device) ([]uint32, e
 		return answers, nil
 	}
 
+	if r := c.recorder.Load(); r != nil {
+		defer r.Building()()
+	}
 	open := c.reopen()
 	defer open.Close()
 	answers = make([]uint32, len(questions))

@@ -40,6 +40,7 @@ type Queue struct {
 	prints atomic.Bool
 	// commands counts what a simulator's queue has been given.
 	commands atomic.Uint32
+	twin     *twinQueue
 }
 
 // NewQueue makes a queue for one of the context's devices; nil is the first.
@@ -67,8 +68,15 @@ func (c *Context) NewQueue(d *Device, flags ...QueueFlags) (*Queue, error) {
 }
 
 func (c *Context) ownQueue(raw uintptr, index int, flags QueueFlags) *Queue {
-	q := &Queue{context: c, device: c.devices[index], index: index, flags: flags}
-	q.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseCommandQueue, parent: c.handle.obj})
+	api, twin := c.api, new(twinQueue)
+	q := &Queue{context: c, device: c.devices[index], index: index, flags: flags, twin: twin}
+	q.handle.own(&object{api: api, raw: raw, parent: c.handle.obj, free: func() error {
+		err := call(api, opencl.ReleaseCommandQueue, raw)
+		if twin.raw != 0 {
+			err = cmp.Or(err, call(api, opencl.ReleaseCommandQueue, twin.raw))
+		}
+		return err
+	}})
 	return q
 }
 

@@ -112,6 +112,7 @@ func (b *Buffer[T]) transferRect(c *command, f opencl.Func, at Rect, host []T, h
 	elem := sizeOf[T]()
 	inBuffer, inHost := c.place("buffer", at, block, b.Len(), elem), c.place("slice", hostAt, block, len(host), elem)
 	block[0] *= elem
+	c.transfers(f == opencl.EnqueueReadBufferRect, raw, block[0]*block[1]*block[2])
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(unsafe.Pointer(&inBuffer.origin)), uintptr(unsafe.Pointer(&inHost.origin)),
 		uintptr(unsafe.Pointer(block)), inBuffer.row, inBuffer.slice, inHost.row, inHost.slice, uintptr(first(host)))
 }
@@ -144,6 +145,7 @@ func (b *Buffer[T]) CopyRect(q *Queue, at Rect, src *Buffer[T], srcAt Rect, size
 	srcRaw, srcStart := src.mem.copyEnd()
 	to.origin[0] += dstStart
 	from.origin[0] += srcStart
+	c.copies(block[0] * block[1] * block[2])
 	return c.run(opencl.EnqueueCopyBufferRect, srcRaw, dstRaw, uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)),
 		uintptr(unsafe.Pointer(block)), from.row, from.slice, to.row, to.slice)
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/profile"
 )
 
 // An SVM is shared virtual memory: an element has one address on the host and on
@@ -162,10 +163,11 @@ func (s *SVM[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option) (
 		return new(Mapping[T]), nil
 	}
 	c.blocking = true
+	upload := c.maps(mode, 0, 0, n*sizeOf[T]())
 	if err := c.run(opencl.EnqueueSVMMap, cBool(true), uintptr(mode), uintptr(first(part)), uintptr(n*sizeOf[T]())); err != nil {
 		return nil, err
 	}
-	return newMapping[T](q, s.block.handle.obj, first(part), n, opencl.EnqueueSVMUnmap, uintptr(first(part))), nil
+	return newMapping[T](q, s.block.handle.obj, first(part), n, upload, opencl.EnqueueSVMUnmap, uintptr(first(part))), nil
 }
 
 // Read fills dst from the elements that start at offset, and waits for that.
@@ -173,7 +175,7 @@ func (s *SVM[T]) Read(q *Queue, offset int, dst []T, options ...Option) error {
 	c := q.begin("SVM.Read", options)
 	defer c.end()
 	c.blocking = true
-	return c.copyShared(bytesOf(dst), bytesOf(s.use(c, offset, len(dst))))
+	return c.copyShared(profile.Download, bytesOf(dst), bytesOf(s.use(c, offset, len(dst))))
 }
 
 // Write copies src to the elements that start at offset, and waits for that.
@@ -181,7 +183,7 @@ func (s *SVM[T]) Write(q *Queue, offset int, src []T, options ...Option) error {
 	c := q.begin("SVM.Write", options)
 	defer c.end()
 	c.blocking = true
-	return c.copyShared(bytesOf(s.use(c, offset, len(src))), bytesOf(src))
+	return c.copyShared(profile.Upload, bytesOf(s.use(c, offset, len(src))), bytesOf(src))
 }
 
 // Copy queues a copy of n elements, from src at srcOffset to s at offset. The
@@ -189,15 +191,20 @@ func (s *SVM[T]) Write(q *Queue, offset int, src []T, options ...Option) error {
 func (s *SVM[T]) Copy(q *Queue, offset int, src *SVM[T], srcOffset, n int, options ...Option) error {
 	c := q.begin("SVM.Copy", options)
 	defer c.end()
-	return c.copyShared(bytesOf(s.use(c, offset, n)), bytesOf(src.use(c, srcOffset, n)))
+	return c.copyShared(profile.Kernel, bytesOf(s.use(c, offset, n)), bytesOf(src.use(c, srcOffset, n)))
 }
 
-func (c *command) copyShared(dst, src []byte) error {
+func (c *command) copyShared(kind profile.Kind, dst, src []byte) error {
 	if c.err != nil || len(dst) == 0 {
 		return c.skip()
 	}
 	if to, from := uintptr(first(dst)), uintptr(first(src)); max(to, from)-min(to, from) < uintptr(len(dst)) {
 		return refuseAs(MemCopyOverlap, c.name, "%s", advice[MemCopyOverlap])
+	}
+	if kind == profile.Kernel {
+		c.copies(len(dst))
+	} else {
+		c.moves(kind, "", 0, len(dst))
 	}
 	return c.run(opencl.EnqueueSVMMemcpy, cBool(c.blocking), uintptr(first(dst)), uintptr(first(src)), uintptr(len(dst)))
 }
@@ -210,6 +217,7 @@ func (s *SVM[T]) Fill(q *Queue, offset, n int, value T, options ...Option) error
 	if len(part) == 0 {
 		return c.skip()
 	}
+	c.fills(0, len(part))
 	base := uintptr(first(part))
 	return c.fill(bytesOf([]T{value}), len(part), filler{
 		pattern: func(pattern []byte, at, size int) {
@@ -245,7 +253,10 @@ func (s *SVM[T]) argument(p Param, t cType) (*otherArg, error) {
 	if s.block == nil {
 		return nil, mismatch("an SVM that was never allocated")
 	}
-	return &otherArg{handle: &s.block.handle, context: s.block.context, what: "shared memory", users: &s.block.users, svm: true, address: s.Address()}, nil
+	return &otherArg{
+		handle: &s.block.handle, context: s.block.context, what: "shared memory", users: &s.block.users,
+		svm: true, address: s.Address(), size: len(s.data) * sizeOf[T](),
+	}, nil
 }
 
 // Shared is an [SVM] of any element type.

@@ -46,6 +46,7 @@ func (b *Buffer[T]) transfer(c *command, f opencl.Func, offset int, host []T, bl
 	if len(host) == 0 {
 		return c.skip()
 	}
+	c.transfers(f == opencl.EnqueueReadBuffer, raw, len(host)*elem)
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(offset*elem), uintptr(len(host)*elem), uintptr(first(host)))
 }
 
@@ -64,6 +65,7 @@ func (b *Buffer[T]) Copy(q *Queue, offset int, src *Buffer[T], srcOffset, n int,
 	if b.mem.root == src.mem.root && max(distance, -distance) < n*elem {
 		return refuseAs(MemCopyOverlap, c.name, "%s", advice[MemCopyOverlap])
 	}
+	c.copies(n * elem)
 	return c.run(opencl.EnqueueCopyBuffer, from, to, uintptr(srcOffset*elem), uintptr(offset*elem), uintptr(n*elem))
 }
 

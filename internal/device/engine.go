@@ -9,6 +9,7 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/profile"
 	"github.com/clove/clove/internal/skeleton"
 )
 
@@ -24,6 +25,7 @@ type Engine struct {
 	compiler *skeleton.Driver
 	pool     *engine.Pool
 	counters engine.Counters
+	recorder *profile.Slot
 	staging  staging
 	failure  atomic.Pointer[error]
 
@@ -74,6 +76,7 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 		limits: plan.Limits{Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096)},
 	}
 	e.run.engine, e.run.Queue = e, q
+	e.recorder = profile.ContextSlot(q.Context())
 	var flags []string
 	if traits.CorrectlyRoundedDivideSqrt {
 		flags = append(flags, "-cl-fp32-correctly-rounded-divide-sqrt")

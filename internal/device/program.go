@@ -15,6 +15,7 @@ import (
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/profile"
 	"github.com/clove/clove/internal/skeleton"
 )
 
@@ -23,6 +24,7 @@ type program struct {
 	engine *Engine
 	plan   *plan.Plan
 	steps  []step
+	work   []profile.Work // from the first run that is profiled
 }
 
 // step is one of a plan's steps, ready to queue.
@@ -38,6 +40,9 @@ type queuer func(r *run) error
 func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
 	if err := e.failed(); err != nil {
 		return nil, err
+	}
+	if r := e.recorder.Load(); r != nil {
+		defer r.Building()()
 	}
 	result := &program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
 	if len(p.Steps) == 1 {
@@ -147,6 +152,9 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		return err
 	}
 	defer e.pool.Put(faults)
+	if r := e.recorder.Load(); r != nil {
+		defer r.Mute(BufferOf(faults).Handle())()
+	}
 	if err := p.queue(ctx, frame, BufferOf(faults)); err != nil {
 		return err
 	}
@@ -185,6 +193,9 @@ func (p *program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 		defer r.endStep()
 		if err := r.bind(&p.steps[i].binding); err != nil {
 			return err
+		}
+		if recorder := e.recorder.Load(); recorder != nil {
+			r.Step = p.step(recorder, i)
 		}
 		return p.steps[i].queue(r)
 	})
@@ -257,4 +268,5 @@ func (r *run) endStep() {
 		r.engine.pool.Put(block)
 	}
 	r.scratch = r.scratch[:0]
+	r.Step.Recorder = nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/profile"
 )
 
 // The driver never sees a caller's slice. Data goes through slabs, so a wait can be
@@ -109,6 +110,9 @@ func (e *Engine) withSmall(ctx context.Context, use func(*slab) error) error {
 // Write implements [engine.Engine].
 func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
 	e.counters.Uploaded.Add(int64(len(src)))
+	if r := e.recorder.Load(); r != nil {
+		defer e.recordTransfer(ctx, r, profile.Upload, dst, len(src))()
+	}
 	buffer := BufferOf(dst)
 	send := func(b *slab, at int, part []byte) (err error) {
 		b.pending, err = buffer.WriteAsync(e.queue, offset+at, b.data[:copy(b.data, part)])
@@ -142,6 +146,9 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 // Read implements [engine.Engine].
 func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset int) error {
 	e.counters.Downloaded.Add(int64(len(dst)))
+	if r := e.recorder.Load(); r != nil {
+		defer e.recordTransfer(ctx, r, profile.Download, src, len(dst))()
+	}
 	buffer := BufferOf(src)
 	if len(dst) <= smallBytes {
 		return e.readSmall(ctx, dst, buffer, offset)

@@ -6,11 +6,15 @@ import (
 
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/profile"
 )
 
 // Engine runs plans on the calling goroutine and, if they are large, on others
 // that end with the call.
 type Engine struct {
+	// Recorder is told of steps and transfers.
+	Recorder profile.Slot
+
 	pool     *engine.Pool
 	counters engine.Counters
 	turn     engine.Turn
@@ -77,6 +81,7 @@ type program struct {
 	steps  []step
 	// writes has the buffers of each step's stores and results.
 	writes [][]int
+	work   []profile.Work // from the first run that is profiled
 }
 
 // Run implements [engine.Program]. The context ends it between two tiles, until
@@ -99,6 +104,12 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		}
 		defer r.endStep()
 		e.counters.Launches.Add(1)
+		if recorder := e.Recorder.Load(); recorder != nil {
+			if p.work == nil {
+				p.work = p.plan.Work()
+			}
+			defer recorder.Since(recorder.Now(), p.work[i])
+		}
 		return p.steps[i].run(r)
 	})
 }
@@ -113,6 +124,9 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 		return nil
 	}
 	e.counters.Uploaded.Add(int64(len(src)))
+	if r := e.Recorder.Load(); r != nil {
+		defer r.Since(r.Now(), profile.Work{Kind: profile.Upload, Bytes: int64(len(src))})
+	}
 	return e.copy(context.Background(), bytesOf(dst)[offset:][:len(src)], src)
 }
 
@@ -126,6 +140,9 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 		return nil
 	}
 	e.counters.Downloaded.Add(int64(len(dst)))
+	if r := e.Recorder.Load(); r != nil {
+		defer r.Since(r.Now(), profile.Work{Kind: profile.Download, Bytes: int64(len(dst))})
+	}
 	return e.copy(ctx, dst, bytesOf(src)[offset:][:len(dst)])
 }
 

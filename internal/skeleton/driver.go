@@ -12,6 +12,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/profile"
 )
 
 // TargetOf describes a device. CLOVE_TUNING, if it is cpu or gpu, overrides the tier.
@@ -125,6 +126,8 @@ type Launcher struct {
 	Queue *cl.Queue
 	// Client are the arguments for CLOVE_PARAMS.
 	Client []cl.RawArg
+	// Step names the launches in a profile, if it has a recorder.
+	Step profile.Step
 
 	all     []cl.RawArg
 	numbers [len(Args{})][8]byte
@@ -143,6 +146,9 @@ func (l *Launcher) Launch(k Kernel, groups, groupSize int, args Args) error {
 		case arg.Kind == BufferArg:
 			l.all = append(l.all, cl.RawArg{Buffer: arg.Buffer.(DriverBuffer).Buffer})
 		}
+	}
+	if l.Step.Recorder != nil {
+		defer l.Step.Claim(k.(DriverKernel).Kernel)()
 	}
 	return k.(DriverKernel).LaunchRaw(l.Queue, cl.Global(groups*groupSize).Local(groupSize), l.all)
 }
