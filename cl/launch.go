@@ -231,7 +231,7 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 			return c.skip()
 		}
 		if recorder != nil {
-			c.launches(recorder, k, r, args)
+			c.launches(recorder, k, r.global, args)
 		}
 		err = c.run(opencl.EnqueueNDRangeKernel, k.frame[1:6]...)
 	case !r.empty():

@@ -2,7 +2,6 @@ package cl
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -95,12 +94,12 @@ func (c *command) maps(mode MapMode, flags MemFlags, memory uintptr, bytes int) 
 
 // launches describes a launch, unless a layer above has. Without knowing the kernel, the best
 // guess at its traffic is that it goes once through each argument.
-func (c *command) launches(r *profile.Recorder, k *Kernel, over *Range, args []RawArg) {
+func (c *command) launches(r *profile.Recorder, k *Kernel, global extent, args []RawArg) {
 	work, claimed := r.Claimed(k)
 	if claimed {
 		work.Part = k.name
 	} else {
-		size := strings.ReplaceAll(strings.Trim(fmt.Sprint(over.global.list()), "[]"), " ", " × ")
+		size := strings.ReplaceAll(strings.Trim(global.String(), "[]"), " ", " × ")
 		work = profile.Work{Name: k.name, Size: size, Guessed: true}
 		for _, arg := range args {
 			if arg.Buffer != nil {
