@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/clove/clove/nd"
 )
@@ -17,7 +19,7 @@ type workload struct {
 	prepare func(*stage) trial
 }
 
-// trial is a workload with its data in place.
+// trial is a workload with its data in place. It is zero if the device has no such workload.
 type trial struct {
 	// bytes is the least that must be read and written.
 	bytes int
@@ -26,43 +28,55 @@ type trial struct {
 	check func(*nd.Array) error
 	// plain does the same work as one goroutine of ordinary Go would.
 	plain func()
+	// took, if set, is where a run in another process leaves its own time.
+	took *time.Duration
 }
 
 // stage has what the workloads share. Its first error sticks.
 type stage struct {
 	ctx context.Context
 	dev *nd.Device
-	err error
+	// selector opens the device again.
+	selector string
+	err      error
 	// n is rows × columns.
 	n, rows, columns int
 	// xs and ys are uniform in [0, 1), and x and y are their copies on the device.
 	xs, ys []float32
 	x, y   *nd.Array
-	// arrays end with the workload.
-	arrays []*nd.Array
+	// steps is the Mandelbrot grid, once it has been computed.
+	steps []int32
+	// held ends with the workload.
+	held []io.Closer
 }
 
 func newStage(ctx context.Context, dev *nd.Device, log2n int) *stage {
 	s := &stage{ctx: ctx, dev: dev, n: 1 << log2n, rows: 1 << (log2n / 2), columns: 1 << (log2n - log2n/2)}
 	s.xs, s.ys = randomData(s.n, 1, (*rand.Rand).Float32), randomData(s.n, 2, (*rand.Rand).Float32)
 	s.x, s.y = upload(s, s.xs), upload(s, s.ys)
-	s.arrays = nil
+	s.held = nil
 	return s
 }
 
 func (s *stage) clear() {
-	for _, a := range s.arrays {
+	for _, a := range s.held {
 		_ = a.Close()
 	}
-	s.arrays = nil
+	s.held = nil
 	s.dev.Trim()
+}
+
+// keep takes the results of a call that makes something, and reports whether all is well.
+func (s *stage) keep(made io.Closer, err error) bool {
+	if s.held = append(s.held, made); s.err == nil {
+		s.err = err
+	}
+	return s.err == nil
 }
 
 func upload[T number](s *stage, data []T, shape ...int) *nd.Array {
 	a, err := nd.From(s.dev, data, shape...)
-	if s.arrays = append(s.arrays, a); s.err == nil {
-		s.err = err
-	}
+	s.keep(a, err)
 	return a
 }
 

@@ -29,6 +29,13 @@ var workloads = []workload{
 	{"small", benchSmall},
 	{"axpby-offset", benchAxpbyOffset},
 	{"stencil", benchStencil},
+	{"mandelbrot", benchMandelbrot},
+	{"mandelbrot-c", benchMandelbrotC},
+	{"mandelbrot-sum", benchMandelbrotSum},
+	{"nbody", benchNBody},
+	{"nbody-c", benchNBodyC},
+	{"first-result", benchFirstResult},
+	{"later-result", benchLaterResult},
 }
 
 // floatTolerance allows for a few roundings in float32, or a sum's tree of them.

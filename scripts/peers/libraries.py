@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -145,14 +146,30 @@ def compiled_torch_library(d: Data, _device: str) -> Library:
     return Library(bound(compiled, x, y), torch.cuda.synchronize, lambda t: t.cpu().numpy())
 
 
-def pyopencl_library(d: Data, device: str) -> Library:
+def opencl_queue(device: str) -> tuple[Any, Any]:
+    """Returns a queue on the device that Clove named, and a memory pool."""
     import pyopencl as cl
-    from pyopencl import algorithm, array, clmath, clrandom, scan, tools
+    from pyopencl import tools
 
     chosen = next(dev for platform in cl.get_platforms() for dev in platform.get_devices() if dev.name in device)
-    context = cl.Context([chosen])
-    queue = cl.CommandQueue(context)
-    pool = tools.MemoryPool(tools.ImmediateAllocator(queue))
+    queue = cl.CommandQueue(cl.Context([chosen]))
+    return queue, tools.MemoryPool(tools.ImmediateAllocator(queue))
+
+
+def clblast_library(d: Data, device: str) -> Library:
+    import clblast
+    from pyopencl import array
+
+    queue, pool = opencl_queue(device)
+    x, y = (array.to_device(queue, a, allocator=pool) for a in (d.x, d.y))
+    return Library(clblast.workloads(x, y, d.rows, d.side), queue.finish, lambda a: a.get())
+
+
+def pyopencl_library(d: Data, device: str) -> Library:
+    from pyopencl import algorithm, array, clmath, clrandom, scan
+
+    queue, pool = opencl_queue(device)
+    context = queue.context
     x, y, bins, keys, few = (array.to_device(queue, a, allocator=pool) for a in (d.x, d.y, d.bins, d.keys, d.x[:1024]))
     out, rng = np.zeros_like(d.x), clrandom.PhiloxGenerator(context, seed=1)
     running = scan.InclusiveScanKernel(context, np.int32, "a + b", neutral="0")
@@ -180,8 +197,15 @@ def pyopencl_library(d: Data, device: str) -> Library:
 
 LIBRARIES: dict[str, Callable[[Data, str], Library]] = {
     "PyOpenCL": pyopencl_library,
+    "CLBlast": clblast_library,
     "CuPy": cupy_library,
     "PyTorch": torch_library,
     "torch.compile": compiled_torch_library,
     "NumPy": numpy_library,
 }
+
+
+def version(peer: str) -> str:
+    """The version of a peer, if it is a Python package."""
+    module = {"PyOpenCL": "pyopencl", "CuPy": "cupy", "PyTorch": "torch", "NumPy": "numpy"}.get(peer, "")
+    return next(map(metadata.version, metadata.packages_distributions().get(module, [])), "")

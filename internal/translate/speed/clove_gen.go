@@ -9,36 +9,36 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-// escapeExpr applies escape to each element of its operands, which broadcast together.
-func escapeExpr[T1 nd.Operand, T2 nd.Operand, T3 nd.Operand](re T1, im T2, limit T3) nd.Expr {
-	return clove_escapeExpr.Call(nd.AsExpr(re), nd.AsExpr(im), nd.AsExpr(limit))
+// EscapeExpr applies Escape to each element of its operands, which broadcast together.
+func EscapeExpr[T1 nd.Operand, T2 nd.Operand, T3 nd.Operand](re T1, im T2, limit T3) nd.Expr {
+	return clove_EscapeExpr.Call(nd.AsExpr(re), nd.AsExpr(im), nd.AsExpr(limit))
 }
 
-// accelerateRun calls accelerate for each index from 0 to n-1, in any order and at the same time.
-func accelerateRun(ctx context.Context, n int, bodies nd.Value, pulls *nd.Array) error {
-	return clove_accelerateRun.Run(ctx, n, bodies, pulls)
+// AccelerateRun calls Accelerate for each index from 0 to n-1, in any order and at the same time.
+func AccelerateRun(ctx context.Context, n int, bodies nd.Value, pulls *nd.Array) error {
+	return clove_AccelerateRun.Run(ctx, n, bodies, pulls)
 }
 
 //go:embed "kernels.go"
 var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
-	"e3ddbc507109a2d0 func escape",
-	"4d5870361b03f343 func accelerate",
-	"b94458a10690859a type body",
-	"e76eca94fff0eba1 type vector",
+	"903d22287f8b43b2 func Escape",
+	"8003b67ebe179628 func Accelerate",
+	"6104c18865e98d96 type Body",
+	"1e77f8440aa1051e type Vector",
 )
 
 var cloveFaults = []string{
-	"index out of range [{a}] with length {b} ({4d5870361b03f343:21})",
-	"index out of range [{a}] ({4d5870361b03f343:21})",
-	"index out of range [{a}] with length {b} ({4d5870361b03f343:132})",
-	"index out of range [{a}] ({4d5870361b03f343:132})",
+	"index out of range [{a}] with length {b} ({8003b67ebe179628:21})",
+	"index out of range [{a}] ({8003b67ebe179628:21})",
+	"index out of range [{a}] with length {b} ({8003b67ebe179628:132})",
+	"index out of range [{a}] ({8003b67ebe179628:132})",
 }
 
-var clove_escapeExpr = nd.Define(nd.FuncSpec{
+var clove_EscapeExpr = nd.Define(nd.FuncSpec{
 	Version: 1,
-	Name:    "escape",
+	Name:    "Escape",
 	Params: []nd.Param{
 		nd.ParamOf[float32]("re", "float"),
 		nd.ParamOf[float32]("im", "float"),
@@ -47,10 +47,10 @@ var clove_escapeExpr = nd.Define(nd.FuncSpec{
 	Results: []nd.Param{
 		nd.ParamOf[int32]("", "int"),
 	},
-	OpenCL: clove_escape_45695850 +
-		clove_escape_entry_f157b5f3,
-	Entry:  "escape_entry_f157b5f3",
-	Cost:   96,
+	OpenCL: clove_Escape_2d605205 +
+		clove_Escape_entry_563f847c,
+	Entry:  "Escape_entry_563f847c",
+	Cost:   80,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float32](batch, 0)
@@ -58,51 +58,53 @@ var clove_escapeExpr = nd.Define(nd.FuncSpec{
 		a2 := nd.Arg[int32](batch, 2)
 		r0 := nd.Result[int32](batch, 0)
 		for i := range r0 {
-			r0[i] = escape(a0[i], a1[i], a2[i])
+			r0[i] = Escape(a0[i], a1[i], a2[i])
 		}
 	},
 })
 
-var clove_accelerateRun = nd.Define(nd.FuncSpec{
+var clove_AccelerateRun = nd.Define(nd.FuncSpec{
 	Version: 1,
-	Name:    "accelerate",
+	Name:    "Accelerate",
 	Params: []nd.Param{
-		nd.ParamOf[body]("bodies", "body_3beea52e").Slice(false),
-		nd.ParamOf[vector]("pulls", "vector_cbf0d7e6").Slice(true),
+		nd.ParamOf[Body]("bodies", "Body_6fcb2d3c").Slice(false),
+		nd.ParamOf[Vector]("pulls", "Vector_785df6b3").Slice(true),
 	},
-	OpenCL: clove_body_3beea52e +
-		clove_vector_cbf0d7e6 +
+	OpenCL: clove_Body_6fcb2d3c +
+		clove_Vector_785df6b3 +
 		clove_go_panic_t +
-		clove_go_slice_global_body_3beea52e +
-		clove_go_slice_global_vector_cbf0d7e6 +
+		clove_go_slice_global_Body_6fcb2d3c +
+		clove_go_slice_global_Vector_785df6b3 +
 		clove_go_panic +
-		clove_accelerate_9eb23bb3 +
-		clove_accelerate_entry_5698bd8f,
-	Entry:  "accelerate_entry_5698bd8f",
+		clove_Accelerate_2e381638 +
+		clove_Accelerate_entry_06a3a9e6,
+	Entry:  "Accelerate_entry_06a3a9e6",
 	Faults: cloveFaults,
 	Cost:   328,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
-		a0 := nd.Arg[body](batch, 0)
-		a1 := nd.Arg[vector](batch, 1)
+		a0 := nd.Arg[Body](batch, 0)
+		a1 := nd.Arg[Vector](batch, 1)
 		for _, number := range batch.Numbers() {
-			accelerate(int(number), a0, a1)
+			Accelerate(int(number), a0, a1)
 		}
 	},
 })
 
-const clove_escape_45695850 = `
-#ifndef escape_45695850_defined
-#define escape_45695850_defined
-static inline int escape_45695850(float re, float im, int limit) {
+const clove_Escape_2d605205 = `
+#ifndef Escape_2d605205_defined
+#define Escape_2d605205_defined
+static inline int Escape_2d605205(float re, float im, int limit) {
     #pragma OPENCL FP_CONTRACT OFF
     float x = 0.0f;
     float y = 0.0f;
     for (int n = 0; n < limit; n++) {
-        if (x * x + y * y > 4.0f) {
+        float xx = x * x;
+        float yy = y * y;
+        if (xx + yy > 4.0f) {
             return n;
         }
-        float t1 = x * x - y * y + re;
+        float t1 = xx - yy + re;
         float t2 = 2.0f * x * y + im;
         x = t1;
         y = t2;
@@ -112,36 +114,36 @@ static inline int escape_45695850(float re, float im, int limit) {
 #endif
 `
 
-const clove_escape_entry_f157b5f3 = `
-#ifndef escape_entry_f157b5f3_defined
-#define escape_entry_f157b5f3_defined
-static inline void escape_entry_f157b5f3(float re, float im, int limit, int* r0) {
-    int result = escape_45695850(re, im, limit);
+const clove_Escape_entry_563f847c = `
+#ifndef Escape_entry_563f847c_defined
+#define Escape_entry_563f847c_defined
+static inline void Escape_entry_563f847c(float re, float im, int limit, int* r0) {
+    int result = Escape_2d605205(re, im, limit);
     *r0 = result;
 }
 #endif
 `
 
-const clove_body_3beea52e = `
-#ifndef body_3beea52e_defined
-#define body_3beea52e_defined
+const clove_Body_6fcb2d3c = `
+#ifndef Body_6fcb2d3c_defined
+#define Body_6fcb2d3c_defined
 typedef struct {
     float X;
     float Y;
     float Z;
     float Mass;
-} body_3beea52e;
+} Body_6fcb2d3c;
 #endif
 `
 
-const clove_vector_cbf0d7e6 = `
-#ifndef vector_cbf0d7e6_defined
-#define vector_cbf0d7e6_defined
+const clove_Vector_785df6b3 = `
+#ifndef Vector_785df6b3_defined
+#define Vector_785df6b3_defined
 typedef struct {
     float X;
     float Y;
     float Z;
-} vector_cbf0d7e6;
+} Vector_785df6b3;
 #endif
 `
 
@@ -152,17 +154,17 @@ typedef struct { int raised, site; long a, b; } go_panic_t;
 #endif
 `
 
-const clove_go_slice_global_body_3beea52e = `
-#ifndef go_slice_global_body_3beea52e_defined
-#define go_slice_global_body_3beea52e_defined
-typedef struct { __global body_3beea52e* at; long len, cap; } go_slice_global_body_3beea52e;
+const clove_go_slice_global_Body_6fcb2d3c = `
+#ifndef go_slice_global_Body_6fcb2d3c_defined
+#define go_slice_global_Body_6fcb2d3c_defined
+typedef struct { __global Body_6fcb2d3c* at; long len, cap; } go_slice_global_Body_6fcb2d3c;
 #endif
 `
 
-const clove_go_slice_global_vector_cbf0d7e6 = `
-#ifndef go_slice_global_vector_cbf0d7e6_defined
-#define go_slice_global_vector_cbf0d7e6_defined
-typedef struct { __global vector_cbf0d7e6* at; long len, cap; } go_slice_global_vector_cbf0d7e6;
+const clove_go_slice_global_Vector_785df6b3 = `
+#ifndef go_slice_global_Vector_785df6b3_defined
+#define go_slice_global_Vector_785df6b3_defined
+typedef struct { __global Vector_785df6b3* at; long len, cap; } go_slice_global_Vector_785df6b3;
 #endif
 `
 
@@ -173,22 +175,22 @@ static inline void go_panic(go_panic_t* panic, int site, long a, long b) { *pani
 #endif
 `
 
-const clove_accelerate_9eb23bb3 = `
-#ifndef accelerate_9eb23bb3_defined
-#define accelerate_9eb23bb3_defined
-static inline void accelerate_9eb23bb3(go_panic_t* panic, long i, go_slice_global_body_3beea52e bodies, go_slice_global_vector_cbf0d7e6 pulls) {
+const clove_Accelerate_2e381638 = `
+#ifndef Accelerate_2e381638_defined
+#define Accelerate_2e381638_defined
+static inline void Accelerate_2e381638(go_panic_t* panic, long i, go_slice_global_Body_6fcb2d3c bodies, go_slice_global_Vector_785df6b3 pulls) {
     #pragma OPENCL FP_CONTRACT OFF
     if ((ulong)i >= (ulong)bodies.len) { go_panic(panic, i < 0 ? 1 : 0, i, bodies.len); return; }
-    body_3beea52e here = bodies.at[i];
-    vector_cbf0d7e6 pull = (vector_cbf0d7e6){0};
+    Body_6fcb2d3c here = bodies.at[i];
+    Vector_785df6b3 pull = (Vector_785df6b3){0};
     for (long index = 0; index < bodies.len; index++) {
-        body_3beea52e other = bodies.at[index];
+        Body_6fcb2d3c other = bodies.at[index];
         float x = other.X - here.X;
         float y = other.Y - here.Y;
         float z = other.Z - here.Z;
         float inverse = rsqrt(x * x + y * y + z * z + 0.01f);
         float strength = other.Mass * inverse * inverse * inverse;
-        pull = (vector_cbf0d7e6){.X = pull.X + x * strength, .Y = pull.Y + y * strength, .Z = pull.Z + z * strength};
+        pull = (Vector_785df6b3){.X = pull.X + x * strength, .Y = pull.Y + y * strength, .Z = pull.Z + z * strength};
     }
     if ((ulong)i >= (ulong)pulls.len) { go_panic(panic, i < 0 ? 3 : 2, i, pulls.len); return; }
     pulls.at[i] = pull;
@@ -196,12 +198,12 @@ static inline void accelerate_9eb23bb3(go_panic_t* panic, long i, go_slice_globa
 #endif
 `
 
-const clove_accelerate_entry_5698bd8f = `
-#ifndef accelerate_entry_5698bd8f_defined
-#define accelerate_entry_5698bd8f_defined
-static inline void accelerate_entry_5698bd8f(clove_fault fault, long number, __global body_3beea52e* bodies, long bodies_len, __global vector_cbf0d7e6* pulls, long pulls_len) {
+const clove_Accelerate_entry_06a3a9e6 = `
+#ifndef Accelerate_entry_06a3a9e6_defined
+#define Accelerate_entry_06a3a9e6_defined
+static inline void Accelerate_entry_06a3a9e6(clove_fault fault, long number, __global Body_6fcb2d3c* bodies, long bodies_len, __global Vector_785df6b3* pulls, long pulls_len) {
     go_panic_t panic = {0};
-    accelerate_9eb23bb3(&panic, number, (go_slice_global_body_3beea52e){bodies, bodies_len, bodies_len}, (go_slice_global_vector_cbf0d7e6){pulls, pulls_len, pulls_len});
+    Accelerate_2e381638(&panic, number, (go_slice_global_Body_6fcb2d3c){bodies, bodies_len, bodies_len}, (go_slice_global_Vector_785df6b3){pulls, pulls_len, pulls_len});
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
 #endif

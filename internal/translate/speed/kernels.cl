@@ -1,7 +1,5 @@
-// The kernels of kernels.go, as one would write them in OpenCL C.
-#ifndef FUSED
+// The kernels of kernels.go, as one would write them in OpenCL C. Go rounds every product.
 #pragma OPENCL FP_CONTRACT OFF
-#endif
 
 __kernel void escape(__global const float* restrict res, __global const float* restrict ims, int limit, __global int* restrict steps) {
     const int column = get_global_id(0), row = get_global_id(1);

@@ -1,36 +1,52 @@
-// Package speed has benchmarks that time kernels written in Go against the same
-// kernels written in OpenCL C.
+// Package speed has the kernels that "clove bench" times both as Go and as OpenCL C.
 package speed
 
-import "github.com/clove/clove/kmath"
+import (
+	_ "embed"
 
-//go:generate go tool clove gen
+	"github.com/clove/clove/kmath"
+)
 
+//go:generate go run ../bootstrap
+
+// ByHand is the same kernels in OpenCL C, named escape and accelerate.
+//
+//go:embed kernels.cl
+var ByHand string
+
+// Escape counts the steps that a point takes to leave the Mandelbrot set.
+//
 //clove:func
-func escape(re, im float32, limit int32) int32 {
+func Escape(re, im float32, limit int32) int32 {
 	var x, y float32
 	for n := range limit {
-		if x*x+y*y > 4 {
+		// The conversions keep Go's compiler from fusing a product with a sum.
+		xx, yy := float32(x*x), float32(y*y)
+		if xx+yy > 4 {
 			return n
 		}
-		x, y = x*x-y*y+re, 2*x*y+im
+		x, y = xx-yy+re, float32(2*x*y)+im
 	}
 	return limit
 }
 
-type body struct{ X, Y, Z, Mass float32 }
+// Body is a point with a mass.
+type Body struct{ X, Y, Z, Mass float32 }
 
-type vector struct{ X, Y, Z float32 }
+// Vector is an acceleration.
+type Vector struct{ X, Y, Z float32 }
 
+// Accelerate adds up the pull of all bodies on one.
+//
 //clove:index
-func accelerate(i int, bodies []body, pulls []vector) {
+func Accelerate(i int, bodies []Body, pulls []Vector) {
 	here := bodies[i]
-	var pull vector
+	var pull Vector
 	for _, other := range bodies {
 		x, y, z := other.X-here.X, other.Y-here.Y, other.Z-here.Z
 		inverse := kmath.Rsqrt(x*x + y*y + z*z + 0.01)
 		strength := other.Mass * inverse * inverse * inverse
-		pull = vector{pull.X + x*strength, pull.Y + y*strength, pull.Z + z*strength}
+		pull = Vector{pull.X + x*strength, pull.Y + y*strength, pull.Z + z*strength}
 	}
 	pulls[i] = pull
 }

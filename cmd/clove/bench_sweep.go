@@ -1,0 +1,198 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/clove/clove/formula"
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/random"
+)
+
+// sweep times cases on one device, and checks them against the host engine.
+type sweep struct {
+	ctx       context.Context
+	dev, host *nd.Device
+}
+
+// chooseCases keeps the cases that have one of the names, or are of that family.
+func chooseCases(cases []sweepCase, names []string) ([]sweepCase, error) {
+	matches := func(c sweepCase, name string) bool { return c.Name == name || strings.HasPrefix(c.Name, name+"/") }
+	for _, name := range names {
+		if !slices.ContainsFunc(cases, func(c sweepCase) bool { return matches(c, name) }) {
+			return nil, usagef("the sweep has no family or case %q; --list prints them", name)
+		}
+	}
+	return slices.DeleteFunc(cases, func(c sweepCase) bool {
+		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return matches(c, name) })
+	}), nil
+}
+
+func (c sweepCase) inputBytes() (bytes int) {
+	for _, in := range c.Inputs {
+		bytes += in.expr(0).Size() * in.dtype.Size()
+	}
+	return bytes
+}
+
+// inputs gives a formula its variables. Those of more than `most` elements stay expressions.
+func (s sweep) inputs(c sweepCase, dev *nd.Device, most int) (vars formula.Vars, release func(), err error) {
+	var arrays []*nd.Array
+	release = func() {
+		for _, a := range arrays {
+			_ = a.Close()
+		}
+	}
+	vars = formula.Vars{"rng": random.New(0)}
+	for i, in := range c.Inputs {
+		name, e := "xyz"[i:i+1], in.expr(uint64(i+1))
+		if vars[name] = e; e.Size() > most {
+			continue
+		}
+		a, err := nd.Eval(s.ctx, dev, e)
+		if err != nil {
+			return nil, release, err
+		}
+		vars[name], arrays = a, append(arrays, a)
+	}
+	return vars, release, nil
+}
+
+// sampleSize is about the most elements of a result that are checked.
+const sampleSize = 1 << 18
+
+// sample ends with the last element, and has an odd step so that it meets every lane.
+func sample(e nd.Expr) nd.Expr { return e.Reshape(-1).Flip().Slice("::?", e.Size()/sampleSize|1) }
+
+// expected computes the sample of a case's result on the host, which need store no long input.
+func (s sweep) expected(c sweepCase) (want *nd.Array, shape []int, err error) {
+	vars, release, err := s.inputs(c, s.host, 1<<24)
+	defer release()
+	if err != nil {
+		return nil, nil, err
+	}
+	e := formula.Expr(c.Formula, vars)
+	if errors.Is(e.Err(), formula.ErrNeedsEval) {
+		whole, err := formula.Eval(s.ctx, s.host, c.Formula, vars)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer whole.Close()
+		e = whole.Expr()
+	}
+	want, err = nd.Eval(s.ctx, s.host, sample(e))
+	return want, e.Shape(), err
+}
+
+// result evaluates a case once, which builds its kernels.
+func (s sweep) result(c sweepCase) (*nd.Array, error) {
+	vars, release, err := s.inputs(c, s.dev, 1<<sweepLog2n)
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	return formula.Eval(s.ctx, s.dev, c.Formula, vars)
+}
+
+func (s sweep) check(c sweepCase, result *nd.Array) error {
+	want, shape, err := s.expected(c)
+	if err != nil {
+		return err
+	}
+	defer want.Close()
+	if !slices.Equal(result.Shape(), shape) {
+		return fmt.Errorf("wrong result: its shape is %v, not %v", result.Shape(), shape)
+	}
+	t := want.DType()
+	if t.Kind() != 'f' && t.Kind() != 'c' {
+		return compareAs[int64](s, sample(result.Expr()), want, nd.Int64, 0)
+	}
+	// The engines add in different orders.
+	tolerance := map[nd.DType]float64{nd.Float16: 2e-3, nd.Float32: 5e-5, nd.Complex64: 5e-5, nd.Float64: 1e-11}[t]
+	err = compareAs[float64](s, nd.Real(sample(result.Expr())), nd.Real(want), nd.Float64, tolerance)
+	if err == nil && t.Kind() == 'c' {
+		err = compareAs[float64](s, nd.Imag(sample(result.Expr())), nd.Imag(want), nd.Float64, tolerance)
+	}
+	return err
+}
+
+// compareAs converts on the host, since the device may have no float64.
+func compareAs[T number](s sweep, result nd.Expr, expected nd.Value, t nd.DType, tolerance float64) error {
+	fetched, err := nd.Empty(s.host, result.DType(), result.Size())
+	if err != nil {
+		return err
+	}
+	defer fetched.Close()
+	bytes := make([]byte, result.Size()*result.DType().Size())
+	if err := nd.ReadBytes(s.ctx, s.dev, bytes, result); err != nil {
+		return err
+	}
+	if err := nd.WriteBytes(s.ctx, fetched, bytes); err != nil {
+		return err
+	}
+	got, gotErr := nd.Get[T](s.ctx, s.host, fetched.AsType(t))
+	want, wantErr := nd.Get[T](s.ctx, s.host, expected.Expr().AsType(t))
+	if err := errors.Join(gotErr, wantErr); err != nil {
+		return err
+	}
+	return compareSlices(got, want, tolerance)
+}
+
+// verify runs and checks every case, several at a time, since most of that is waiting for
+// the compiler. It returns each one's error.
+func (s sweep) verify(cases []sweepCase) []error {
+	const copiesOfInput = 6 // bounds what a case holds at once
+	workers := min(runtime.GOMAXPROCS(0), 12)
+	share := min(s.dev.Stats().Limit, s.host.Stats().Limit) / int64(workers*copiesOfInput)
+	errs := make([]error, len(cases))
+	one := func(i int) {
+		result, err := s.result(cases[i])
+		if errs[i] = err; err == nil {
+			errs[i] = errors.Join(s.check(cases[i], result), result.Close())
+		}
+	}
+	var large, small []int
+	for i, c := range cases {
+		if int64(c.inputBytes()) > 2*share {
+			large = append(large, i)
+		} else {
+			small = append(small, i)
+		}
+	}
+	var group sync.WaitGroup
+	slots := make(chan struct{}, workers)
+	for _, i := range small {
+		slots <- struct{}{}
+		group.Go(func() { one(i); <-slots })
+	}
+	group.Wait()
+	for _, i := range large {
+		one(i)
+	}
+	s.host.Trim()
+	s.dev.Trim()
+	runtime.GC()
+	return errs
+}
+
+// measure times a case. That includes parsing its formula.
+func (s sweep) measure(c sweepCase) (measurement, error) {
+	vars, release, err := s.inputs(c, s.dev, 1<<sweepLog2n)
+	defer release()
+	if err != nil {
+		return measurement{}, err
+	}
+	t := trial{run: func() (*nd.Array, error) { return formula.Eval(s.ctx, s.dev, c.Formula, vars) }}
+	t.check = func(result *nd.Array) error {
+		t.bytes = c.inputBytes() + result.Size()*result.DType().Size()
+		return nil
+	}
+	m, err := t.measure(s.ctx, s.dev, c.Name)
+	m.Formula, m.Inputs = c.Formula, c.Inputs
+	return m, err
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env python3
+"""Writes the tables and charts of docs/performance.md from the JSON files in docs/performance.
+
+With arguments, it first stores a result of compare.py there under a name:
+
+    python3 scripts/peers/publish.py h100 results.json
+
+The page has its text replaced between each <!-- NAME PART --> and the next <!-- end -->.
+"""
+
+import argparse
+import json
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import tables
+from chart import chart
+from tables import CLOVE, Results
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+FOLDER = DOCS / "performance"
+
+
+def setup(results: Results) -> str:
+    versions = ", ".join(f"{peer} {number}" for peer, number in results["versions"].items())
+    return f"Device: {results['device']}. n = 2^{results['log2n']}. {versions}".rstrip(". ") + "."
+
+
+def picture(name: str, results: Results) -> str:
+    (FOLDER / f"{name}.svg").write_text(chart(results), encoding="utf-8")
+    return f"![Each peer's time over Clove's; the tables below have the same figures](performance/{name}.svg)"
+
+
+def sweep(name: str, results: Results) -> str:
+    every = tables.cases(results["sweep"], sorted(results["sweep"][CLOVE], key=lambda case: case.split("/")[0]))
+    key = "Milliseconds, and in brackets the peer's time over Clove's. The [method](../performance.md#the-sweep) explains the names."
+    page = f"# Every case of the sweep\n\n{setup(results)}\n\n{key}\n\n{every}\n"
+    (FOLDER / f"{name}-sweep.md").write_text(page, encoding="utf-8")
+    link = f"By family, the better peer's time over Clove's is as follows. [Every case](performance/{name}-sweep.md) is listed too."
+    return f"{tables.sweep_summary(results)}\n\n{link}\n\n{tables.sweep_families(results)}"
+
+
+PARTS: dict[str, Callable[[str, Results], str]] = {
+    "chart": picture,
+    "workloads": lambda _, results: f"{setup(results)}\n\n{tables.workloads(results)}",
+    "sweep": sweep,
+}
+
+
+def block(match: re.Match[str]) -> str:
+    name, part = match.groups()
+    results = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+    return f"<!-- {name} {part} -->\n{PARTS[part](name, results)}\n<!-- end -->"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("name", nargs="?", help="what the page calls the machine, such as h100")
+    parser.add_argument("results", nargs="?", type=Path, help="the JSON of compare.py")
+    args = parser.parse_args()
+    page = DOCS / "performance.md"
+    text = page.read_text(encoding="utf-8")
+    if args.name:
+        if not args.results or f"<!-- {args.name} " not in text:
+            parser.error(f"give a name that {page.name} has a block for, and then a file")
+        shutil.copyfile(args.results, FOLDER / f"{args.name}.json")
+    page.write_text(re.sub(r"<!-- (\S+) (\S+) -->.*?<!-- end -->", block, text, flags=re.DOTALL), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
