@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/host/loops"
 )
 
 // foldLoops are the loops of the folds that an element-wise loop serves badly or
@@ -16,6 +17,13 @@ type foldLoops struct {
 	// rows folds each row of a contiguous table.
 	rows func(out, in items, rows, columns int)
 }
+
+const (
+	// longRow elements repay a call of [sum] for each row.
+	longRow = 32
+	// sumLeaf is the most elements that a pairwise sum does not halve.
+	sumLeaf = 256
+)
 
 type realNumber interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
@@ -94,7 +102,7 @@ func addPairs[T summand](n int, out, a, b items) {
 	z, x, y := unsafe.Slice((*T)(out.values), n), unsafe.Slice((*T)(a.values), n), unsafe.Slice((*T)(b.values), n)
 	i := 0
 	for ; i+4 <= n; i += 4 {
-		z, x, y := four(z, i), four(x, i), four(y, i)
+		z, x, y := loops.Four(z, i), loops.Four(x, i), loops.Four(y, i)
 		z[0], z[1], z[2], z[3] = x[0]+y[0], x[1]+y[1], x[2]+y[2], x[3]+y[3]
 	}
 	for ; i < n; i++ {
@@ -105,7 +113,7 @@ func addPairs[T summand](n int, out, a, b items) {
 // addRows starts each sum from 0, as NumPy does, so that none is -0.
 func addRows[T summand](out, in items, rows, columns int) {
 	totals, table := unsafe.Slice((*T)(out.values), rows), unsafe.Slice((*T)(in.values), rows*columns)
-	if columns >= 32 {
+	if columns >= longRow {
 		for row := range totals {
 			totals[row] = sum(table[row*columns:][:columns])
 		}
@@ -121,7 +129,7 @@ func addRows[T summand](out, in items, rows, columns int) {
 			p := unsafe.Add(first, offset)
 			a, b, c, d = a+*(*T)(p), b+*(*T)(unsafe.Add(p, line)), c+*(*T)(unsafe.Add(p, 2*line)), d+*(*T)(unsafe.Add(p, 3*line))
 		}
-		z := four(totals, row)
+		z := loops.Four(totals, row)
 		z[0], z[1], z[2], z[3] = a, b, c, d
 	}
 	for ; row < rows; row++ {
@@ -135,7 +143,7 @@ func addRows[T summand](out, in items, rows, columns int) {
 
 // sum adds numbers pairwise, in chains that a processor runs side by side.
 func sum[T summand](xs []T) T {
-	if len(xs) > 256 {
+	if len(xs) > sumLeaf {
 		half := len(xs) / 16 * 8
 		return sum(xs[:half]) + sum(xs[half:])
 	}

@@ -48,6 +48,9 @@ type reduceFold struct {
 	*folder
 	// input is the first of the body's values that it takes.
 	input int
+	// addProducts, if set, folds the products of that value and the one numbered factor.
+	addProducts func(out, a, b unsafe.Pointer, rows, columns int)
+	factor      int
 	// These are offsets in a worker's scratch, and in the step's partials.
 	spare, levels, partials int
 }
@@ -67,7 +70,12 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.folds = append(d.folds, reduceFold{folder: f, input: input})
+		next := reduceFold{folder: f, input: input}
+		fused, ok := productLoopsOf[fold.Type]
+		if ok && fold.Op == graph.OpAdd && fold.Func == nil && !d.down && b.columns >= longRow && b.leaveProduct(input, fold.Type) {
+			next.addProducts, next.factor = fused.addRows, len(b.values)-1
+		}
+		d.folds = append(d.folds, next)
 		input += fold.Inputs()
 		itemBytes += f.size + 8*graph.Bit(f.arg)
 	}
@@ -183,7 +191,11 @@ func (d *reduceStep) reduceShortRows(w *worker, t tile) error {
 	for i := range d.folds {
 		f := &d.folds[i]
 		totals := f.itemsAt(unsafe.Add(w.scratch(d.scratchBytes), f.spare), t.rows)
-		f.rows(totals, f.inputs(w), t.rows, t.columns)
+		if f.addProducts != nil {
+			f.addProducts(totals.values, w.value(f.input), w.value(f.factor), t.rows, t.columns)
+		} else {
+			f.rows(totals, f.inputs(w), t.rows, t.columns)
+		}
 		d.deliver(w.run, i, t.row, t.rows, totals)
 	}
 	return nil
@@ -196,10 +208,19 @@ func (f *reduceFold) inputs(w *worker) items {
 	return items{values: w.value(f.input)}
 }
 
+// foldTile folds each row of the last tile. It works in spare, which holds a tile.
+func (f *reduceFold) foldTile(w *worker, spare items, t tile) (items, error) {
+	if f.addProducts == nil {
+		return f.collapse(w, spare, f.inputs(w), t)
+	}
+	f.addProducts(spare.values, w.value(f.input), w.value(f.factor), t.rows, t.columns)
+	return spare, nil
+}
+
 // absorb adds a tile to the lowest level, and passes the full levels up.
 func (d *reduceStep) absorb(w *worker, f *reduceFold, scratch unsafe.Pointer, t tile, full int) error {
 	spare := f.itemsAt(unsafe.Add(scratch, f.spare), d.height*d.width)
-	totals, err := f.collapse(w, spare, f.inputs(w), t)
+	totals, err := f.foldTile(w, spare, t)
 	if err != nil {
 		return err
 	}

@@ -166,3 +166,27 @@ func TestSumsHaveTheSameBitsOnAnyNumberOfCoresInLittleMemory(t *testing.T) {
 		check(t, x.Close())
 	}
 }
+
+func TestSumsOfProductsEqualPlainLoops(t *testing.T) {
+	dev := open(t)
+	for _, shape := range [][]int{{1, 31}, {1, 32}, {40, 33}, {3, 1025}, {1, 300_001}} {
+		// Whole numbers this small make every sum exact.
+		xs := series(graph.Count(shape), func(i int) float32 { return float32(noise(i) % 5) })
+		ys := series(len(xs), func(i int) float32 { return float32(noise(i+len(xs))%5 - 2) })
+		x, y := from(t, dev, xs, shape...), from(t, dev, ys, shape...)
+		sums := func(f func(x, y float32) float32) []float32 {
+			return eachRow(rowsOf(series(len(xs), func(i int) float32 { return f(xs[i], ys[i]) }), shape, []int{1}), plainSum)
+		}
+		product, along := nd.Mul(x, y), nd.Axis(1)
+		products := sums(func(x, y float32) float32 { return x * y })
+		expect(t, dev, nd.Sum(product, along), products)
+
+		results, err := nd.EvalAll(t.Context(), dev, nd.Sum(nd.Square(nd.Sub(x, y)), along), nd.Sum(product, along), nd.Max(product, along))
+		check(t, err)
+		expect(t, dev, results[0], sums(func(x, y float32) float32 { return (x - y) * (x - y) }))
+		expect(t, dev, results[1], products)
+
+		bits := nd.Mul(x.View(nd.Int32), nd.Greater(y, 0)).View(nd.Float32)
+		expect(t, dev, nd.Sum(bits, along), sums(func(x, y float32) float32 { return x * float32(graph.Bit(y > 0)) }))
+	}
+}

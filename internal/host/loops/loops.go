@@ -52,6 +52,11 @@ func Apply(op graph.Op, in []graph.Type) Loop {
 // block views n elements of memory.
 func block[T any](p unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(p), n) }
 
+// Four views the elements from i to i+4, for a loop that is unrolled by hand.
+func Four[T any](xs []T, i int) *[4]T {
+	return (*[4]T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(xs)), uintptr(i)*unsafe.Sizeof(xs[0])))
+}
+
 func bit(b bool) uint8 {
 	if b {
 		return 1

@@ -21,21 +21,36 @@ func orderedLoops[T ordered](more table) table {
 
 func add[T number](n int, out, a, b, _ unsafe.Pointer) {
 	z, x, y := block[T](out, n), block[T](a, n), block[T](b, n)
-	for i := range z {
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		z, x, y := Four(z, i), Four(x, i), Four(y, i)
+		z[0], z[1], z[2], z[3] = x[0]+y[0], x[1]+y[1], x[2]+y[2], x[3]+y[3]
+	}
+	for ; i < n; i++ {
 		z[i] = x[i] + y[i]
 	}
 }
 
 func subtract[T number](n int, out, a, b, _ unsafe.Pointer) {
 	z, x, y := block[T](out, n), block[T](a, n), block[T](b, n)
-	for i := range z {
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		z, x, y := Four(z, i), Four(x, i), Four(y, i)
+		z[0], z[1], z[2], z[3] = x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
+	}
+	for ; i < n; i++ {
 		z[i] = x[i] - y[i]
 	}
 }
 
 func multiply[T ordered](n int, out, a, b, _ unsafe.Pointer) {
 	z, x, y := block[T](out, n), block[T](a, n), block[T](b, n)
-	for i := range z {
+	i := 0
+	for ; i+4 <= n; i += 4 {
+		z, x, y := Four(z, i), Four(x, i), Four(y, i)
+		z[0], z[1], z[2], z[3] = x[0]*y[0], x[1]*y[1], x[2]*y[2], x[3]*y[3]
+	}
+	for ; i < n; i++ {
 		z[i] = x[i] * y[i]
 	}
 }
