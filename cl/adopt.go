@@ -15,6 +15,9 @@ import (
 // ExtensionFunction returns the address of a C function of one of the platform's
 // extensions, to be called through purego or cgo.
 func (p *Platform) ExtensionFunction(name string) (uintptr, error) {
+	if orZero(p).api == nil {
+		return 0, refuse("Platform.ExtensionFunction", "the platform is nil")
+	}
 	address := p.api.Call(opencl.GetExtensionFunctionAddressForPlatform, p.api.Platform, uintptr(unsafe.Pointer(cString(name))))
 	if address == 0 {
 		return 0, unsupported("Platform.ExtensionFunction", "%s has no function %s", p, name)

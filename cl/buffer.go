@@ -125,10 +125,10 @@ func (b *Buffer[T]) Len() int {
 }
 
 // Context returns the buffer's context.
-func (b *Buffer[T]) Context() *Context { return b.mem.context }
+func (b *Buffer[T]) Context() *Context { return orZero(b).mem.context }
 
 // Flags returns the flags that the buffer was made with.
-func (b *Buffer[T]) Flags() MemFlags { return b.mem.flags }
+func (b *Buffer[T]) Flags() MemFlags { return orZero(b).mem.flags }
 
 // Handle returns the cl_mem, which is zero for an empty buffer. It is valid
 // until Close.

@@ -109,7 +109,7 @@ func (c *Context) deviceIndex(call string, d *Device) (int, error) {
 }
 
 // Devices returns the context's devices.
-func (c *Context) Devices() []*Device { return slices.Clone(c.devices) }
+func (c *Context) Devices() []*Device { return slices.Clone(orZero(c).devices) }
 
 // Handle returns the cl_context. It is valid until Close.
 func (c *Context) Handle() uintptr { return c.ref().raw() }

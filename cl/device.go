@@ -53,22 +53,22 @@ func (d *Device) ref() *handle {
 
 // Info returns what the device said of itself when it was found. Do not change
 // what it points to.
-func (d *Device) Info() DeviceInfo { return d.info }
+func (d *Device) Info() DeviceInfo { return orZero(d).info }
 
 // Traits returns what a kernel's author needs to know about the device.
-func (d *Device) Traits() Traits { return d.traits }
+func (d *Device) Traits() Traits { return orZero(d).traits }
 
 // Platform returns the device's driver.
-func (d *Device) Platform() *Platform { return d.platform }
+func (d *Device) Platform() *Platform { return orZero(d).platform }
 
 // Parent returns the device that d is a part of, or nil.
-func (d *Device) Parent() *Device { return d.parent }
+func (d *Device) Parent() *Device { return orZero(d).parent }
 
 // HasExtension reports whether the device lists an extension, such as "cl_khr_fp16".
-func (d *Device) HasExtension(name string) bool { return slices.Contains(d.info.Extensions, name) }
+func (d *Device) HasExtension(name string) bool { return slices.Contains(orZero(d).info.Extensions, name) }
 
 // String returns the device's name.
-func (d *Device) String() string { return d.info.Name }
+func (d *Device) String() string { return orZero(d).info.Name }
 
 // Handle returns the cl_device_id.
 func (d *Device) Handle() uintptr { return d.ref().raw() }

@@ -131,6 +131,14 @@ func (h *handle) raw() uintptr {
 	return h.obj.raw
 }
 
+// orZero lets a nil object, such as a failed constructor returns, describe itself as empty.
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
 // call calls an entry point that returns a status.
 //
 //go:uintptrescapes

@@ -205,19 +205,19 @@ func (m *Image[T]) memory() *memory {
 }
 
 // Format returns the layout of the pixels.
-func (m *Image[T]) Format() ImageFormat { return m.format }
+func (m *Image[T]) Format() ImageFormat { return orZero(m).format }
 
 // Shape returns the image's size.
-func (m *Image[T]) Shape() ImageShape { return m.shape }
+func (m *Image[T]) Shape() ImageShape { return orZero(m).shape }
 
 // Kind returns the image's type in OpenCL C.
-func (m *Image[T]) Kind() ImageKind { return m.kind }
+func (m *Image[T]) Kind() ImageKind { return orZero(m).kind }
 
 // Flags returns the flags that the image was made with.
-func (m *Image[T]) Flags() MemFlags { return m.mem.flags }
+func (m *Image[T]) Flags() MemFlags { return orZero(m).mem.flags }
 
 // Context returns the image's context.
-func (m *Image[T]) Context() *Context { return m.mem.context }
+func (m *Image[T]) Context() *Context { return orZero(m).mem.context }
 
 // Handle returns the cl_mem. It is valid until Close.
 func (m *Image[T]) Handle() uintptr { return m.memory().ref().raw() }

@@ -197,10 +197,13 @@ type ImageMapping[T any] struct {
 	size [3]int // elements, rows, planes
 }
 
+// Slice returns the mapped elements, with the gaps between rows. It is nil after Close.
+func (m *ImageMapping[T]) Slice() []T { return orZero(m).Mapping.Slice() }
+
 // Row returns row y of plane z, counted from the mapped part's origin, or nil if
 // there is no such row.
 func (m *ImageMapping[T]) Row(y, z int) []T {
-	if m == nil || m.Slice() == nil || !within(y, 1, m.size[1]) || !within(z, 1, m.size[2]) {
+	if m.Slice() == nil || !within(y, 1, m.size[1]) || !within(z, 1, m.size[2]) {
 		return nil
 	}
 	return slices.Clip(m.data[z*m.SlicePitch+y*m.RowPitch:][:m.size[0]])

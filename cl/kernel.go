@@ -202,13 +202,13 @@ func (k *Kernel) ref() *handle {
 }
 
 // Name returns the function's name.
-func (k *Kernel) Name() string { return k.name }
+func (k *Kernel) Name() string { return orZero(k).name }
 
 // Program returns the kernel's program.
-func (k *Kernel) Program() *Program { return k.program }
+func (k *Kernel) Program() *Program { return orZero(k).program }
 
 // Params returns the kernel's parameters.
-func (k *Kernel) Params() []Param { return slices.Clone(k.params) }
+func (k *Kernel) Params() []Param { return slices.Clone(orZero(k).params) }
 
 // Handle returns the cl_kernel. It is valid until Close. Whoever sets its
 // arguments must call Handle again before the next launch through k, which
@@ -229,6 +229,9 @@ func (k *Kernel) Close() error { return k.ref().close() }
 // MaxWorkGroupSize returns the largest work-group in which the kernel is sure to
 // run on all its devices. It can be less than their own limit.
 func (k *Kernel) MaxWorkGroupSize() int {
+	if len(orZero(k).groups) == 0 {
+		return 0
+	}
 	return slices.MinFunc(k.groups, func(a, b WorkGroupInfo) int { return a.MaxSize - b.MaxSize }).MaxSize
 }
 

@@ -82,7 +82,7 @@ func (p *Pipe[T]) ref() *handle {
 }
 
 // Cap returns the number of packets that the pipe can hold.
-func (p *Pipe[T]) Cap() int { return p.capacity }
+func (p *Pipe[T]) Cap() int { return orZero(p).capacity }
 
 // Handle returns the cl_mem. It is valid until Close.
 func (p *Pipe[T]) Handle() uintptr { return p.ref().raw() }

@@ -114,18 +114,21 @@ func (p *Platform) listDevices() ([]*Device, error) {
 }
 
 // Devices lists the platform's devices. Having none is not an error.
-func (p *Platform) Devices() ([]*Device, error) { return slices.Clone(p.devices), p.err }
+func (p *Platform) Devices() ([]*Device, error) { return slices.Clone(orZero(p).devices), orZero(p).err }
 
 // Info returns what the platform says of itself. Do not change its slices.
-func (p *Platform) Info() PlatformInfo { return p.info }
+func (p *Platform) Info() PlatformInfo { return orZero(p).info }
 
 // String returns the platform's name.
-func (p *Platform) String() string { return p.info.Name }
+func (p *Platform) String() string { return orZero(p).info.Name }
 
 // Handle returns the cl_platform_id.
-func (p *Platform) Handle() uintptr { return p.api.Platform }
+func (p *Platform) Handle() uintptr { return orZero(orZero(p).api).Platform }
 
 // UnloadCompiler lets the driver free its compiler until the next build.
 func (p *Platform) UnloadCompiler() error {
+	if orZero(p).api == nil {
+		return refuse("Platform.UnloadCompiler", "the platform is nil")
+	}
 	return call(p.api, opencl.UnloadPlatformCompiler, p.api.Platform)
 }

@@ -47,7 +47,7 @@ func (p *Program) ref() *handle {
 }
 
 // Context returns the program's context.
-func (p *Program) Context() *Context { return p.context }
+func (p *Program) Context() *Context { return orZero(p).context }
 
 // Handle returns the cl_program. It is valid until Close.
 func (p *Program) Handle() uintptr { return p.ref().raw() }
@@ -56,17 +56,17 @@ func (p *Program) Handle() uintptr { return p.ref().raw() }
 func (p *Program) Close() error { return p.ref().close() }
 
 // Cached reports whether the program came from the disk cache.
-func (p *Program) Cached() bool { return p.cached }
+func (p *Program) Cached() bool { return orZero(p).cached }
 
 // Source returns the text that the compiler saw, with all defines and headers
 // written in. With [Program.Flags] it builds the same program anywhere.
-func (p *Program) Source() string { return p.source }
+func (p *Program) Source() string { return orZero(p).source }
 
 // Flags returns the caller's compiler flags, less -D and -I.
-func (p *Program) Flags() []string { return slices.Clone(p.flags) }
+func (p *Program) Flags() []string { return slices.Clone(orZero(p).flags) }
 
 // KernelNames lists the program's kernels in alphabetical order.
-func (p *Program) KernelNames() []string { return slices.Clone(p.kernelNames) }
+func (p *Program) KernelNames() []string { return slices.Clone(orZero(p).kernelNames) }
 
 // Log returns what the driver wrote while it built the program. For warnings,
 // see [Program.Warnings].

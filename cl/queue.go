@@ -95,13 +95,13 @@ func (q *Queue) ref() *handle {
 }
 
 // Context returns the queue's context.
-func (q *Queue) Context() *Context { return q.context }
+func (q *Queue) Context() *Context { return orZero(q).context }
 
 // Device returns the queue's device.
-func (q *Queue) Device() *Device { return q.device }
+func (q *Queue) Device() *Device { return orZero(q).device }
 
 // Flags returns the queue's properties.
-func (q *Queue) Flags() QueueFlags { return q.flags }
+func (q *Queue) Flags() QueueFlags { return orZero(q).flags }
 
 // Handle returns the cl_command_queue. It is valid until Close.
 func (q *Queue) Handle() uintptr { return q.ref().raw() }

@@ -107,7 +107,7 @@ func (s *Sampler) ref() *handle {
 }
 
 // Info returns the sampler's modes.
-func (s *Sampler) Info() SamplerInfo { return s.info }
+func (s *Sampler) Info() SamplerInfo { return orZero(s).info }
 
 // Handle returns the cl_sampler. It is valid until Close.
 func (s *Sampler) Handle() uintptr { return s.ref().raw() }

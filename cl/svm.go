@@ -91,7 +91,7 @@ func (s *SVM[T]) shared() *svmBlock {
 }
 
 // Len returns the number of elements.
-func (s *SVM[T]) Len() int { return len(s.data) }
+func (s *SVM[T]) Len() int { return len(orZero(s).data) }
 
 // Address returns the address of the first element, or zero after Close.
 func (s *SVM[T]) Address() uintptr {
