@@ -24,13 +24,18 @@ func Exp2[T Float](x T) T { return T(math.Exp2(float64(x))) }
 func Expm1[T Float](x T) T { return T(math.Expm1(float64(x))) }
 
 // Log returns the natural logarithm of x.
-func Log[T Float](x T) T { return T(math.Log(float64(x))) }
+func Log[T Float](x T) T {
+	if wide := float64(x); wide < 0x1p-1022 {
+		return T(math.Log(wide*0x1p54) - 54*math.Ln2) // on amd64, math.Log is wrong for denormal numbers
+	}
+	return T(math.Log(float64(x)))
+}
 
 // Log2 returns the base-2 logarithm of x.
 func Log2[T Float](x T) T { return T(math.Log2(float64(x))) }
 
 // Log10 returns the base-10 logarithm of x.
-func Log10[T Float](x T) T { return T(math.Log10(float64(x))) }
+func Log10[T Float](x T) T { return T(Log(float64(x)) * (1 / math.Ln10)) }
 
 // Log1p returns Log(1 + x), accurately when x is near 0.
 func Log1p[T Float](x T) T { return T(math.Log1p(float64(x))) }

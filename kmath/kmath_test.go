@@ -70,3 +70,11 @@ func TestAtomicsLoseNoUpdate(t *testing.T) {
 		t.Errorf("got %d, %d, %d and %d", narrow, wide, low, high)
 	}
 }
+
+func TestLogOfADenormalNumber(t *testing.T) {
+	for _, c := range [][2]float64{{kmath.Log(0x1p-1070), -1070 * math.Ln2}, {kmath.Log10(0x1p-1070), -1070 * math.Ln2 / math.Ln10}} {
+		if math.Abs(c[0]/c[1]-1) > 1e-15 {
+			t.Errorf("got %v, want %v", c[0], c[1])
+		}
+	}
+}
