@@ -2,7 +2,9 @@
 
 package opencl
 
-var loaderNames = []string{"/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"}
+var loaderNames = []string{"/System/Library/Frameworks/OpenCL.framework/OpenCL"}
 
-// vendorLibraries is empty: the system's framework is the driver.
-func vendorLibraries(bool) []string { return nil }
+// places refuses a bare name, which macOS looks for in the working directory.
+func places(string) []string { return nil }
+
+func inWorkingDirectory(string) bool { return false }

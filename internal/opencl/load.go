@@ -5,12 +5,16 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 )
+
+// Built reports whether this program can load a driver.
+const Built = true
 
 // native is a driver written in C: the address of each entry point, or zero.
 type native [len(funcNames)]uintptr
@@ -35,15 +39,38 @@ var destructorCallback = sync.OnceValue(func() uintptr {
 // It looks only once.
 func Load() ([]*Table, error) { return loadOnce() }
 
-var loadOnce = sync.OnceValues(func() ([]*Table, error) {
+var loadOnce = sync.OnceValues(load)
+
+// A driver that is absent or broken is skipped, as loaders skip it.
+func load() ([]*Table, error) {
 	defer guardSignals()()
-	tables, err := throughLoader(loaderNames)
-	for _, library := range vendorLibraries(errors.Is(err, errNoLoader)) {
-		// A vendor library that is absent or broken is skipped, as loaders skip it.
-		direct, _ := throughVendor(library)
+	var tables []*Table
+	add := func(library string) (found bool) {
+		_, direct, _ := OpenDriver(library)
 		for _, t := range direct {
 			if !slices.ContainsFunc(tables, func(u *Table) bool { return u.Platform == t.Platform }) {
 				tables = append(tables, t)
+			}
+		}
+		return len(direct) > 0
+	}
+
+	registrations := slices.DeleteFunc(Registered(), func(r Registration) bool { return r.Err != nil })
+	err := errors.New("the registered drivers are in the working directory")
+	if !slices.ContainsFunc(registrations, func(r Registration) bool { return inWorkingDirectory(r.Library) }) {
+		tables, err = throughLoader()
+	}
+	// Loaders pass over untidy files, and not all of them read OCL_ICD_FILENAMES.
+	all, extra := len(tables) == 0, listed()
+	for _, r := range registrations {
+		if all || r.Untidy || slices.Contains(extra, r) {
+			add(r.Library)
+		}
+	}
+	if len(Overrides()) == 0 {
+		for _, k := range KnownDrivers {
+			if len(tables) == 0 || k.Vendor != 0 && !k.among(tables) {
+				_ = slices.ContainsFunc(k.Libraries, add)
 			}
 		}
 	}
@@ -51,13 +78,21 @@ var loadOnce = sync.OnceValues(func() ([]*Table, error) {
 		return nil, err
 	}
 	return tables, nil
-})
+}
+
+// openLibrary never takes a library from the working directory, where anybody could have
+// left one.
+func openLibrary(name string) (uintptr, error) {
+	if !isBare(name) && !filepath.IsAbs(name) {
+		return 0, ErrRelative
+	}
+	return openFile(name)
+}
 
 var errNoLoader = errors.New("the OpenCL library is not installed")
 
-// throughLoader lists the platforms of the first of the libraries that opens.
-func throughLoader(names []string) ([]*Table, error) {
-	for _, name := range names {
+func openLoader() (*native, error) {
+	for _, name := range loaderNames {
 		library, err := openLibrary(name)
 		if err != nil {
 			continue
@@ -68,32 +103,51 @@ func throughLoader(names []string) ([]*Table, error) {
 				driver[f] = findSymbol(library, symbol)
 			}
 		}
-		var tables []*Table
-		for _, platform := range listPlatforms(driver[GetPlatformIDs]) {
-			tables = append(tables, NewTable(driver, platform))
-		}
-		if len(tables) == 0 {
-			return nil, fmt.Errorf("%s lists no platform", name)
-		}
-		return tables, nil
+		return driver, nil
 	}
-	return nil, fmt.Errorf("%w (%s)", errNoLoader, names[0])
+	return nil, fmt.Errorf("%w (%s)", errNoLoader, loaderNames[0])
 }
 
-// throughVendor does a loader's work for one vendor's library.
-func throughVendor(name string) ([]*Table, error) {
-	library, err := openLibrary(name)
+// Loader returns the path of the system's loader, without asking it for drivers.
+func Loader() (string, error) {
+	driver, err := openLoader()
+	if err != nil {
+		return "", err
+	}
+	return fileOf(driver[GetPlatformIDs]), nil
+}
+
+func throughLoader() ([]*Table, error) {
+	driver, err := openLoader()
 	if err != nil {
 		return nil, err
 	}
+	var tables []*Table
+	for _, platform := range listPlatforms(driver[GetPlatformIDs]) {
+		tables = append(tables, NewTable(driver, platform))
+	}
+	if len(tables) == 0 {
+		return nil, fmt.Errorf("%s lists no platform", loaderNames[0])
+	}
+	return tables, nil
+}
+
+// OpenDriver does a loader's work for one vendor's library, and says which file that was.
+// A driver that finds no hardware may have no platform.
+func OpenDriver(name string) (path string, tables []*Table, err error) {
+	library, err := openLibrary(name)
+	if err != nil {
+		return "", nil, err
+	}
 	lookup := findSymbol(library, "clGetExtensionFunctionAddress")
 	if lookup == 0 {
-		return nil, fmt.Errorf("%s is not an OpenCL driver", name)
+		return "", nil, ErrNotDriver
 	}
 	symbol := []byte("clIcdGetPlatformIDsKHR\x00")
 	list, _, _ := purego.SyscallN(lookup, uintptr(unsafe.Pointer(&symbol[0])))
-
-	var tables []*Table
+	if list == 0 {
+		return "", nil, ErrNotDriver
+	}
 	for _, platform := range listPlatforms(list) {
 		// Every object starts with the address of its dispatch table. An older
 		// driver's table is shorter, so its version says how much can be read.
@@ -101,13 +155,14 @@ func throughVendor(name string) ([]*Table, error) {
 		slot := func(f Func) uintptr { return *(*uintptr)(unsafe.Add(dispatch, uintptr(f)*unsafe.Sizeof(list))) }
 		driver := &native{GetPlatformInfo: slot(GetPlatformInfo)}
 		t := NewTable(driver, platform)
+		t.Library = name
 		// Slot 0 is a tag on PoCL 7, not a function.
 		for f := GetDeviceIDs; int(f) < len(driver) && f.since() <= t.version; f++ {
 			driver[f] = slot(f)
 		}
 		tables = append(tables, t)
 	}
-	return tables, nil
+	return fileOf(lookup), tables, nil
 }
 
 // listPlatforms calls a function with the signature of clGetPlatformIDs.

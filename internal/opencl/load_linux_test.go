@@ -4,9 +4,12 @@ package opencl
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 )
@@ -20,12 +23,13 @@ func TestVendorLibrariesWorkWithoutALoader(t *testing.T) {
 		t.Fatal(err)
 	}
 	opened := 0
-	for _, library := range vendorLibraries(true) {
-		tables, _ := throughVendor(library)
+	for _, r := range Registered() {
+		library := r.Library
+		_, tables, _ := OpenDriver(library)
 		for _, table := range tables {
 			opened++
-			if !slices.ContainsFunc(loaded, func(u *Table) bool { return u.Platform == table.Platform && u.name() == table.name() }) {
-				t.Errorf("%s gives the platform %q, which Load does not", library, table.name())
+			if !slices.ContainsFunc(loaded, func(u *Table) bool { return u.Platform == table.Platform && u.Name() == table.Name() }) {
+				t.Errorf("%s gives the platform %q, which Load does not", library, table.Name())
 			}
 			const allTypes = 0xFFFFFFFF
 			var device uintptr
@@ -40,19 +44,158 @@ func TestVendorLibrariesWorkWithoutALoader(t *testing.T) {
 			}
 		}
 	}
-	if opened == 0 {
-		t.Errorf("none of %q opened", vendorLibraries(true))
+	if opened == 0 && loaded[0].Library == "" {
+		t.Errorf("none of %v opened", Registered())
 	}
 }
 
-func TestMissingLibrariesAreErrors(t *testing.T) {
-	missing := filepath.Join(t.TempDir(), "missing.so")
-	if _, err := throughLoader([]string{missing}); !errors.Is(err, errNoLoader) {
-		t.Errorf("loader: got %v", err)
+func TestWhatIsNoDriverIsAnError(t *testing.T) {
+	if _, _, err := OpenDriver(filepath.Join(t.TempDir(), "missing.so")); err == nil {
+		t.Error("a missing file passed for a driver")
 	}
-	for _, library := range []string{missing, "libc.so.6"} {
-		if _, err := throughVendor(library); err == nil {
-			t.Errorf("%s passed for a driver", library)
+	for library, want := range map[string]error{"libc.so.6": ErrNotDriver, "./driver.so": ErrRelative, "lib/driver.so": ErrRelative} {
+		if _, _, err := OpenDriver(library); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", library, err, want)
 		}
 	}
+}
+
+// compileDriver makes a driver whose platform has the given name.
+func compileDriver(t *testing.T, path, name string, flags ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath("cc"); err != nil {
+		t.Skip("needs a C compiler")
+	}
+	flags = append(flags, "-shared", "-fPIC", fmt.Sprintf("-DNAME=%q", name), "-o", path, "testdata/driver.c")
+	if out, err := exec.CommandContext(t.Context(), "cc", flags...).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return path
+}
+
+func write(t *testing.T, path, text string) string {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// A loader reads its variables once, so each set-up needs a process. TestMain is that
+// process: it prints the names of the platforms.
+func TestMain(m *testing.M) {
+	register, ok := os.LookupEnv("TEST_REGISTER")
+	if !ok {
+		os.Exit(m.Run())
+	}
+	if register != "" {
+		SystemRegister, loaderNames = register, []string{"libNoLoader.so"}
+	}
+	tables, _ := Load()
+	for _, table := range tables {
+		fmt.Println(table.Name())
+	}
+}
+
+// platformsSeen runs Load in a folder. With a register, it has that for the system's, and no loader.
+func platformsSeen(t *testing.T, folder, register string, variables ...string) string {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	command := exec.CommandContext(t.Context(), self)
+	command.Dir, command.Env = folder, append(variables, "TEST_REGISTER="+register)
+	out, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(strings.Fields(string(out)), " ")
+}
+
+func TestDriversAreFoundWithNoLoaderUnlessVariablesChoose(t *testing.T) {
+	root, empty := t.TempDir(), t.TempDir()
+	compileDriver(t, root+"/libnvidia-opencl.so.1", "NVIDIA-unregistered")
+	first, second := compileDriver(t, root+"/first.so", "first"), compileDriver(t, root+"/second.so", "second")
+	write(t, root+"/system/a.icd", first+"\n")
+	write(t, root+"/system/a.icd.old", second+"\n")
+	write(t, root+"/other/b.icd", second)
+	write(t, root+"/nvidia/c.icd", compileDriver(t, root+"/third.so", "NVIDIA-registered"))
+	for _, c := range []struct{ register, variable, want string }{
+		{empty, "", "NVIDIA-unregistered"},
+		{root + "/system", "", "first NVIDIA-unregistered"},
+		{root + "/nvidia", "", "NVIDIA-registered"},
+		{root + "/system", "OCL_ICD_VENDORS=" + empty, ""},
+		{root + "/system", "OCL_ICD_VENDORS=" + root + "/other", "second"},
+		{root + "/system", "OCL_ICD_VENDORS=" + root + "/other/b.icd", "second"},
+		{root + "/system", "OCL_ICD_VENDORS=a.icd", "first"},
+		{root + "/system", "OCL_ICD_VENDORS=" + second, "second"},
+		{root + "/system", "OPENCL_VENDOR_PATH=" + root + "/other", "second"},
+		{root + "/system", "OCL_ICD_FILENAMES=" + second, "second first"},
+	} {
+		got := platformsSeen(t, empty, c.register, "LD_LIBRARY_PATH="+root, c.variable)
+		// The machine may have a GPU of another vendor, whose driver comes last.
+		if got != c.want && (c.variable != "" || !strings.HasPrefix(got, c.want+" ")) {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+
+	write(t, root+"/windows/a.icd", "\uFEFF"+first+"\r\n")
+	write(t, root+"/windows/b.icd", second)
+	if got := platformsSeen(t, empty, "", "OCL_ICD_VENDORS="+root+"/windows"); !strings.Contains(got, "first") || !strings.Contains(got, "second") {
+		t.Errorf("with the loader and a file saved on Windows: got %q", got)
+	}
+}
+
+func TestNoLibraryIsLoadedFromTheWorkingDirectory(t *testing.T) {
+	work, root := t.TempDir(), t.TempDir()
+	mark := root + "/loaded"
+	planted := compileDriver(t, work+"/planted.so", "planted", fmt.Sprintf("-DMARK=%q", mark))
+	for _, name := range []string{"libOpenCL.so.1", "libOpenCL.so", "libnvidia-opencl.so.1", "libpocl.so.2", "real.so"} {
+		if err := os.Link(planted, filepath.Join(work, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	compileDriver(t, root+"/real.so", "real")
+	write(t, root+"/vendors/relative.icd", "./planted.so\n")
+	write(t, root+"/vendors/bare.icd", "real.so\n")
+	for _, path := range []string{root, ":" + root, ".:" + root, root + ":"} {
+		for _, register := range []string{"", root + "/vendors"} {
+			variable := ""
+			if register == "" {
+				variable = "OCL_ICD_VENDORS=" + root + "/vendors"
+			}
+			got := platformsSeen(t, work, register, "LD_LIBRARY_PATH="+path, variable)
+			if exists(mark) || !strings.HasPrefix(got, "real") {
+				t.Fatalf("LD_LIBRARY_PATH=%s %s: got %q, and a planted library ran: %t", path, variable, got, exists(mark))
+			}
+		}
+	}
+	platformsSeen(t, work, "", "LD_LIBRARY_PATH=.", "OCL_ICD_VENDORS="+t.TempDir())
+	if exists(mark) {
+		t.Fatal("the loader came from the working directory")
+	}
+	if got := platformsSeen(t, work, root, "OCL_ICD_FILENAMES=./planted.so"); got != "planted" || !exists(mark) {
+		t.Errorf("a library that the user names: got %q", got)
+	}
+}
+
+func TestSystemLibrariesAreFoundDespiteARelativeSearchPath(t *testing.T) {
+	defer func(saved []string) { searchPath = saved }(searchPath)
+	searchPath = []string{""}
+	if _, err := openLibrary("libm.so.6"); err != nil {
+		t.Error(err)
+	}
+}
+
+func FuzzParseICD(f *testing.F) {
+	for _, text := range []string{"", "a.so", "a.so\n", "\uFEFF/a b/c.so\r\n\r\n", "\xff\xfea\x00"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		r := parseICD("a.icd", text)
+		if (r.Library == "") != (r.Err != nil) || strings.ContainsAny(r.Library, "\n\x00") || !strings.Contains(text, r.Library) {
+			t.Errorf("%q gives %+v", text, r)
+		}
+	})
 }

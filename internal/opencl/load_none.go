@@ -2,12 +2,17 @@
 
 package opencl
 
-import "errors"
+// Built reports whether this program can load a driver.
+const Built = false
 
 // Load reports that this build cannot load a driver.
-func Load() ([]*Table, error) {
-	return nil, errors.New("this program was built without OpenCL (the tag noopencl, or an unsupported system)")
-}
+func Load() ([]*Table, error) { return nil, ErrNotBuilt }
+
+// Loader reports the same.
+func Loader() (string, error) { return "", ErrNotBuilt }
+
+// OpenDriver reports the same.
+func OpenDriver(string) (path string, tables []*Table, err error) { return "", nil, ErrNotBuilt }
 
 // FlushOutput has nothing to flush.
 func FlushOutput() {}

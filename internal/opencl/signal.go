@@ -6,10 +6,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"unsafe"
-
-	"github.com/ebitengine/purego"
-	"golang.org/x/sys/unix"
 )
 
 // sigIgnore is SIG_IGN. SIG_DFL is zero, and anything greater is a function.
@@ -68,13 +64,4 @@ func restoreSignals() {
 }
 
 // fromPoCL reports whether a function lies in PoCL's library.
-func fromPoCL(function uintptr) bool {
-	var info struct { // Dl_info
-		library *byte
-		_       [3]uintptr
-	}
-	if dladdr := findSymbol(purego.RTLD_DEFAULT, "dladdr"); dladdr != 0 {
-		purego.SyscallN(dladdr, function, uintptr(unsafe.Pointer(&info)))
-	}
-	return strings.Contains(unix.BytePtrToString(info.library), "libpocl")
-}
+func fromPoCL(function uintptr) bool { return strings.Contains(fileOf(function), "libpocl") }

@@ -23,6 +23,8 @@ type Driver interface {
 type Table struct {
 	// Platform is the cl_platform_id.
 	Platform uintptr
+	// Library is the driver, if it was opened without the loader.
+	Library string
 
 	driver  atomic.Pointer[Driver]
 	version int
@@ -41,7 +43,7 @@ func NewTable(d Driver, platform uintptr) *Table {
 	if _, err := fmt.Sscanf(t.platformText(platformVersion), "OpenCL %d.%d", &major, &minor); err == nil {
 		t.version = 10*major + minor
 	}
-	t.serial = strings.Contains(t.name(), "Oclgrind")
+	t.serial = strings.Contains(t.Name(), "Oclgrind")
 	return t
 }
 
@@ -51,7 +53,8 @@ func (t *Table) Driver() Driver { return *t.driver.Load() }
 // SetDriver sends later calls to d, with which a test wraps the real driver.
 func (t *Table) SetDriver(d Driver) { t.driver.Store(&d) }
 
-func (t *Table) name() string {
+// Name returns the platform's name.
+func (t *Table) Name() string {
 	const platformName = 0x0902
 	return t.platformText(platformName)
 }
