@@ -26,6 +26,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Devices devicesCommand `cmd:"" help:"List the devices of this machine."`
+	Doctor  doctorCommand  `cmd:"" help:"Find out why there is no device, and how to mend it."`
 	Eval    evalCommand    `cmd:"" help:"Compute a NumPy formula over files and numbers."`
 	Bench   benchCommand   `cmd:"" help:"Time a device on standard workloads."`
 	Gen     genCommand     `cmd:"" help:"Translate Go functions into kernels."`

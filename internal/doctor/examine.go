@@ -1,0 +1,212 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/clove/clove/internal/opencl"
+)
+
+// A Report is the result of [Examine]. Package check documents its fields.
+type Report struct {
+	Version, System string
+	Variables       []string
+	Links           []Link
+	Device, Reason  string
+}
+
+// A Link is one thing that a device depends on.
+type Link struct {
+	Name        string
+	State       State
+	Detail, Fix string
+}
+
+// State is the verdict on a link.
+type State string
+
+// The verdicts.
+const (
+	OK      State = "ok"
+	Warning State = "warning"
+	Broken  State = "broken"
+)
+
+// facts are all that is known of a machine.
+type facts struct {
+	system
+	variables map[string]string
+	// overrides are the loaders' variables that are set, and hidden is what they put aside.
+	overrides []string
+	hidden    []opencl.Registration
+	drivers   []driver
+	survey    survey
+}
+
+// A driver is a registration, or a known library with none, and what loading it did.
+type driver struct {
+	opencl.Registration
+	probe
+}
+
+// reportedVariables bear on which devices a program sees. No other is ever shown.
+var reportedVariables = []string{
+	"CLOVE_DEVICE", "CLOVE_TUNING", "OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES", "OPENCL_LAYERS",
+	"LD_LIBRARY_PATH", "LD_PRELOAD", "NVIDIA_DRIVER_CAPABILITIES", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+	"GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "RUSTICL_ENABLE", "POCL_DEVICES",
+}
+
+// Examine diagnoses this machine. It fails only if ctx ends or no child process can be run.
+func Examine(ctx context.Context) (*Report, error) {
+	// NVIDIA's driver can take ten seconds to wake a machine's GPUs.
+	return examine(ctx, readSystem, 30*time.Second)
+}
+
+func examine(ctx context.Context, read func() system, patience time.Duration) (*Report, error) {
+	f := &facts{variables: map[string]string{}, overrides: opencl.Overrides()}
+	for _, name := range reportedVariables {
+		if value, ok := os.LookupEnv(name); ok {
+			f.variables[name] = value
+		}
+	}
+	if opencl.Built {
+		if err := f.loadDrivers(ctx, patience); err != nil {
+			return nil, err
+		}
+	} else {
+		f.survey.Unbuilt = true
+		_ = takeSurvey(ctx, struct{}{}, func(s survey) { f.survey = s }) // with no driver, nothing can crash
+	}
+	f.system = read() // last, because loading NVIDIA's driver makes its device nodes
+	f.home, _ = os.UserHomeDir()
+	return f.report(), nil
+}
+
+func (f *facts) loadDrivers(ctx context.Context, patience time.Duration) error {
+	registered := opencl.Registered()
+	f.hidden = slices.DeleteFunc(opencl.RegisteredBySystem(), func(r opencl.Registration) bool {
+		return r.Err != nil || slices.Contains(registered, r)
+	})
+	var known []opencl.Known
+	if len(f.overrides) == 0 {
+		known = opencl.KnownDrivers
+	}
+	found := make([]driver, len(registered)+len(known))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	group.Go(func() (err error) {
+		f.survey, err = runSurvey(ctx, patience)
+		return err
+	})
+	try := func(d *driver, libraries ...string) {
+		group.Go(func() (err error) {
+			d.probe, err = runProbe(ctx, libraries, patience)
+			return err
+		})
+	}
+	for i, r := range registered {
+		if found[i].Registration = r; r.Err == nil {
+			try(&found[i], r.Library)
+		}
+	}
+	for i, k := range known {
+		try(&found[len(registered)+i], k.Libraries...)
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	// Of the known libraries, keep those that a program would really come to.
+	f.drivers = slices.Clone(found[:len(registered)])
+	for i, d := range found[len(registered):] {
+		d.Library = d.Tried
+		covered := slices.ContainsFunc(f.drivers, func(other driver) bool {
+			return other.Library == d.Library || d.Path != "" && other.Path == d.Path || slices.ContainsFunc(other.Platforms, func(p platform) bool {
+				return known[i].Vendor == 0 || strings.Contains(p.Name, known[i].Platform)
+			})
+		})
+		if d.Outcome != absent && !covered {
+			f.drivers = append(f.drivers, d)
+		}
+	}
+	return nil
+}
+
+func (f *facts) report() *Report {
+	c := newChain(f)
+	if f.survey.Unbuilt {
+		c.add("build", Broken, opencl.ErrNotBuilt.Error(), "Build it without -tags noopencl, for Linux, macOS or Windows on amd64 or arm64.")
+	} else {
+		c.hardware()
+		c.loader()
+		c.registrations()
+		c.missingDrivers()
+		c.devices()
+	}
+	r := &Report{
+		Version: fmt.Sprintf("%s, %s, %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
+		System:  f.presentable(f.system.String()),
+	}
+	device, reason := c.choice()
+	r.Device, r.Reason = f.presentable(device), f.presentable(reason)
+	for _, name := range reportedVariables {
+		if value, ok := f.variables[name]; ok {
+			r.Variables = append(r.Variables, name+"="+f.presentable(value))
+		}
+	}
+	for _, l := range c.links {
+		r.Links = append(r.Links, Link{l.Name, l.State, f.presentable(l.Detail), f.presentable(l.Fix)})
+	}
+	return r
+}
+
+// presentable takes out the home folder, which has the user's name in it, and whatever in
+// a file or a driver's words a terminal would obey.
+func (f *facts) presentable(text string) string {
+	var b strings.Builder
+	for len(f.home) > 1 {
+		before, after, found := strings.Cut(text, f.home)
+		if !found {
+			break
+		}
+		b.WriteString(before)
+		if endsPath(before, len(before)-1) && endsPath(after, 0) {
+			b.WriteString("~")
+		} else {
+			b.WriteString(f.home)
+		}
+		text = after
+	}
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && !unicode.IsGraphic(r) {
+			return '?'
+		}
+		return r
+	}, b.String()+text)
+}
+
+// endsPath reports whether a name in a path cannot go on at text[i].
+func endsPath(text string, i int) bool {
+	return i < 0 || i >= len(text) || strings.IndexByte("/\\:;,=()'\" \n", text[i]) >= 0
+}
+
+func version() string {
+	const module = "github.com/clove/clove"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
+			if m.Path == module && m.Version != "" {
+				return m.Version
+			}
+		}
+	}
+	return "(devel)"
+}
