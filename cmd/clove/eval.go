@@ -20,6 +20,8 @@ type evalCommand struct {
 	Output  string  `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
 	Explain bool    `help:"First print the steps, with their OpenCL C."`
 	Seed    *uint64 `placeholder:"N" help:"Make uniform, normal and the other random functions repeat."`
+	JSON    bool    `name:"json" help:"Print the result, and any steps and profile, as one JSON object."`
+	profileFlags
 
 	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
 	Variables []string `arg:"" optional:"" name:"name=file|number" sep:"none" help:"A .npy file, FILE.npz:MEMBER, a PNG or JPEG image, or a number."`
@@ -30,6 +32,7 @@ func (*evalCommand) Help() string {
 
 	clove eval 'mean(arange(1e6)**2)'
 	clove eval 'd = x - y; sqrt(sum(d*d))' x=a.npy y=b.npy
+	clove eval --profile 'sum(sin(arange(1e8)))'
 	clove eval -o z.npy 'k * x[x > 0]' x=data.npz:weights k=2.5
 	clove eval -o grey.png 'mean(im, axis=-1).astype(uint8)' im=photo.jpg`
 }
@@ -46,7 +49,7 @@ func shieldFormula(args []string) []string {
 	i := slices.IndexFunc(args, func(arg string) bool {
 		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h"
 	})
-	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed"}, args[i-1]) {
+	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed", "--trace"}, args[i-1]) {
 		return args
 	}
 	args = slices.Clone(args)
@@ -79,7 +82,10 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	}
 	defer dev.Close()
 	fmt.Fprintln(out.stderr, "device:", dev)
+	return c.report(ctx, dev, out, func(out console, report *evalReport) error { return c.compute(ctx, dev, variables, out, report) })
+}
 
+func (c *evalCommand) compute(ctx context.Context, dev *nd.Device, variables []variable, out console, report *evalReport) error {
 	text, vars := strings.TrimPrefix(c.Formula, shield), formula.Vars{}
 	for _, v := range variables {
 		if err := v.bind(ctx, dev, vars); err != nil {
@@ -98,6 +104,11 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	results, err := formula.EvalAll(ctx, dev, text, vars)
 	if err != nil {
 		return err
+	}
+	if report != nil {
+		if err := report.add(ctx, results); err != nil || c.Output == "" {
+			return err
+		}
 	}
 	if c.Output != "" {
 		return c.save(ctx, results, out)

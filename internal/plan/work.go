@@ -205,6 +205,9 @@ func (p *Plan) formula(s *Step) string {
 		for v, instr := range b.Code {
 			phrases[v] = p.phrase(b, instr, phrases)
 			phrases[v].text = shorten(phrases[v].text)
+			if phrases[v].text == "k + i*k" {
+				phrases[v] = phrase{"arange", unbroken}
+			}
 		}
 		for _, v := range b.Values {
 			args = append(args, phrases[v].text)
