@@ -3,6 +3,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -16,11 +17,12 @@ import (
 // compile makes a library from the test driver of package opencl.
 func compile(t *testing.T, path string, flags ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil {
+	cc := cmp.Or(os.Getenv("CC"), "cc")
+	if _, err := exec.LookPath(cc); err != nil {
 		t.Skip("needs a C compiler")
 	}
 	flags = append([]string{"-shared", "-fPIC", "-o", path, "../opencl/testdata/driver.c"}, flags...)
-	if out, err := exec.CommandContext(t.Context(), "cc", flags...).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), cc, flags...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return path

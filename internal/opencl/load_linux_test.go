@@ -3,6 +3,7 @@
 package opencl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -63,11 +64,12 @@ func TestWhatIsNoDriverIsAnError(t *testing.T) {
 // compileDriver makes a driver whose platform has the given name.
 func compileDriver(t *testing.T, path, name string, flags ...string) string {
 	t.Helper()
-	if _, err := exec.LookPath("cc"); err != nil {
+	cc := cmp.Or(os.Getenv("CC"), "cc")
+	if _, err := exec.LookPath(cc); err != nil {
 		t.Skip("needs a C compiler")
 	}
 	flags = append(flags, "-shared", "-fPIC", fmt.Sprintf("-DNAME=%q", name), "-o", path, "testdata/driver.c")
-	if out, err := exec.CommandContext(t.Context(), "cc", flags...).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), cc, flags...).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return path
