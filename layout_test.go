@@ -12,7 +12,7 @@ const module = "github.com/clove/clove"
 // layers lists the folders from the top down. A package may import only from its own layer
 // and those below. A folder's entry covers those within it.
 var layers = [][]string{
-	{"", "cmd", "examples", "internal/translate/speed", "internal/load"},
+	{"", "cmd", "examples", "scripts", "internal/translate/speed", "internal/load"},
 	{"formula", "check", "internal/doctor", "internal/selftest"},
 	{"npy", "random", "special", "kernel", "raster", "internal/ndtest"},
 	{"nd"},
