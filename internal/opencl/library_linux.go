@@ -34,7 +34,7 @@ func places(name string) []string {
 			paths = append(paths, path)
 		}
 	}
-	for _, folder := range []string{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"} {
+	for _, folder := range []string{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib", "/lib64", "/lib"} {
 		paths = append(paths, filepath.Join(folder, name))
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !exists(path) })

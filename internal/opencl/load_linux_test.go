@@ -107,7 +107,11 @@ func platformsSeen(t *testing.T, folder, register string, variables ...string) s
 		t.Fatal(err)
 	}
 	command := exec.CommandContext(t.Context(), self)
-	command.Dir, command.Env = folder, append(variables, "TEST_REGISTER="+register)
+	command.Dir, command.Env = folder, append(os.Environ(), "TEST_REGISTER="+register)
+	for _, name := range loaderVariables {
+		command.Env = append(command.Env, name+"=")
+	}
+	command.Env = append(command.Env, variables...)
 	out, err := command.Output()
 	if err != nil {
 		t.Fatal(err)
