@@ -29,7 +29,7 @@ func (p *Platform) ExtensionFunction(name string) (uintptr, error) {
 // dispatch table that the object starts with. Apple's objects have none, and
 // there is one platform.
 func platformOf(call string, raw uintptr) (*Platform, error) {
-	platforms, err := discover()
+	platforms, err := Platforms()
 	switch {
 	case err != nil:
 		return nil, err

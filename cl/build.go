@@ -166,10 +166,11 @@ func (c *Context) loadBinaries(binaries [][]byte, text origin) (*Program, error)
 // draw no carets, which only some drivers let through.
 func (p *Program) plainFlags() []string {
 	flags := append(slices.Clone(p.flags), "-cl-kernel-arg-info")
-	switch p.context.devices[0].traits.Family {
-	case Oclgrind:
+	switch t := &p.context.devices[0].traits; {
+	case t.Remote: // the flags go to the server's driver, which may be any
+	case t.Family == Oclgrind:
 		flags = append(flags, "-fno-caret-diagnostics")
-	case PoCL:
+	case t.Family == PoCL:
 		// PoCL vets its options as words between spaces, and splits them at tabs too.
 		flags = append(flags, "-DCLOVE_QUIET=1\t-fno-caret-diagnostics")
 	}

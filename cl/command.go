@@ -227,7 +227,7 @@ func (c *command) finish(err error) error {
 	if c.blocking {
 		c.queue.flushOutput()
 		if err == nil {
-			c.fail(c.gates.failure())
+			c.fail(cmp.Or(c.queue.lost(), c.gates.failure()))
 		}
 	}
 	if err != nil || c.event == 0 {

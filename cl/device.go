@@ -41,6 +41,9 @@ func newDevice(p *Platform, raw uintptr, parent *Device) (*Device, error) {
 		d.info.PipeSupport = true
 	}
 	d.traits = characterize(&p.info, &d.info)
+	if d.traits.Remote {
+		d.traits.Server = d.server()
+	}
 	return d, nil
 }
 
@@ -67,8 +70,13 @@ func (d *Device) Parent() *Device { return orZero(d).parent }
 // HasExtension reports whether the device lists an extension, such as "cl_khr_fp16".
 func (d *Device) HasExtension(name string) bool { return slices.Contains(orZero(d).info.Extensions, name) }
 
-// String returns the device's name.
-func (d *Device) String() string { return orZero(d).info.Name }
+// String returns the device's name, and its server if it is remote.
+func (d *Device) String() string {
+	if d = orZero(d); d.traits.Server != "" {
+		return d.info.Name + " at " + d.traits.Server
+	}
+	return d.info.Name
+}
 
 // Handle returns the cl_device_id.
 func (d *Device) Handle() uintptr { return d.ref().raw() }
@@ -100,25 +108,44 @@ func (d *Device) Clocks() (device, host time.Duration, err error) {
 func DefaultDevice() (*Device, error) { return SelectDevice(os.Getenv("CLOVE_DEVICE")) }
 
 // SelectDevice returns the strongest device that matches a selector: "gpu",
-// "cpu", "platform:device" by index, or part of the name of the device, its
-// vendor or its driver, in any letter case. The empty selector matches all but
-// simulators. If nothing matches, the error lists what there is.
+// "cpu", "remote", a server's "host" or "host:port", "platform:device" by index, or
+// part of the name of the device, its vendor or its driver, in any letter case. The
+// empty selector matches all but simulators. If nothing matches, the error lists
+// what there is.
+//
+// If a remote device cannot be reached, the empty selector and one that matches
+// nothing are [DeviceNotAvailable].
 func SelectDevice(selector string) (*Device, error) {
 	if _, err := Devices(); err != nil {
 		return nil, err
 	}
-	platforms, _ := discover()
-	return selectDevice(platforms, selector)
+	found := discover()
+	d, err := selectDevice(found.platforms, selector)
+	if found.missing != nil && (err != nil || normalSelector(selector) == "") {
+		return nil, found.missing
+	}
+	return d, err
 }
 
+func normalSelector(selector string) string { return strings.ToLower(strings.TrimSpace(selector)) }
+
 func selectDevice(platforms []*Platform, selector string) (*Device, error) {
-	want := strings.ToLower(strings.TrimSpace(selector))
+	matches, err := matchDevices(platforms, selector)
+	if err != nil {
+		return nil, err
+	}
+	return slices.MaxFunc(matches, compareStrength), nil
+}
+
+// matchDevices returns at least one device, or an error.
+func matchDevices(platforms []*Platform, selector string) ([]*Device, error) {
+	want := normalSelector(selector)
 	var matches []*Device
 	var all []string
 	for i, p := range platforms {
 		for j, d := range p.devices {
 			index := fmt.Sprintf("%d:%d", i, j)
-			all = append(all, index+" "+d.info.Name)
+			all = append(all, index+" "+d.String())
 			if want == index || d.matches(want) {
 				matches = append(matches, d)
 			}
@@ -126,7 +153,7 @@ func selectDevice(platforms []*Platform, selector string) (*Device, error) {
 	}
 	switch {
 	case len(matches) > 0:
-		return slices.MaxFunc(matches, compareStrength), nil
+		return matches, nil
 	case want == "":
 		return nil, refuseAs(ErrNoDriver, "SelectDevice", "a simulator is used only when named; there is: %s", strings.Join(all, ", "))
 	}
@@ -141,28 +168,36 @@ func (d *Device) matches(want string) bool {
 		return d.traits.Kind == GPU
 	case "cpu":
 		return d.traits.Kind == CPU && !d.traits.Simulator
+	case "remote":
+		return d.traits.Remote
+	}
+	// An index such as 1:2 is also part of the address 127.0.0.1:21000.
+	if host, _, _ := strings.Cut(d.traits.Server, ":"); d.traits.Remote && (want == strings.ToLower(host) || want == strings.ToLower(d.traits.Server)) {
+		return true
 	}
 	names := strings.Join([]string{d.info.Name, d.info.Vendor, d.platform.info.Name, string(d.traits.Family)}, "\n")
 	return strings.Contains(strings.ToLower(names), want)
 }
 
-// compareStrength puts real before simulated, GPUs before CPUs, and a card
-// before a GPU that shares the host's memory. Compute units differ too much
-// between those classes to be compared across them.
-func compareStrength(a, b *Device) int {
-	class := func(d *Device) int {
-		switch t := d.traits; {
-		case t.Simulator:
-			return 0
-		case t.Kind == CPU:
-			return 1
-		case t.Kind != GPU:
-			return 2
-		case t.UnifiedMemory:
-			return 3
-		}
-		return 4
+// class puts real before simulated, GPUs before CPUs, and a card before a GPU
+// that shares the host's memory.
+func (d *Device) class() int {
+	switch t := d.traits; {
+	case t.Simulator:
+		return 0
+	case t.Kind == CPU:
+		return 1
+	case t.Kind != GPU:
+		return 2
+	case t.UnifiedMemory:
+		return 3
 	}
+	return 4
+}
+
+// compareStrength goes by class first. Compute units differ too much between
+// classes to be compared across them.
+func compareStrength(a, b *Device) int {
 	speed := func(d *Device) int { return d.info.MaxComputeUnits * max(d.info.MaxClockFrequency, 1) }
-	return cmp.Or(cmp.Compare(class(a), class(b)), cmp.Compare(speed(a), speed(b)))
+	return cmp.Or(cmp.Compare(a.class(), b.class()), cmp.Compare(speed(a), speed(b)))
 }

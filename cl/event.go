@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"strings"
@@ -97,7 +98,7 @@ func (e *Event) State() (EventState, error) {
 	defer o.drop()
 	state, err := eventState(o)
 	if state == Complete && err == nil {
-		err = e.gates.failure()
+		err = cmp.Or(e.queue.lost(), e.gates.failure())
 	}
 	return state, err
 }
@@ -164,7 +165,7 @@ func (e *Event) Wait(ctx context.Context) error {
 		return err
 	}
 	e.ended()
-	return e.gates.failure()
+	return cmp.Or(e.queue.lost(), e.gates.failure())
 }
 
 func (e *Event) ended() {

@@ -32,8 +32,30 @@ type PlatformInfo struct {
 	ExtensionsWithVersion []NameVersion `cl:"CL_PLATFORM_EXTENSIONS_WITH_VERSION,0x0907,3.0"`
 }
 
+// discovery is what the process has found. It has either platforms or err.
+type discovery struct {
+	platforms []*Platform
+	err       error
+	missing   error // why remote devices that were asked for are not among the platforms'
+}
+
 // Discovery runs once because on PoCL concurrent first calls find no device.
-var discover = sync.OnceValues(func() ([]*Platform, error) {
+var discover = sync.OnceValue(func() discovery {
+	found, err := opencl.Connect(func() (found discovery) {
+		found.platforms, found.err = loadPlatforms()
+		found.missing = missingServers(found.platforms)
+		return found
+	})
+	if err != nil {
+		found.missing = unreachable(err.Error())
+	}
+	if found.platforms == nil && found.missing != nil {
+		found.err = found.missing
+	}
+	return found
+})
+
+func loadPlatforms() ([]*Platform, error) {
 	tables, err := opencl.Load()
 	if err != nil {
 		return nil, refuseAs(ErrNoDriver, "no OpenCL driver", "%v; install your GPU's driver, or PoCL for the CPU", err)
@@ -44,29 +66,32 @@ var discover = sync.OnceValues(func() ([]*Platform, error) {
 		platforms[i].siblings = platforms
 	}
 	return platforms, nil
-})
+}
 
 // Platforms lists the installed drivers. With none, the error is [ErrNoDriver].
 func Platforms() ([]*Platform, error) {
-	platforms, err := discover()
-	return slices.Clone(platforms), err
+	found := discover()
+	return slices.Clone(found.platforms), found.err
 }
 
 // Devices lists the devices of every platform that works. With none, the error
 // is [ErrNoDriver]. The first is often a CPU even where there is a GPU: see
 // [DefaultDevice].
 func Devices() ([]*Device, error) {
-	platforms, err := discover()
-	if err != nil {
-		return nil, err
+	found := discover()
+	if found.err != nil {
+		return nil, found.err
 	}
 	var devices []*Device
 	reason := "no platform has a device"
-	for _, p := range platforms {
+	for _, p := range found.platforms {
 		devices = append(devices, p.devices...)
 		if p.err != nil {
 			reason += "; " + p.info.Name + ": " + p.err.Error()
 		}
+	}
+	if len(devices) == 0 && found.missing != nil {
+		return nil, found.missing
 	}
 	if len(devices) == 0 {
 		return nil, refuseAs(ErrNoDriver, "no OpenCL device", "%s", reason)

@@ -159,7 +159,8 @@ func (q *Queue) Finish() error {
 func (q *Queue) finish() error {
 	q.awaitUserEvents()
 	defer q.flushOutput()
-	return call(q.context.api, opencl.Finish, q.handle.obj.raw)
+	err := call(q.context.api, opencl.Finish, q.handle.obj.raw)
+	return cmp.Or(q.lost(), err)
 }
 
 // Marker returns an event that completes when the given events have, or with

@@ -59,6 +59,8 @@ type Traits struct {
 	Simulator bool
 	// Remote marks a device on another machine.
 	Remote bool
+	// Server is the "host:port" of a remote device, where the driver tells it.
+	Server string
 	// SIMDWidth is how many float lanes run in step: a warp, a wavefront, or a
 	// CPU's vector. It is for tuning; no correct kernel depends on it.
 	SIMDWidth int

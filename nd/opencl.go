@@ -17,7 +17,7 @@ func OpenQueue(q *cl.Queue, options ...OpenOption) (*Device, error) {
 	if err != nil {
 		return nil, locate(err)
 	}
-	return newDevice(e, describe(e), options)
+	return newDevice(e.Guarded(), describe(e), options)
 }
 
 // Queue returns the device's OpenCL queue, on which a kernel of one's own runs in order
@@ -27,7 +27,7 @@ func (d *Device) Queue() (*cl.Queue, error) {
 		return nil, err
 	}
 	defer d.leave()
-	if e, ok := d.engine.(*device.Engine); ok {
+	if e, ok := d.engine.(interface{ Queue() *cl.Queue }); ok {
 		return e.Queue(), nil
 	}
 	return nil, locate(fmt.Errorf("OpenCL needs a driver, and the device is %s: %w", d, errors.ErrUnsupported))

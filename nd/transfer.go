@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/clove/clove/internal/device"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/graph"
 )
@@ -120,11 +121,16 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() []byte) error 
 	ctx = orBackground(ctx)
 	array, offset := span(e.node)
 	if array == nil {
+		ctx, early := d.readEarly(ctx)
 		var err error
 		if array, err = Eval(ctx, d, e); err != nil {
 			return err
 		}
 		defer array.memory.Close()
+		if early != nil && early.Result != nil {
+			copy(dst(), early.Result)
+			return nil
+		}
 	}
 	return d.transfer(array, func(block *engine.Block) error {
 		if data := dst(); len(data) > 0 {
@@ -132,6 +138,16 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() []byte) error 
 		}
 		return ctx.Err()
 	})
+}
+
+// readEarly lets a remote device save a round trip. For any other the result is nil.
+func (d *Device) readEarly(ctx context.Context) (context.Context, *device.EarlyRead) {
+	if d != nil {
+		if _, remote := d.engine.(*device.Remote); remote {
+			return device.WithEarlyRead(ctx)
+		}
+	}
+	return ctx, nil
 }
 
 // transfer calls move while the device and an array's block are safe from Close.
@@ -150,7 +166,8 @@ func (d *Device) transfer(array *Array, move func(*engine.Block) error) error {
 
 // Write copies src, in row-major order, into an array or a view of one with that
 // many elements. It casts as [Assign] does. The caller may change src as soon as
-// Write returns.
+// Write returns. If the context ends a write to a remote device, some of the elements
+// may have been written.
 func Write[T any](ctx context.Context, dst Value, src []T) error {
 	e := exprOf(dst)
 	if err := e.Err(); err != nil {
@@ -199,35 +216,4 @@ func upload(ctx context.Context, dst Expr, t graph.Type, src []byte) error {
 		return err
 	}
 	return Assign(ctx, dst, staged)
-}
-
-// copyBytes is how much of an array [Copy] holds in Go's memory at a time.
-const copyBytes = 64 << 20
-
-// Copy returns a new array on a device, with the elements of an array on any device.
-func Copy(ctx context.Context, to *Device, a *Array) (*Array, error) {
-	if err := a.Err(); err != nil {
-		return nil, err
-	}
-	if a.device == to {
-		return Eval(ctx, to, a)
-	}
-	result, err := Empty(to, a.DType(), a.node.Shape...)
-	if err != nil {
-		return nil, err
-	}
-	ctx = orBackground(ctx)
-	buffer := make([]byte, min(a.memory.Bytes(), copyBytes))
-	for offset := 0; offset < a.memory.Bytes() && err == nil; offset += copyBytes {
-		chunk := buffer[:min(copyBytes, a.memory.Bytes()-offset)]
-		err = a.device.transfer(a, func(b *engine.Block) error { return a.device.engine.Read(ctx, chunk, b, offset) })
-		if err == nil {
-			err = to.transfer(result, func(b *engine.Block) error { return to.engine.Write(ctx, b, offset, chunk) })
-		}
-	}
-	if err != nil {
-		result.memory.Close()
-		return nil, err
-	}
-	return result, nil
 }

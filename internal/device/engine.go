@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/clove/clove/cl"
@@ -28,6 +29,8 @@ type Engine struct {
 	recorder *profile.Slot
 	staging  staging
 	failure  atomic.Pointer[error]
+	// copying is read-locked while a remote device's transfer touches a caller's slice.
+	copying sync.RWMutex
 
 	turn engine.Turn // guards run, queued and mark
 	run  run
@@ -38,6 +41,13 @@ type Engine struct {
 
 // Open returns an engine with a context and a queue of its own.
 func Open(d *cl.Device) (*Engine, error) {
+	if d.Traits().Remote {
+		return openRemote(d)
+	}
+	return open(d)
+}
+
+func open(d *cl.Device) (*Engine, error) {
 	c, err := cl.NewContext(d)
 	if err != nil {
 		return nil, err
@@ -72,7 +82,7 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		Traits: traits, name: info.Name, queue: q, turn: engine.NewTurn(),
+		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(),
 		limits: plan.Limits{Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096)},
 	}
 	e.run.engine, e.run.Queue = e, q
@@ -118,7 +128,13 @@ func (e *Engine) Counters() *engine.Counters { return &e.counters }
 type Memory struct{ Buffer *cl.Buffer[byte] }
 
 // Free implements [engine.Memory]. The driver keeps the buffer for work that is queued.
-func (m Memory) Free() { _ = m.Buffer.Close() }
+func (m Memory) Free() {
+	if d := m.Buffer.Context().Devices()[0]; d.Traits().Remote {
+		go freeRemote(d, m.Buffer)
+		return
+	}
+	_ = m.Buffer.Close()
+}
 
 // BufferOf returns a block's buffer, or nil for the nil block of an empty array.
 func BufferOf(block *engine.Block) *cl.Buffer[byte] {
@@ -147,10 +163,11 @@ func (e *Engine) allocate(bytes int) (engine.Memory, error) {
 }
 
 // commit makes a buffer and has the driver find memory for it now, where it would
-// otherwise fail at some later launch.
+// otherwise fail at some later launch. For a remote device that would be a wait for the
+// server, under the pool's lock.
 func (e *Engine) commit(bytes int) (*cl.Buffer[byte], error) {
 	buffer, err := cl.NewBuffer[byte](e.queue.Context(), bytes)
-	if err != nil || e.Traits.UnifiedMemory {
+	if err != nil || e.Traits.UnifiedMemory || e.Traits.Remote {
 		return buffer, err
 	}
 	if err := buffer.Migrate(e.queue, cl.MigrateDiscard); err != nil {
@@ -183,13 +200,21 @@ func (e *Engine) check(err error) error {
 }
 
 func (e *Engine) fail(err error) error {
-	err = fmt.Errorf("%s has failed, and must be opened again: %w", e.name, err)
+	if lost := e.queue.Device().Err(); lost != nil {
+		err = lost // whatever else the driver made of it
+	} else {
+		err = fmt.Errorf("%s has failed, and must be opened again: %w", e.name, err)
+	}
 	e.failure.CompareAndSwap(nil, &err)
 	return e.failed()
 }
 
 // await waits for an event. Any failure of queued work leaves arrays in doubt.
 func (e *Engine) await(ctx context.Context, event *cl.Event) error {
+	if e.Traits.Remote {
+		// It is [Remote] that abandons the wait, and the driver's own ends sooner than a poll.
+		ctx = context.Background()
+	}
 	err := event.Wait(ctx)
 	if err != nil && !errors.Is(err, ctx.Err()) {
 		return e.fail(err)
@@ -215,7 +240,14 @@ func (e *Engine) take(ctx context.Context) error {
 	if err := e.failed(); err != nil {
 		return err
 	}
-	return e.turn.Take(ctx)
+	err := e.turn.Take(ctx)
+	if err == nil && e.Traits.Remote {
+		// A call that was abandoned must not queue its work after that of later calls.
+		if err = ctx.Err(); err != nil {
+			e.turn.Give()
+		}
+	}
+	return err
 }
 
 // markEvery is the number of launches between marks. At most twice as many are queued,

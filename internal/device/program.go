@@ -143,10 +143,15 @@ const faultBytes = 24
 
 // Run implements [engine.Program].
 func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
-	e := p.engine
 	if len(p.plan.Faults) == 0 {
 		return p.queue(ctx, frame, nil)
 	}
+	return p.runChecked(ctx, frame, func() error { return nil })
+}
+
+// runChecked runs a plan that can fail on data. It calls queued before it waits.
+func (p *program) runChecked(ctx context.Context, frame *engine.Frame, queued func() error) error {
+	e := p.engine
 	faults, err := e.pool.Get(faultBytes)
 	if err != nil {
 		return err
@@ -156,6 +161,9 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		defer r.Mute(BufferOf(faults).Handle())()
 	}
 	if err := p.queue(ctx, frame, BufferOf(faults)); err != nil {
+		return err
+	}
+	if err := queued(); err != nil {
 		return err
 	}
 	var record [faultBytes]byte

@@ -107,6 +107,20 @@ func (e *Engine) withSmall(ctx context.Context, use func(*slab) error) error {
 	}
 }
 
+// copy copies to or from a caller's slice. With a remote device the caller is gone once
+// the context has ended.
+func (e *Engine) copy(ctx context.Context, dst, src []byte) error {
+	if e.Traits.Remote {
+		e.copying.RLock()
+		defer e.copying.RUnlock()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	copy(dst, src)
+	return nil
+}
+
 // Write implements [engine.Engine].
 func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
 	e.counters.Uploaded.Add(int64(len(src)))
@@ -115,7 +129,10 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 	}
 	buffer := BufferOf(dst)
 	send := func(b *slab, at int, part []byte) (err error) {
-		b.pending, err = buffer.WriteAsync(e.queue, offset+at, b.data[:copy(b.data, part)])
+		if err := e.copy(ctx, b.data, part); err != nil {
+			return err
+		}
+		b.pending, err = buffer.WriteAsync(e.queue, offset+at, b.data[:len(part)])
 		return e.check(err)
 	}
 	if len(src) <= smallBytes {
@@ -161,7 +178,9 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 			if err := e.ready(ctx, b, chunkBytes); err != nil {
 				return err
 			}
-			copy(parts[i], b.data)
+			if err := e.copy(ctx, parts[i], b.data); err != nil {
+				return err
+			}
 			var at int
 			if at, parts[i] = next(); parts[i] != nil {
 				var err error
@@ -189,8 +208,7 @@ func (e *Engine) readSmall(ctx context.Context, dst []byte, src *cl.Buffer[byte]
 		if err := e.ready(ctx, b, smallBytes); err != nil {
 			return err
 		}
-		copy(dst, b.data)
-		return nil
+		return e.copy(ctx, dst, b.data)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
 	"weak"
 
@@ -26,6 +27,8 @@ type Block struct {
 	owner   weak.Pointer[Array] // zero unless an Array holds the block
 	slot    int                 // in Pool.lent
 	foreign bool                // adopted, so never kept for reuse
+	holds   int                 // see [Pool.Hold]
+	due     bool                // put back while it was held
 }
 
 // Usage counts a pool's bytes.
@@ -179,11 +182,31 @@ func (p *Pool) Put(block *Block) {
 	}
 }
 
+// Hold keeps blocks from reuse until release is called, even if they are put back. It
+// ignores nil.
+func (p *Pool) Hold(blocks ...*Block) (release func()) {
+	blocks = slices.DeleteFunc(slices.Clone(blocks), func(b *Block) bool { return b == nil })
+	add := func(holds int) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		for _, block := range blocks {
+			if block.holds += holds; block.due && p.free != nil {
+				p.put(block)
+			}
+		}
+	}
+	add(1)
+	return func() { add(-1) }
+}
+
 func (p *Pool) put(block *Block) {
+	block.owner = weak.Pointer[Array]{}
+	if block.due = block.holds > 0; block.due {
+		return
+	}
 	last := p.lent[len(p.lent)-1]
 	p.lent[block.slot], last.slot = last, block.slot
 	p.lent = p.lent[:len(p.lent)-1]
-	block.owner = weak.Pointer[Array]{}
 	p.usage.InUse -= int64(block.Bytes)
 	p.sweepAt = min(p.sweepAt, max(2*p.usage.InUse, firstSweep))
 	if block.foreign {
