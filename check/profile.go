@@ -75,7 +75,7 @@ type TransferTotal struct {
 // KernelTotal sums up the runs of one kernel at one size.
 type KernelTotal struct {
 	// Name is the name of one's own kernel, or the part of a formula that an evaluation fused,
-	// as in "sum(a*b + k)". There a, b, … are its arrays, t is any value that it stored, k any
+	// as in "sum(a*b + k)". There a, b, … are arrays as they appear, t is any value that it stored, k any
 	// scalar and i an index.
 	Name string `json:"name"`
 	// Size is the global size, or the number and type of the elements.

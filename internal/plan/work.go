@@ -173,16 +173,39 @@ func shorten(text string) string {
 	return text
 }
 
-// symbol names a buffer. The evaluation's arrays are a, b, c, …, and what it stores itself is t.
-func (p *Plan) symbol(buffer int) string {
+// speller writes one step's formula from left to right.
+type speller struct {
+	plan    *Plan
+	body    *Body
+	arrays  []int    // the buffers that have a letter so far
+	phrases []phrase // of each instruction, once it has been reached
+}
+
+// symbol names a buffer. Arrays are a, b, c, … as they appear, and what the plan stores itself is t.
+func (w *speller) symbol(buffer int) string {
 	const letters = "abcdefgh"
-	switch {
-	case buffer >= p.Arrays:
+	if buffer >= w.plan.Arrays {
 		return "t"
-	case buffer < len(letters):
-		return letters[buffer : buffer+1]
 	}
-	return fmt.Sprint("a", buffer)
+	i := slices.Index(w.arrays, buffer)
+	if i < 0 {
+		i, w.arrays = len(w.arrays), append(w.arrays, buffer)
+	}
+	if i < len(letters) {
+		return letters[i : i+1]
+	}
+	return fmt.Sprint("a", i+1)
+}
+
+func (w *speller) value(v int) phrase {
+	p := &w.phrases[v]
+	if p.text == "" {
+		*p = w.spell(w.body.Code[v])
+		if p.text = shorten(p.text); p.text == "k + i*k" {
+			*p = phrase{"arange", unbroken}
+		}
+	}
+	return *p
 }
 
 var foldNames = map[string]string{"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "argminimum": "argmin", "argmaximum": "argmax"}
@@ -196,21 +219,15 @@ func foldName(f graph.Fold) string {
 
 // formula writes what a step computes much as NumPy would, with k for every scalar.
 func (p *Plan) formula(s *Step) string {
+	w := speller{plan: p, body: s.Body}
 	var args []string
 	for _, operand := range s.Operands {
-		args = append(args, p.symbol(operand.Buffer))
+		args = append(args, w.symbol(operand.Buffer))
 	}
-	if b := s.Body; b != nil {
-		phrases := make([]phrase, len(b.Code))
-		for v, instr := range b.Code {
-			phrases[v] = p.phrase(b, instr, phrases)
-			phrases[v].text = shorten(phrases[v].text)
-			if phrases[v].text == "k + i*k" {
-				phrases[v] = phrase{"arange", unbroken}
-			}
-		}
-		for _, v := range b.Values {
-			args = append(args, phrases[v].text)
+	if s.Body != nil {
+		w.phrases = make([]phrase, len(s.Body.Code))
+		for _, v := range s.Body.Values {
+			args = append(args, w.value(v).text)
 		}
 	}
 	text := shorten(strings.Join(args, ", "))
@@ -234,37 +251,38 @@ func (p *Plan) formula(s *Step) string {
 	return s.Algorithm.String() + "(" + text + ")"
 }
 
-func (p *Plan) phrase(b *Body, instr Instr, phrases []phrase) phrase {
+func (w *speller) spell(instr Instr) phrase {
+	b := w.body
 	var name string
 	switch instr.Code {
 	case Load:
-		return phrase{p.symbol(b.Accesses[instr.Ref].Buffer), unbroken}
+		return phrase{w.symbol(b.Accesses[instr.Ref].Buffer), unbroken}
 	case Gather:
-		return phrase{p.symbol(b.Accesses[instr.Ref].Buffer) + "[…]", unbroken}
+		return phrase{w.symbol(b.Accesses[instr.Ref].Buffer) + "[…]", unbroken}
 	case Index:
 		return phrase{"i", unbroken}
 	case Scalar, Size:
 		return phrase{"k", unbroken}
 	case Cast, Bitcast, Result, Check:
-		return phrases[instr.Args[0]]
+		return w.value(instr.Args[0])
 	case Field:
-		return phrase{phrases[instr.Args[0]].within(unbroken) + "." + b.Code[instr.Args[0]].Type.Fields()[instr.Ref].Name, unbroken}
+		return phrase{w.value(instr.Args[0]).within(unbroken) + "." + b.Code[instr.Args[0]].Type.Fields()[instr.Ref].Name, unbroken}
 	case Block:
 		return phrase{instr.Func.Name + "()", unbroken}
 	case Call:
 		name = instr.Func.Name
 	case Apply:
 		if op, ok := operators[instr.Op]; ok {
-			return phrase{phrases[instr.Args[0]].within(op.rank) + op.text + phrases[instr.Args[1]].within(op.rank+1), op.rank}
+			return phrase{w.value(instr.Args[0]).within(op.rank) + op.text + w.value(instr.Args[1]).within(op.rank+1), op.rank}
 		}
 		if instr.Op == graph.OpNeg {
-			return phrase{"-" + phrases[instr.Args[0]].within(unbroken), multiplying}
+			return phrase{"-" + w.value(instr.Args[0]).within(unbroken), multiplying}
 		}
 		name = instr.Op.String()
 	}
 	args := make([]string, len(instr.Args))
 	for i, v := range instr.Args {
-		args[i] = phrases[v].text
+		args[i] = w.value(v).text
 	}
 	return phrase{name + "(" + strings.Join(args, ", ") + ")", unbroken}
 }
