@@ -17,6 +17,14 @@ type LocalMemory struct {
 // Local asks for n elements of local memory for each work-group.
 func Local[T any](n int) LocalMemory { return LocalMemory{reflect.TypeFor[T](), n} }
 
+// Size returns the bytes that are asked for.
+func (m LocalMemory) Size() int {
+	if m.elem == nil {
+		return 0
+	}
+	return m.n * int(m.elem.Size())
+}
+
 // An objectArg is an argument that checks itself against its parameter, whose
 // type, or the type it points to, is t.
 type objectArg interface {
@@ -57,6 +65,8 @@ func (c *converter) convert(p Param, arg any) (RawArg, error) {
 		return RawArg{}, nil
 	case Option:
 		return RawArg{}, mismatch("an option; options follow the arguments")
+	case RawArg:
+		return c.raw(p, t, arg)
 	case LocalMemory:
 		return c.localMemory(p, t, arg)
 	case Memory:
@@ -70,6 +80,22 @@ func (c *converter) convert(p Param, arg any) (RawArg, error) {
 	}
 	value, err := valueBytes(p, t, reflect.ValueOf(arg))
 	return RawArg{Bytes: value}, err
+}
+
+// raw checks all of an argument but its type.
+func (c *converter) raw(p Param, t cType, arg RawArg) (RawArg, error) {
+	switch {
+	case len(arg.Bytes) > 0:
+		if p.Type == "sampler_t" || p.Type == "queue_t" || p.Space == PrivateSpace && t.Size != 0 && t.Size != len(arg.Bytes) {
+			return RawArg{}, mismatch("a value of %d bytes", len(arg.Bytes))
+		}
+		return arg, nil
+	case arg.Local != 0:
+		return c.localMemory(p, cType{}, Local[byte](arg.Local))
+	case arg.Buffer != nil:
+		return c.memory(p, cType{}, arg.Buffer)
+	}
+	return c.convert(p, nil)
 }
 
 func (c *converter) localMemory(p Param, t cType, arg LocalMemory) (RawArg, error) {

@@ -124,6 +124,10 @@ func (b *Buffer[T]) Len() int {
 	return b.mem.size / sizeOf[T]()
 }
 
+// Origin returns the byte at which a sub-buffer or a view starts in the whole
+// buffer. For any other buffer it is zero.
+func (b *Buffer[T]) Origin() int { return b.mem.origin }
+
 // Context returns the buffer's context.
 func (b *Buffer[T]) Context() *Context { return orZero(b).mem.context }
 

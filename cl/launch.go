@@ -73,6 +73,7 @@ const (
 //     type, or nil.
 //   - A local pointer takes the result of [Local].
 //   - An image, a sampler or a pipe takes an [Image], a [Sampler] or a [Pipe].
+//   - A [RawArg] is for a type that is known only at run time, which is not checked.
 //
 // Options, such as [After] and [Record], follow the arguments. The arguments may
 // be closed or dropped as soon as Launch returns.

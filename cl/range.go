@@ -46,6 +46,11 @@ func (r Range) Offset(ids ...int) Range {
 	return r
 }
 
+// Sizes returns what [Global], Local and Offset were given. What was not set is empty.
+func (r Range) Sizes() (global, local, offset []int) {
+	return r.global.list(), r.local.list(), r.offset.list()
+}
+
 // String returns the sizes.
 func (r Range) String() string {
 	text := "global " + r.global.String()
