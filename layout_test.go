@@ -13,7 +13,7 @@ const module = "github.com/clove/clove"
 // and those below. A folder's entry covers those within it.
 var layers = [][]string{
 	{"", "cmd", "examples", "scripts", "internal/translate/speed", "internal/load"},
-	{"formula", "check", "internal/doctor", "internal/selftest"},
+	{"formula", "check", "internal/capture", "internal/doctor", "internal/selftest"},
 	{"npy", "random", "special", "kernel", "raster", "internal/ndtest"},
 	{"nd"},
 	{"internal/translate"},

@@ -28,6 +28,7 @@ type commands struct {
 	Devices devicesCommand `cmd:"" help:"List the devices of this machine."`
 	Doctor  doctorCommand  `cmd:"" help:"Find out why there is no device, and how to mend it."`
 	Eval    evalCommand    `cmd:"" help:"Compute a NumPy formula over files and numbers."`
+	Run     runCommand     `cmd:"" help:"Run a kernel safely, and compare its results across devices."`
 	Bench   benchCommand   `cmd:"" help:"Time a device on standard workloads."`
 	Gen     genCommand     `cmd:"" help:"Translate Go functions into kernels."`
 }
