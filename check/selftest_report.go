@@ -1,0 +1,170 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/clove/clove/internal/selftest"
+)
+
+// A SelfTestReport is the outcome of [SelfTest].
+type SelfTestReport struct {
+	// Devices has an entry for each device that was tested.
+	Devices []TestedDevice `json:"devices"`
+}
+
+// A TestedDevice is the outcome of the self-test on one device.
+type TestedDevice struct {
+	// Selector names the device for nd.Open, such as "0:0".
+	Selector string `json:"selector"`
+	// Name is the device's, and Driver is its platform's with the driver's version.
+	Name   string `json:"name"`
+	Driver string `json:"driver"`
+	// Passed counts the checks that found nothing.
+	Passed int `json:"passed"`
+	// Findings has what was wrong.
+	Findings []Finding `json:"findings"`
+	// Unsupported has the checks of features that the device lacks, which is no fault.
+	Unsupported []UnsupportedCheck `json:"unsupported"`
+	// NotRun counts the checks that were given up, because the device could not be opened, or
+	// crashed or hung eight times in a row.
+	NotRun int `json:"not_run"`
+	// Elapsed is how long the test took.
+	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+// An UnsupportedCheck is one that does not apply to a device.
+type UnsupportedCheck struct {
+	// Area and Check are as in a [Finding].
+	Area  string `json:"area"`
+	Check string `json:"check"`
+	// Reason says what the device lacks.
+	Reason string `json:"reason"`
+}
+
+// A Finding is something that a driver gets wrong.
+type Finding struct {
+	// Area and Check say where, such as "math" and "sin(float)".
+	Area  string `json:"area"`
+	Check string `json:"check"`
+	// Kind says how it fails.
+	Kind FindingKind `json:"kind"`
+	// Summary says what happened, and on which input.
+	Summary string `json:"summary"`
+	// Expected and Actual are the values, or how the attempt should have ended and how it did.
+	Expected string `json:"expected"`
+	Actual   string `json:"actual"`
+	// Reproducer is a file of OpenCL C that needs no other. Its opening comment says how to run
+	// it. Where the host's commands are at fault, it lists them in comments.
+	Reproducer string `json:"reproducer"`
+	// Reproduced says that the reproducer was run, and gave a wrong result again.
+	Reproduced bool `json:"reproduced"`
+	// Workaround says whether the fault reaches the users of package nd.
+	Workaround Workaround `json:"workaround"`
+}
+
+// FindingKind is the way in which a check fails.
+type FindingKind string
+
+// The kinds of finding.
+const (
+	FindingWrong FindingKind = "wrong" // a result is not one that the specification allows
+	FindingError FindingKind = "error" // a valid kernel or command was refused
+	FindingCrash FindingKind = "crash" // the process died
+	FindingHang  FindingKind = "hang"  // a step passed its time limit
+)
+
+// Workaround is the outcome of running Clove's own operation on the inputs of a [Finding].
+type Workaround string
+
+// The outcomes.
+const (
+	WorkaroundYes      Workaround = "yes"      // Clove's result is right
+	WorkaroundNo       Workaround = "no"       // Clove's result is wrong too
+	WorkaroundUntested Workaround = "untested" // Clove has no such operation, or it could not be run
+)
+
+func (r *SelfTestReport) add(d selftest.Device, result selftest.Report, elapsed time.Duration) {
+	tested := TestedDevice{Selector: d.Selector, Name: d.Name, Driver: d.Driver, Passed: result.Passed, NotRun: result.NotRun,
+		Elapsed: elapsed, Findings: []Finding{}, Unsupported: []UnsupportedCheck{}}
+	for _, f := range result.Findings {
+		tested.Findings = append(tested.Findings, Finding{Area: f.Area, Check: f.Check, Kind: FindingKind(f.Kind), Summary: f.Summary,
+			Expected: f.Expected, Actual: f.Actual, Reproducer: f.Reproducer, Reproduced: f.Reproduced, Workaround: Workaround(f.Workaround)})
+	}
+	for _, skip := range result.Unsupported {
+		tested.Unsupported = append(tested.Unsupported, UnsupportedCheck(skip))
+	}
+	r.Devices = append(r.Devices, tested)
+}
+
+// OK reports whether no device has a finding.
+func (r *SelfTestReport) OK() bool {
+	return r != nil && !slices.ContainsFunc(r.Devices, func(d TestedDevice) bool { return len(d.Findings) > 0 })
+}
+
+// String returns the report as clove check prints it.
+func (r *SelfTestReport) String() string {
+	if r == nil {
+		return "no report"
+	}
+	var parts []string
+	for _, d := range r.Devices {
+		parts = append(parts, d.text())
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (d TestedDevice) text() string {
+	var b strings.Builder
+	title := strings.TrimSpace(fmt.Sprintf("%s %s (%s)", d.Selector, d.Name, d.Driver))
+	fmt.Fprintln(&b, title)
+	for _, f := range d.Findings {
+		fmt.Fprintf(&b, "\n%s", f.text())
+	}
+	if len(d.Findings) > 0 {
+		fmt.Fprintf(&b, "\n%s\n", title)
+	}
+	var reasons []string
+	counts := map[string]int{}
+	for _, u := range d.Unsupported {
+		if counts[u.Reason]++; counts[u.Reason] == 1 {
+			reasons = append(reasons, u.Reason)
+		}
+	}
+	for _, reason := range reasons {
+		fmt.Fprintf(&b, "  unsupported (%d): %s\n", counts[reason], reason)
+	}
+	for _, f := range d.Findings {
+		fmt.Fprintf(&b, "  %s: %s%s\n", f.Kind, f.Check, map[Workaround]string{WorkaroundYes: ", which Clove works around", WorkaroundNo: ", in Clove too"}[f.Workaround])
+	}
+	fmt.Fprintf(&b, "  %d passed, %d failed, %d unsupported", d.Passed, len(d.Findings), len(d.Unsupported))
+	if d.NotRun > 0 {
+		fmt.Fprintf(&b, ", %d not run", d.NotRun)
+	}
+	fmt.Fprintf(&b, ", in %.1f s\n", d.Elapsed.Seconds())
+	return b.String()
+}
+
+func (f Finding) text() string {
+	var b strings.Builder
+	field := func(name, text string) {
+		fmt.Fprintf(&b, "  %-12s%s\n", name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+strings.Repeat(" ", 14)))
+	}
+	fmt.Fprintf(&b, "%s  %s: %s\n  %s\n", strings.ToUpper(string(f.Kind)), f.Area, f.Check, f.Summary)
+	field("expected", f.Expected)
+	field("actual", f.Actual)
+	field("Clove", map[Workaround]string{
+		WorkaroundYes:      "works around it: its own operation is right on these inputs",
+		WorkaroundNo:       "does not work around it: its own operation is wrong too",
+		WorkaroundUntested: "has no operation that could be tried on this",
+	}[f.Workaround])
+	if f.Kind == FindingWrong && !f.Reproduced {
+		field("note", "the fault did not show again when the reproducer was run")
+	}
+	if f.Reproducer != "" {
+		field("reproducer", f.Reproducer)
+	}
+	return b.String()
+}
