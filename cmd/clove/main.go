@@ -26,6 +26,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Devices devicesCommand `cmd:"" help:"List the devices of this machine."`
+	Check   checkCommand   `cmd:"" help:"Test the drivers against known answers."`
 	Doctor  doctorCommand  `cmd:"" help:"Find out why there is no device, and how to mend it."`
 	Eval    evalCommand    `cmd:"" help:"Compute a NumPy formula over files and numbers."`
 	Run     runCommand     `cmd:"" help:"Run a kernel safely, and compare its results across devices."`

@@ -186,7 +186,9 @@ func mapTransfer(s *session, b *cl.Buffer[int32], model []int32) error {
 	return inOrder(
 		func() error { return increment(s.queue) },
 		func() error { return edit(33, 1000, cl.MapReadWrite, double) },
-		func() error { return edit(5001, 500, cl.MapOverwrite, func(data []int32) { copy(data, negatives(500)) }) },
+		func() error {
+			return edit(5001, 500, cl.MapOverwrite, func(data []int32) { copy(data, negatives(500)) })
+		},
 		func() error { return increment(s.queue) })
 }
 
