@@ -209,7 +209,7 @@ func (t *scalar) literal(bits uint64) string {
 	case !t.isFloat():
 		return text
 	case text == "nan":
-		return "NAN"
+		return "0.0f / 0.0f" // Oclgrind's NAN is not a constant
 	case strings.HasSuffix(text, "inf"):
 		return strings.Replace(text, "inf", "INFINITY", 1)
 	case !strings.ContainsAny(text, ".e"):
