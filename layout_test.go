@@ -14,13 +14,13 @@ const module = "github.com/clove/clove"
 var layers = [][]string{
 	{"", "cmd", "examples", "scripts", "internal/translate/speed", "internal/load"},
 	{"formula", "check", "internal/capture", "internal/doctor", "internal/selftest"},
-	{"npy", "random", "special", "kernel", "raster", "internal/ndtest"},
+	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "internal/ndtest"},
 	{"nd"},
 	{"internal/translate"},
-	{"internal/host", "internal/device"},
+	{"internal/host", "internal/device", "internal/chunked"},
 	{"internal/engine", "internal/skeleton", "internal/clib"},
 	{"internal/plan"},
-	{"internal/graph", "internal/cltest"},
+	{"internal/graph", "internal/bridge", "internal/cltest"},
 	{"cl"},
 	{"internal/opencl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/nd"
 )
 
@@ -73,7 +74,9 @@ func (p position) check(err error) {
 	if err == nil {
 		return
 	}
-	if located, ok := errors.AsType[*nd.Error](err); ok {
+	if errors.Is(err, bridge.ErrStreamed) {
+		err = errNeedsWhole
+	} else if located, ok := errors.AsType[*nd.Error](err); ok {
 		err = respelled{located.Err}
 	}
 	panic(mistake{p, err})

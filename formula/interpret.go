@@ -20,6 +20,8 @@ type interpreter struct {
 	ctx         context.Context
 	dev         *nd.Device
 	temporaries []*nd.Array
+	// streaming is nil unless the variables may be streamed.
+	streaming *streaming
 }
 
 // device returns where to compute something that depends on the data.
@@ -157,7 +159,7 @@ func (in *interpreter) chain(n *chainNode) value {
 	for _, link := range n.links {
 		role := "an operand of " + link.operator
 		if n.level > andLevel {
-			left.value = applyBinary(link.at, link.operator, left.as(role), in.operand(link.operand, role))
+			left.value = in.note(link.at, applyBinary(link.at, link.operator, left.as(role), in.operand(link.operand, role)))
 		} else if left.as(role).truth() == (n.level == andLevel) {
 			left = in.operand(link.operand, role)
 		}
@@ -186,11 +188,11 @@ func (in *interpreter) suffixed(n *suffixedNode) operand {
 	for _, s := range n.suffixes {
 		switch {
 		case s.attribute != "":
-			o.value, named = attribute(s.at, o, s.attribute), s.at
+			o.value, named = in.note(s.at, attribute(s.at, o, s.attribute)), s.at
 		case s.index != nil:
-			o.value = subscript(o, in.operand(s.index, "an index"))
+			o.value = in.note(s.at, subscript(o, in.operand(s.index, "an index")))
 		default:
-			o.value = in.call(named, o, s.arguments)
+			o.value = in.note(named, in.call(named, o, s.arguments))
 		}
 	}
 	return o

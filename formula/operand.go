@@ -123,7 +123,7 @@ func (o operand) number() value {
 
 func download[T graph.Number](o operand, a array) T {
 	ctx, dev := o.in.device(o.position, o.role)
-	x, err := nd.Scalar[T](ctx, dev, a.Expr)
+	x, err := scalarOf[T](ctx, dev, a.Expr, o.in.streaming)
 	o.check(err)
 	return x
 }

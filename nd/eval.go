@@ -106,10 +106,10 @@ func arrayUnder(n *graph.Node) *Array {
 	if n.Class == graph.WindowNode {
 		n = n.In[0]
 	}
-	if n.Class != graph.ArrayNode {
-		return nil
+	if m, ok := n.Array.(*memory); ok {
+		return m.array
 	}
-	return n.Array.(*memory).array
+	return nil
 }
 
 // writable returns the device of a node that may be written to.

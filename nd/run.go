@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/internal/plan"
@@ -85,7 +86,10 @@ func (ev *evaluation) finish() {
 
 // retain keeps an array's block until its Release.
 func (d *Device) retain(array graph.Array) (*engine.Block, error) {
-	m := array.(*memory)
+	m, ok := array.(*memory)
+	if !ok {
+		return nil, bridge.ErrStreamed
+	}
 	if m.array.device != d {
 		return nil, fmt.Errorf("an array on %s cannot be used on %s; move it with nd.Copy", m.array.device, d)
 	}

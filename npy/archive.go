@@ -141,7 +141,7 @@ func (a *Archive) sourceOf(member *zip.File) (source, error) {
 	}
 	// The directory's sizes are promises too.
 	held := min(member.CompressedSize64, uint64(max(a.size-start, 0)))
-	s := source{checksummed: true}
+	s := source{checksummed: true, reopen: member.Open}
 	switch member.Method {
 	case zip.Store:
 		s.random = io.NewSectionReader(a.file, start, int64(held))

@@ -136,12 +136,16 @@ func shapeOf(l literal) ([]int, error) {
 }
 
 // formatHeader returns all of a file before its elements.
-func formatHeader(dtype nd.DType, shape []int) []byte {
-	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", describe(dtype), tuple(shape))
+func formatHeader(dtype nd.DType, shape []int, fortran bool) []byte {
+	order, growing := "False", 0
+	if fortran {
+		order, growing = "True", len(shape)-1
+	}
+	text := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': %s, }", describe(dtype), order, tuple(shape))
 	if len(shape) > 0 {
-		// As in NumPy's files, the first length has room to grow in place.
+		// As in NumPy's files, the slowest axis has room to grow in place.
 		const digits = 21
-		text += strings.Repeat(" ", digits-len(strconv.Itoa(shape[0])))
+		text += strings.Repeat(" ", digits-len(strconv.Itoa(shape[growing])))
 	}
 	padded := func(start int) string {
 		return text + strings.Repeat(" ", alignment-(start+len(text)+1)%alignment) + "\n"

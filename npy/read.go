@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
@@ -41,6 +42,8 @@ type Reader struct {
 	// row is the next along the first axis, and err what ended the reading.
 	row int
 	err error
+	// drained says that package stream has read from a source that cannot go back.
+	drained atomic.Bool
 }
 
 // source is the bytes of a .npy file.
@@ -50,6 +53,8 @@ type source struct {
 	size int64
 	// random, if not nil, has the same bytes.
 	random io.ReaderAt
+	// reopen, if not nil, returns another stream of them.
+	reopen func() (io.ReadCloser, error)
 	closer io.Closer
 	// checksummed says that the stream reports damage when it is read to its end.
 	checksummed bool
@@ -183,6 +188,9 @@ func (r *Reader) Next(ctx context.Context, dev *nd.Device, rows int) (*nd.Array,
 func (r *Reader) read(ctx context.Context, dev *nd.Device, shape []int) (*nd.Array, error) {
 	if r.err != nil {
 		return nil, r.err
+	}
+	if r.drained.Load() {
+		return nil, named(r.name, errPipe)
 	}
 	h, stream := r.header, r.source.stream
 	transposed := h.fortran && len(shape) > 1

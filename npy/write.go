@@ -43,7 +43,7 @@ func write(ctx context.Context, dev *nd.Device, w io.Writer, v nd.Value) error {
 	c := converter{element: native(array.DType())}
 	most := chunkBytes / c.size
 	buffer := make([]byte, min(most, array.Size())*c.size)
-	header := formatHeader(array.DType(), array.Shape())
+	header := formatHeader(array.DType(), array.Shape(), false)
 	return eachChunk(array.Reshape(array.Size()), most, func(chunk nd.Expr) error {
 		data := buffer[:chunk.Size()*c.size]
 		if err := nd.ReadBytes(ctx, dev, data, chunk); err != nil {

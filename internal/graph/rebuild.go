@@ -1,0 +1,17 @@
+package graph
+
+// Window reads the memory of base, a stored node that is no window, through a layout.
+func Window(base *Node, t Type, shape []int, layout Layout) *Node {
+	return window(base, t, shape, layout)
+}
+
+// With returns a node that does what the fusible node n does, in a shape, to other inputs.
+func (n *Node) With(shape []int, in ...*Node) *Node {
+	cost := n.Cost
+	for _, old := range n.In {
+		cost = max(cost-old.Cost, 0)
+	}
+	rebuilt := newNode(n.Class, n.Type, shape, int(cost), n.Detail, in...)
+	rebuilt.Op, rebuilt.Weak, rebuilt.Value = n.Op, n.Weak, n.Value
+	return rebuilt
+}

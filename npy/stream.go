@@ -1,0 +1,144 @@
+package npy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/chunked"
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/nd"
+)
+
+func init() {
+	bridge.File = func(reader any) (*graph.Node, error) { return reader.(*Reader).node() }
+	bridge.NewFile = newFile
+}
+
+// node returns the whole array as a source for package stream.
+func (r *Reader) node() (*graph.Node, error) {
+	switch {
+	case r == nil || r.header == nil:
+		return nil, named("", errors.New("the reader is nil or was not opened"))
+	case r.source.stream == nil:
+		return nil, r.err
+	}
+	h, s := r.header, r.source
+	source := &chunked.Source{
+		Type: bridge.Type(h.element.dtype), Count: graph.Count(h.shape),
+		Concurrent: s.random != nil && !s.checksummed, Sequential: s.random == nil,
+		Open: func() chunked.Reader { return &passReader{Reader: r} },
+	}
+	if !h.fortran {
+		return source.Node(h.shape), nil
+	}
+	reversed := r.Shape()
+	slices.Reverse(reversed)
+	return bridge.Node(bridge.Expr(source.Node(reversed)).(nd.Expr).T()), nil
+}
+
+// passReader reads elements anywhere in a file. Where the file can only be read in order, or
+// has a checksum, it keeps a few streams, each at its own place.
+type passReader struct {
+	*Reader
+	cursors []*cursor
+}
+
+type cursor struct {
+	io.ReadCloser
+	// at counts bytes from the first element.
+	at int64
+}
+
+var errPipe = errors.New("a pipe can be read only once and in order, and more is needed; save the array to a file")
+
+// maxCursors bounds how many times over a pass may inflate a file.
+const maxCursors = 4
+
+func (p *passReader) Read(dst []byte, first int) error {
+	if p.source.stream == nil { // closed
+		return p.err
+	}
+	e := p.header.element
+	raw := dst
+	if n := len(dst) / e.dtype.Size() * e.size; n != len(dst) {
+		raw = make([]byte, n)
+	}
+	if err := p.readRaw(raw, int64(first)*int64(e.size)); err != nil {
+		return named(p.name, truncated(err, "elements"))
+	}
+	c := converter{element: e}
+	if converted := c.convert(raw); &converted[0] != &dst[0] {
+		copy(dst, converted)
+	}
+	return nil
+}
+
+func (p *passReader) readRaw(dst []byte, at int64) error {
+	var nearest *cursor
+	for _, c := range p.cursors {
+		if c.at <= at && (nearest == nil || c.at > nearest.at) {
+			nearest = c
+		}
+	}
+	inOrder := at == 0 && len(p.cursors) == 0 || nearest != nil && nearest.at == at
+	if random := p.source.random; random != nil && (!inOrder || !p.source.checksummed) {
+		_, err := io.ReadFull(io.NewSectionReader(random, p.header.length+at, int64(len(dst))), dst)
+		return err
+	}
+	if nearest == nil {
+		stream, err := p.begin()
+		if err != nil {
+			return err
+		}
+		nearest = &cursor{ReadCloser: stream}
+		p.cursors = append(p.cursors, nearest)
+	}
+	if _, err := io.CopyN(io.Discard, nearest, at-nearest.at); err != nil {
+		return err
+	}
+	_, err := io.ReadFull(nearest, dst)
+	if nearest.at = at + int64(len(dst)); err == nil && p.source.checksummed && nearest.at == p.header.bytes {
+		_, err = io.Copy(io.Discard, nearest)
+	}
+	return err
+}
+
+// begin returns a stream that is at the first element.
+func (p *passReader) begin() (io.ReadCloser, error) {
+	switch {
+	case p.source.reopen == nil && (p.row > 0 || p.err != nil || p.drained.Swap(true)):
+		return nil, errPipe
+	case p.source.reopen == nil:
+		return io.NopCloser(p.source.stream), nil
+	case len(p.cursors) == maxCursors:
+		return nil, fmt.Errorf("a compressed array can be read only in the order in which it was saved (%s), and the expression "+
+			"needs another; save it with numpy.save or numpy.savez", map[bool]string{false: "C", true: "Fortran"}[p.header.fortran])
+	}
+	stream, err := p.source.reopen()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := io.CopyN(io.Discard, stream, p.header.length); err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	return stream, nil
+}
+
+func (p *passReader) Close() {
+	for _, c := range p.cursors {
+		_ = c.Close()
+	}
+}
+
+func newFile(w io.Writer, n *graph.Node, fortran bool) (func([]byte) error, error) {
+	dtype := bridge.Expr(n).(nd.Expr).DType()
+	c := converter{element: native(dtype)}
+	_, err := w.Write(formatHeader(dtype, n.Shape, fortran))
+	return func(elements []byte) error {
+		_, err := w.Write(c.convert(elements))
+		return err
+	}, err
+}

@@ -1,0 +1,25 @@
+package stream
+
+// Option is an option of an evaluation: [ChunkBytes] or [Progress].
+type Option interface{ apply(*evaluation) }
+
+// ChunkBytes is about how much memory one chunk takes, with its inputs, temporaries and results.
+// Four chunks are on their way at once. The default is 32 MiB. Chunks are smaller if the device
+// is short of memory, and larger if a row that cannot be cut is.
+type ChunkBytes int
+
+const defaultChunkBytes = 32 << 20
+
+func (n ChunkBytes) apply(e *evaluation) { e.chunkBytes = int(n) }
+
+// Progress is a function that is called after each chunk, one call at a time. The evaluation
+// waits for it.
+type Progress func(Status)
+
+func (p Progress) apply(e *evaluation) { e.progress = p }
+
+// Status says how far an evaluation has come.
+type Status struct {
+	// Done is the share of the work of all passes that is done. It rises to 1.
+	Done float64
+}

@@ -1,0 +1,65 @@
+package stream
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/chunked"
+	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/npy"
+)
+
+// File stands for the whole array of a .npy file or of a member of an archive. Each evaluation
+// reads the file anew, so the Reader must stay open.
+//
+// A compressed member can be read only in the order of its elements, and a pipe only once.
+func File(r *npy.Reader) nd.Expr {
+	n, err := bridge.File(r)
+	if err != nil {
+		return nd.Invalid(err)
+	}
+	return exprOf(n)
+}
+
+// From stands for a slice, which is not copied: each evaluation reads it anew. The shape and the
+// element type are as for [nd.From].
+func From[T any](data []T, shape ...int) nd.Expr {
+	dtype, err := nd.DTypeOf[T]()
+	if err != nil {
+		return nd.Invalid(fmt.Errorf("stream.From: %w", err))
+	}
+	memory := sliceReader{bytesOf(data), dtype.Size()}
+	source := &chunked.Source{
+		Type: bridge.Type(dtype), Count: len(data), Memory: memory.data, Concurrent: true,
+		Open: func() chunked.Reader { return memory },
+	}
+	flat := exprOf(source.Node([]int{len(data)}))
+	if len(shape) == 0 {
+		return flat
+	}
+	return flat.Reshape(shape...)
+}
+
+type sliceReader struct {
+	data []byte
+	size int
+}
+
+func (s sliceReader) Read(dst []byte, first int) error {
+	copy(dst, s.data[first*s.size:])
+	return nil
+}
+
+func (sliceReader) Close() {}
+
+func bytesOf[T any](s []T) []byte {
+	var element T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
+}
+
+func exprOf(n *graph.Node) nd.Expr { return bridge.Expr(n).(nd.Expr) }
+
+// nodeOf returns the node of a value that carries no mistake.
+func nodeOf(v nd.Value) *graph.Node { return bridge.Node(v.Expr()) }
