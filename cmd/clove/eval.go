@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,11 +17,12 @@ import (
 )
 
 type evalCommand struct {
-	Device  string  `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
-	Output  string  `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
-	Explain bool    `help:"First print the steps, with their OpenCL C."`
-	Seed    *uint64 `placeholder:"N" help:"Make uniform, normal and the other random functions repeat."`
-	JSON    bool    `name:"json" help:"Print the result, and any steps and profile, as one JSON object."`
+	Device  string   `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
+	Output  string   `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
+	Explain bool     `help:"First print the steps, with their OpenCL C."`
+	Seed    *uint64  `placeholder:"N" help:"Make uniform, normal and the other random functions repeat."`
+	Memory  byteSize `placeholder:"SIZE" help:"Use at most this much of the device's memory, such as 2GiB. Larger data is streamed."`
+	JSON    bool     `name:"json" help:"Print the result, and any steps and profile, as one JSON object."`
 	profileFlags
 
 	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
@@ -34,7 +36,8 @@ func (*evalCommand) Help() string {
 	clove eval 'd = x - y; sqrt(sum(d*d))' x=a.npy y=b.npy
 	clove eval --profile 'sum(sin(arange(1e8)))'
 	clove eval -o z.npy 'k * x[x > 0]' x=data.npz:weights k=2.5
-	clove eval -o grey.png 'mean(im, axis=-1).astype(uint8)' im=photo.jpg`
+	clove eval -o grey.png 'mean(im, axis=-1).astype(uint8)' im=photo.jpg
+	clove eval --memory 1GiB -o centred.npy 'x - mean(x)' x=huge.npy`
 }
 
 // shield, which no real argument can hold, hides a formula's leading minus from the
@@ -49,7 +52,7 @@ func shieldFormula(args []string) []string {
 	i := slices.IndexFunc(args, func(arg string) bool {
 		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h"
 	})
-	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed", "--trace"}, args[i-1]) {
+	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed", "--trace", "--memory"}, args[i-1]) {
 		return args
 	}
 	args = slices.Clone(args)
@@ -76,7 +79,11 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	if c.Output != "" && !slices.Contains([]string{".npy", ".npz", ".png"}, extension(c.Output)) {
 		return usagef("-o %s: the name must end in .npy, .npz or .png", c.Output)
 	}
-	dev, err := nd.Open(c.Device)
+	var options []nd.OpenOption
+	if c.Memory > 0 {
+		options = append(options, nd.MemoryLimit(c.Memory))
+	}
+	dev, err := nd.Open(c.Device, options...)
 	if err != nil {
 		return err
 	}
@@ -86,32 +93,80 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 }
 
 func (c *evalCommand) compute(ctx context.Context, dev *nd.Device, variables []variable, out console, report *evalReport) error {
-	text, vars := strings.TrimPrefix(c.Formula, shield), formula.Vars{}
+	e := &evaluation{evalCommand: c, dev: dev, out: out, json: report, text: strings.TrimPrefix(c.Formula, shield), vars: formula.Vars{}}
+	defer e.files.close()
+	// A small array is loaded even beside streamed ones, so that every form works on it.
+	small := min(dev.Stats().Limit/32, 32<<20)
 	for _, v := range variables {
-		if err := v.bind(ctx, dev, vars); err != nil {
+		if err := v.bindUpTo(ctx, dev, e.vars, small, &e.files); err != nil {
 			return fmt.Errorf("%s: %w", v.name, err)
 		}
 	}
-	if c.Explain {
-		c.seed(vars)
-		steps, err := formula.Explain(ctx, dev, text, vars)
-		if err != nil {
-			return err
+	return e.run(ctx)
+}
+
+// evaluation is one run of the command.
+type evaluation struct {
+	*evalCommand
+	dev  *nd.Device
+	out  console
+	json *evalReport // nil without --json
+	text string
+	// vars holds an *npy.Reader for each array that is too large to be loaded unasked.
+	vars      formula.Vars
+	files     openFiles
+	explained bool
+}
+
+// loaded computes the formula with every array on the device.
+func (e *evaluation) loaded(ctx context.Context) error {
+	vars := maps.Clone(e.vars)
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if r, ok := vars[name].(*npy.Reader); ok {
+			array, err := r.Load(ctx, e.dev)
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			defer array.Close()
+			vars[name] = array
 		}
-		fmt.Fprintln(out.stdout, steps)
 	}
-	c.seed(vars)
-	results, err := formula.EvalAll(ctx, dev, text, vars)
+	if err := e.explain(func() (string, error) { return formula.Explain(ctx, e.dev, e.text, e.seeded(vars)) }); err != nil {
+		return err
+	}
+	results, err := formula.EvalAll(ctx, e.dev, e.text, e.seeded(vars))
 	if err != nil {
 		return err
 	}
-	if report != nil {
-		if err := report.add(ctx, results); err != nil || c.Output == "" {
+	return e.deliver(ctx, results)
+}
+
+// explain prints the steps once, if they were asked for.
+func (e *evaluation) explain(steps func() (string, error)) error {
+	if !e.Explain || e.explained {
+		return nil
+	}
+	text, err := steps()
+	if e.explained = err == nil; e.explained {
+		fmt.Fprintln(e.out.stdout, text)
+	}
+	return err
+}
+
+// deliver saves or prints the results, and closes them.
+func (e *evaluation) deliver(ctx context.Context, results []*nd.Array) error {
+	for _, result := range results {
+		defer result.Close()
+	}
+	e.files.close() // Windows cannot replace an input that is open
+	dev, out := e.dev, e.out
+	if e.json != nil {
+		if err := e.json.add(ctx, results); err != nil || e.Output == "" {
 			return err
 		}
 	}
-	if c.Output != "" {
-		return c.save(ctx, results, out)
+	if e.Output != "" {
+		return e.save(ctx, results, out)
 	}
 	for _, result := range results {
 		printed, err := nd.Format(ctx, dev, result)
@@ -126,11 +181,12 @@ func (c *evalCommand) compute(ctx context.Context, dev *nd.Device, variables []v
 	return nil
 }
 
-// seed gives each reading of the formula a new generator, so that --explain changes no draw.
-func (c *evalCommand) seed(vars formula.Vars) {
+// seeded gives each reading of the formula a new generator, so that --explain changes no draw.
+func (c *evalCommand) seeded(vars formula.Vars) formula.Vars {
 	if c.Seed != nil {
 		vars["rng"] = random.New(*c.Seed)
 	}
+	return vars
 }
 
 func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console) (err error) {
@@ -157,7 +213,7 @@ func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // summary is an array's type and shape, as in "float32 (3, 4)".
-func summary(a *nd.Array) string {
+func summary(a nd.Value) string {
 	if len(a.Shape()) == 0 {
 		return a.DType().String()
 	}

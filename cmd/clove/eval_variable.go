@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -40,21 +42,45 @@ func parseVariables(args []string) ([]variable, error) {
 	return variables, nil
 }
 
+// openFiles are inputs that are still being read.
+type openFiles []io.Closer
+
+func (files *openFiles) close() {
+	for _, file := range *files {
+		_ = file.Close() // it was only read
+	}
+}
+
 // bind gives the variable its value. Closing the device frees an array.
-func (v variable) bind(ctx context.Context, dev *nd.Device, vars formula.Vars) (err error) {
+func (v variable) bind(ctx context.Context, dev *nd.Device, vars formula.Vars) error {
+	var files openFiles
+	defer files.close()
+	return v.bindUpTo(ctx, dev, vars, math.MaxInt64, &files)
+}
+
+// bindUpTo is bind, except that an array of more than the given bytes stays an *npy.Reader.
+func (v variable) bindUpTo(ctx context.Context, dev *nd.Device, vars formula.Vars, bytes int64, files *openFiles) (err error) {
 	if v.bindNumber(vars) {
 		return nil
 	}
+	var r *npy.Reader
 	archive := memberPattern.FindStringSubmatch(v.source)
 	switch format := extension(v.source); {
 	case archive != nil:
-		vars[v.name], err = v.loadMember(ctx, dev, archive[1], archive[2])
+		r, err = v.openMember(archive[1], archive[2], files)
 	case format == ".png" || format == ".jpg" || format == ".jpeg":
 		vars[v.name], err = raster.Load(ctx, dev, v.source)
+		return err
 	default:
-		if vars[v.name], err = npy.Load(ctx, dev, v.source); format != ".npy" && errors.Is(err, fs.ErrNotExist) {
+		if r, err = npy.Open(v.source); format != ".npy" && errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%q is neither a file nor a number such as 3, -1.5e3 or 2+1j", v.source)
 		}
+	}
+	if err != nil {
+		return err
+	}
+	if *files, vars[v.name] = append(*files, r), r; fileBytes(r) <= bytes {
+		vars[v.name], err = r.Load(ctx, dev)
 	}
 	return err
 }
@@ -78,13 +104,13 @@ func (v variable) bindNumber(vars formula.Vars) bool {
 	return vars[v.name] != nil
 }
 
-// loadMember takes, if no member is named, the only one or the one with the variable's name.
-func (v variable) loadMember(ctx context.Context, dev *nd.Device, path, member string) (*nd.Array, error) {
+// openMember takes, if no member is named, the only one or the one with the variable's name.
+func (v variable) openMember(path, member string, files *openFiles) (*npy.Reader, error) {
 	archive, err := npy.OpenArchive(path)
 	if err != nil {
 		return nil, err
 	}
-	defer archive.Close()
+	*files = append(*files, archive)
 	switch names := archive.Names(); {
 	case member != "":
 	case len(names) == 1:
@@ -94,5 +120,5 @@ func (v variable) loadMember(ctx context.Context, dev *nd.Device, path, member s
 	default:
 		return nil, fmt.Errorf("%s holds %d arrays (%s); choose one as %s=%[1]s:NAME", path, len(names), strings.Join(names, ", "), v.name)
 	}
-	return archive.Load(ctx, dev, member)
+	return archive.Open(member)
 }
