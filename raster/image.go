@@ -43,7 +43,7 @@ func layoutOf(model color.Model) layout {
 	case color.YCbCrModel, color.CMYKModel:
 		return layout{channels: rgb}
 	}
-	return layout{channels: rgba, deep: model == color.RGBA64Model || model == color.NRGBA64Model}
+	return layout{channels: rgba, deep: model == color.RGBA64Model || model == color.NRGBA64Model || model == color.Alpha16Model}
 }
 
 // FromImage returns a new array with an image's pixels. The colour model decides the
@@ -55,11 +55,31 @@ func FromImage(dev *nd.Device, img image.Image) (*nd.Array, error) {
 	if err := checkSize(img.Bounds().Dx(), img.Bounds().Dy()); err != nil {
 		return nil, fmt.Errorf("raster.FromImage: %w", err)
 	}
+	if err := checkPalette(img); err != nil {
+		return nil, fmt.Errorf("raster.FromImage: %w", err)
+	}
 	return layoutOf(img.ColorModel()).upload(dev, img)
 }
 
+// checkPalette refuses an index at which the image's own At would panic.
+func checkPalette(img image.Image) error {
+	p, ok := img.(*image.Paletted)
+	if !ok || p.Rect.Empty() {
+		return nil
+	}
+	for y := range p.Rect.Dy() {
+		if index := slices.Max(p.Pix[y*p.Stride:][:p.Rect.Dx()]); int(index) >= len(p.Palette) {
+			return fmt.Errorf("a pixel has the index %d, and the palette %d colours", index, len(p.Palette))
+		}
+	}
+	return nil
+}
+
 func checkSize(width, height int) error {
-	if float64(width)*float64(height) > maxPixels {
+	if width < 0 || height < 0 {
+		return fmt.Errorf("the bounds run backwards, for %d by %d pixels", width, height)
+	}
+	if float64(max(width, 1))*float64(max(height, 1)) > maxPixels {
 		return fmt.Errorf("%d by %d pixels are more than the limit of %d", width, height, maxPixels)
 	}
 	return nil
@@ -70,6 +90,9 @@ func (l layout) upload(dev *nd.Device, img image.Image) (*nd.Array, error) {
 	if len(l.channels) > 1 {
 		shape = append(shape, len(l.channels))
 	}
+	if data := storedSamples(img, len(l.channels)); data != nil && !l.oneBit {
+		return nd.From(dev, data, shape...)
+	}
 	switch {
 	case l.deep:
 		return nd.From(dev, samples(img, l.channels, func(s uint16) uint16 { return s }), shape...)
@@ -77,6 +100,26 @@ func (l layout) upload(dev *nd.Device, img image.Image) (*nd.Array, error) {
 		return nd.From(dev, samples(img, l.channels, func(s uint16) bool { return s != 0 }), shape...)
 	}
 	return nd.From(dev, samples(img, l.channels, func(s uint16) uint8 { return uint8(s >> 8) }), shape...)
+}
+
+// storedSamples returns an image's own memory if that is the array's, and otherwise nil.
+func storedSamples(img image.Image, channels int) []uint8 {
+	var pix []uint8
+	var stride, stored int
+	switch img := img.(type) {
+	case *image.Gray:
+		pix, stride, stored = img.Pix, img.Stride, 1
+	case *image.NRGBA:
+		pix, stride, stored = img.Pix, img.Stride, 4
+	case *image.RGBA:
+		if channels == 4 && img.Opaque() {
+			pix, stride, stored = img.Pix, img.Stride, 4
+		}
+	}
+	if stored != channels || stride != img.Bounds().Dx()*channels {
+		return nil
+	}
+	return pix[:stride*img.Bounds().Dy()]
 }
 
 func samples[T bool | uint8 | uint16](img image.Image, channels []int, convert func(uint16) T) []T {

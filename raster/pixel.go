@@ -47,6 +47,13 @@ func reader(img image.Image) func(x, y int) pixel {
 			r, g, b := color.YCbCrToRGB(img.Y[img.YOffset(x, y)], cb, cr)
 			return widened(r, g, b, 0xff)
 		}
+	case *image.NYCbCrA: // At would premultiply, and so lose the colour of a faint pixel
+		opaque := reader(&img.YCbCr)
+		return func(x, y int) pixel {
+			p := opaque(x, y)
+			p[3] = uint16(img.A[img.AOffset(x, y)]) * 0x101
+			return p
+		}
 	}
 	return func(x, y int) pixel { return straight(img.At(x, y)) }
 }

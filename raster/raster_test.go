@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
+	"image/draw"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,6 +107,50 @@ func TestFromImageTakesAPartAndUndoesPremultiplication(t *testing.T) {
 	for _, img := range []image.Image{nil, (*image.Gray)(nil), image.White} {
 		if _, err := raster.FromImage(dev, img); err == nil {
 			t.Errorf("%T was accepted", img)
+		}
+	}
+}
+
+func TestFromImageTakesEveryTypeOfPackageImage(t *testing.T) {
+	dev, bounds := host(t), image.Rect(3, -1, 5, 1)
+	opaque, grey := color.NRGBA{R: 10, G: 20, B: 30, A: 255}, color.Gray{Y: 77}
+	faint := image.NewNYCbCrA(bounds, image.YCbCrSubsampleRatio444)
+	for i := range faint.Y {
+		faint.Y[i], faint.Cb[i], faint.Cr[i] = 200, 128, 128
+	}
+	filled := func(img draw.Image, c color.Color) image.Image {
+		draw.Draw(img, bounds, image.NewUniform(c), image.Point{}, draw.Src)
+		return img
+	}
+	for _, c := range []struct {
+		img  image.Image
+		want []int
+	}{
+		{filled(image.NewGray(bounds), grey), []int{77}},
+		{filled(image.NewGray(bounds.Inset(-1)), grey).(*image.Gray).SubImage(bounds), []int{77}},
+		{filled(image.NewGray16(bounds), color.Gray16{Y: 0x1234}), []int{0x1234}},
+		{filled(image.NewRGBA(bounds), opaque), []int{10, 20, 30, 255}},
+		{filled(image.NewNRGBA(bounds), opaque), []int{10, 20, 30, 255}},
+		{filled(image.NewRGBA64(bounds), color.RGBA64{R: 1, G: 2, B: 3, A: 0xffff}), []int{1, 2, 3, 0xffff}},
+		{filled(image.NewAlpha(bounds), color.Alpha{A: 9}), []int{255, 255, 255, 9}},
+		{filled(image.NewAlpha16(bounds), color.Alpha16{A: 9}), []int{0xffff, 0xffff, 0xffff, 9}},
+		{filled(image.NewCMYK(bounds), color.CMYK{C: 255}), []int{0, 255, 255}},
+		{filled(image.NewPaletted(bounds, color.Palette{grey, opaque}), opaque), []int{10, 20, 30}},
+		{faint, []int{200, 200, 200, 0}},
+	} {
+		a, err := raster.FromImage(dev, c.img)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := ndtest.Get[int](t, dev, a); !slices.Equal(got, slices.Repeat(c.want, 4)) {
+			t.Errorf("%T: got %v, want four of %v", c.img, got, c.want)
+		}
+	}
+	for says, img := range map[string]image.Image{
+		"palette 0 colours": image.NewPaletted(bounds, nil), "backwards": &image.Gray{Rect: image.Rectangle{Max: image.Pt(-1, 1)}},
+	} {
+		if _, err := raster.FromImage(dev, img); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
 		}
 	}
 }
