@@ -13,7 +13,7 @@ func (g *generator) dispatch() (queuer, error) {
 	case nil:
 		return g.mapStep()
 	case graph.Reduce:
-		return g.reduceStep(algorithm)
+		return g.reduceStep(g.steps)
 	case graph.Indexed:
 		return g.indexedStep(algorithm)
 	case graph.Sort:

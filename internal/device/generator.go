@@ -42,6 +42,11 @@ type generator struct {
 	plan     *plan.Plan
 	step     *plan.Step
 	body     *plan.Body
+	// steps are the step, or all those of its chain. prefix starts the names of its arguments,
+	// and kept has the variables that stand for buffers.
+	steps  []*plan.Step
+	prefix string
+	kept   map[int]string
 
 	// long, width and heavy become those of the [skeleton.Hooks].
 	long  bool
@@ -62,13 +67,16 @@ type generator struct {
 	definitions strings.Builder // the hooks so far
 }
 
-func newGenerator(e *Engine, p *plan.Plan, s *plan.Step, c skeleton.Compiler) *generator {
+func newGenerator(e *Engine, p *plan.Plan, steps []*plan.Step, c skeleton.Compiler) *generator {
 	g := &generator{
-		engine: e, compiler: c, tier: c.Target().Tier, plan: p, step: s, body: s.Body,
+		engine: e, compiler: c, tier: c.Target().Tier, plan: p, steps: steps,
 		width: 1, named: map[string]bool{},
 	}
 	g.library.VectorTrigFault = e.Traits.Faults&cl.FaultVectorTrig != 0
-	g.long = g.tier == skeleton.CPU || g.needsLong()
+	for _, s := range slices.Backward(steps) {
+		g.enter(s)
+		g.long = g.long || g.tier == skeleton.CPU || g.needsLong()
+	}
 	return g
 }
 
@@ -132,7 +140,7 @@ func (g *generator) guard() string {
 
 // value adds an argument, unless one has that name.
 func (g *generator) value(name string, t graph.Type, v graph.Value) string {
-	if !g.named[name] {
+	if name = g.prefix + name; !g.named[name] {
 		g.named[name] = true
 		g.align = max(g.align, t.Align())
 		g.values = append(pad(g.values, t.Align()), v.Bytes(t)...)
@@ -154,7 +162,7 @@ func (g *generator) number(name string, n int) string {
 // scalar is the argument, named for an instruction, that takes one of the plan's scalars.
 func (g *generator) scalar(v, number int, t graph.Type) string {
 	name := fmt.Sprintf("scalar%d", v)
-	fresh := !g.named[name]
+	fresh := !g.named[g.prefix+name]
 	text := g.value(name, t, graph.Value{})
 	if fresh {
 		g.scalars = append(g.scalars, scalarField{number, len(g.values) - t.Size(), t})
@@ -229,7 +237,10 @@ func (g *generator) hooks() skeleton.Hooks {
 
 func (g *generator) parameters() (params, names []string) {
 	add := func(kind, name string) { params, names = append(params, kind+" "+name), append(names, name) }
-	written := g.step.Writes()
+	var written []int
+	for _, s := range g.steps {
+		written = append(written, s.Writes()...)
+	}
 	for _, operand := range g.step.Operands {
 		written = append(written, operand.Buffer)
 	}

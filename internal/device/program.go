@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -30,6 +31,7 @@ type program struct {
 // step is one of a plan's steps, ready to queue.
 type step struct {
 	binding
+	// queue is nil for a step that is part of an earlier one's chain.
 	queue queuer
 }
 
@@ -44,25 +46,35 @@ func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
 	if r := e.recorder.Load(); r != nil {
 		defer r.Building()()
 	}
-	result := &program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
+	chains := e.chains(p)
+	result := &program{engine: e, plan: rescheduled(p, chains), steps: make([]step, len(p.Steps))}
 	if len(p.Steps) == 1 {
-		return result, e.prepare(p, 0, e.compiler, &result.steps[0])
+		return result, e.prepare(p, chainAt(p, chains, 0), e.compiler, &result.steps[0])
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range p.Steps {
-		group.Go(func() error { return e.prepare(p, i, e.compiler, &result.steps[i]) })
+	for i := 0; i < len(p.Steps); {
+		c, s := chainAt(p, chains, i), &result.steps[i]
+		group.Go(func() error { return e.prepare(p, c, e.compiler, s) })
+		i += len(c.steps())
 	}
 	return result, group.Wait()
 }
 
-func (e *Engine) prepare(p *plan.Plan, i int, c skeleton.Compiler, s *step) error {
-	g := newGenerator(e, p, &p.Steps[i], c)
-	if err := g.supported(); err != nil {
-		return err
+func (e *Engine) prepare(p *plan.Plan, c *chain, compiler skeleton.Compiler, s *step) error {
+	g := newGenerator(e, p, c.steps(), compiler)
+	for _, link := range slices.Backward(g.steps) {
+		g.enter(link)
+		if err := g.supported(); err != nil {
+			return err
+		}
 	}
 	var err error
-	s.queue, err = g.dispatch()
+	if len(c.stages) > 1 {
+		s.queue, err = g.rowwiseStep(c)
+	} else {
+		s.queue, err = g.dispatch()
+	}
 	s.binding = g.binding
 	return err
 }
@@ -72,6 +84,11 @@ func (g *generator) supported() error {
 	var types []graph.Type
 	for _, operand := range append(g.step.Operands[:len(g.step.Operands):len(g.step.Operands)], g.step.Results...) {
 		types = append(types, operand.Type)
+	}
+	for _, fold := range foldsOf(g.step) {
+		if err := g.supportedFunc(fold.Func); err != nil {
+			return err
+		}
 	}
 	if g.body != nil {
 		for _, instr := range g.body.Code {
@@ -115,7 +132,14 @@ func (noFloat64) Unwrap() error { return errors.ErrUnsupported }
 // Source implements [engine.Engine].
 func (e *Engine) Source(p *plan.Plan, i int) (string, error) {
 	r := &recorder{target: e.compiler.Target()}
-	err := e.prepare(p, i, r, &step{})
+	chains := e.chains(p)
+	for first, c := range chains {
+		if first < i && i < first+len(c.steps()) {
+			i = first
+			break
+		}
+	}
+	err := e.prepare(p, chainAt(p, chains, i), r, &step{})
 	return strings.Join(r.sources, "\n"), err
 }
 
@@ -198,6 +222,9 @@ func (p *program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 	r := &e.run
 	r.frame, r.faults = frame, faults
 	err := e.pool.Run(p.plan, frame, func(i int) error {
+		if p.steps[i].queue == nil {
+			return nil
+		}
 		defer r.endStep()
 		if err := r.bind(&p.steps[i].binding); err != nil {
 			return err

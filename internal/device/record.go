@@ -1,6 +1,8 @@
 package device
 
 import (
+	"slices"
+
 	"context"
 
 	"github.com/clove/clove/internal/engine"
@@ -28,6 +30,14 @@ func (e *Engine) recordTransfer(ctx context.Context, r *profile.Recorder, kind p
 func (p *program) step(r *profile.Recorder, i int) profile.Step {
 	if p.work == nil {
 		p.work = p.plan.Work()
+		// A chain reads its table from memory once.
+		for j, s := range slices.Backward(p.steps) {
+			if s.queue == nil {
+				before, w := &p.work[j-1], p.work[j]
+				before.Name += "; " + w.Name
+				before.Bytes, before.Operations = max(before.Bytes, w.Bytes), before.Operations+w.Operations
+			}
+		}
 	}
 	return profile.Step{Recorder: r, Work: p.work[i]}
 }

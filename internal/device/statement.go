@@ -19,7 +19,9 @@ func (g *generator) statement(code []plan.Instr, v int, lane string) string {
 	var before, expression string
 	switch instr.Code {
 	case plan.Load:
-		expression = "*" + g.address(g.accessOf(instr), lane)
+		if expression = g.kept[g.accessOf(instr).Buffer]; expression == "" {
+			expression = "*" + g.address(g.accessOf(instr), lane)
+		}
 	case plan.Gather:
 		expression = fmt.Sprintf("*(global %s*)((global uchar*)%s + %s)",
 			g.typeName(instr.Type), g.address(g.accessOf(instr), lane), args[0])

@@ -20,34 +20,48 @@ const (
 	heavyCall = 100
 )
 
+// weight is the work for one element of a body.
+type weight struct {
+	cost             int
+	heavy, heavyFunc bool
+}
+
+func weigh(b *plan.Body) (w weight) {
+	for _, instr := range b.Code {
+		switch instr.Code {
+		case plan.Apply:
+			w.cost += instr.Op.Cost()
+		case plan.Call:
+			w.cost += instr.Func.Cost
+			w.heavyFunc = w.heavyFunc || instr.Func.Cost >= heavyCall
+		case plan.Block:
+			w.heavy = true
+		default:
+			w.cost++
+		}
+	}
+	w.heavy = w.heavy || w.heavyFunc || w.cost > heavyCost
+	return w
+}
+
 // widen chooses the width of the wide hooks, which run along an axis of the body: the last
 // of its rows or of its columns. The folds are those that the wide items will meet.
 func (g *generator) widen(axis int, folds ...graph.Fold) {
 	g.wideAxis = axis
-	cost, block, heavyFunc := 0, 1, false
+	w, block := weigh(g.body), 1
 	for v, instr := range g.body.Code {
-		switch instr.Code {
-		case plan.Apply:
-			cost += instr.Op.Cost()
-		case plan.Call:
-			cost += instr.Func.Cost
-			heavyFunc = heavyFunc || instr.Func.Cost >= heavyCall
-		case plan.Block:
-			if g.heavy = true; g.wholeBlocks(v, 16) {
-				block = max(block, instr.Func.Block)
-			}
-		default:
-			cost++
+		if instr.Code == plan.Block && g.wholeBlocks(v, 16) {
+			block = max(block, instr.Func.Block)
 		}
 	}
-	g.heavy = g.heavy || heavyFunc || cost > heavyCost
+	g.heavy = g.heavy || w.heavy
 	code := slices.Concat(g.body.Code, foldCode(folds, 0).code)
 	switch {
 	case slices.ContainsFunc(code, func(i plan.Instr) bool { return i.Type.IsStruct() }):
 		g.width = 1
 	case g.tier != skeleton.CPU:
-		g.width = max(g.gpuWidth(cost), block)
-	case vectorizes(g.body.Code) && vectorizes(foldCode(folds, 0).code) && (!heavyFunc || block > 1):
+		g.width = max(g.gpuWidth(w.cost), block)
+	case vectorizes(g.body.Code) && vectorizes(foldCode(folds, 0).code) && (!w.heavyFunc || block > 1):
 		g.width = max(cpuWidth(code), block)
 	}
 }

@@ -60,9 +60,12 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 	}
 	r.band = max(spec.Width, floorPower(4096/spec.ItemBytes))
 	values := defines{"DOWN": bit(spec.Down), "BATCH": r.tuning.batch, "BAND": r.band}
+	files := []string{"fold_gpu.cl", "reduce_gpu.cl"}
+	if target.Tier == CPU {
+		files = []string{"reduce_cpu.cl"}
+	}
 	var err error
-	r.program, err = build(c, spec.Hooks, group, values, []string{tierFile("reduce", target)},
-		"clove_reduce", "clove_reduce_finish")
+	r.program, err = build(c, spec.Hooks, group, values, files, "clove_reduce", "clove_reduce_finish")
 	return r, err
 }
 

@@ -1,0 +1,45 @@
+// The two halves of a reduction on a GPU: within a work-item, and then within its team.
+
+// Folds LOAD(row, i) into total for i from first to end, a batch of loads at a time.
+#define CLOVE_FOLD(type, total, COMBINE, LOAD, row, first, end, step) {                              \
+    clove_index i = first;                                                                           \
+    for (; CLOVE_BATCH > 1 && i + (CLOVE_BATCH - 1) * (step) < (end); i += CLOVE_BATCH * (step)) {   \
+        type batch[CLOVE_BATCH];                                                                     \
+        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++) batch[k] = LOAD(CLOVE_ARGS, row, i + k * (step)); \
+        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++) total = COMBINE(CLOVE_ARGS, total, batch[k]);     \
+    }                                                                                                \
+    _Pragma("unroll 1") for (; i < (end); i += (step)) total = COMBINE(CLOVE_ARGS, total, LOAD(CLOVE_ARGS, row, i)); \
+}
+
+// Gives member 0 the total of a team, whose members are `apart` work-items apart. About the
+// square root of their number gather the others' totals first. That takes two barriers where
+// a tree takes eight, and none in a loop, which PoCL is slow to compile.
+#define CLOVE_TEAM_TOTAL(total, COMBINE, shared, apart) {                                   \
+    const uint at = get_local_id(0), leaders = 1u << (uint)team_bits / 2;                   \
+    if (member >= leaders) shared[at] = total;                                              \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                           \
+    if (member < leaders) {                                                                 \
+        for (uint k = leaders; k < members; k += leaders) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
+        if (member > 0) shared[at] = total;                                                 \
+    }                                                                                       \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                           \
+    if (member == 0)                                                                        \
+        for (uint k = 1; k < leaders; k++) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
+}
+
+// Folds a member's share of the columns of `row` into total. The hooks' names end in S.
+#if CLOVE_WIDTH > 1
+#define CLOVE_FOLD_WIDE(S, total, first, step) {                                            \
+    clove_wide##S lanes = clove_identity_wide##S(CLOVE_ARGS);                               \
+    CLOVE_FOLD(clove_wide##S, lanes, clove_combine_wide##S, clove_load_wide##S, row,        \
+               (first) * CLOVE_WIDTH, (clove_index)wide, (step) * CLOVE_WIDTH)              \
+    _Pragma("unroll") for (int lane = 0; lane < CLOVE_WIDTH; lane++)                        \
+        total = clove_combine##S(CLOVE_ARGS, total, clove_lane##S(&lanes, lane));           \
+}
+#else
+#define CLOVE_FOLD_WIDE(S, total, first, step)
+#endif
+#define CLOVE_FOLD_ROW(S, total, first, step) {                                             \
+    if (wide) CLOVE_FOLD_WIDE(S, total, first, step);                                       \
+    CLOVE_FOLD(clove_item##S, total, clove_combine##S, clove_load##S, row, (clove_index)wide + (first), (clove_index)columns, step) \
+}
