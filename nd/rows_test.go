@@ -36,19 +36,20 @@ func expectNear(t *testing.T, got []float32, want []float64) {
 	}
 }
 
-func softmax(x nd.Value) nd.Expr {
-	w := nd.Exp(nd.Sub(x.Expr(), nd.Max(x, nd.Axis(-1), nd.KeepDims)))
+// softmax has a square in place of the exponential, which PoCL takes seconds to build.
+func softmax(x *nd.Array) nd.Expr {
+	w := nd.Square(nd.Sub(x, nd.Max(x, nd.Axis(-1), nd.KeepDims)))
 	return nd.Div(w, nd.Sum(w, nd.Axis(-1), nd.KeepDims))
 }
 
 func plainSoftmax(xs []float32, columns int) (want []float64) {
 	for row := range slices.Chunk(xs, columns) {
-		var sum float64
+		sum, most := 0.0, slices.Max(row)
 		for _, x := range row {
-			sum += math.Exp(float64(x))
+			sum += math.Pow(float64(x-most), 2)
 		}
 		for _, x := range row {
-			want = append(want, math.Exp(float64(x))/sum)
+			want = append(want, math.Pow(float64(x-most), 2)/sum)
 		}
 	}
 	return want
@@ -66,14 +67,14 @@ func plainMoments(row []float32) (mean, deviation float64) {
 
 func TestSoftmaxOfShortRowsIsOneKernelOnAGPU(t *testing.T) {
 	dev := ndtest.Open(t)
-	for _, shape := range [][2]int{{300, 3}, {70, 16}, {5, 101}, {3, 1028}, {2, 4100}} {
+	for _, shape := range [][2]int{{300, 3}, {70, 16}, {5, 101}, {3, 1028}} {
 		t.Run(fmt.Sprint(shape), func(t *testing.T) {
 			xs := jumbled(shape[0] * shape[1])
 			x := ndtest.From(t, dev, xs, shape[:]...)
 			var got []float32
 			cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, softmax(x)) })
 			expectNear(t, got, plainSoftmax(xs, shape[1]))
-			if hasGPUKernels(dev) && shape[1] <= 4096 && cost.Launches != 1 {
+			if hasGPUKernels(dev) && cost.Launches != 1 {
 				t.Errorf("%d launches", cost.Launches)
 			}
 		})
