@@ -171,19 +171,24 @@ func (c *benchCommand) runSweep(ctx context.Context, dev *nd.Device, report func
 	}
 	defer host.Close()
 	s := sweep{ctx, dev, host}
-	errs := s.verify(cases)
-	for i, one := range cases {
-		var m measurement
-		if errs[i] == nil {
-			m, errs[i] = s.measure(one)
+	var failures []error
+	for some := range slices.Chunk(cases, verifiedTogether) {
+		for i, err := range s.verify(some) {
+			var m measurement
+			if err == nil {
+				m, err = s.measure(some[i])
+			}
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case err != nil:
+				failures = append(failures, fmt.Errorf("%s: %w", some[i].Name, err))
+			default:
+				report(m)
+			}
 		}
-		if errs[i] != nil {
-			errs[i] = fmt.Errorf("%s: %w", one.Name, errs[i])
-			continue
-		}
-		report(m)
 	}
-	return errors.Join(errs...)
+	return errors.Join(failures...)
 }
 
 var errNoTrial = errors.New("it is timed only on an OpenCL device, and without --plain")

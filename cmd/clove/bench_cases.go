@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/clove/clove/nd"
-	"github.com/clove/clove/random"
 )
 
 // sweepCase is a formula with the inputs that it is timed on. The peers' script reads both
@@ -70,27 +69,39 @@ func (in input) String() string {
 	return text
 }
 
-// expr has the same elements on every engine, so a check need not download its inputs.
+// noise is a hash of each position. It is the same on every engine, so a check need not download
+// its inputs, and the host computes it several times faster than it would draw from a generator.
+func noise(seed uint64, shape []int) nd.Expr {
+	count := nd.Full(false, shape...).Size()
+	mixed := nd.Mul(nd.Arange(nd.Uint64, int(seed<<40), int(seed<<40)+count, 1), uint64(0x9e3779b97f4a7c15))
+	return nd.Mul(nd.BitwiseXor(mixed, nd.RightShift(mixed, 29)), uint64(0xbf58476d1ce4e5b9)).Reshape(shape...)
+}
+
 func (in input) expr(seed uint64) nd.Expr {
-	g := random.New(seed)
+	first, second := noise(2*seed, in.Shape), noise(2*seed+1, in.Shape)
+	top := func(x nd.Expr, bits int) nd.Expr { return nd.RightShift(x, 64-bits) }
+	under := func(x nd.Expr, bound int) nd.Expr { return top(nd.Mul(top(x, 32), uint64(bound)), 32) }
+	unit := func(x nd.Expr) nd.Expr { return nd.Mul(top(x, 24).AsType(nd.Int32).AsType(nd.Float32), 0x1p-24) }
+	var e nd.Expr
 	switch {
 	case in.Values == below:
-		return random.Integers(g, in.dtype, 0, in.Bound, in.Shape...)
+		e = under(first, in.Bound)
 	case in.Values == skewed:
-		shifts := random.Integers(g, in.dtype, 0, bits.Len(uint(in.Bound)), in.Shape...)
-		return nd.RightShift(random.Integers(g, in.dtype, 0, in.Bound, in.Shape...), shifts)
+		e = nd.RightShift(under(first, in.Bound), under(second, bits.Len(uint(in.Bound))))
 	case in.Values == equal:
-		return nd.Full(7, in.Shape...).AsType(in.dtype)
+		e = nd.Full(7, in.Shape...)
 	case in.Values == ascending:
-		return nd.Mul(nd.Arange(nd.Int64, 0, in.Shape[0], 1).AsType(in.dtype), 1/float64(in.Shape[0]))
+		e = nd.Mul(nd.Arange(nd.Int64, 0, in.Shape[0], 1).AsType(in.dtype), 1/float64(in.Shape[0]))
 	case in.dtype == nd.Complex64:
-		return nd.Complex(random.Uniform(g, nd.Float32, 0, 1, in.Shape...), random.Uniform(g, nd.Float32, 0, 1, in.Shape...))
-	case in.dtype == nd.Float16:
-		return random.Uniform(g, nd.Float32, 0, 1, in.Shape...).AsType(in.dtype)
+		e = nd.Complex(unit(first), unit(second))
+	case in.dtype == nd.Float64:
+		e = nd.Mul(top(first, 53).AsType(nd.Int64).AsType(nd.Float64), 0x1p-53)
 	case in.dtype.Kind() == 'f':
-		return random.Uniform(g, in.dtype, 0, 1, in.Shape...)
+		e = unit(first)
+	default:
+		e = top(first, 8*in.dtype.Size())
 	}
-	return random.Bits(g, nd.Uint64, in.Shape...).AsType(in.dtype)
+	return e.AsType(in.dtype)
 }
 
 // sweepLog2n is the size of the sweep's largest inputs.

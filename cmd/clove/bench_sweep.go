@@ -143,6 +143,9 @@ func compareAs[T number](s sweep, result nd.Expr, expected nd.Value, t nd.DType,
 	return compareSlices(got, want, tolerance)
 }
 
+// verifiedTogether is enough cases to keep the cores busy, and few enough for times to appear as they go.
+const verifiedTogether = 64
+
 // verify runs and checks every case, several at a time, since most of that is waiting for
 // the compiler. It returns each one's error.
 func (s sweep) verify(cases []sweepCase) []error {
@@ -174,7 +177,6 @@ func (s sweep) verify(cases []sweepCase) []error {
 	for _, i := range large {
 		one(i)
 	}
-	s.host.Trim()
 	s.dev.Trim()
 	runtime.GC()
 	return errs
