@@ -1,9 +1,6 @@
 package engine
 
-import (
-	"sync/atomic"
-	"weak"
-)
+import "sync/atomic"
 
 // Array owns a block for as long as it is open or an evaluation retains it. If
 // it becomes unreachable while open, the pool takes the block back.
@@ -20,10 +17,7 @@ type Array struct {
 func (a *Array) Own(pool *Pool, block *Block, bytes int) {
 	a.pool, a.block, a.bytes = pool, block, bytes
 	if block != nil {
-		owner := weak.Make(a)
-		pool.mu.Lock()
-		block.owner = owner
-		pool.mu.Unlock()
+		pool.watch(a, block)
 	}
 }
 

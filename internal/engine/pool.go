@@ -25,6 +25,7 @@ type Block struct {
 	Bytes int
 
 	owner   weak.Pointer[Array] // zero unless an Array holds the block
+	young   *Array              // the owner instead, while the block is one of Pool.young
 	slot    int                 // in Pool.lent
 	foreign bool                // adopted, so never kept for reuse
 	holds   int                 // see [Pool.Hold]
@@ -52,11 +53,16 @@ type Pool struct {
 	// sweepAt is the use at which to look for forgotten arrays next. Doubling it
 	// makes the sweeps' cost constant for each block.
 	sweepAt int64
+	// young are the small blocks that arrays took last, as a ring. Most come back within a few
+	// evaluations, and never need the weak pointer that would be a tenth of their cost.
+	young  [4]*Block
+	oldest int
 }
 
 const (
-	minBlock   = 256
-	firstSweep = 1 << 20
+	minBlock      = 256
+	firstSweep    = 1 << 20
+	maxYoungBlock = 256 << 10
 )
 
 // NewPool returns a pool that holds at most limit bytes, in blocks of at most
@@ -131,6 +137,9 @@ func (p *Pool) grow(size, exact int) (*Block, error) {
 		block, err = p.fresh(size)
 	}
 	if errors.Is(err, ErrOutOfMemory) {
+		for _, block := range p.young {
+			block.age()
+		}
 		runtime.GC()
 		p.sweep()
 		if block = p.reuse(size); block != nil {
@@ -200,7 +209,7 @@ func (p *Pool) Hold(blocks ...*Block) (release func()) {
 }
 
 func (p *Pool) put(block *Block) {
-	block.owner = weak.Pointer[Array]{}
+	block.owner, block.young = weak.Pointer[Array]{}, nil
 	if block.due = block.holds > 0; block.due {
 		return
 	}
@@ -217,8 +226,31 @@ func (p *Pool) put(block *Block) {
 	p.free[block.Bytes] = append(p.free[block.Bytes], block)
 }
 
+// watch has a block taken back if the array that owns it becomes unreachable.
+func (p *Pool) watch(a *Array, block *Block) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch block.young = a; {
+	case block.Bytes > maxYoungBlock:
+		block.age()
+	case !slices.Contains(p.young[:], block):
+		p.young[p.oldest].age()
+		p.young[p.oldest], p.oldest = block, (p.oldest+1)%len(p.young)
+	}
+}
+
+// age lets the collector have a block's owner.
+func (b *Block) age() {
+	if b != nil && b.young != nil {
+		b.owner, b.young = weak.Make(b.young), nil
+	}
+}
+
 // sweep takes back the blocks of arrays that the collector found unreachable.
 func (p *Pool) sweep() {
+	for _, block := range p.young {
+		block.age()
+	}
 	for i := len(p.lent) - 1; i >= 0; i-- {
 		if block := p.lent[i]; block.owner != (weak.Pointer[Array]{}) && block.owner.Value() == nil {
 			p.put(block)

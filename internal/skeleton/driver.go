@@ -136,8 +136,8 @@ type Launcher struct {
 // Launch implements [Queue].
 func (l *Launcher) Launch(k Kernel, groups, groupSize int, args Args) error {
 	l.all = append(l.all[:0], l.Client...)
-	for i, arg := range args {
-		switch {
+	for i := 0; i < len(args) && args[i].Kind != NoArg; i++ {
+		switch arg := &args[i]; {
 		case arg.Kind == NumberArg:
 			binary.LittleEndian.PutUint64(l.numbers[i][:], arg.Number)
 			l.all = append(l.all, cl.RawArg{Bytes: l.numbers[i][:]})

@@ -96,7 +96,10 @@ func (m *Map) Run(q Queue, t Table) error {
 	if t.Rows > 1 && t.Wide != t.Columns {
 		wide = 0
 	}
-	multiplier, shift := Reciprocal(t.Columns, m.spec.Long)
-	return q.Launch(m.kernels[0], divideUp(count, m.group*m.tuning.items), m.group,
-		Args{number(count), number(wide), number(t.Columns), number(multiplier), number(shift)})
+	args := Args{number(count), number(wide)}
+	if !m.spec.OneRow {
+		multiplier, shift := Reciprocal(t.Columns, m.spec.Long)
+		args[2], args[3], args[4] = number(t.Columns), number(multiplier), number(shift)
+	}
+	return q.Launch(m.kernels[0], divideUp(count, m.group*m.tuning.items), m.group, args)
 }

@@ -9,14 +9,17 @@
 //
 // Several loads come before the first store, to keep them in flight together.
 
+// Each argument adds about 1% to the cost of a launch.
 #if CLOVE_ONE_ROW
-#define CLOVE_ROW(i) 0
+#define CLOVE_ROW_PARAMS
+#define CLOVE_AT(i) 0, (i)
 #else
+#define CLOVE_ROW_PARAMS , ulong columns, ulong multiplier, ulong shift
 #define CLOVE_ROW(i) clove_divide(i, multiplier, shift)
-#endif
 #define CLOVE_AT(i) CLOVE_ROW(i), (i) - CLOVE_ROW(i) * (clove_index)columns
+#endif
 
-CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong count, ulong wide_count, ulong columns, ulong multiplier, ulong shift) {
+CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong count, ulong wide_count CLOVE_ROW_PARAMS) {
     const clove_index tile = (clove_index)get_group_id(0) * (CLOVE_GROUP * CLOVE_ITEMS);
     const clove_index me = get_local_id(0);
 
