@@ -60,7 +60,7 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 	}
 	r.band = max(spec.Width, floorPower(4096/spec.ItemBytes))
 	values := defines{"DOWN": bit(spec.Down), "BATCH": r.tuning.batch, "BAND": r.band}
-	files := []string{"fold_gpu.cl", "reduce_gpu.cl"}
+	files := []string{"warp.cl", "fold_gpu.cl", "reduce_gpu.cl"}
 	if target.Tier == CPU {
 		files = []string{"reduce_cpu.cl"}
 	}

@@ -49,6 +49,7 @@ var (
 	cToken         = regexp.MustCompile(`\d+\.\d+(?:e[+-]\d+)?f?|\w+`)
 	cDoubleLiteral = regexp.MustCompile(`^\d+\..*\d$`)
 	cOperator      = regexp.MustCompile(` [-+*/%&|^<>?]+=? `)
+	cEarlyExit     = regexp.MustCompile(`(?m)\bwhile \(|^ {12,}(return|break)\b`)
 	cCostlyCall    = regexp.MustCompile(`(sin|cos|tan|exp|log|pow|erf|gamma|sqrt|hypot)\w*\(`)
 )
 
@@ -56,7 +57,9 @@ var (
 const (
 	callCost = 16
 	loopCost = 8
-	maxCost  = 1 << 16
+	// Nothing bounds the turns of a loop that ends on its data, however short its body.
+	openLoopCost = 128
+	maxCost      = 1 << 16
 )
 
 // define adds a definition whose name says all there is to say about its text,
@@ -82,6 +85,9 @@ func (u *unit) define(name, text string) string {
 	d.cost += len(cOperator.FindAllString(text, -1)) + callCost*len(cCostlyCall.FindAllString(text, -1))
 	if loops {
 		d.cost *= loopCost
+		if cEarlyExit.MatchString(text) {
+			d.cost = max(d.cost, openLoopCost)
+		}
 	}
 	d.cost = min(d.cost, maxCost)
 	guard := "#ifndef " + name + "_defined"

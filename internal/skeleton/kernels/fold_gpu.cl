@@ -1,5 +1,14 @@
 // The two halves of a reduction on a GPU: within a work-item, and then within its team.
+// All work-items of a group go through each together.
 
+#if CLOVE_NVIDIA && CLOVE_BATCH == 1 && CLOVE_GROUP >= 32
+// A heavy load may loop. A lane that ends its loop early would go on to the next load by
+// itself, and the warp would never run as one again. The vote makes it wait.
+#define CLOVE_FOLD(type, total, COMBINE, LOAD, row, first, end, step) {                              \
+    _Pragma("unroll 1") for (clove_index i = first; clove_ballot(i < (end)); i += (step))            \
+        if (i < (end)) total = COMBINE(CLOVE_ARGS, total, LOAD(CLOVE_ARGS, row, i));                 \
+}
+#else
 // Folds LOAD(row, i) into total for i from first to end, a batch of loads at a time.
 #define CLOVE_FOLD(type, total, COMBINE, LOAD, row, first, end, step) {                              \
     clove_index i = first;                                                                           \
@@ -10,6 +19,7 @@
     }                                                                                                \
     _Pragma("unroll 1") for (; i < (end); i += (step)) total = COMBINE(CLOVE_ARGS, total, LOAD(CLOVE_ARGS, row, i)); \
 }
+#endif
 
 // Gives member 0 the total of a team, whose members are `apart` work-items apart. About the
 // square root of their number gather the others' totals first. That takes two barriers where
@@ -32,7 +42,7 @@
 #define CLOVE_FOLD_WIDE(S, total, first, step) {                                            \
     clove_wide##S lanes = clove_identity_wide##S(CLOVE_ARGS);                               \
     CLOVE_FOLD(clove_wide##S, lanes, clove_combine_wide##S, clove_load_wide##S, row,        \
-               (first) * CLOVE_WIDTH, (clove_index)wide, (step) * CLOVE_WIDTH)              \
+               (first) * CLOVE_WIDTH, row < rows ? (clove_index)wide : 0, (step) * CLOVE_WIDTH)              \
     _Pragma("unroll") for (int lane = 0; lane < CLOVE_WIDTH; lane++)                        \
         total = clove_combine##S(CLOVE_ARGS, total, clove_lane##S(&lanes, lane));           \
 }
@@ -41,5 +51,6 @@
 #endif
 #define CLOVE_FOLD_ROW(S, total, first, step) {                                             \
     if (wide) CLOVE_FOLD_WIDE(S, total, first, step);                                       \
-    CLOVE_FOLD(clove_item##S, total, clove_combine##S, clove_load##S, row, (clove_index)wide + (first), (clove_index)columns, step) \
+    CLOVE_FOLD(clove_item##S, total, clove_combine##S, clove_load##S, row, \
+               (clove_index)wide + (first), row < rows ? (clove_index)columns : 0, step) \
 }

@@ -58,7 +58,7 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
     const clove_index first = slice * members + member, step = (clove_index)slices * members;
 
     clove_item total = clove_identity(CLOVE_ARGS);
-    if (row < rows) CLOVE_FOLD_ROW(, total, first, step)
+    CLOVE_FOLD_ROW(, total, first, step)
     CLOVE_TEAM_TOTAL(total, clove_combine, shared, 1)
     if (member == 0 && row < rows) clove_deliver(CLOVE_ARGS, partials, row, slice, slices, total);
 }
@@ -73,7 +73,7 @@ CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong team_bits, ulon
     const uint members = 1u << team_bits, member = get_local_id(0) & (members - 1);
     const clove_index row = get_global_id(0) >> team_bits;
     clove_item total = clove_identity(CLOVE_ARGS);
-    if (row < rows) CLOVE_FOLD(clove_item, total, clove_combine, clove_partial, partials + row * slices, member, (clove_index)slices, members)
+    CLOVE_FOLD(clove_item, total, clove_combine, clove_partial, partials + row * slices, member, row < rows ? (clove_index)slices : 0, members)
     CLOVE_TEAM_TOTAL(total, clove_combine, shared, 1)
     if (member == 0 && row < rows) clove_store(CLOVE_ARGS, row, 0, total);
 }

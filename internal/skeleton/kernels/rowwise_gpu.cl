@@ -9,7 +9,7 @@
 #define CLOVE_REDUCTION(S)                                                 \
     local clove_item##S shared##S[CLOVE_GROUP];                            \
     clove_item##S total##S = clove_identity##S(CLOVE_ARGS);                \
-    if (row < rows) CLOVE_FOLD_ROW(S, total##S, member, members)           \
+    CLOVE_FOLD_ROW(S, total##S, member, members)                           \
     CLOVE_TEAM_TOTAL(total##S, clove_combine##S, shared##S, 1)             \
     if (member == 0 && row < rows) clove_store##S(CLOVE_ARGS, row, 0, total##S); \
     barrier(CLK_GLOBAL_MEM_FENCE);

@@ -50,7 +50,7 @@ var clove_EscapeExpr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_Escape_2d605205 +
 		clove_Escape_entry_563f847c,
 	Entry:  "Escape_entry_563f847c",
-	Cost:   80,
+	Cost:   128,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[float32](batch, 0)
