@@ -78,6 +78,13 @@ func (q query) bytes(param uintptr) ([]byte, error) {
 	return value, q.call(param, size, uintptr(first(value)), 0)
 }
 
+// bitField does not ask for the size, which is known. Wine 8 crashes when it is asked for
+// that of CL_DEVICE_EXECUTION_CAPABILITIES.
+func (q query) bitField(param uintptr) ([]byte, error) {
+	value := make([]byte, sizeOf[uint64]())
+	return value, q.call(param, uintptr(len(value)), uintptr(first(value)), 0)
+}
+
 func (q query) text(param uintptr) (string, error) {
 	value, err := q.bytes(param)
 	return goString(value), err
@@ -132,7 +139,11 @@ func (q query) fill(info any, has func(needs string) bool) error {
 		if err != nil {
 			return err
 		}
-		data, err := q.bytes(uintptr(param))
+		read := q.bytes
+		if value.Kind() == reflect.Uint64 {
+			read = q.bitField
+		}
+		data, err := read(uintptr(param))
 		switch {
 		case err == nil:
 			decode(value, data)
