@@ -53,6 +53,7 @@ const description = `Compute with arrays on a GPU, on a CPU driver, or in plain 
 Examples:
 
 	clove devices
+	clove doctor
 	clove eval 'sum(arange(1e6)**2)'
 	clove eval -o z.npy '2*x + 3*y' x=x.npy y=y.npy`
 

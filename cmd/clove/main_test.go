@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/alecthomas/kong"
 )
 
 // outcome is what a run of the command left behind.
@@ -29,6 +31,20 @@ func TestWrongUsageExitsWithTwo(t *testing.T) {
 	for _, word := range []string{"--colour", "transmogrify"} {
 		if got := clove(word); got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, word) {
 			t.Errorf("%s: got %+v, want status 2 and the word on standard error", word, got)
+		}
+	}
+}
+
+func TestEveryCommandShowsExamples(t *testing.T) {
+	parser, err := kong.New(new(commands), kong.Vars{"version": ""})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range parser.Model.Children {
+		got := clove(command.Name, "--help")
+		_, examples, _ := strings.Cut(got.stdout, "Examples:")
+		if got.status != 0 || !strings.Contains(examples, "clove "+command.Name) {
+			t.Errorf("%s: got %+v", command.Name, got)
 		}
 	}
 }

@@ -229,7 +229,7 @@ func (c *chain) missingDrivers() {
 			c.fault(vendor, "driver", "no OpenCL driver is registered for the "+name+" GPU", c.install(vendor))
 		}
 	}
-	if len(c.drivers) == 0 && len(c.idle) == 0 && len(c.overrides) == 0 && !c.hasDevice && c.os != "darwin" {
+	if len(c.drivers) == 0 && len(c.idle) == 0 && len(c.overrides) == 0 && c.survey.Listed && !c.hasDevice && c.os != "darwin" {
 		detail := "there is no .icd file in " + opencl.SystemRegister + ", and no known driver without one"
 		if c.os == "windows" {
 			detail = "the registry names no driver"

@@ -21,7 +21,7 @@ func readSystem() system {
 		g := gpu{name: text(windows.SPDRP_DEVICEDESC), driver: text(windows.SPDRP_SERVICE)}
 		id, _ := set.DeviceInstanceID(device)
 		var model uint16
-		if _, err := fmt.Sscanf(strings.ToUpper(id), `PCI\VEN_%4X&DEV_%4X`, &g.vendor, &model); err == nil {
+		if _, err := fmt.Sscanf(strings.ToUpper(id), `PCI\VEN_%4X&DEV_%4X`, &g.vendor, &model); err == nil && g.vendor != 0 {
 			g.name = pciName(g.vendor, model) + " (" + g.name + ")"
 		}
 		var status uint32
