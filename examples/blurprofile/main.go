@@ -23,6 +23,9 @@ import (
 //go:embed blur.cl
 var source string
 
+// repeats is how many blurs each profile has.
+const repeats = 10
+
 func main() {
 	size := flag.Int("size", 4096, "the side of the blurred image")
 	taps := flag.Int("taps", 33, "the side of the blur")
@@ -62,7 +65,10 @@ func run(ctx context.Context, dev *nd.Device, out io.Writer, size, taps int) err
 		if err != nil {
 			return err
 		}
-		failure := form.blur()
+		var failure error
+		for range repeats {
+			failure = errors.Join(failure, form.blur())
+		}
 		profile, err := profiler.Stop(ctx)
 		if err := errors.Join(failure, err); err != nil {
 			return err

@@ -205,6 +205,9 @@ func (p *planner) mustStore(n *graph.Node, uses []use) bool {
 	if n.Class == graph.ResultNode {
 		inputs = len(n.In[0].In)
 	}
+	if scalesAnArray(n) {
+		inputs = 1 // or else the last product of each part of a long sum gets a kernel of its own
+	}
 	count := n.Count()
 	// An inflated node is much larger than what it is computed from.
 	inflated := count/expansion >= max(n.Reads, 1)
@@ -232,6 +235,13 @@ func (p *planner) mustStore(n *graph.Node, uses []use) bool {
 		return false
 	}
 	return several || len(views) > maxKernels
+}
+
+// scalesAnArray reports whether a node combines stored memory with a scalar. Its load then takes
+// the room that is kept for the node itself.
+func scalesAnArray(n *graph.Node) bool {
+	return len(n.In) == 2 && slices.ContainsFunc(n.In, (*graph.Node).Stored) &&
+		slices.ContainsFunc(n.In, func(in *graph.Node) bool { return in.Class == graph.ScalarNode })
 }
 
 func (k *kernel) reduces() bool {

@@ -101,6 +101,23 @@ func TestHardGraphsGiveLinearPlansWithinTheLimits(t *testing.T) {
 	}
 }
 
+func TestALongWeightedSumIsCutOnlyBetweenItsTerms(t *testing.T) {
+	u, sum := array(400, 400), array(64, 64)
+	for i := range 300 {
+		sum = apply(graph.OpAdd, sum, apply(graph.OpMul, graph.Range(graph.Range(u, 0, i, 1, 64), 1, i, 1, 64), graph.Int(i)))
+	}
+	// Where the room runs out, within a term, depends on the limit.
+	for bytes := 1024; bytes < 1064; bytes += 8 {
+		var w Walk
+		w.Visit([]Output{{Value: sum}})
+		for i, step := range w.Plan(Limits{Nodes: 512, ArgumentBytes: bytes}).Steps {
+			if last := step.Body.Code[step.Body.Values[0]]; last.Op != graph.OpAdd {
+				t.Fatalf("with %d bytes of arguments, step %d stores the result of %v", bytes, i, last.Op)
+			}
+		}
+	}
+}
+
 func BenchmarkPlan(b *testing.B) {
 	for name, build := range hard {
 		value := build()

@@ -65,6 +65,8 @@ type Recorder struct {
 	// offset leads from the device's clock to the profile's, once synced is set.
 	offset time.Duration
 	synced bool
+	// lastEnd is the latest end of a command, on the device's clock.
+	lastEnd time.Duration
 }
 
 // NewRecorder starts the clock of a profile.
@@ -112,6 +114,9 @@ func (r *Recorder) settle(p pending) {
 		r.record.Untimed++
 		r.count(p.work, 0)
 		return
+	}
+	if !r.synced || times.Ended > r.lastEnd {
+		r.lastEnd = times.Ended
 	}
 	// A command is queued after it is asked for, so the largest difference is the nearest.
 	if offset := p.asked - times.Queued; !r.synced || offset > r.offset {
@@ -211,7 +216,7 @@ func (r *Recorder) Muted(memory uintptr) bool {
 // the context ends go untimed. It may be called once.
 func (r *Recorder) Stop(ctx context.Context) Record {
 	r.mu.Lock()
-	r.stopped = true
+	r.stopped, r.record.Elapsed = true, r.Now()
 	if r.builders > 0 {
 		r.record.Building += r.Now() - r.buildStart
 	}
@@ -219,10 +224,13 @@ func (r *Recorder) Stop(ctx context.Context) Record {
 	// Nothing else touches the record from here on.
 	for _, p := range r.pending {
 		p.event.Wait(ctx)
-	}
-	r.record.Elapsed = r.Now()
-	for _, p := range r.pending {
 		r.settle(p)
+	}
+	// The wait can oversleep by a millisecond, so the device says when its work ended.
+	if r.record.Untimed > 0 {
+		r.record.Elapsed = r.Now()
+	} else if r.synced {
+		r.record.Elapsed = max(r.record.Elapsed, min(r.lastEnd+r.offset, r.Now()))
 	}
 	record := r.record
 	r.record, r.pending = Record{}, nil
