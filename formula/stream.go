@@ -81,7 +81,11 @@ func (s *streaming) blame(err error) {
 // scalarOf computes a value with one element.
 func scalarOf[T graph.Number](ctx context.Context, dev *nd.Device, v nd.Value, s *streaming) (T, error) {
 	if s == nil {
-		return nd.Scalar[T](ctx, dev, v)
+		x, err := nd.Scalar[T](ctx, dev, v)
+		if errors.Is(err, bridge.ErrStreamed) {
+			err = errors.New("this reads a streamed array, so it needs formula.Stream")
+		}
+		return x, err
 	}
 	x, err := stream.Scalar[T](ctx, dev, v, s.options...)
 	s.blame(err)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime"
 	"slices"
 
 	"github.com/clove/clove/internal/bridge"
@@ -29,7 +31,8 @@ func (r *Reader) node() (*graph.Node, error) {
 	source := &chunked.Source{
 		Type: bridge.Type(h.element.dtype), Count: graph.Count(h.shape),
 		Concurrent: s.random != nil && !s.checksummed, Sequential: s.random == nil,
-		Open: func() chunked.Reader { return &passReader{Reader: r} },
+		Vacate: r.vacate,
+		Open:   func() chunked.Reader { return &passReader{Reader: r} },
 	}
 	if !h.fortran {
 		return source.Node(h.shape), nil
@@ -37,6 +40,18 @@ func (r *Reader) node() (*graph.Node, error) {
 	reversed := r.Shape()
 	slices.Reverse(reversed)
 	return bridge.Node(bridge.Expr(source.Node(reversed)).(nd.Expr).T()), nil
+}
+
+// vacate closes the reader if it has the file open on Windows, which cannot replace an open file.
+func (r *Reader) vacate(path string) {
+	file, ok := r.source.closer.(*os.File)
+	if !ok || runtime.GOOS != "windows" {
+		return
+	}
+	own, ownErr := file.Stat()
+	if other, err := os.Stat(path); errors.Join(ownErr, err) == nil && os.SameFile(own, other) {
+		_ = r.Close() // it was only read
+	}
 }
 
 // passReader reads elements anywhere in a file. Where the file can only be read in order, or

@@ -2,7 +2,7 @@ package stream_test
 
 import (
 	"errors"
-	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/clove/clove/cl"
@@ -15,7 +15,7 @@ import (
 // moving it.
 func workload(dev *nd.Device) (n, sines int) {
 	if q, err := dev.Queue(); err == nil && q.Device().Traits().Kind == cl.GPU {
-		return 1 << 28, 200
+		return 1 << 30, 300
 	}
 	return 1 << 26, 1
 }
@@ -42,7 +42,7 @@ func BenchmarkOverlap(b *testing.B) {
 		}
 		return x
 	}
-	xs, ys := wholeNumbers(n, 1), make([]float32, n)
+	xs, ys := slices.Repeat(wholeNumbers(chunk, 1), n/chunk), make([]float32, n)
 	x, y := ndtest.From(b, dev, xs[:chunk]), ndtest.From(b, dev, ys[:chunk])
 	timed(b, "transfers", 4*n, func() error { return stream.Read(ctx, dev, ys, stream.From(xs)) })
 	timed(b, "kernels", 4*n, func() (err error) {
@@ -64,11 +64,9 @@ func BenchmarkOverlap(b *testing.B) {
 func BenchmarkSumOfAFile(b *testing.B) {
 	dev := ndtest.Device(b)
 	n, _ := workload(dev)
-	x := opened(b, counting(b, n/2))
-	for _, mib := range []stream.ChunkBytes{4, 8, 16, 32, 64} {
-		timed(b, fmt.Sprintf("chunk=%dMiB", mib), 4*n, func() error {
-			_, err := stream.Scalar[int](b.Context(), dev, nd.Sum(x), mib<<20)
-			return err
-		})
-	}
+	x := opened(b, counting(b, n/4))
+	timed(b, "int64", 2*n, func() error {
+		_, err := stream.Scalar[int](b.Context(), dev, nd.Sum(x))
+		return err
+	})
 }

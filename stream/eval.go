@@ -116,7 +116,8 @@ func (e *evaluation) checkOverlap(dst []byte) error {
 }
 
 // Save computes a value of any size into a .npy file. If it fails, a file that was there is
-// untouched, and no partial one is left. So the file may be one that the value reads.
+// untouched, and no partial one is left. So the file may be one that the value reads; on
+// Windows that closes its Reader.
 //
 // The file is in Fortran order if that lets the inputs be read in theirs.
 func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value, options ...Option) error {
@@ -130,7 +131,15 @@ func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value, options 
 		if err != nil {
 			return err
 		}
-		return e.run(appendElements)
+		if err := e.run(appendElements); err != nil {
+			return err
+		}
+		for _, s := range chunked.Sources(e.outputs...) {
+			if s.Vacate != nil {
+				s.Vacate(path)
+			}
+		}
+		return nil
 	}))
 }
 

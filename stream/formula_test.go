@@ -159,7 +159,7 @@ func TestFormulasKeepWithinATightLimit(t *testing.T) {
 	for _, text := range []string{
 		"sum(x, axis=1)", "x - max(x, axis=1, keepdims=True) - min(x, axis=0)", "argmin(x, axis=1)[::-1]", "sort(x)[:, 1]", "max(sum(x, axis=1))",
 		"sum(x.reshape(3, -1), axis=0)", "x @ (x.T @ x)", "concatenate([zeros(30000), x[:9000, 0], zeros(90000)])", "cumsum(x, axis=1).ravel()",
-		"sum(x.reshape(100, -1), axis=0)", "argmax(x.reshape(2, 300, 100), axis=1)",
+		"median(x, axis=1)", "sum(x.reshape(100, -1), axis=0)", "argmax(x.reshape(2, 300, 100), axis=1)",
 	} {
 		got := read[float64](t, tight, formula.Expr(text, streamed))
 		if !slices.Equal(got, ndtest.Get[float64](t, roomy, formula.Expr(text, loaded))) {
@@ -171,6 +171,8 @@ func TestFormulasKeepWithinATightLimit(t *testing.T) {
 func TestAFormulaPointsAtWhatCannotStream(t *testing.T) {
 	dev := onHost(t, nd.MemoryLimit(64<<10))
 	vars := formula.Vars{"x": stream.From(make([]float32, 1<<16))}
+	_, err := formula.Eval(t.Context(), dev, "histogram(x)[0]", vars)
+	wantError(t, err, "needs formula.Stream")
 	for text, column := range map[string]int{
 		"sum(x) + median(2*x)": 10, "y = x.cumsum(); max(y)": 7, "mean(x[x > 0])": 8, "zeros(int(sort(x)[0]))": 11, "1 + unique(x)": 5,
 	} {

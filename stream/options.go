@@ -5,7 +5,7 @@ type Option interface{ apply(*evaluation) }
 
 // ChunkBytes is about how much memory one chunk takes, with its inputs, temporaries and results.
 // Four chunks are on their way at once. The default is 32 MiB. Chunks are smaller if the device
-// is short of memory, and larger if a row that cannot be cut is.
+// is short of memory, and larger if smaller ones would read the same data again and again.
 type ChunkBytes int
 
 const defaultChunkBytes = 32 << 20

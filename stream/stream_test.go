@@ -97,6 +97,35 @@ func TestReductionsShareOnePassAndMatchALoop(t *testing.T) {
 	}
 }
 
+func TestPositionsBeyond32BitsAreKept(t *testing.T) {
+	ndtest.Full(t)
+	xs := make([]uint8, 1<<32+1<<27)
+	xs[len(xs)-5] = 1
+	if got, err := stream.Scalar[int](t.Context(), ndtest.Device(t), nd.ArgMax(stream.From(xs))); err != nil || got != len(xs)-5 {
+		t.Errorf("got %v, %v, want %v", got, err, len(xs)-5)
+	}
+}
+
+func TestAUsersOperatorCombinesTheChunks(t *testing.T) {
+	xor := nd.Define(nd.FuncSpec{
+		Version: 1, Name: "either", OpenCL: `void either(uint a, uint b, uint* c) { *c = a ^ b; }`,
+		Params: []nd.Param{{Name: "a", Type: nd.Uint32}, {Name: "b", Type: nd.Uint32}}, Results: []nd.Param{{Type: nd.Uint32}},
+		Loop: func(b nd.Batch) {
+			for i := range nd.Result[uint32](b, 0) {
+				nd.Result[uint32](b, 0)[i] = nd.Arg[uint32](b, 0)[i] ^ nd.Arg[uint32](b, 1)[i]
+			}
+		},
+	})
+	xs, want := make([]uint32, 3000), uint32(0)
+	for i := range xs {
+		xs[i] = uint32(i * i * i)
+		want ^= xs[i]
+	}
+	if got := read[uint32](t, onHost(t), nd.Reduce(stream.From(xs), nd.Combine(xor, uint32(0))), stream.ChunkBytes(1<<10)); got[0] != want {
+		t.Errorf("got %v, want %v", got[0], want)
+	}
+}
+
 // A running total of the chunks' sums would stop growing at 2^24.
 func TestChunksAreCombinedInATree(t *testing.T) {
 	dev, xs := onHost(t), make([]float32, 512*16)

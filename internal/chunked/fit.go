@@ -20,6 +20,7 @@ type measure struct {
 	// work is the chunk's cost, and sources the size of the sources that it reads from.
 	work, sources float64
 	widest        widening
+	joins         bool
 }
 
 const (
@@ -82,6 +83,9 @@ func (f *fitter) heaviest(p *Pass, numbers ...int) (most measure) {
 		if m := f.measure(p, number); m.memory >= most.memory {
 			most = m
 		}
+		if !most.joins {
+			break
+		}
 	}
 	return most
 }
@@ -90,7 +94,7 @@ func (f *fitter) measure(p *Pass, number int) measure {
 	c := p.Preview(number)
 	r, partials := c.restricted(standIn(graph.Uint8, []int{anySize}))
 	temporaries := peak(slices.Concat(partials...))
-	m := measure{number: number, widest: r.widest, size: float64(c.Bytes) + temporaries, work: temporaries / 8}
+	m := measure{number: number, widest: r.widest, joins: r.joins, size: float64(c.Bytes) + temporaries, work: temporaries / 8}
 	for _, l := range c.Loads {
 		m.work += float64(l.work())
 		m.sources += float64(l.Source.Bytes())

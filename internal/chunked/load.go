@@ -19,6 +19,8 @@ type Source struct {
 	Concurrent, Sequential bool
 	// Memory holds the elements, if they are a slice.
 	Memory []byte
+	// Vacate, if not nil, is told of a file that is about to be replaced.
+	Vacate func(path string)
 }
 
 // Reader reads a [Source].

@@ -3,6 +3,7 @@ package chunked
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/graph"
@@ -102,16 +103,25 @@ func standIn(t graph.Type, shape []int) *graph.Node {
 // Plan returns the passes that compute the outputs, or a [*Refusal]. For the device, each
 // output is the node of a task.
 func Plan(outputs []*graph.Node, to Destination, limits Limits) ([]*Pass, error) {
-	eager, refusal := planWith(outputs, to, limits, false)
-	lazy, lazyRefusal := planWith(outputs, to, limits, true)
-	switch {
-	case lazyRefusal == nil && (refusal != nil || TotalWork(lazy) < TotalWork(eager)):
-		return lazy, nil
-	case refusal != nil:
+	if to == Device {
+		for _, n := range outputs {
+			if bytesOf(n) > limits.Memory {
+				return nil, &Refusal{result: bytesOf(n), free: limits.Memory}
+			}
+		}
+	}
+	eager, lazy := choose(outputs, to, limits, false), choose(outputs, to, limits, true)
+	passes, refusal := schedule(eager, to, limits)
+	if !slices.EqualFunc(eager, lazy, func(a, b *Task) bool { return a.Node == b.Node && a.folded == b.folded }) {
+		if others, refused := schedule(lazy, to, limits); refused == nil && (refusal != nil || TotalWork(others) < TotalWork(passes)) {
+			return others, nil
+		}
+	}
+	if refusal != nil {
 		refusal.free, refusal.unstreamed = limits.Memory, unstreamed(outputs)
 		return nil, refusal
 	}
-	return eager, nil
+	return passes, nil
 }
 
 // TotalWork is the sum of the passes' work.
@@ -122,32 +132,33 @@ func TotalWork(passes []*Pass) (work float64) {
 	return work
 }
 
-func planWith(outputs []*graph.Node, to Destination, limits Limits, lazy bool) ([]*Pass, *Refusal) {
+// choose returns the tasks, by rising level.
+func choose(outputs []*graph.Node, to Destination, limits Limits, lazy bool) []*Task {
 	c := chooser{limits: limits, lazy: lazy, seen: map[*graph.Node]dependence{}}
-	for _, n := range outputs {
-		if to != Device {
-			c.visit(n)
-		} else if bytesOf(n) > limits.Memory {
-			return nil, &Refusal{result: bytesOf(n)}
-		} else {
+	if to == Device {
+		for _, n := range outputs {
 			c.keep(n)
 		}
+	} else {
+		c.visit(outputs[0])
+		last := fillTask(outputs[0])
+		last.leaves, last.level = true, math.MaxInt
+		c.tasks = append(c.tasks, last)
 	}
 	slices.SortStableFunc(c.tasks, func(a, b *Task) int { return cmp.Compare(a.level, b.level) })
+	return c.tasks
+}
+
+// schedule groups tasks into passes, and gives each its grid.
+func schedule(tasks []*Task, to Destination, limits Limits) ([]*Pass, *Refusal) {
 	var passes []*Pass
-	for _, t := range c.tasks {
+	for _, t := range tasks {
 		i := slices.IndexFunc(passes, func(p *Pass) bool { return p.Tasks[0].level == t.level && slices.Equal(p.Tasks[0].domain, t.domain) })
 		if i < 0 {
 			i, passes = len(passes), append(passes, &Pass{})
 		}
 		passes[i].Tasks = append(passes[i].Tasks, t)
 	}
-	if to != Device {
-		last := fillTask(outputs[0])
-		last.leaves = true
-		passes = append(passes, &Pass{Tasks: []*Task{last}})
-	}
-
 	// The pool rounds sizes up by as much as a sixteenth, and kernels take a little scratch.
 	f := fitter{room: limits.Memory / 8 * 7, chunk: limits.Chunk}
 	resident := Resident{}

@@ -18,6 +18,8 @@ type restrictor struct {
 	wanted   []Load
 	built    map[part][]*graph.Node
 	widest   widening
+	// joins says that arrays are joined, so that chunks may differ widely.
+	joins bool
 }
 
 type part struct {
@@ -27,8 +29,8 @@ type part struct {
 
 // widening is a node's need of more of an input than the box that it was asked for.
 type widening struct {
-	node  *graph.Node
-	what  string
+	node *graph.Node
+	what string
 	// bytes is what it needs, and factor how many elements for each that it gives.
 	bytes, factor int
 }
@@ -178,6 +180,7 @@ func (r *restrictor) view(x *graph.Node, coordinates []graph.Coordinate, box Box
 }
 
 func (r *restrictor) join(n *graph.Node, box Box) *graph.Node {
+	r.joins = true
 	axis := 0
 	for _, x := range n.In {
 		for i, length := range x.Shape {
