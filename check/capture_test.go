@@ -44,9 +44,14 @@ func captureEverything(t *testing.T, path string) {
 	program := cltest.Keep(c.BuildFile("testdata/everything.cl", cl.Struct[capturedBody]("Body"),
 		cl.Define("HIGH", "1024"), cl.Flags("-DSCALE=7 -cl-mad-enable")))(t)
 	k := cltest.Keep(program.Kernel("everything"))(t)
-	all := cltest.Keep(cl.BufferFrom(c, make([]int32, 2*highStart+4)))(t)
+	all := cltest.Keep(cl.NewBuffer[int32](c, 2*highStart+4))(t)
 	low := cltest.Keep(all.Sub(highStart, highStart+4))(t)
 	high := cltest.Keep(all.Sub(2*highStart, 4))(t)
+	// OpenCL does not promise that overlapping sub-buffers see each other's writes. On NVIDIA they
+	// do after a write to the whole, and did not in a buffer fresh from BufferFrom.
+	if err := all.Write(q, 0, make([]int32, all.Len())); err != nil {
+		t.Fatal(err)
+	}
 	bodies := cltest.Keep(cl.BufferFrom(c, []capturedBody{{1, 10}, {2, 20}, {3, 30}, {4, 40}}, cl.HostNoAccess))(t)
 	format, shape := cl.ImageFormat{Order: cl.OrderR, Type: cl.ChannelUint8}, cl.ImageShape{Width: 4, Height: 1}
 	src := cltest.Keep(cl.ImageFrom(c, format, shape, []uint8{5, 6, 7, 8}, cl.HostNoAccess))(t)
@@ -126,16 +131,10 @@ func TestCaptureReplaysWithEqualResultsOnAnotherDriver(t *testing.T) {
 	captureEverything(t, path)
 	replayEverything(t, path, cltest.Devices(t)...)
 
-	libraries, _ := filepath.Glob("/usr/lib*/oclgrind/liboclgrind-rt-icd.so")
-	more, _ := filepath.Glob("/usr/lib/*/oclgrind/liboclgrind-rt-icd.so")
-	if libraries = append(libraries, more...); len(libraries) == 0 || d.Traits().Simulator {
-		t.Log("Oclgrind is not there as a second driver")
-		return
+	if d.Traits().Simulator {
+		return // the capture of version 1 goes from Oclgrind to the others
 	}
-	vendors := t.TempDir()
-	if err := os.WriteFile(filepath.Join(vendors, "oclgrind.icd"), []byte(libraries[0]), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	vendors := cltest.Vendors(t, cltest.Oclgrind(t))
 	var device string
 	options := child.Options{Limit: time.Minute, Env: []string{"OCL_ICD_VENDORS=" + vendors}}
 	if err := replayElsewhere.Run(t.Context(), path, options, func(name string) { device = name }); err != nil || !strings.Contains(device, "Oclgrind") {

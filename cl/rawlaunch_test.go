@@ -101,3 +101,17 @@ func BenchmarkBuildFromCache(b *testing.B) {
 		ok(b, p.Close())
 	}
 }
+
+func TestLaunchTakesRawArguments(t *testing.T) {
+	q := cltest.Queue(t)
+	k := kernel(t, build(t, q, addSource), "add")
+	out, in := zeros[float32](t, q, 2), upload(t, q, []int32{10, 20})
+	r := cl.Global(2).Local(1)
+	ok(t, k.Launch(q, r, cl.RawArg{Buffer: out.Bytes()}, in, cl.RawArg{Bytes: []byte{3, 0, 0, 0}}))
+	equal(t, download(t, q, out.Bytes()), []byte{13, 0, 0, 0, 23, 0, 0, 0})
+	for _, wrong := range []cl.RawArg{{Bytes: []byte{3}}, {Buffer: in.Bytes()}, {Local: 4}, {}} {
+		if err := k.Launch(q, r, in, in, wrong); err == nil {
+			t.Errorf("an int took %+v", wrong)
+		}
+	}
+}

@@ -72,11 +72,11 @@ func (c *runCommand) Run(ctx context.Context, out console) error {
 		return err
 	}
 	defer host.Close()
-	r := &kernelRun{runCommand: c, out: out, host: host, trimmed: map[string]bool{}}
+	r := &kernelRun{runCommand: c, out: out, host: host, saves: targets, trimmed: map[string]bool{}}
 	if err := r.load(ctx, variables); err != nil {
 		return err
 	}
-	if r.saves, err = r.resolve(targets); err != nil {
+	if err := r.checkTargets(); err != nil {
 		return err
 	}
 	if c.Capture != "" { // now, so that a launch which takes the machine down is not lost

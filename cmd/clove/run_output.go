@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,7 +49,6 @@ func (c *runCommand) targets(variables []variable) ([]runTarget, error) {
 			return nil, fmt.Errorf("cannot write %s: %w", path, err)
 		}
 	}
-	// A header is an input too, and is known only to the compiler.
 	if _, err := os.Stat(c.Capture); err == nil {
 		if captured, _ := isCapture(c.Capture); !captured {
 			return nil, usagef("--capture %s: the file exists, and is not a captured launch", c.Capture)
@@ -68,20 +68,27 @@ func isSameFile(a, b string) bool {
 	return errA == nil && errB == nil && fullA == fullB
 }
 
-// resolve checks the targets before the launch, as far as the outputs are known then.
-func (r *kernelRun) resolve(targets []runTarget) ([]runTarget, error) {
+var sourceFileLine = regexp.MustCompile(`(?m)^#line 1 "(.+)"$`)
+
+// checkTargets checks, before the launch, what could not be checked without the kernel.
+func (r *kernelRun) checkTargets() error {
+	for _, header := range sourceFileLine.FindAllStringSubmatch(r.launch.Source, -1) {
+		if r.Trace != "" && isSameFile(r.Trace, header[1]) {
+			return usagef("%s is an input, and would be lost; write to another file", r.Trace)
+		}
+	}
 	var names []string
 	for i, a := range r.launch.Args {
 		if a.Data != nil && (r.params == nil || r.params[i].Writable()) {
 			names = append(names, a.Name)
 		}
 	}
-	for _, t := range targets {
+	for _, t := range r.saves {
 		if t.name != "" && !slices.Contains(names, t.name) {
-			return nil, usagef("-o %s=%s: kernel %s can write only: %s", t.name, t.path, r.launch.Kernel, strings.Join(names, ", "))
+			return usagef("-o %s=%s: kernel %s can write only: %s", t.name, t.path, r.launch.Kernel, strings.Join(names, ", "))
 		}
 	}
-	return targets, nil
+	return nil
 }
 
 // A runOutput is what a kernel left in one argument.

@@ -200,10 +200,15 @@ func checkInitializer(text string) error {
 }
 
 // initializerKernel makes warnings errors in itself alone, so that a value too many is refused.
+// Oclgrind ignores -Werror, and older compilers lack some of the names.
 const initializerKernel = `#pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Weverything"
 %s
 #pragma clang diagnostic pop
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic error "-Wexcess-initializers"
+#pragma clang diagnostic error "-Wliteral-conversion"
+#pragma clang diagnostic error "-Wconstant-conversion"
 kernel void clove_initialize(global %s *clove_out) { %[2]s clove_value = %s; *clove_out = clove_value; }
 `
 

@@ -178,7 +178,7 @@ type fault struct {
 // blame finds the argument that a fault is near.
 func (s *session) blame(f fault) Problem {
 	p := Problem{Cause: OutOfBounds, Message: fmt.Sprintf("kernel %s %s out of bounds, at an address near no buffer; "+
-		"suspect a wild index, or a local or private array", s.Kernel, f.verb)}
+		"suspect a wild index, a local or private array, or the driver", s.Kernel, f.verb)}
 	if f.lost {
 		p.Message = fmt.Sprintf("kernel %s went far out of bounds, or used a misaligned pointer", s.Kernel)
 		return p

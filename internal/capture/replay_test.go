@@ -98,7 +98,6 @@ func TestWriteNextToABufferNamesTheElement(t *testing.T) {
 		at  int64
 	}{"after": {0, 3}, "before": {0, -1}, "guard to guard": {1, 3}, "scaling": {2, 1000}, "the filler itself": {6, 3}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			run, verb := replayOn(t, d, stray(t, c.how, c.at), Options{}), "wrote"
 			if c.how == 2 && d.Traits().Simulator {
 				verb = "read" // which comes first
