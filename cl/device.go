@@ -68,7 +68,9 @@ func (d *Device) Platform() *Platform { return orZero(d).platform }
 func (d *Device) Parent() *Device { return orZero(d).parent }
 
 // HasExtension reports whether the device lists an extension, such as "cl_khr_fp16".
-func (d *Device) HasExtension(name string) bool { return slices.Contains(orZero(d).info.Extensions, name) }
+func (d *Device) HasExtension(name string) bool {
+	return slices.Contains(orZero(d).info.Extensions, name)
+}
 
 // String returns the device's name, and its server if it is remote.
 func (d *Device) String() string {

@@ -194,6 +194,12 @@ func poll(ctx context.Context, event *object, q *Queue, spin time.Duration) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		// A wait that cannot be abandoned guards memory, which the driver may yet use.
+		if ctx.Done() != nil {
+			if err := q.lost(); err != nil {
+				return err
+			}
+		}
 		// Yielding while it spins would move the goroutine between threads, which
 		// costs tens of microseconds. The driver's call already frees the processor.
 		if waited := time.Since(start); waited >= spin {

@@ -139,7 +139,9 @@ func (p *Platform) listDevices() ([]*Device, error) {
 }
 
 // Devices lists the platform's devices. Having none is not an error.
-func (p *Platform) Devices() ([]*Device, error) { return slices.Clone(orZero(p).devices), orZero(p).err }
+func (p *Platform) Devices() ([]*Device, error) {
+	return slices.Clone(orZero(p).devices), orZero(p).err
+}
 
 // Info returns what the platform says of itself. Do not change its slices.
 func (p *Platform) Info() PlatformInfo { return orZero(p).info }

@@ -141,7 +141,10 @@ func (q *Queue) flush() error {
 	if q.stalled() {
 		return nil
 	}
-	return call(q.context.api, opencl.Flush, q.handle.obj.raw)
+	if err := call(q.context.api, opencl.Flush, q.handle.obj.raw); err != nil {
+		return cmp.Or(q.lost(), err)
+	}
+	return nil
 }
 
 // Finish waits for all queued commands. For a wait that can be cancelled, use

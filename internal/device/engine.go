@@ -200,9 +200,12 @@ func (e *Engine) check(err error) error {
 }
 
 func (e *Engine) fail(err error) error {
-	if lost := e.queue.Device().Err(); lost != nil {
+	switch lost := e.queue.Device().Err(); {
+	case lost != nil:
 		err = lost // whatever else the driver made of it
-	} else {
+	case e.Traits.Remote && errors.Is(err, cl.DeviceNotAvailable):
+		err = fmt.Errorf("%s is lost: %w", e.name, err)
+	default:
 		err = fmt.Errorf("%s has failed, and must be opened again: %w", e.name, err)
 	}
 	e.failure.CompareAndSwap(nil, &err)

@@ -33,6 +33,8 @@ const (
 	maxCalls = 128
 	// watchEvery is how often a caller that waits looks at the server.
 	watchEvery = 200 * time.Millisecond
+	// peerTimeout is the silence that is put down to the loss of another server.
+	peerTimeout = time.Second
 	// closeTimeout is short because nothing is lost by leaving a server to itself.
 	closeTimeout = 3 * time.Second
 )
@@ -152,8 +154,19 @@ func (r *Remote) watch(timeout time.Duration) error {
 			}
 		}()
 	}
-	if asked := r.asked.Load(); asked != nil && now.Sub(*asked) >= timeout {
+	asked := r.asked.Load()
+	switch {
+	case asked == nil:
+	case now.Sub(*asked) >= timeout:
 		return r.fail(silence(timeout))
+	case now.Sub(*asked) >= peerTimeout:
+		// pocld gives up a client when another of that client's servers goes, and does not say so.
+		peers, _ := r.queue.Device().Platform().Devices()
+		for _, peer := range peers {
+			if err := peer.Err(); err != nil {
+				return r.fail(fmt.Errorf("the server has stopped answering since another went: %w", err))
+			}
+		}
 	}
 	return r.failed()
 }

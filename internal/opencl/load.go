@@ -22,6 +22,9 @@ type native [len(funcNames)]uintptr
 func (n *native) Has(f Func) bool { return n[f] != 0 }
 
 func (n *native) Call(f Func, args []uintptr) uintptr {
+	if remote.Load() && f.mayAskServer() {
+		return callStaggered(n[f], args...)
+	}
 	result, _, _ := purego.SyscallN(n[f], args...)
 	return result
 }
@@ -171,7 +174,8 @@ func listPlatforms(list uintptr) []uintptr {
 		return nil
 	}
 	var n uint32
-	if status, _, _ := purego.SyscallN(list, 0, 0, uintptr(unsafe.Pointer(&n))); int32(status) != 0 || n == 0 {
+	// A loader's first call starts the drivers.
+	if status := callFirst(list, 0, 0, uintptr(unsafe.Pointer(&n))); int32(status) != 0 || n == 0 {
 		return nil
 	}
 	platforms := make([]uintptr, n)
@@ -179,4 +183,13 @@ func listPlatforms(list uintptr) []uintptr {
 		return nil
 	}
 	return platforms
+}
+
+//go:uintptrescapes
+func callFirst(function uintptr, args ...uintptr) uintptr {
+	if remote.Load() {
+		return callStaggered(function, args...)
+	}
+	result, _, _ := purego.SyscallN(function, args...)
+	return result
 }

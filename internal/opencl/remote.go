@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -37,6 +38,18 @@ func RemoteTimeout() (time.Duration, error) {
 	return timeout, nil
 }
 
+// remote is set once the process has asked for PoCL-Remote.
+var remote atomic.Bool
+
+// mayAskServer is false for the frequent calls that PoCL-Remote answers by itself.
+func (f Func) mayAskServer() bool {
+	switch f {
+	case SetKernelArg, GetDeviceInfo, GetEventInfo, Flush, WaitForEvents, Finish:
+		return false
+	}
+	return true
+}
+
 // Connect runs discover, which makes the process's first calls to the drivers. In those
 // PoCL connects to its servers, and waits for hours for one that does not answer. After
 // an error, discover may still be running.
@@ -52,6 +65,7 @@ func Connect[T any](discover func() T) (found T, err error) {
 	if err := spareStdin(); err != nil {
 		return found, fmt.Errorf("keeping standard input from PoCL-Remote: %w", err)
 	}
+	remote.Store(true)
 	// A call that never returns does not put the handlers back itself.
 	defer guardSignals()()
 	done := make(chan T, 1)

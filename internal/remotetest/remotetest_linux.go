@@ -1,0 +1,164 @@
+package remotetest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/clove/clove/nd"
+)
+
+const (
+	pocldVariable = "CLOVE_TEST_POCLD"
+	childVariable = "CLOVE_TEST_REMOTE_CHILD"
+)
+
+func needPocld(t testing.TB) string {
+	t.Helper()
+	pocld := os.Getenv(pocldVariable)
+	if pocld == "" {
+		t.Skipf("needs PoCL-Remote: set %s to the path of pocld, and OCL_ICD_VENDORS to its PoCL", pocldVariable)
+	}
+	return pocld
+}
+
+// Stdin is what a test that [Isolate] has started finds on its standard input.
+const Stdin = "the program's own input\n"
+
+// Isolate runs the test again in a process of its own, because PoCL connects to its servers
+// once. It returns true in that process, where the test is to go on, and false in this one.
+func Isolate(t *testing.T) bool {
+	t.Helper()
+	needPocld(t)
+	if os.Getenv(childVariable) != "" {
+		return true
+	}
+	t.Parallel()
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.v", "-test.timeout", "90s")
+	child.Env = append(os.Environ(), childVariable+"=1")
+	child.Stdin = strings.NewReader(Stdin)
+	out, err := child.CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+		t.Errorf("%v\n%s", err, out)
+	} else {
+		t.Logf("%s", out)
+	}
+	return false
+}
+
+// Server is a pocld that ends with the test.
+type Server struct {
+	// Port is the first of its three.
+	Port    int
+	process *os.Process
+}
+
+// Address is the "host:port" of a server, or of a proxy, with that first port.
+func Address(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
+
+// FreePorts returns the first of three ports in a row on which nothing listens.
+func FreePorts() int {
+	for {
+		// These lie below the ports that Linux gives to clients.
+		port, free := 22000+3*rand.N(3000), true
+		for i := range 3 {
+			l, err := net.Listen("tcp", Address(port+i))
+			free = free && err == nil && l.Close() == nil
+		}
+		if free {
+			return port
+		}
+	}
+}
+
+// Start starts servers, which listen only on loopback.
+func Start(t testing.TB, n int) []*Server {
+	t.Helper()
+	pocld := needPocld(t)
+	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		t.Fatalf("finding the module: %v", err)
+	}
+	source := filepath.Join(strings.TrimSpace(string(module)), "scripts", "pocld", "loopback.c")
+	library := filepath.Join(t.TempDir(), "loopback.so")
+	if out, err := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, source, "-ldl").CombinedOutput(); err != nil {
+		t.Fatalf("building %s: %v\n%s", source, err, out)
+	}
+	servers := make([]*Server, n)
+	for i := range servers {
+		port := FreePorts()
+		server := exec.CommandContext(t.Context(), pocld, "-a", "127.0.0.1", "-p", strconv.Itoa(port))
+		server.Env = append(os.Environ(), "LD_PRELOAD="+library, "POCL_DEVICES=cpu")
+		server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+		if err := server.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = server.Wait() }) // the context kills it
+		awaitListening(t, port+2)
+		servers[i] = &Server{port, server.Process}
+	}
+	return servers
+}
+
+// awaitListening reads the kernel's table, which also shows the address.
+func awaitListening(t testing.TB, port int) {
+	t.Helper()
+	onLoopback := fmt.Sprintf("0100007F:%04X 00000000:0000 0A", port)
+	for start := time.Now(); time.Since(start) < 30*time.Second; time.Sleep(5 * time.Millisecond) {
+		table, err := os.ReadFile("/proc/net/tcp")
+		switch {
+		case err != nil:
+			t.Fatal(err)
+		case strings.Contains(string(table), onLoopback):
+			return
+		case strings.Contains(string(table), " 00000000"+onLoopback[8:]):
+			t.Fatalf("pocld listens on port %d of every address", port)
+		}
+	}
+	t.Fatalf("pocld does not listen on %s", Address(port))
+}
+
+// Signal sends the server a signal: SIGKILL to end it, SIGSTOP to stall it, or SIGCONT.
+func (s *Server) Signal(t testing.TB, signal syscall.Signal) {
+	t.Helper()
+	if err := s.process.Signal(signal); err != nil {
+		t.Error(err)
+	}
+	if signal == syscall.SIGSTOP {
+		// Some of its threads may run on until this.
+		_, _ = syscall.Wait4(s.process.Pid, nil, syscall.WUNTRACED, nil)
+	}
+}
+
+// Configure makes PoCL look for one device behind each port, and for no other.
+func Configure(t testing.TB, ports ...int) {
+	t.Setenv("CLOVE_DEVICE", "")
+	t.Setenv("POCL_DEVICES", strings.TrimSpace(strings.Repeat("remote ", len(ports))))
+	for i, port := range ports {
+		t.Setenv(fmt.Sprintf("POCL_REMOTE%d_PARAMETERS", i), Address(port)+"/0")
+	}
+}
+
+// Open is [Configure], and returns those devices. They are closed when the test ends.
+func Open(t testing.TB, ports ...int) []*nd.Device {
+	t.Helper()
+	Configure(t, ports...)
+	devices, err := nd.OpenAll("remote")
+	if err != nil || len(devices) != len(ports) {
+		t.Fatalf("got the devices %v from %d servers: %v", devices, len(ports), err)
+	}
+	for _, dev := range devices {
+		t.Cleanup(func() { _ = dev.Close() }) // its server has gone with the test's context
+	}
+	return devices
+}
