@@ -58,7 +58,8 @@ func git(folder string, args ...string) (string, error) {
 
 // archive adds the checkout's HEAD to the versions in the proxy's folder.
 func archive(checkout, version, proxy string) (m module.Version, err error) {
-	root, err1 := git(checkout, "rev-parse", "--show-toplevel")
+	// Package zip does not know a linked worktree, but the main one has its commits too.
+	repository, err1 := git(checkout, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	goMod, err2 := git(checkout, "show", "HEAD:go.mod")
 	head, err3 := git(checkout, "show", "--no-patch", "--no-show-signature", "--format=%H %ct", "HEAD")
 	if err := errors.Join(err1, err2, err3); err != nil {
@@ -77,7 +78,7 @@ func archive(checkout, version, proxy string) (m module.Version, err error) {
 		}
 	}
 	var packed bytes.Buffer
-	if err := zip.CreateFromVCS(&packed, m, strings.TrimSpace(root), hash, ""); err != nil {
+	if err := zip.CreateFromVCS(&packed, m, filepath.Dir(strings.TrimSpace(repository)), hash, ""); err != nil {
 		return m, err
 	}
 	return m, publish(proxy, m, committed, packed.Bytes(), []byte(goMod))
