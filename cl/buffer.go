@@ -126,7 +126,7 @@ func (b *Buffer[T]) Len() int {
 
 // Origin returns the byte at which a sub-buffer or a view starts in the whole
 // buffer. For any other buffer it is zero.
-func (b *Buffer[T]) Origin() int { return b.mem.origin }
+func (b *Buffer[T]) Origin() int { return orZero(b).mem.origin }
 
 // Context returns the buffer's context.
 func (b *Buffer[T]) Context() *Context { return orZero(b).mem.context }
