@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
@@ -143,6 +144,8 @@ func (p *progress) show(s stream.Status) {
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+		// On Windows the bar only returns the cursor, and leaves its text.
+		fmt.Fprintf(p.terminal, "\r%*s\r", utf8.RuneCountInString(p.bar.String()), "")
 		p.bar = nil
 	}
 }
