@@ -158,7 +158,7 @@ func (f Finding) text() string {
 	field("Clove", map[Workaround]string{
 		WorkaroundYes:      "works around it: its own operation is right on these inputs",
 		WorkaroundNo:       "does not work around it: its own operation is wrong too",
-		WorkaroundUntested: "has no operation that could be tried on this",
+		WorkaroundUntested: "was not tried: it has no operation of its own for this, or none could be run",
 	}[f.Workaround])
 	if f.Kind == FindingWrong && !f.Reproduced {
 		field("note", "the fault did not show again when the reproducer was run")

@@ -23,6 +23,9 @@ func scramble(i int) int32 { return int32((i%4099*(i%4093)+i)%2003 - 1000) }
 // algorithm makes a check that Clove's formula over x gives what the Go function does.
 func algorithm[T number](name, text string, tolerance float64, want func(x []int32) []T) check {
 	return check{"algorithms", name, func(s *session) error {
+		if s.queue != nil && s.queue.Device().Traits().Simulator {
+			return unsupported("a simulator is too slow for large arrays")
+		}
 		text := scrambled + text
 		reproducer := comment("clove eval --explain '" + text + "'")
 		s.attempt("evaluating Clove's "+name, reproducer)

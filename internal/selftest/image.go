@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,6 +21,9 @@ func needsImages(s *session) string {
 
 func newImage[T any](s *session, format cl.ImageFormat, shape cl.ImageShape, data []T, flags ...cl.MemFlags) (*cl.Image[T], error) {
 	m, err := cl.ImageFrom(s.context, format, shape, data, flags...)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, unsupported(fmt.Sprintf("the device has no such image in the format %v", format))
+	}
 	if err == nil {
 		s.own(m)
 	}

@@ -148,7 +148,7 @@ func (t *scalar) specials(s span) []uint64 {
 		values = []float64{0, math.Copysign(0, -1), 1, -1, inf, -inf, math.NaN(), 0.5, -0.5, 2, -2, 3, -3,
 			t.maxFloat(), t.minNormal(), t.minNormal() * epsilon}
 		for _, f := range []float64{1.5, 2.5, 10, 1 + epsilon, 1 - epsilon/2, 0.5 - epsilon/4, math.Pi / 2, math.Pi, 1e-6, 1e7, 1e20,
-			127.5, 255.5, 32767.5, 65504, 65520, 0x1p31, 0x1p32, 0x1p63, 0x1p64, whole - 0.5, whole, whole + 1,
+			35.25, 171.25, 127.5, 255.5, 32767.5, 65504, 65520, 0x1p31, 0x1p32, 0x1p63, 0x1p64, whole - 0.5, whole, whole + 1,
 			overflow - 0.25, overflow + 0.25, t.minNormal() * 0.75, math.Sqrt(t.maxFloat()) * 3, t.maxFloat() / 3} {
 			values = append(values, f, -f)
 		}

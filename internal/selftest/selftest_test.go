@@ -45,6 +45,7 @@ func (d *faultyDriver) Call(f opencl.Func, args []uintptr) uintptr {
 		time.Sleep(time.Hour)
 	case d.fault == "miscompile" && f == opencl.CreateProgramWithSource:
 		rewrite(args[2], "hadd(a, b)", "((a+b)>>1)")
+		rewrite(args[2], "i % 251", "i % 250")
 	case d.fault == "reject" && f == opencl.CreateProgramWithSource:
 		rewrite(args[2], "popcount", "popcorns")
 	}
@@ -128,6 +129,61 @@ func TestOneCorruptedTransferIsFound(t *testing.T) {
 func TestAMiscompiledFunctionHasAReproducerThatReproduces(t *testing.T) {
 	f := misbehave(t, quickCompiler(t), "miscompile", []string{"hadd(uint)"}, 0, "wrong hadd(uint)").Findings[0]
 	if !f.Reproduced || !strings.Contains(f.Reproducer, "--global 1 ") || f.Workaround != Untested {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAMiscompiledKernelIsItsOwnReproducer(t *testing.T) {
+	f := misbehave(t, quickCompiler(t), "miscompile", []string{"narrow_store"}, 0, "wrong narrow_store").Findings[0]
+	if f.Expected != "0" || f.Actual != "1" || !f.Reproduced || !strings.HasSuffix(f.Reproducer, kernelText("narrow_store")) {
+		t.Errorf("got %+v", f)
+	}
+}
+
+// inProcess returns a session of this process, whose last finding goes to f.
+func inProcess(t *testing.T, d Device, f *Finding) *session {
+	t.Helper()
+	s := &session{ctx: t.Context(), send: func(e event) {
+		if e.Finding != nil {
+			*f = *e.Finding
+		}
+	}}
+	if err := s.open(d.Selector); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		for _, object := range append(s.owned, s.clove) {
+			if err := object.Close(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	return s
+}
+
+func TestReproducersHoldEverySortOfValue(t *testing.T) {
+	s := inProcess(t, quickCompiler(t), new(Finding))
+	for _, name := range []string{"negate(float)", "negate(double)", "bitwise(long)", "bitwise(ulong)", "less(char)", "vload_half(float)", "vstore_half(float)"} {
+		op := named(t, name)
+		for _, width := range []int{1, 3} {
+			lanes := op.lanes(s.rules)[ordinaryLanes:][:width*2*groupSize]
+			got, err := op.reproduce(s, op.reproducer(width, lanes), 2*groupSize, len(lanes))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if misses := op.judge(width, lanes, got); len(misses) > 0 {
+				t.Errorf("%+v", op.describe(lanes, misses[0], misses))
+			}
+		}
+	}
+}
+
+func TestAWrongAlgorithmIsNotWorkedAround(t *testing.T) {
+	var f Finding
+	if err := algorithm("sum", "sum(x) + 1", 0, totalOf[int64]).run(inProcess(t, Device{Selector: host}, &f)); err != nil {
+		t.Fatal(err)
+	}
+	if f.Kind != Wrong || f.Workaround != NotWorkedAround || !f.Reproduced || !strings.Contains(f.Reproducer, "clove eval") {
 		t.Errorf("got %+v", f)
 	}
 }

@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,9 @@ type session struct {
 	queue   *cl.Queue
 	info    cl.DeviceInfo
 	rules   rules
+	// The last program is kept, because neighbouring checks often have the same.
+	source  string
+	program *cl.Program
 
 	clove *nd.Device
 	owned []io.Closer // by the current check
@@ -107,7 +111,9 @@ func runChecks(ctx context.Context, a assignment, send func(event)) error {
 		if reason, ok := errors.AsType[unsupported](err); ok {
 			send(event{Unsupported: string(reason)})
 		} else if e, ok := errors.AsType[*cl.Error](err); ok && errors.Is(err, errors.ErrUnsupported) {
-			send(event{Unsupported: e.Advice})
+			send(event{Unsupported: cmp.Or(e.Advice, e.Error())})
+		} else if errors.Is(err, errors.ErrUnsupported) {
+			send(event{Unsupported: err.Error()})
 		} else if err != nil {
 			// After an error a context may be unusable, so the next check gets a new process.
 			return err
@@ -160,12 +166,17 @@ func (s *session) build(source, name string) (*cl.Kernel, error) {
 	if !s.info.CompilerAvailable {
 		return nil, unsupported("the device has no compiler")
 	}
-	p, err := s.context.Build(source)
-	if err != nil {
-		return nil, err
+	if source != s.source {
+		p, err := s.context.Build(source)
+		if err != nil {
+			return nil, err
+		}
+		if s.program != nil {
+			s.own(s.program)
+		}
+		s.source, s.program = source, p
 	}
-	defer p.Close()
-	return p.Kernel(name)
+	return s.program.Kernel(name)
 }
 
 // group returns the greatest power of two, up to most, that k can have as a work-group.
