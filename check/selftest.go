@@ -16,7 +16,7 @@ import (
 // The selector is as for nd.Open, except that the empty one means every OpenCL device but
 // simulators. On "host", only Clove's algorithms are tested.
 //
-// Each device is tested in a child process, so a driver that crashes or hangs is a [Finding],
+// Each device is tested in child processes, so a driver that crashes or hangs is a [Finding],
 // and the remaining checks still run. An error means that the test could not be made: it is
 // cl.ErrNoDriver if there is no device to test.
 func SelfTest(ctx context.Context, selector string, options ...SelfTestOption) (*SelfTestReport, error) {
@@ -47,7 +47,7 @@ var ErrUnknownCheck = errors.New("unknown check")
 
 // OnlyChecks runs a part of the test. A name is an area, a check such as "sin(float)", or the
 // part of a check's name before its bracket. The areas are transfers, indexing, structs,
-// barriers, atomics, images, integers, floats, math, vectors, conversions and algorithms.
+// barriers, atomics, images, vectors, integers, floats, math, conversions and algorithms.
 func OnlyChecks(names ...string) SelfTestOption {
 	return func(s *selfTestSettings) { s.only = append(s.only, names...) }
 }
@@ -58,7 +58,7 @@ func HangAfter(limit time.Duration) SelfTestOption {
 	return func(s *selfTestSettings) { s.limit = limit }
 }
 
-// OnProgress has f called before each check and at the end of each device, on the goroutine
+// OnProgress has f called at the start of each device and after each check, on the goroutine
 // that called [SelfTest].
 func OnProgress(f func(SelfTestProgress)) SelfTestOption {
 	return func(s *selfTestSettings) { s.progress = f }
@@ -68,7 +68,7 @@ func OnProgress(f func(SelfTestProgress)) SelfTestOption {
 type SelfTestProgress struct {
 	// Selector and Name identify the device.
 	Selector, Name string
-	// Area is that of the next check. It is empty at the end.
+	// Area is that of the first check that has not ended. It is empty at the end.
 	Area string
 	// Done and Total count this device's checks.
 	Done, Total int

@@ -29,7 +29,7 @@ type TestedDevice struct {
 	// Unsupported has the checks of features that the device lacks, which is no fault.
 	Unsupported []UnsupportedCheck `json:"unsupported"`
 	// NotRun counts the checks that were given up, because the device could not be opened, or
-	// crashed or hung eight times in a row.
+	// crashed or hung eight times in a row in their part of the test.
 	NotRun int `json:"not_run"`
 	// Elapsed is how long the test took.
 	Elapsed time.Duration `json:"elapsed_ns"`

@@ -28,8 +28,8 @@ func (*checkCommand) Help() string {
 	return `Tests every OpenCL device against known answers, in up to about a minute each, and
 exits with 1 if it finds a wrong result, an error, a crash or a hang.
 
-The areas are transfers, indexing, structs, barriers, atomics, images, integers,
-floats, math, vectors, conversions and algorithms.
+The areas are transfers, indexing, structs, barriers, atomics, images, vectors,
+integers, floats, math, conversions and algorithms.
 
 Examples:
 

@@ -22,7 +22,7 @@ func scramble(i int) int32 { return int32((i%4099*(i%4093)+i)%2003 - 1000) }
 
 // algorithm makes a check that Clove's formula over x gives what the Go function does.
 func algorithm[T number](name, text string, tolerance float64, want func(x []int32) []T) check {
-	return check{"algorithms", name, func(s *session) error {
+	return check{area: "algorithms", name: name, part: "algorithms", run: func(s *session) error {
 		if s.queue != nil && s.queue.Device().Traits().Simulator {
 			return unsupported("a simulator is too slow for large arrays")
 		}
@@ -152,7 +152,7 @@ func algorithmChecks() []check {
 			return counts
 		}),
 		algorithm("matmul", "y = (x & 15).astype(float32); y[:8710].reshape(130, 67) @ y[8710:18760].reshape(67, 150)", 0, product),
-		{"algorithms", "random", randomBits},
+		{area: "algorithms", name: "random", part: "algorithms", run: randomBits},
 	}
 }
 

@@ -40,7 +40,11 @@ func operationChecks(ops []*operation) []check {
 		}
 		b := open[key]
 		b.ops, cases[b] = append(b.ops, op), cases[b]+len(op.widths)
-		checks = append(checks, check{op.area, op.name, func(s *session) error { return b.test(s, op) }})
+		part := op.area
+		if op.area == "math" {
+			part += " " + op.result.name
+		}
+		checks = append(checks, check{area: op.area, name: op.name, part: part, run: func(s *session) error { return b.test(s, op) }})
 	}
 	return checks
 }

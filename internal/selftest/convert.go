@@ -65,7 +65,8 @@ func conversion(from, to *scalar, mode string) *operation {
 			if to.isFloat() {
 				return answer{bits: to.encode(f)}, r.defines(to, f)
 			}
-			return answer{}, saturates
+			// The specification only says that saturation should give 0. Intel and NVIDIA do not.
+			return answer{}, false
 		}
 		exact := num(f)
 		if !from.isFloat() {

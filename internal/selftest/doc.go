@@ -1,6 +1,6 @@
 // Package selftest tests a driver against answers that are computed in Go.
 //
-// The test is a list of checks, each in an area. A child process runs them in order, and says
+// The test is a list of checks, each in an area. A child process runs its part of them, and says
 // what it is about to try before it calls the driver. If the child crashes, hangs or gets an
 // error, that attempt is the finding, and a new child goes on from the next check.
 //

@@ -57,7 +57,7 @@ func filled[T number](name string, n int, v T) argument {
 }
 
 func (l launch[T]) check(area, name string) check {
-	return check{area, name, func(s *session) error {
+	return check{area: area, name: name, run: func(s *session) error {
 		if l.lacks != nil && l.lacks(s) != "" {
 			return unsupported("the device has no " + l.lacks(s))
 		}

@@ -2,9 +2,7 @@ package selftest
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -64,6 +62,8 @@ type Options struct {
 // A check is the unit that passes or fails.
 type check struct {
 	area, name string
+	// Neighbours with the same part share a process.
+	part string
 	// run reports wrong results to the session. Its error is the driver's, or an unsupported.
 	run func(s *session) error
 }
@@ -75,7 +75,7 @@ func (u unsupported) Error() string { return string(u) }
 
 // Areas lists the areas, in the order in which they run.
 var Areas = []string{"transfers", "indexing", "structs", "barriers", "atomics", "images",
-	"integers", "floats", "math", "vectors", "conversions", "algorithms"}
+	"vectors", "integers", "floats", "math", "conversions", "algorithms"}
 
 // catalogue returns the checks that only selects. Parent and child get the same list.
 func catalogue(only []string) ([]check, error) {
@@ -143,107 +143,4 @@ func Devices(ctx context.Context, selector string, limit time.Duration) ([]Devic
 		err = noDriver(got.NoDriver)
 	}
 	return got.Devices, nil, err
-}
-
-// failure turns the end of a child into a finding, or into nil if the driver is not to blame.
-func failure(err error, during attempt) *Finding {
-	f := &Finding{Expected: "success", Reproducer: during.Reproducer, Workaround: Untested}
-	if _, ok := errors.AsType[*child.Crash](err); ok {
-		f.Kind, f.Summary = Crashed, "the process crashed while "
-	} else if _, ok := errors.AsType[*child.Hang](err); ok {
-		f.Kind, f.Summary = Hung, "the driver hung while "
-	} else if _, ok := errors.AsType[*child.Failure](err); ok {
-		f.Kind, f.Summary = Refused, "there was an error while "
-	} else {
-		return nil
-	}
-	f.Summary, f.Actual = f.Summary+during.What, err.Error()
-	return f
-}
-
-// maxStumbles is how many children in a row may crash or hang without finishing a check. It
-// keeps a dead device from costing the time limit a thousand times.
-const maxStumbles = 8
-
-// Run tests one device. Its error is never the driver's fault.
-func Run(ctx context.Context, d Device, o Options) (Report, error) {
-	checks, err := catalogue(o.Only)
-	if err != nil {
-		return Report{}, err
-	}
-	// A cached binary would not test the compiler, and processes that share a cache of
-	// PoCL 3.1 can crash one another.
-	env := []string{"CLOVE_CACHE=off"}
-	if os.Getenv("POCL_CACHE_DIR") == "" {
-		cache, err := os.MkdirTemp("", "clove-check-")
-		if err != nil {
-			return Report{}, err
-		}
-		defer os.RemoveAll(cache)
-		env = append(env, "POCL_CACHE_DIR="+cache)
-	}
-
-	var report Report
-	order := assignment{Selector: d.Selector, Only: o.Only}
-	o.Progress(checks[0].area, 0, len(checks))
-	for stumbles := 0; order.Next < len(checks) && stumbles < maxStumbles; {
-		during, opened := attempt{What: "opening the device"}, false
-		var found *Finding
-		finish := func() {
-			if found != nil {
-				found.Area, found.Check = checks[order.Next].area, checks[order.Next].name
-				report.Findings, found = append(report.Findings, *found), nil
-			}
-		}
-		advance := func() {
-			finish()
-			if order.Next++; order.Next < len(checks) {
-				during = attempt{What: "starting the check"}
-				o.Progress(checks[order.Next].area, order.Next, len(checks))
-			}
-		}
-		err := testJob.Run(ctx, order, child.Options{Silence: o.Limit, Env: env}, func(e event) {
-			opened = true
-			switch {
-			case e.Attempt != nil:
-				during = *e.Attempt
-			case e.Finding != nil:
-				found = e.Finding
-			case e.Unsupported != "":
-				report.Unsupported = append(report.Unsupported, Skip{checks[order.Next].area, checks[order.Next].name, e.Unsupported})
-				advance()
-			case e.Done:
-				if stumbles = 0; found == nil {
-					report.Passed++
-				}
-				advance()
-			}
-		})
-		if err == nil || order.Next == len(checks) && ctx.Err() == nil {
-			break
-		}
-		f := failure(err, during)
-		if f == nil {
-			return report, err
-		}
-		if f.Kind != Refused {
-			stumbles++
-		}
-		finish()
-		switch {
-		case !opened:
-			f.Area, f.Check, stumbles = "start-up", during.What, maxStumbles
-			report.Findings = append(report.Findings, *f)
-		case during.Batch != "":
-			// Its operations are now built one by one, which finds the culprit if there is one.
-			f.Area, f.Check = checks[order.Next].area, during.Batch
-			report.Findings, order.Apart = append(report.Findings, *f), append(order.Apart, during.Batch)
-		default:
-			found = f
-			advance()
-		}
-	}
-	report.NotRun = len(checks) - order.Next
-	o.Progress("", len(checks), len(checks))
-	return report, nil
 }

@@ -207,8 +207,9 @@ func TestAKernelThatDoesNotBuildIsTakenApart(t *testing.T) {
 }
 
 func TestADeviceThatCannotBeOpenedIsGivenUp(t *testing.T) {
-	if r := misbehave(t, realDevice(t), "crash clCreateContext", []string{"barriers"}, 0, "crash opening the device"); r.NotRun != 4 {
-		t.Errorf("%d checks were not run, want 4", r.NotRun)
+	r := misbehave(t, realDevice(t), "crash clCreateContext", []string{"barriers", "integers"}, 0, "crash opening the device")
+	if want := len(barrierChecks()) + len(integerOperations()); r.NotRun != want {
+		t.Errorf("%d checks were not run, want %d", r.NotRun, want)
 	}
 }
 
@@ -230,8 +231,8 @@ func TestAMissingFeatureIsUnsupportedAndNotWrong(t *testing.T) {
 
 func TestAlgorithmsPassOnTheHost(t *testing.T) {
 	driverless(t)
-	r := run(t, Device{Selector: host}, time.Minute, "algorithms", "barriers")
-	if r.Passed != len(algorithmChecks()) || len(r.Unsupported) != len(barrierChecks()) {
+	r := run(t, Device{Selector: host}, time.Minute, "algorithms", "barriers", "integers")
+	if r.Passed != len(algorithmChecks()) || len(r.Unsupported) != len(barrierChecks())+len(integerOperations()) || r.NotRun != 0 {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -47,10 +47,10 @@ func listDevices(_ context.Context, selector string, send func(listing)) error {
 
 // An assignment tells a child which checks to run.
 type assignment struct {
-	Selector string
-	Only     []string
-	Next     int      // the index of the first check
-	Apart    []string // batches that failed to build
+	Selector  string
+	Only      []string
+	Next, End int      // the first check's index, and that after the last
+	Apart     []string // batches that failed to build
 }
 
 // An attempt is what the child is about to ask of the driver.
@@ -97,7 +97,7 @@ func runChecks(ctx context.Context, a assignment, send func(event)) error {
 		return err
 	}
 	send(event{})
-	for _, c := range checks[a.Next:] {
+	for _, c := range checks[a.Next:a.End] {
 		err := error(unsupported("there is no driver to test"))
 		if s.queue != nil || c.area == "algorithms" {
 			err = c.run(s)

@@ -10,7 +10,7 @@ import (
 
 // transfer makes a check of commands that the host gives. Its reproducer can only list them.
 func transfer[T number](area, name, steps string, run func(s *session) (got, want []T, err error)) check {
-	return check{area, name, func(s *session) error {
+	return check{area: area, name: name, run: func(s *session) error {
 		reproducer := comment(steps)
 		if name == "map" || name == "events" {
 			reproducer += kernelText("increment")
