@@ -2,6 +2,7 @@ package nd_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"sort"
@@ -14,7 +15,7 @@ import (
 func TestCountsAndSumsByKeyMatchALoopAroundTileEdges(t *testing.T) {
 	dev := ndtest.Device(t)
 	for _, n := range tileEdges(dev) {
-		for _, bins := range []int{300, 9000} {
+		for _, bins := range []int{300, 9000, 20_000} {
 			if bins > 300 && (!thorough(dev) || n > 2 && n&1 == 0) {
 				continue
 			}
@@ -56,15 +57,45 @@ func TestSumByKeyTakesEveryType(t *testing.T) {
 func TestSumByKeyKeepsPrecision(t *testing.T) {
 	dev := thoroughDevice(t)
 	n := scaled(dev, 1<<22, 1<<12)
-	got, want := ndtest.Scalar[float64](t, dev, nd.SumByKey(nd.Full(int32(0), n), nd.AsExpr(float32(0.1)), 1)), float64(n)*float64(float32(0.1))
-	// One chain of additions would be 4% out.
-	if math.Abs(got/want-1) > 2e-5 {
-		t.Errorf("got %v, want %v", got, want)
+	for _, bins := range []int{1, 1000, 20_000}[:scaled(dev, 3, 1)] {
+		sums := nd.SumByKey(nd.Full(int32(0), n), nd.AsExpr(float32(0.1)), bins)
+		// One chain of additions would be 4% out.
+		if got, want := ndtest.Scalar[float64](t, dev, sums.Slice("0")), float64(n)*float64(float32(0.1)); math.Abs(got/want-1) > 2e-5 {
+			t.Errorf("%d bins: got %v, want %v", bins, got, want)
+		}
+	}
+}
+
+func TestSumsOverManyBinsKeepEachBinToItself(t *testing.T) {
+	dev, random := thoroughDevice(t), rand.New(rand.NewPCG(4, 4))
+	cases := [][2]int{{1001, 6144}, {1001, 6145}, {1 << 16, 1 << 16}, {1<<16 + 1, 1 << 16}, {100_001, 1 << 20}, {100_001, 1<<20 + 1}}
+	for _, c := range cases[:scaled(dev, len(cases), 2)] {
+		n, bins := c[0], c[1]
+		// Most keys are small, some bands are empty, and some samples are in no bin.
+		samples, weights, want := make([]float64, n), make([]float64, n), make([]float64, bins)
+		for i := range samples {
+			key := int(math.Pow(random.Float64(), 30) * float64(bins))
+			if weights[i] = float64(random.IntN(9)); i%50 < 4 {
+				key = []int{-1, bins + 1, bins - 1, 512}[i%50]
+			}
+			if i < 2 || key == 512 {
+				weights[i] = math.Inf(1)
+			}
+			if samples[i] = float64(key); key >= 0 && key < bins {
+				want[key] += weights[i]
+			}
+		}
+		sums := nd.Histogram(ndtest.From(t, dev, samples), bins, 0, float64(bins), nd.Weights(ndtest.From(t, dev, weights)))
+		wantList(t, fmt.Sprint(n, " samples in ", bins, " bins"), dev, sums, want)
 	}
 }
 
 func TestKeyOutOfRangeIsAnError(t *testing.T) {
 	dev := ndtest.Device(t)
+	if thorough(dev) && !ndtest.IsSimulator(dev) {
+		_, err := nd.Eval(t.Context(), dev, nd.SumByKey(nd.Arange(nd.Int32, 0, 100_001, 1), nd.AsExpr(float32(1)), 100_000))
+		wantMention(t, err, "key 100000 is out of range for 100000 bins")
+	}
 	values := ndtest.From(t, dev, []float32{1, 2, 3})
 	for _, c := range []struct {
 		key  int32
@@ -74,6 +105,8 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 		{-1, 4, "key -1 is out of range for 4 bins"},
 		{4, 4, "key 4 is out of range for 4 bins"},
 		{9000, 9000, "key 9000 is out of range for 9000 bins"},
+		{-5, 20_000, "key -5 is out of range for 20000 bins"},
+		{20_000, 20_000, "key 20000 is out of range for 20000 bins"},
 	} {
 		if c.bins > 4 && !thorough(dev) {
 			continue

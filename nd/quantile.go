@@ -7,9 +7,9 @@ import (
 	"github.com/clove/clove/internal/graph"
 )
 
-// ranked returns the elements that go into each result of a reduction, sorted, along a
-// first axis. The other axes are those that are kept.
-func (r *reduction) ranked() Expr {
+// lines returns the elements that go into each result of a reduction as a line of a matrix.
+// The lines are its columns if that keeps the operand's order, so that the sort transposes them.
+func (r *reduction) lines() sorting {
 	shape := r.x.node.Shape
 	var kept, reduced []int
 	for axis := range shape {
@@ -20,19 +20,42 @@ func (r *reduction) ranked() Expr {
 		}
 	}
 	lengths, _ := r.set.Split(shape)
-	rows := graph.Reshape(graph.Permute(r.x.node, append(kept, reduced...)), graph.Count(lengths), r.count())
-	if len(reduced) > 0 && reduced[0] < len(kept) && r.count() > stridedRow && !rows.Stored() {
-		rows = graph.Copy(rows)
+	if len(reduced) > 0 && reduced[0] < len(kept) {
+		return sorting{keys: Expr{node: graph.Reshape(graph.Permute(r.x.node, append(reduced, kept...)), r.count(), graph.Count(lengths))}}
 	}
-	return Sort(Expr{node: rows}).T()
+	return sorting{keys: Expr{node: graph.Reshape(graph.Permute(r.x.node, append(kept, reduced...)), graph.Count(lengths), r.count())}, axis: 1}
 }
 
-// spoiled is x, but the last of the ranked elements where that is NaN.
-func spoiled(x, ranked Expr) Expr {
-	if !inexact(ranked.DType().t) {
+// neighbours returns, for each result, the element that a sort would put at a place, and the one
+// after it, or itself at the end. The place is int64, and its axes come first. Last is NaN
+// where any element is.
+func (r *reduction) neighbours(place Expr) (low, high, last Expr) {
+	s, n := r.lines(), r.count()
+	t := s.keys.node.Type
+	// This takes more kernels than TopK's search, and so rows twice as long.
+	if place.node.Class != graph.ScalarNode || s.keys.Size() == 0 || t.IsComplex() || !worthPicking(t, n/2) {
+		ranked := s.sorted().MoveAxis(s.axis, 0)
+		return gather(ranked, 0, place), gather(ranked, 0, Minimum(Add(place, 1), n-1)), ranked.Slice("-1")
+	}
+	s = sorting{keys: Expr{node: s.rows(s.keys.node)}, axis: 1}
+	rank := int(graph.As[int64](place.node.Value))
+	column := Expr{node: graph.Picked(graph.Pick{Count: rank + 1, Last: true}, s.keys.node)}
+	low = s.take(s.keys, column)
+	if rank == n-1 {
+		low = low.Reshape(-1)
+		return low, low, low
+	}
+	// The next is the least of those that a stable sort puts later, among which is any NaN.
+	earlier := LogicalOr(Less(s.keys, low), LogicalAnd(Equal(s.keys, low), LessEqual(positions(n), column)))
+	high = Min(Where(earlier, constant(t, math.Inf(1), nil), s.keys), Axis(1))
+	return low.Reshape(-1), high, high
+}
+
+// spoiled is x, but last where that is NaN.
+func spoiled(x, last Expr) Expr {
+	if !inexact(last.DType().t) {
 		return x
 	}
-	last := ranked.Slice("-1")
 	return Where(IsNaN(last), last, x)
 }
 
@@ -47,12 +70,13 @@ func Median(x Value, options ...ReduceOption) Expr {
 	case terms.Size() == 0:
 		return constant(t.t, math.NaN(), r.shape(terms.node.Shape))
 	}
-	ranked, n := r.ranked(), r.count()
-	middle := ranked.Slice("?", n/2).AsType(t)
+	n := r.count()
+	low, high, last := r.neighbours(AsExpr(int64((n - 1) / 2)))
+	middle := low.AsType(t)
 	if n%2 == 0 {
-		middle = Div(Add(widened(ranked.Slice("?", n/2-1).AsType(t)), widened(middle)), 2).AsType(t)
+		middle = Div(Add(widened(middle), widened(high.AsType(t))), 2).AsType(t)
 	}
-	return spoiled(middle, ranked).Reshape(r.shape(r.x.node.Shape)...)
+	return spoiled(middle, last).Reshape(r.shape(r.x.node.Shape)...)
 }
 
 // Quantile returns the value below which a fraction q of the elements lie, interpolating
@@ -75,17 +99,15 @@ func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 	if bad, ok := firstBad(below, weight); ok {
 		return bad
 	}
-	ranked := r.ranked()
-	low := gather(ranked, 0, below).AsType(DType{t})
-	if t.IsFloat() {
-		high := gather(ranked, 0, Minimum(Add(below, 1), n-1)).AsType(DType{t})
+	low, high, last := r.neighbours(below)
+	if low, high = low.AsType(DType{t}), high.AsType(DType{t}); t.IsFloat() {
 		if len(weight.Shape()) > 0 {
 			weight = weight.ExpandDims(-1)
 		}
 		// Measuring from the nearer end makes both ends exact.
 		gap, near := Sub(high, low), Less(weight, 0.5)
 		rest := Sub(1, weight).AsType(DType{t})
-		low = spoiled(Where(near, Add(low, Mul(gap, weight.AsType(DType{t}))), Sub(high, Mul(gap, rest))), ranked)
+		low = spoiled(Where(near, Add(low, Mul(gap, weight.AsType(DType{t}))), Sub(high, Mul(gap, rest))), last)
 	}
 	return low.Reshape(slices.Concat(fraction.node.Shape, r.shape(r.x.node.Shape))...)
 }

@@ -3,6 +3,7 @@ package nd_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -70,6 +71,53 @@ func TestMedianOfLongColumns(t *testing.T) {
 	sorted, _ := c.first(c.data, c.shape, 0, n, nd.Ascending)
 	middle := sorted[n/2*3:]
 	wantSameBits(t, "the medians", nd.Median(c.array(t), nd.Axis(0)), []float64{float64(middle[0]), float64(middle[1]), float64(middle[2])})
+}
+
+// checkRanks compares the median and some quantiles of each column with those of a sorted list.
+func checkRanks[T int8 | uint32 | int64 | float32 | float64](t *testing.T, data []T, columns int) {
+	t.Helper()
+	dev, n := ndtest.Device(t), len(data)/columns
+	x, wide := ndtest.From(t, dev, data, n, columns), nd.Float64
+	check := func(name string, e nd.Expr, q float64) {
+		t.Helper()
+		for column, got := range ndtest.Get[float64](t, dev, e.AsType(wide)) {
+			line := make([]float64, n)
+			for i := range line {
+				line[i] = float64(data[i*columns+column])
+			}
+			slices.Sort(line) // NaN first
+			whole, rest := math.Modf(q * float64(n-1))
+			want := (1-rest)*line[int(whole)] + rest*line[min(int(whole)+1, n-1)] + 0*line[0]
+			if math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > 1e-6*math.Abs(want) {
+				t.Errorf("the %s %v of %d %T in column %d is %v, want %v", name, q, n, data, column, got, want)
+			}
+		}
+	}
+	check("median", nd.Median(x, nd.Axis(0)), 0.5)
+	for _, q := range []float64{0, 0.37, 1}[:3*oneIf(sortsEveryWay(t))] {
+		check("quantile", nd.Quantile(x.AsType(wide).T(), q, nd.Axis(1)), q)
+	}
+}
+
+func TestMedianAndQuantileOfLongRowsSortNothing(t *testing.T) {
+	needEveryWay(t)
+	dev, random := ndtest.Device(t), rand.New(rand.NewPCG(8, 9))
+	for _, n := range []int{514, longRow(t) - 1, longRow(t)} {
+		// The columns differ everywhere, tie at the middle, tie up to the middle, and hold a NaN.
+		floats := make([]float32, 0, 4*n)
+		for _, i := range random.Perm(n) {
+			floats = append(floats, random.Float32()-0.3, float32(i%3), float32(2*i/n), float32(i))
+		}
+		floats[4*(n/3)+3] = float32(math.NaN())
+		checkRanks(t, floats, 4)
+		checkRanks(t, integerKeys[int8]().random(n), 1)
+		checkRanks(t, slices.Repeat([]uint32{math.MaxUint32}, n), 1)
+		checkRanks(t, integerKeys[int64]().rising(n), 1)
+	}
+	x := ndtest.From(t, dev, make([]float32, 1000))
+	if steps, err := nd.Explain(dev, nd.Median(x), nd.Quantile(x, 0.9)); err != nil || strings.Contains(steps, "sort") {
+		t.Errorf("error %v, or a step sorts:\n%s", err, steps)
+	}
 }
 
 func TestMedianOfComplexNumbers(t *testing.T) {

@@ -1,6 +1,7 @@
 package nd
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/graph"
@@ -64,19 +65,26 @@ func ordered(x Expr) Expr {
 // Up to it, the rows that are sorted together share their cache lines.
 const stridedRow = 256
 
+// crosses reports whether the rows of x, which has the keys' shape, are worth transposing.
+func (s sorting) crosses(x *graph.Node) bool {
+	moved, last := graph.MoveAxis(x, s.axis, len(x.Shape)-1), len(x.Shape)-1
+	if x.Shape[s.axis] <= stridedRow || moved.Count() == moved.Shape[last] {
+		return false
+	}
+	if !moved.Stored() {
+		return graph.Count(x.Shape[s.axis+1:]) > 1
+	}
+	_, layout := moved.Memory()
+	return max(layout.Strides[last], -layout.Strides[last]) >= 32
+}
+
 // rows returns x, which has the keys' shape, with the axis moved to the end.
 func (s sorting) rows(x *graph.Node) *graph.Node {
-	moved, last := graph.MoveAxis(x, s.axis, len(x.Shape)-1), len(x.Shape)-1
-	if x.Shape[s.axis] <= stridedRow || graph.Count(x.Shape[s.axis+1:]) == 1 && !moved.Stored() {
-		return moved
+	moved := graph.MoveAxis(x, s.axis, len(x.Shape)-1)
+	if s.crosses(x) {
+		return graph.Copy(moved)
 	}
-	if moved.Stored() {
-		_, layout := moved.Memory()
-		if step := layout.Strides[last]; max(step, -step) < 32 || moved.Count() == moved.Shape[last] {
-			return moved
-		}
-	}
-	return graph.Copy(moved)
+	return moved
 }
 
 // back undoes rows.
@@ -84,13 +92,43 @@ func (s sorting) back(x *graph.Node) Expr {
 	return Expr{node: graph.MoveAxis(x, len(x.Shape)-1, s.axis)}
 }
 
+// smallSort is the number of elements up to which a sort saves launches rather than memory.
+const smallSort = 1 << 16
+
 // run sorts the keys, which are not empty.
 func (s sorting) run(carry graph.Carry, values ...*graph.Node) []Expr {
-	in := []*graph.Node{s.rows(s.keys.node)}
-	for _, v := range values {
-		in = append(in, s.rows(v))
+	in := append([]*graph.Node{s.keys.node}, values...)
+	if s.keys.Size() <= smallSort || !slices.ContainsFunc(in, s.crosses) {
+		return s.runWhole(carry, in)
 	}
-	var results []Expr
+	// Transposed rows are a copy besides the sort's own. Two copies of half the rows take no
+	// more than one of all. Where an odd count would undo that, thirds do.
+	lengths := slices.Clone(s.keys.node.Shape)
+	lengths[s.axis] = 0
+	count := slices.Max(lengths)
+	across, shares := slices.Index(lengths, count), 2+count%2
+	pieces := make([][]Value, len(in))
+	for share := range shares {
+		first, end := share*count/shares, (share+1)*count/shares
+		part := make([]*graph.Node, len(in))
+		for i, x := range in {
+			part[i] = graph.Range(x, across, first, 1, end-first)
+		}
+		for i, result := range s.runWhole(carry, part) {
+			pieces[i] = append(pieces[i], result)
+		}
+	}
+	results := make([]Expr, len(in))
+	for i := range results {
+		results[i] = Concat(across, pieces[i]...)
+	}
+	return results
+}
+
+func (s sorting) runWhole(carry graph.Carry, in []*graph.Node) (results []Expr) {
+	for i, x := range in {
+		in[i] = s.rows(x)
+	}
 	for _, result := range graph.Sorted(graph.Sort{Descending: s.direction == Descending, Carry: carry}, in...) {
 		results = append(results, s.back(result))
 	}
@@ -114,7 +152,23 @@ func (s sorting) order() Expr {
 	if err := graph.CheckShape(s.keys.node.Shape, graph.Int64); err != nil {
 		return fail(err)
 	}
+	if s.keys.DType() == Complex128 && s.keys.Size() > smallSort && s.keys.node.Shape[s.axis] > localRow {
+		return s.orderByParts()
+	}
 	return s.run(graph.CarryColumns)[0]
+}
+
+// localRow is the longest row that a GPU sorts without working memory.
+const localRow = 2048
+
+// orderByParts is the order of complex keys from stable sorts by one part at a time. A radix sort
+// holds its keys twice, and positions have no room for one of those copies if it is complex128.
+func (s sorting) orderByParts() Expr {
+	z := s.keys
+	order := sorting{Imag(z), s.axis, s.direction}.order()
+	order = s.take(order, sorting{s.take(Real(z), order), s.axis, s.direction}.order())
+	order = Expr{node: graph.Store(order.node)}
+	return s.take(order, sorting{s.take(IsNaN(z), order), s.axis, Ascending}.order())
 }
 
 // coordinate is each element's position on one axis of a shape, before broadcasting.
@@ -189,19 +243,30 @@ func TopK(x Value, k int, options ...SortOption) (values, indices Expr) {
 	if k == 0 || s.keys.Size() == 0 {
 		return first(s.keys), constant(graph.Int64, 0, first(s.keys).node.Shape)
 	}
-	if !worthPicking(s.keys.node.Type, k, n) {
-		if indices = s.order(); indices.node == nil {
-			return indices, indices
-		}
-		return s.take(s.keys, first(indices)), first(indices)
+	// Narrow positions make the sort that carries them quicker.
+	position := Int64
+	if n <= math.MaxUint32 {
+		position = Uint32
 	}
-	picked := s.back(graph.Picked(graph.Pick{Descending: s.direction == Descending, Count: k}, s.rows(s.keys.node)))
-	return SortByKey(s.take(s.keys, picked), picked, Axis(s.axis), s.direction)
+	if worthPicking(s.keys.node.Type, n) && k <= n/2 {
+		picked := s.back(graph.Picked(graph.Pick{Descending: s.direction == Descending, Count: k}, s.rows(s.keys.node)))
+		if k <= localRow {
+			position = Int64
+		}
+		values, indices = SortByKey(s.take(s.keys, picked), picked.AsType(position), Axis(s.axis), s.direction)
+		return values, indices.AsType(Int64)
+	}
+	if err := graph.CheckShape(s.keys.node.Shape, graph.Int64); err != nil {
+		return fail(err), fail(err)
+	}
+	shape := s.keys.node.Shape
+	values, indices = SortByKey(s.keys, coordinate(shape, s.axis).AsType(position).BroadcastTo(shape...), Axis(s.axis), s.direction)
+	return first(values), first(indices).AsType(Int64)
 }
 
-// worthPicking reports whether finding k of n elements and sorting those beats sorting
-// all. The search has a fixed cost for each row, and takes keys of up to 8 bytes.
-func worthPicking(t graph.Type, k, n int) bool { return n > 1024 && k <= n/4 && t.Size() <= 8 }
+// worthPicking reports whether searching rows of n elements beats sorting them. The search has
+// a fixed cost for each row, and takes keys of up to 8 bytes.
+func worthPicking(t graph.Type, n int) bool { return n > 256 && t.Size() <= 8 }
 
 // Side is the option of [SearchSorted] that says where a value goes among its equals.
 type Side int

@@ -171,21 +171,58 @@ func TestSortTakesOneMoreCopyAndStoresNoInput(t *testing.T) {
 	if ndtest.IsSimulator(ndtest.Device(t)) {
 		t.Skip("too large for a simulator")
 	}
-	n := 1 << 21
+	n := 1 << 19
 	if ndtest.IsFull() {
 		n = 1 << 26
 	}
+	byKey := func(x nd.Value, options ...nd.SortOption) []nd.Value {
+		keys, values := nd.SortByKey(x, x, options...)
+		return []nd.Value{keys, values}
+	}
+	sort := func(x nd.Value, options ...nd.SortOption) []nd.Value { return []nd.Value{nd.Sort(x, options...)} }
+	argSort := func(x nd.Value, options ...nd.SortOption) []nd.Value { return []nd.Value{nd.ArgSort(x, options...)} }
 	for _, c := range []struct {
 		name         string
-		sort         func(nd.Value, ...nd.SortOption) nd.Expr
+		sort         func(nd.Value, ...nd.SortOption) []nd.Value
+		dtype        nd.DType
 		result, copy int // bytes for each element
-	}{{"Sort", nd.Sort, 4, 4}, {"ArgSort", nd.ArgSort, 8, 12}} {
-		dev := ndtest.Open(t)
-		ndtest.Eval(t, dev, c.sort(nd.Mul(nd.Arange(nd.Int32, 0, n, 1), 1_000_003)))
-		if extra := int(dev.Stats().Peak) - n*c.result; extra > n*c.copy*105/100 {
-			t.Errorf("%s took %.2f copies besides its result", c.name, float64(extra)/float64(n*c.copy))
+	}{
+		{"Sort", sort, nd.Int32, 4, 4},
+		{"ArgSort", argSort, nd.Int32, 8, 12},
+		{"SortByKey", byKey, nd.Int32, 8, 8},
+		{"ArgSort", argSort, nd.Complex128, 8, 24},
+	} {
+		for _, l := range []struct{ rows, columns, axis int }{
+			{1, n, 1}, {n / 2304, 2304, 1}, {n / 2, 2, 0}, {n / 9, 9, 0}, {n / 512, 512, 0}, {2304, n / 2304, 0},
+		} {
+			// Memory is taken for every pass, so keys that need few serve as well.
+			dev, size := ndtest.Open(t), l.rows*l.columns
+			x := nd.BitwiseAnd(nd.Arange(nd.Int32, 0, size, 1), 1).AsType(c.dtype).Reshape(l.rows, l.columns)
+			if _, err := nd.EvalAll(t.Context(), dev, c.sort(x, nd.Axis(l.axis))...); err != nil {
+				t.Fatal(err)
+			}
+			if extra := int(dev.Stats().Peak) - size*c.result; extra > size*c.copy*105/100 {
+				t.Errorf("%s of %v %+v took %.2f copies besides its result", c.name, c.dtype, l, float64(extra)/float64(size*c.copy))
+			}
+			if err := dev.Close(); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
+}
+
+func TestLargeSortsAcrossMemoryKeepTheirLinesApart(t *testing.T) {
+	needEveryWay(t)
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("too large for a simulator")
+	}
+	for _, shape := range [][]int{{1, 300, 256}, {2, 3001, 11}, {9, 1000, 8}} {
+		c := float32Keys.along(1, nd.Descending, shape...)
+		c.checkSort(t)
+		c.checkArgSort(t)
+		c.checkTopK(t, shape[1]/2+1)
+	}
+	complexKeys[complex128]().along(0, nd.Descending, 2049, 33).checkArgSort(t)
 }
 
 func TestSortsAndProductsAllocateLittleWhenWarm(t *testing.T) {
@@ -219,6 +256,12 @@ func TestTopKIsTheStartOfTheSort(t *testing.T) {
 	c.data = slices.Repeat([]float32{3}, n)
 	c.checkTopK(t, 7)
 	float32Keys.along(0, nd.Descending, 4).checkTopK(t, 0)
+	if sortsEveryWay(t) {
+		for _, k := range []int{n / 2, n/2 + 1} {
+			float32Keys.along(0, nd.Descending, n).checkTopK(t, k)
+		}
+		float32Keys.along(1, nd.Descending, 3, 257).checkTopK(t, 5)
+	}
 
 	top, _ := nd.TopK(c.array(t), 7)
 	if steps, err := nd.Explain(ndtest.Device(t), top); err != nil || !strings.Contains(steps, "pick the first 7 descending") {

@@ -24,8 +24,9 @@ func (g *generator) orderedInput(descending bool) (graph.Type, int) {
 }
 
 // keyHooks writes clove_item, clove_load and clove_key. If the items are not to be stored
-// they are the keys themselves, which saves making those again in every pass.
-func (g *generator) keyHooks(t graph.Type, stored bool) {
+// they are the keys themselves, which saves making those again in every pass. The key is
+// followed by narrowing, which is operators that drop some of its bits, or empty.
+func (g *generator) keyHooks(t graph.Type, stored bool, narrowing string) {
 	const raw = "clove_raw_of(clove_load_input(CLOVE_ARGS, row, column).f0)"
 	item, load, key := "clove_raw", raw, "clove_ordinal_of(item)"
 	if !stored {
@@ -36,7 +37,7 @@ func (g *generator) keyHooks(t graph.Type, stored bool) {
 	}
 	g.printf("typedef %s clove_item;\n\n", item)
 	g.printf("CLOVE_INLINE clove_item clove_load(%s) { return %s; }\n\n", placeParams, load)
-	g.printf("CLOVE_INLINE clove_ordinal clove_key(CLOVE_PARAMS, clove_item item) { return %s; }\n\n", key)
+	g.printf("CLOVE_INLINE clove_ordinal clove_key(CLOVE_PARAMS, clove_item item) { return %s%s; }\n\n", key, narrowing)
 }
 
 // resultElement is the element, of a C type, at a hook's row and column of a result
@@ -48,7 +49,11 @@ func (g *generator) resultElement(result int, typeName string, columns int) stri
 
 func (g *generator) sortStep(sort graph.Sort) (queuer, error) {
 	t, keyBits := g.orderedInput(sort.Descending)
-	g.keyHooks(t, sort.Carry != graph.CarryColumns)
+	narrowing := ""
+	if sort.Bits > 0 {
+		keyBits, narrowing = sort.Bits, fmt.Sprintf(" >> %s & %#x", g.number("low_bit", sort.Low), uint64(1)<<sort.Bits-1)
+	}
+	g.keyHooks(t, sort.Carry != graph.CarryColumns, narrowing)
 	table := g.table()
 	spec := skeleton.SortSpec{KeyBits: keyBits, Longest: table.Columns, SpareItem: t.Size()}
 	pairHooks := func(value, load, stores string) {
@@ -84,10 +89,10 @@ func (g *generator) sortStep(sort graph.Sort) (queuer, error) {
 
 func (g *generator) pickStep(pick graph.Pick) (queuer, error) {
 	t, keyBits := g.orderedInput(pick.Descending)
-	g.keyHooks(t, false)
-	g.printf("CLOVE_INLINE void clove_store_column(%s, clove_index found) { %s = found; }\n", placeParams, g.resultElement(0, "long", pick.Count))
+	g.keyHooks(t, false, "")
+	g.printf("CLOVE_INLINE void clove_store_column(%s, clove_index found) { %s = found; }\n", placeParams, g.resultElement(0, "long", pick.Columns()))
 	table := g.table()
-	kernels, err := skeleton.NewPick(g.compiler, skeleton.PickSpec{Hooks: g.hooks(), KeyBits: keyBits})
+	kernels, err := skeleton.NewPick(g.compiler, skeleton.PickSpec{Hooks: g.hooks(), KeyBits: keyBits, Longest: table.Columns, Last: pick.Last})
 	return func(r *run) error { return kernels.Run(r, table, pick.Count) }, err
 }
 

@@ -20,7 +20,7 @@ type Histogram struct {
 const KeyFault = "key {a} is out of range for {b} bins"
 
 // MaxSumBytes bounds a table of sums by key, of which each worker has its own.
-const MaxSumBytes = 16 << 10
+const MaxSumBytes = 48 << 10
 
 // String implements [Algorithm].
 func (h Histogram) String() string {
@@ -35,8 +35,8 @@ func (h Histogram) AppendKey(key []byte) []byte {
 	return AppendInts(AppendText(key, "histogram"), h.Bins, h.Span, Bit(h.Strict))
 }
 
-func (h Histogram) run(result Result, fused ...*Node) *Node {
-	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: true, Results: []Result{result}}
+func (h Histogram) run(result Result, unordered bool, fused ...*Node) *Node {
+	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: unordered, Results: []Result{result}}
 	if h.Strict {
 		job.Faults = []string{KeyFault}
 	}
@@ -46,19 +46,29 @@ func (h Histogram) run(result Result, fused ...*Node) *Node {
 
 // CountsByKey returns the number of keys in each of at least one bin.
 func CountsByKey(keys *Node, bins int, strict bool) *Node {
-	return Histogram{Bins: bins, Strict: strict}.run(Result{Type: Int64, Shape: []int{bins}}, keys)
+	return Histogram{Bins: bins, Strict: strict}.run(Result{Type: Int64, Shape: []int{bins}}, true, keys)
+}
+
+// SumSpan is a [Histogram]'s Span for n keys, near the given bounds. It makes enough spans to
+// fill a device, and none so long that its sums lose precision: at most 2^16.
+func SumSpan(n, least, most int) int {
+	const unit = 256
+	return (min(max(n/2048, least), most, 64<<10) + unit - 1) / unit * unit
+}
+
+// SumsByRow is [SumsByKey] for each row of a matrix, whose length is from [SumSpan]. It skips keys
+// that are no bin.
+func SumsByRow(keys, weights *Node, bins int) *Node {
+	return Histogram{Bins: bins, Span: keys.Shape[1]}.run(Result{Type: weights.Type, Shape: []int{keys.Shape[0], bins}}, false, keys, weights)
 }
 
 // SumsByKey returns the sum of the weights in each of at least one bin. The weights
 // have the keys' shape, and are 64-bit integers, complex, float32 or float64.
 func SumsByKey(keys, weights *Node, bins int, strict bool) *Node {
-	// Enough spans to fill a device, each much longer than its table, and none so long
-	// that its sums lose precision.
-	const unit = 4096
 	n := keys.Count()
-	span := (min(max(n/1024, 8*bins), 64<<10) + unit - 1) / unit * unit
+	span := SumSpan(n, max(2*bins, 1024), n)
 	spans := (n + span - 1) / span
-	tables := Histogram{Bins: bins, Span: span, Strict: strict}.run(Result{Type: weights.Type, Shape: []int{spans, bins}}, keys, weights)
+	tables := Histogram{Bins: bins, Span: span, Strict: strict}.run(Result{Type: weights.Type, Shape: []int{spans, bins}}, true, keys, weights)
 	if spans == 1 {
 		return Reshape(tables, bins)
 	}

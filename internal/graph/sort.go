@@ -25,6 +25,9 @@ const (
 type Sort struct {
 	Descending bool
 	Carry      Carry
+	// Bits, unless it is 0, says that the keys are integers that are not negative, and
+	// that only so many of their bits count, from bit Low up.
+	Low, Bits int
 }
 
 func direction(descending bool) string {
@@ -41,7 +44,7 @@ func (s Sort) String() string {
 
 // AppendKey implements [Algorithm].
 func (s Sort) AppendKey(key []byte) []byte {
-	return AppendInts(AppendText(key, "sort"), Bit(s.Descending), int(s.Carry))
+	return AppendInts(AppendText(key, "sort"), Bit(s.Descending), int(s.Carry), s.Low, s.Bits)
 }
 
 func lastAxis(x *Node) Axes { return 1 << (len(x.Shape) - 1) }
@@ -66,22 +69,35 @@ func Sorted(s Sort, in ...*Node) []*Node {
 type Pick struct {
 	Descending bool
 	Count      int
+	// Last asks for one column only, that of the element which the sort would put last of those.
+	Last bool
+}
+
+// Columns is the length of a row of the result.
+func (p Pick) Columns() int {
+	if p.Last {
+		return 1
+	}
+	return p.Count
 }
 
 // String implements [Algorithm].
 func (p Pick) String() string {
+	if p.Last {
+		return fmt.Sprintf("pick number %d%s", p.Count, direction(p.Descending))
+	}
 	return fmt.Sprintf("pick the first %d%s", p.Count, direction(p.Descending))
 }
 
 // AppendKey implements [Algorithm].
 func (p Pick) AppendKey(key []byte) []byte {
-	return AppendInts(AppendText(key, "pick"), Bit(p.Descending), p.Count)
+	return AppendInts(AppendText(key, "pick"), Bit(p.Descending), p.Count, Bit(p.Last))
 }
 
 // Picked returns the result of a pick along the last axis.
 func Picked(p Pick, x *Node) *Node {
 	shape := slices.Clone(x.Shape)
-	shape[len(shape)-1] = p.Count
+	shape[len(shape)-1] = p.Columns()
 	_, results := Run(Job{Algorithm: p, Axes: lastAxis(x), Results: []Result{{Type: Int64, Shape: shape}}}, []*Node{x}, nil)
 	return results[0]
 }

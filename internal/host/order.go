@@ -13,6 +13,8 @@ import (
 type order struct {
 	t          graph.Type
 	descending bool
+	// low and bits are those of a [graph.Sort].
+	low, bits int
 }
 
 func (o order) words() int { return ceilDiv(o.t.Size(), 8) }
@@ -53,6 +55,11 @@ func (o order) ranks(dst []uint64, src unsafe.Pointer, word int) {
 			integerRanks(dst, src, uint32(flip))
 		default:
 			integerRanks(dst, src, flip)
+		}
+	}
+	if o.bits > 0 {
+		for i := range dst {
+			dst[i] = dst[i] >> o.low & (1<<o.bits - 1)
 		}
 	}
 }

@@ -14,6 +14,7 @@ type pickStep struct {
 	body   *body
 	order  order
 	count  int
+	last   bool
 	result plan.Access
 	// A task takes band rows, unless they are so long that the cores share each.
 	band int
@@ -26,7 +27,7 @@ func preparePick(s *plan.Step, pick graph.Pick) (step, error) {
 		return nil, err
 	}
 	step := &pickStep{
-		body: b, order: order{s.Body.Code[s.Body.Values[0]].Type, pick.Descending}, count: pick.Count,
+		body: b, order: order{t: s.Body.Code[s.Body.Values[0]].Type, descending: pick.Descending}, count: pick.Count, last: pick.Last,
 		result: s.Results[0].Access, band: ceilDiv(taskWork/4, b.columns),
 	}
 	step.task = func(w *worker, task int) error {
@@ -55,7 +56,7 @@ type picker struct {
 	prefix, mask uint64
 	shift        uint
 
-	tally, store func(w *worker, part int) error
+	tally, store, find func(w *worker, part int) error
 }
 
 type pickPart struct {
@@ -69,7 +70,7 @@ type pickPart struct {
 // pickers are too large for a cached plan to keep.
 var pickers = sync.Pool{New: func() any {
 	p := &picker{}
-	p.tally, p.store = p.tallyPart, p.storePart
+	p.tally, p.store, p.find = p.tallyPart, p.storePart, p.findPart
 	return p
 }}
 
@@ -98,6 +99,14 @@ func (p *picker) pick() error {
 		}
 		wanted, settled = p.narrow(wanted)
 	}
+	if p.last {
+		// Only the part that has the last tie which is wanted looks for it.
+		for i := range p.parts {
+			part := &p.parts[i]
+			part.ties, wanted = wanted*graph.Bit(wanted <= part.ties), wanted-part.ties
+		}
+		return p.each(len(p.parts), p.find)
+	}
 	place := 0
 	for i := range p.parts {
 		part := &p.parts[i]
@@ -108,7 +117,7 @@ func (p *picker) pick() error {
 }
 
 // narrow extends the prefix by a byte. It returns how many of the ties are wanted then,
-// and whether that is all of them.
+// and whether their order no longer matters.
 func (p *picker) narrow(wanted int) (int, bool) {
 	for bin := 0; ; bin++ {
 		ties := 0
@@ -118,7 +127,7 @@ func (p *picker) narrow(wanted int) (int, bool) {
 		}
 		if ties >= wanted || bin == 255 {
 			p.prefix, p.mask = p.prefix|uint64(bin)<<p.shift, p.mask|255<<p.shift
-			return wanted, ties == wanted
+			return wanted, ties == wanted && (!p.last || ties == 1)
 		}
 		wanted -= ties
 		for i := range p.parts {
@@ -150,6 +159,23 @@ func (p *picker) tallyPart(w *worker, part int) error {
 		for _, rank := range ranks {
 			if rank&mask == prefix {
 				counts[uint8(rank>>shift)]++
+			}
+		}
+	}
+	return nil
+}
+
+func (p *picker) findPart(w *worker, part int) error {
+	ties := p.parts[part].ties
+	for column := part * p.span; column < p.end(part) && ties > 0; column += p.body.block {
+		ranks, err := p.ranksAt(w, part, column)
+		if err != nil {
+			return err
+		}
+		for i, rank := range ranks {
+			if ties -= graph.Bit(rank&p.mask == p.prefix); ties == 0 {
+				*(*int64)(unsafe.Add(w.run.address(p.result), 8*p.row)) = int64(column + i)
+				break
 			}
 		}
 	}

@@ -29,7 +29,9 @@ func prepareSort(s *plan.Step, sort graph.Sort) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	step := &sortStep{body: b, order: order{s.Body.Code[s.Body.Values[0]].Type, sort.Descending}, carry: sort.Carry, results: s.Results}
+	step := &sortStep{
+		body: b, order: order{s.Body.Code[s.Body.Values[0]].Type, sort.Descending, sort.Low, sort.Bits}, carry: sort.Carry, results: s.Results,
+	}
 	switch {
 	case sort.Carry == graph.CarryValues:
 		step.valueSize = b.size(1)

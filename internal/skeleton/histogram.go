@@ -6,8 +6,9 @@ type histogramTuning struct {
 	// batch is how many single loads a work-item keeps in flight, and vectors how many
 	// wide ones. A summing work-item, of which there are fewer, keeps twice as many.
 	batch, vectors int
-	// tableBytes is the local memory of a group.
-	tableBytes int
+	// tableBytes is the local memory of a group. Up to ownBytes of it, each summing work-item
+	// has a table of its own.
+	tableBytes, ownBytes int
 	// spansPerUnit is how many groups it takes for the units to finish at about the
 	// same time, and run the least number of keys that is worth one.
 	spansPerUnit, run int
@@ -16,7 +17,7 @@ type histogramTuning struct {
 var histogramTunings = []tuned[histogramTuning]{
 	{tier: CPU, values: histogramTuning{group: 1, sumGroup: 1, batch: 1, vectors: 1, spansPerUnit: 2, run: 64 << 10}},
 	{tier: GPU, values: histogramTuning{
-		group: 256, sumGroup: 32, batch: 8, vectors: 4, tableBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
+		group: 256, sumGroup: 32, batch: 8, vectors: 4, tableBytes: 32 << 10, ownBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
 	}},
 }
 
@@ -36,6 +37,7 @@ type HistogramSpec struct {
 func (spec *HistogramSpec) tuning(target Target) histogramTuning {
 	tuning := tune(target, histogramTunings)
 	tuning.tableBytes = min(tuning.tableBytes, floorPower(target.LocalBytes))
+	tuning.ownBytes = min(tuning.ownBytes, tuning.tableBytes)
 	if spec.Heavy {
 		tuning.batch, tuning.vectors = 1, 1
 	}
@@ -85,7 +87,9 @@ func (h *Histogram) Run(q Queue, t Table, counts Buffer) error {
 	if h.copies == 0 {
 		most = 16 * h.tuning.run
 	}
-	span := divideUp(min(divideUp(t.Columns, h.tuning.spansPerUnit*h.target.Units), most), h.tuning.run) * h.tuning.run
+	// While units are idle, one batch of loads is worth a group.
+	unit := min(h.tuning.run, ceilPower(max(t.Columns/(2*h.target.Units), h.tuning.batch*h.group, min(h.bins, h.tuning.run), 64)))
+	span := divideUp(min(divideUp(t.Columns, h.tuning.spansPerUnit*h.target.Units), most), unit) * unit
 	return q.Launch(h.kernels[0], divideUp(t.Columns, span), h.group, Args{
 		number(t.Columns), number(t.Wide), number(h.bins), number(span), number(log2(max(h.copies, 1))), buffer(counts),
 	})
@@ -111,8 +115,8 @@ func (h *Histogram) runCPU(q Queue, t Table, counts Buffer) (err error) {
 }
 
 // KeyedSum adds up the weights of the items that have each key, in an order that
-// depends only on the extents and the device. On a GPU its time grows with the
-// number of bins, so it suits a few thousand at most.
+// depends only on the extents and the device. A GPU reads the items again for
+// each table that fills its local memory, so it suits some thousands of bins at most.
 type KeyedSum struct {
 	program
 	bins, window int
@@ -128,15 +132,22 @@ func NewKeyedSum(c Compiler, spec HistogramSpec, sumBytes int) (*KeyedSum, error
 	target := c.Target()
 	tuning := spec.tuning(target)
 	k := &KeyedSum{bins: spec.Bins, window: max(ceilPower(spec.Bins), 16)}
-	more := 1
-	if target.Tier != CPU {
-		k.window = min(k.window, floorPower(tuning.tableBytes/(tuning.sumGroup*sumBytes)))
-		more += bit(!spec.Heavy)
+	more := 1 + bit(target.Tier != CPU && !spec.Heavy)
+	values := defines{"SUMMING": 1, "BATCH": more * tuning.batch, "VECTORS": more * tuning.vectors}
+	file := tierFile("histogram", target)
+	if target.Tier != CPU && k.window*tuning.sumGroup*sumBytes > tuning.ownBytes {
+		file = "histogram_shared.cl"
+		values["BATCH"] = min(values["BATCH"], 128/sumBytes)
+		staged := values["BATCH"] * tuning.sumGroup * (sumBytes + 2)
+		// Windows of equal size leave room for the most groups on a unit.
+		room := max(min(tuning.tableBytes, target.LocalBytes-staged)/sumBytes, 1)
+		unit := floorPower(min(k.window, room) / 4)
+		k.window = divideUp(divideUp(spec.Bins, divideUp(spec.Bins, room/unit*unit)), unit) * unit
+		values["WINDOW_BITS"] = log2(ceilPower(k.window + 1))
 	}
-	values := defines{"SUMMING": 1, "BATCH": more * tuning.batch, "VECTORS": more * tuning.vectors, "WINDOW": k.window}
+	values["WINDOW"] = k.window
 	var err error
-	k.program, err = build(c, spec.Hooks, tuning.sumGroup, values,
-		[]string{"histogram.cl", tierFile("histogram", target)}, "clove_sum_by_key")
+	k.program, err = build(c, spec.Hooks, tuning.sumGroup, values, []string{"warp.cl", "histogram.cl", file}, "clove_sum_by_key")
 	return k, err
 }
 

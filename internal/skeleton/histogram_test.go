@@ -12,16 +12,13 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 		if rig.slow {
 			sizes = []int{0, 1, 8193}
 		}
-		for _, bins := range []int{300, 20_000} {
+		for _, bins := range []int{30, 9000} {
 			spec := HistogramSpec{Hooks: affineHooks, Bins: bins}
-			spec.Long = bins > 300
+			spec.Long = bins > 30
 			histogram, err := NewHistogram(rig, spec)
 			rig.must(err)
-			var keyed *KeyedSum
-			if bins == 300 {
-				keyed, err = NewKeyedSum(rig, spec, 4)
-				rig.must(err)
-			}
+			keyed, err := NewKeyedSum(rig, spec, 4)
+			rig.must(err)
 			for _, n := range sizes {
 				// Half of the keys are equal, and a few are out of range.
 				items := randomAffines(random, n)
@@ -46,8 +43,14 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 				if got := fetched(rig, out)[0].Scale; got != rejected {
 					t.Errorf("%d keys, %d bins: %d were rejected, want %d", n, bins, got, rejected)
 				}
-				if keyed == nil {
-					continue
+				if rig.slow && bins > 30 && n > 1 {
+					table.Columns, table.Wide = 600, 600
+					clear(wantSums)
+					for _, item := range items[:table.Columns] {
+						if int(item.Shift) < bins {
+							wantSums[item.Shift] += item.Scale
+						}
+					}
 				}
 
 				const span = 4096

@@ -151,6 +151,16 @@ func (r *radix) sides(s *scratches, count int, spare Spare) [4]Arg {
 	return sides
 }
 
+// batch is the number of rows that are sorted at a time. Their counters can outweigh their
+// items, and both together must not take much more than a copy of the table.
+func (r *radix) batch(t Table) int {
+	const slack = 4 << 20
+	items := t.Columns * (r.spec.ItemBytes + r.spec.ValueBytes)
+	counters := bins * (r.digits*(4+r.indexBytes) + divideUp(t.Columns, r.tile)*r.wordBytes)
+	most := min(r.tuning.batch/t.Columns, (t.Rows*(items+items/32)+slack)/(items+counters))
+	return divideUp(t.Rows, divideUp(t.Rows, max(most, 1)))
+}
+
 func (r *radix) run(q Queue, t Table, spare Spare) error {
 	s := scratches{q: q}
 	if busy := r.tuning.groupsPerUnit * r.target.Units; r.target.Tier == CPU && (t.Columns <= r.tile || t.Rows >= busy) {
@@ -164,7 +174,7 @@ func (r *radix) run(q Queue, t Table, spare Spare) error {
 			Args{number(t.Rows), number(t.Columns), number(band), sides[0], sides[1], sides[2], sides[3]})
 	}
 
-	batch := divideUp(t.Rows, divideUp(t.Rows, max(r.tuning.batch/t.Columns, 1)))
+	batch := r.batch(t)
 	surveyParts, surveySpan := cutRow(t.Columns, r.tuning.groupsPerUnit*r.target.Units/batch, r.tile)
 	parts, span, blanks := surveyParts, surveySpan, 0
 	steps := []int{radixCount, radixPlace, radixPass}

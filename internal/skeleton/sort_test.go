@@ -195,14 +195,18 @@ func TestRadixSortIsStableAroundEveryTileEdge(t *testing.T) {
 	}
 }
 
-func TestShortRowsOfAnyLengthSortStably(t *testing.T) {
+func TestShortRowsOfAnyLengthSortStably(t *testing.T) { testShortRows(t, 32) }
+
+func TestShortRowsOfShortKeysSortStably(t *testing.T) { testShortRows(t, 16) }
+
+func testShortRows(t *testing.T, keyBits int) {
 	rig := newSortRig(t, 0)
 	lengths := []int{128}
 	if rig.full {
 		lengths = []int{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048}
 	}
 	for _, length := range lengths {
-		s := rig.newSort(SortSpec{KeyBits: 32, ValueBytes: 4, Longest: length})
+		s := rig.newSort(SortSpec{KeyBits: keyBits, ValueBytes: 4, Longest: length})
 		if s.radix != nil && length > 128 {
 			continue
 		}
@@ -224,12 +228,17 @@ func TestSortRefusesWhatItWasNotBuiltFor(t *testing.T) {
 	}
 }
 
-func TestPickFindsWhatASortPutsFirst(t *testing.T) {
+func TestPickFindsWhatASortPutsFirst(t *testing.T) { testPick(t, PickSpec{}) }
+
+func TestPickFindsTheLastOfThoseAlone(t *testing.T) { testPick(t, PickSpec{Last: true, Longest: 1}) }
+
+func testPick(t *testing.T, spec PickSpec) {
 	rig := newSortRig(t, 0)
-	p, err := NewPick(rig, PickSpec{Hooks: Hooks{Source: sortSource}, KeyBits: 32})
+	spec.Source, spec.KeyBits = sortSource, 32
+	p, err := NewPick(rig, spec)
 	rig.check(err)
 	tile := 8 * p.group * (1 + 7*bit(p.group == 1))
-	p.tuning.tile, p.tuning.batch, p.tuning.groupsPerUnit = tile, 2, 3
+	p.tuning.tile, p.tuning.solo, p.tuning.batch, p.tuning.groupsPerUnit = tile, tile+1, 2, 4
 	check := func(table Table, pattern, count int) {
 		defer rig.release()
 		items, sources := patternedKeys(table, pattern, 32), upload(rig, make([]uint32, table.Rows*count))
@@ -237,8 +246,8 @@ func TestPickFindsWhatASortPutsFirst(t *testing.T) {
 		rig.check(p.Run(rig, table, count))
 		got := download(rig, sources)
 		for row := range table.Rows {
-			want := stableOrder(items[row*table.Columns:][:table.Columns], 32)[:count]
-			if slices.Sort(want); !slices.Equal(got[row*count:][:count], want) {
+			want := stableOrder(items[row*table.Columns:][:table.Columns], 32)[bit(spec.Last)*(count-1) : count]
+			if slices.Sort(want); !slices.Equal(got[row*count:][:len(want)], want) {
 				t.Fatalf("%d of %d rows of %d, pattern %d: row %d is wrong", count, table.Rows, table.Columns, pattern, row)
 			}
 		}

@@ -2,31 +2,25 @@
 
 #if CLOVE_SUMMING
 
-// Float additions must come in a fixed order, so each work-item has a table of its
-// own. Local memory holds a window of the bins, and each window takes a group:
+// Float additions must come in a fixed order, so each work-item has a table of its own:
 //
 //     bin 0:  item 0, item 1, …
 //     bin 1:  item 0, item 1, …
 
-#define CLOVE_ADD(item, bin) {                                                           \
-    const uint row = (uint)bin - low;                                                    \
-    if (row < CLOVE_WINDOW) own[row][me] = clove_add(own[row][me], clove_weight(item));  \
-}
+#define CLOVE_ADD(item, bin) own[(uint)bin][me] = clove_add(own[(uint)bin][me], clove_weight(item))
 
 CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulong span, global clove_sum* tables) {
     local clove_sum own[CLOVE_WINDOW][CLOVE_GROUP];
-    const uint me = get_local_id(0), windows = ((uint)bins + CLOVE_WINDOW - 1) / CLOVE_WINDOW;
-    const uint slice = (uint)get_group_id(0) / windows, low = (uint)get_group_id(0) % windows * CLOVE_WINDOW;
-    const uint height = min((uint)bins - low, (uint)CLOVE_WINDOW);
-    const clove_index first = slice * span, end = min(first + span, count);
+    const uint me = get_local_id(0);
+    const clove_index first = get_group_id(0) * span, end = min(first + span, count);
 
-    for (uint row = 0; row < height; row++) own[row][me] = clove_zero();
+    for (uint bin = 0; bin < (uint)bins; bin++) own[bin][me] = clove_zero();
     CLOVE_WALK(first, end, CLOVE_ADD)
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint row = me; row < height; row += CLOVE_GROUP) {
+    for (uint bin = me; bin < (uint)bins; bin += CLOVE_GROUP) {
         clove_sum total = clove_zero();
-        for (uint k = 0; k < CLOVE_GROUP; k++) total = clove_add(total, own[row][(k + me) % CLOVE_GROUP]);
-        tables[slice * bins + low + row] = total;
+        for (uint k = 0; k < CLOVE_GROUP; k++) total = clove_add(total, own[bin][(k + me) % CLOVE_GROUP]);
+        tables[get_group_id(0) * bins + bin] = total;
     }
 }
 

@@ -85,10 +85,29 @@ CLOVE_INLINE void clove_tally(local uint* count) {
     _Pragma("unroll 1") for (; column < (end); column += CLOVE_GROUP) VISIT(LOAD(column));       \
 }
 
-// Replaces each of the CLOVE_BINS counts with the sum of those before it. The counts
-// are followed by 16 words of working space. It starts and ends with a barrier.
+// Declares counts for clove_sum_bins, which are followed by its working space.
+#define CLOVE_LOCAL_BINS(name) local clove_index name[CLOVE_BINS + 16] __attribute__((aligned(16)))
+
+// Replaces each of the CLOVE_BINS counts with the sum of those before it. It starts and
+// ends with a barrier.
 CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
     barrier(CLK_LOCAL_MEM_FENCE);
+#if CLOVE_NVIDIA && CLOVE_GROUP >= 32 && !CLOVE_LONG
+    const uint lane = get_local_id(0);
+    if (lane < 32) {
+        uint counts[8], own = 0;
+#pragma unroll
+        for (int k = 0; k < 8; k++) own += counts[k] = bins[8 * lane + k];
+        uint sum = own;
+#pragma unroll
+        for (uint distance = 1; distance < 32; distance *= 2) {
+            const uint below = clove_shuffle_up(sum, distance);
+            if (lane >= distance) sum += below;
+        }
+#pragma unroll
+        for (int k = 7; k >= 0; k--) bins[8 * lane + k] = sum -= counts[k];
+    }
+#else
     CLOVE_SHARE(run, 16) {
         clove_index sum = 0;
 #pragma unroll 4
@@ -106,6 +125,7 @@ CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
         for (uint run = 0; run < bin / 16; run++) sum += bins[CLOVE_BINS + run];
         bins[bin] = sum;
     }
+#endif
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 

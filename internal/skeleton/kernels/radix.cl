@@ -94,7 +94,7 @@ CLOVE_KERNEL clove_radix_survey(CLOVE_PARAMS, ulong first_row, ulong columns, ul
 // A group adds up the surveys of one digit of one row.
 CLOVE_KERNEL clove_radix_outline(CLOVE_PARAMS, ulong columns, ulong parts, const global uint* surveys,
                                  global clove_outline* outlines) {
-    local clove_index bins[CLOVE_BINS + 16];
+    CLOVE_LOCAL_BINS(bins);
     const uint slot = (uint)get_group_id(0) / CLOVE_DIGITS, digit = (uint)get_group_id(0) % CLOVE_DIGITS;
     global clove_outline* outline = outlines + slot;
     surveys += (slot * parts * CLOVE_DIGITS + digit) * CLOVE_BINS;

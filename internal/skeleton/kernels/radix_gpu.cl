@@ -25,20 +25,6 @@
 
 #if CLOVE_NVIDIA
 
-// The lanes of the warp that have the same bin as the caller.
-CLOVE_INLINE uint clove_peers(uint bin) {
-    uint peers = ~0u;
-#pragma unroll
-    for (int bit = 0; bit < 8; bit++) {
-        uint same;
-        asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-                     "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
-                     : "=r"(same) : "r"(bin), "r"(1u << bit));
-        peers &= same;
-    }
-    return peers;
-}
-
 // A tile's word in the ledger is a count and a two-bit state. The states move on by
 // two with each pass, so that what one pass leaves means "not yet" to the next.
 #if CLOVE_LONG_LEDGER
@@ -108,7 +94,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     local clove_value staged_values[CLOVE_VALUES ? CLOVE_TILE : 1];
     local uint cursors[CLOVE_TEAMS][CLOVE_BINS];
     // For each bin, its place in the row less its place in the tile.
-    local clove_index offsets[CLOVE_BINS + 16];
+    CLOVE_LOCAL_BINS(offsets);
     local uint padding_end;
 
     const uint me = get_local_id(0), team = me / CLOVE_TEAM, member = me % CLOVE_TEAM, shift = digit;
@@ -205,7 +191,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
             const uint bin = CLOVE_BIN(items[k]);
             local uint* cursor = &cursors[team][bin];
 #if CLOVE_NVIDIA
-            const uint peers = clove_peers(bin);
+            const uint peers = clove_peers(bin, 8);
             rank = *cursor + popcount(peers & clove_lanes_below());
             clove_warp_barrier();
             if (peers >> member == 1) *cursor = rank + 1;

@@ -37,6 +37,20 @@ CLOVE_INLINE uint clove_ballot(uint condition) {
     return lanes;
 }
 
+// The lanes whose values have the same low bits as the caller's. The count is a constant.
+CLOVE_INLINE uint clove_peers(uint value, int bits) {
+    uint peers = ~0u;
+#pragma unroll
+    for (int bit = 0; bit < bits; bit++) {
+        uint same;
+        asm volatile("{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+                     "vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+                     : "=r"(same) : "r"(value), "r"(1u << bit));
+        peers &= same;
+    }
+    return peers;
+}
+
 // The bits of the lanes below the caller's.
 CLOVE_INLINE uint clove_lanes_below(void) {
     uint lanes;
