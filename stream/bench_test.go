@@ -15,7 +15,7 @@ import (
 // moving it.
 func workload(dev *nd.Device) (n, sines int) {
 	if q, err := dev.Queue(); err == nil && q.Device().Traits().Kind == cl.GPU {
-		return 1 << 30, 300
+		return 1 << 28, 200
 	}
 	return 1 << 26, 1
 }
@@ -64,8 +64,8 @@ func BenchmarkOverlap(b *testing.B) {
 func BenchmarkSumOfAFile(b *testing.B) {
 	dev := ndtest.Device(b)
 	n, _ := workload(dev)
-	x := opened(b, counting(b, n/4))
-	timed(b, "int64", 2*n, func() error {
+	x := opened(b, counting(b, n/2))
+	timed(b, "int64", 4*n, func() error {
 		_, err := stream.Scalar[int](b.Context(), dev, nd.Sum(x))
 		return err
 	})

@@ -178,5 +178,8 @@ func (b *bus) close(slots []slot) {
 	for i := range slots {
 		_, _ = slots[i].in.pinned.Close(), slots[i].out.pinned.Close()
 	}
+	if b.main != nil {
+		_ = b.up.Finish() // closing pinned memory queues its unmapping
+	}
 	_, _ = b.up.Close(), b.down.Close()
 }

@@ -52,7 +52,8 @@ func (o operands) difference(t *testing.T, dev *nd.Device, text string, chunk st
 			}
 			for _, elements := range [][]complex128{ndtest.Get[complex128](t, dev, got), inSlice} {
 				for k, g := range elements {
-					if w := want[k]; g != w && !(cmplx.IsNaN(g) && cmplx.IsNaN(w)) && !(cmplx.Abs(g-w) <= 1e-11*(1+cmplx.Abs(w))) {
+					w := want[k]
+					if agree := g == w || cmplx.IsNaN(g) && cmplx.IsNaN(w) || cmplx.Abs(g-w) <= 1e-11*(1+cmplx.Abs(w)); !agree {
 						return fmt.Errorf("element %d of result %d is %v, want %v", k, i, g, w)
 					}
 				}
