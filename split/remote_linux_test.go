@@ -330,7 +330,7 @@ func BenchmarkRemote(b *testing.B) {
 	servers := remotetest.Start(b, 2)
 	devices := remotetest.Open(b, servers[0].Port, servers[1].Port)
 	ctx, dev := b.Context(), devices[0]
-	const large, batch = 16 << 20, 100
+	const large, batch = 4 << 20, 10
 	one, data := ndtest.From(b, dev, ramp(1)), ramp(large)
 	big := ndtest.From(b, dev, data)
 	l := must(split.NewLayout(devices, 4, split.Halo(1)))
