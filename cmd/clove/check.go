@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -94,6 +95,8 @@ func (b *checkBar) show(p check.SelfTestProgress) {
 func (b *checkBar) clear() {
 	if b.bar != nil {
 		_ = b.bar.Finish() // as in show
+		// On Windows the bar only returns the cursor, and leaves its text.
+		fmt.Fprintf(b.to, "\r%*s\r", utf8.RuneCountInString(b.bar.String()), "")
 		b.bar = nil
 	}
 }

@@ -135,13 +135,16 @@ func TestResultsAreJudgedAsTheSpecificationSays(t *testing.T) {
 
 func TestSpecialValuesAppearAloneAmongOrdinaryOnes(t *testing.T) {
 	op := named(t, "pow(double)")
+	halves := map[int]bool{}
 	for vector := range slices.Chunk(op.lanes(ieee), 8) {
 		plain := slices.DeleteFunc(slices.Clone(vector), func(l lane) bool { f := doubleType.float(l.x[0]); return !(f > 1e-30 && f < 20) })
-		if len(plain) == 7 && slices.ContainsFunc(vector, func(l lane) bool { return l.x[0] == 0 }) {
-			return
+		if at := slices.IndexFunc(vector, func(l lane) bool { return l.x[0] == 0 }); at >= 0 && len(plain) == 7 {
+			halves[at/4] = true
 		}
 	}
-	t.Error("no double8 has one zero among ordinary bases")
+	if len(halves) != 2 {
+		t.Errorf("a lone zero is among ordinary bases in these halves of a double8: %v", halves)
+	}
 }
 
 // driverless skips a test that needs no driver in the passes that set one up.

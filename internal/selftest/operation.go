@@ -93,8 +93,9 @@ func (op *operation) lanes(r rules) []lane {
 	all := slices.Concat(ordinary, odd)
 	if op.operands[0].isFloat() {
 		for i, special := range odd {
-			for j := range widest {
-				if j == i%widest {
+			// The two places mirror each other, so a vector of any width has it in each half.
+			for j := range 2 * widest {
+				if j == i%widest || j == 2*widest-1-i%widest {
 					all = append(all, special)
 				} else {
 					all = append(all, ordinary[random.IntN(len(ordinary))])
