@@ -32,7 +32,7 @@ func expectBlur(t *testing.T, dev *nd.Device, sampler bool) {
 		t.Fatal(err)
 	}
 	weights := gaussian(radius)
-	for i, got := range ndtest.Get[uint8](t, dev, blurred) {
+	for i, got := range ndtest.Get[uint8](t, dev, blurred.Slice("..., :3")) {
 		var want float32
 		for dy, down := range weights {
 			for dx, across := range weights {

@@ -13,7 +13,8 @@ import (
 //go:embed blur.cl
 var source string
 
-// withSampler does what withArrays does, in OpenCL C. What it does not close, the collector does.
+// withSampler blurs in OpenCL C, and always writes four channels. What it does not close, the
+// collector does.
 func withSampler(ctx context.Context, picture *nd.Array, weights []float32, output string) error {
 	dev := picture.Device()
 	q, err := dev.Queue()
