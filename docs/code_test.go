@@ -31,6 +31,7 @@ var given = map[string]string{
 	"opencl.md":   `var (c *cl.Context; source string)`,
 	"random.md":   `var (photo *nd.Array; seed uint64)`,
 	"run.md":      `var (q *cl.Queue; k *cl.Kernel; r cl.Range; args []any; devices []*cl.Device)`,
+	"scaling.md":  `var (rows, columns, steps int; plate []float32)`,
 	"snippets.md": `var queue *cl.Queue`,
 	"sorting.md":  `var cell, particles, scores, edges, latency *nd.Array`,
 	"special.md":  `var z *nd.Array`,

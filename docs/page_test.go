@@ -41,7 +41,7 @@ func readPages(t *testing.T) (pages []page) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range append(paths, "../README.md") {
+	for _, path := range append(paths, "../README.md", "../examples/README.md") {
 		pages = append(pages, readPage(t, path))
 	}
 	return pages
