@@ -183,7 +183,13 @@ func cpow(a, b complex128) complex128 {
 	case a == 0:
 		return cmplx.NaN()
 	case imag(b) != 0 || !(math.Abs(n) < 100) || n != math.Trunc(n):
-		return cexp(cmulInfinite(b, clog(a)))
+		w := cmulInfinite(b, clog(a))
+		// The sign of a NaN from 0·∞ can become that of a zero. It is negative on amd64, and
+		// positive on arm64.
+		if math.IsNaN(imag(w)) && !math.IsNaN(real(a)) && !math.IsNaN(imag(a)) && !math.IsNaN(n) && !math.IsNaN(imag(b)) {
+			w = complex(real(w), math.Copysign(nan, -1))
+		}
+		return cexp(w)
 	case n == 1:
 		return a
 	case n == 2:
