@@ -32,8 +32,9 @@ func Copy(ctx context.Context, to *Device, v Value) (*Array, error) {
 	}
 	source, offset := span(e.node)
 	if source == nil {
-		source, err = Eval(ctx, from, e)
-		defer source.Close()
+		if source, err = Eval(ctx, from, e); err == nil {
+			defer source.memory.Close()
+		}
 	}
 	if err == nil {
 		err = result.fill(orBackground(ctx), source, offset)

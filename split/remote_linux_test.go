@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
@@ -42,6 +43,7 @@ func TestRemoteServersRunKMeansAndHeat(t *testing.T) {
 	devices := remotetest.Open(t, servers[0].Port, servers[1].Port)
 	checkHeat(t, devices)
 	checkKMeans(t, devices)
+	runtime.GC()
 	expect(t, string(must(io.ReadAll(input))), remotetest.Stdin)
 
 	// Several pieces each way, from one server to the other.
@@ -81,6 +83,38 @@ func TestRemoteServerThatIsKilledMidRunIsNamed(t *testing.T) {
 		err = second(nd.Get[float32](t.Context(), devices[0], kept))
 	}
 	expectLost(t, err, servers[1].Port)
+}
+
+func TestRemoteServerMayDieAtAnyMoment(t *testing.T) {
+	ndtest.Full(t)
+	if !remotetest.Isolate(t) {
+		return
+	}
+	servers := remotetest.Start(t, 2)
+	devices := remotetest.Open(t, servers[0].Port, servers[1].Port)
+	victim, delay := servers[rand.N(2)], rand.N(2*time.Second)
+	t.Log("after", delay)
+	time.AfterFunc(delay, func() { victim.Signal(t, syscall.SIGKILL) })
+	for data := ramp(1 << 20); ; {
+		got, err := heat(t.Context(), devices, func(int) {})
+		if err == nil {
+			expect(t, got, heatInGo())
+			var x *split.Array
+			if x, err = split.Scatter(t.Context(), must(split.NewLayout(devices, len(data))), data); err == nil {
+				var back []int32
+				if back, err = split.Gather[int32](t.Context(), x); err == nil && !slices.Equal(back, data) {
+					t.Fatal("a partial result is taken for a whole one")
+				}
+			}
+			succeed(t, x.Close())
+			devices[0].Trim()
+			devices[1].Trim()
+		}
+		if err != nil {
+			expectLost(t, err, victim.Port)
+			return
+		}
+	}
 }
 
 // PoCL reports such a read as complete.

@@ -17,8 +17,8 @@ func init() {
 	}
 }
 
-// formerStdin keeps the collector from closing descriptor 0.
-var formerStdin os.File
+// keptFiles keeps the collector from closing descriptor 0, and the one that replaces it.
+var keptFiles []*os.File
 
 // spareStdin moves [os.Stdin] to another descriptor, and leaves at 0 a socket that is
 // never ready.
@@ -44,6 +44,8 @@ var spareStdin = sync.OnceValue(func() error {
 		return nil // the program has put a file of its own there
 	}
 	// Readers that hold the pointer follow the move too.
-	formerStdin, *os.Stdin = *os.Stdin, *os.NewFile(uintptr(moved), "/dev/stdin")
+	former, next := *os.Stdin, os.NewFile(uintptr(moved), "/dev/stdin")
+	keptFiles = append(keptFiles, &former, next)
+	*os.Stdin = *next
 	return nil
 })
