@@ -91,3 +91,15 @@ func TestRetainedArrayKeepsItsBlockPastClose(t *testing.T) {
 		t.Errorf("the block did not come back exactly once: %+v", pool.Usage())
 	}
 }
+
+func TestTheNewestSmallArraysAreReclaimedToo(t *testing.T) {
+	const limit = 4 * minBlock
+	pool, _ := countingPool(limit, limit)
+	for i := range 3 * len(pool.young) {
+		block, err := pool.Get(minBlock << (i % 3))
+		if err != nil {
+			t.Fatalf("block %d: %v", i, err)
+		}
+		new(Array).Own(pool, block, minBlock)
+	}
+}
