@@ -111,7 +111,7 @@ func (in *interpreter) call(at position, callee operand, written []argumentNode)
 			if p.fallback == "" {
 				at.failf("%s needs its argument %s", c.signature, p.name)
 			}
-			c.arguments[i] = operand{position: at, value: new(interpreter).evaluate(parse(p.fallback)[0].value), in: in}
+			c.arguments[i] = operand{position: at, value: new(interpreter).evaluate(parsed(p.fallback)[0].value), in: in}
 		}
 		c.arguments[i].role = p.name + " in " + c.name
 	}

@@ -282,3 +282,13 @@ func FuzzFormula(f *testing.F) {
 		}
 	})
 }
+
+func TestARepeatedFormulaKeepsNothingOfItsLastUse(t *testing.T) {
+	dev := ndtest.Device(t)
+	for k := range 3 {
+		const text = "n = 5; n += k; n *= -n; t = [1, 2]; t += [n]; array(t)"
+		if got, want := ndtest.Get[int](t, dev, formula.Expr(text, formula.Vars{"k": k})), []int{1, 2, -(5 + k) * (5 + k)}; !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}

@@ -50,7 +50,7 @@ func (in *interpreter) results(source string, several bool) (results []nd.Value,
 	defer catch(source, &err)
 	in.bindings = map[string]value{}
 	var last operand
-	for _, s := range parse(source) {
+	for _, s := range parsed(source) {
 		last = in.operand(s.value, "the value")
 		if s.target != nil {
 			in.execute(s, last)

@@ -1,5 +1,7 @@
 package formula
 
+import "github.com/clove/clove/internal/plan"
+
 // node is a piece of a parsed formula. Chains of operators and of suffixes are lists,
 // so that the depth of the tree, and of the recursion over it, is only that of the nesting.
 type node interface{ start() position }
@@ -103,4 +105,20 @@ var precedences = map[string]precedence{
 	"+": sumLevel, "-": sumLevel,
 	"*": productLevel, "/": productLevel, "//": productLevel, "%": productLevel, "@": productLevel,
 	"**": powerLevel,
+}
+
+// trees spares a loop the parsing of its formula, which can take longer than a GPU does to
+// run it. Nothing changes a tree.
+var trees = plan.Cache[[]statement]{Entries: 256, KeyBytes: 32 << 10}
+
+// parsed is parse, with a memory for short texts.
+func parsed(source string) []statement {
+	const longest = 1 << 10
+	if len(source) > longest {
+		return parse(source)
+	}
+	if tree, ok := trees.Get([]byte(source)); ok {
+		return tree
+	}
+	return trees.Add([]byte(source), parse(source))
 }
