@@ -905,9 +905,9 @@ var clove_luxFloats32Run = nd.Define(nd.FuncSpec{
 		clove_go_fmin_float +
 		clove_affine_9b5677b7 +
 		clove_confine_a228bbb4 +
-		clove_luxFloats32_17f9ddaa +
-		clove_luxFloats32_entry_788bc4d3,
-	Entry:  "luxFloats32_entry_788bc4d3",
+		clove_luxFloats32_c24392c3 +
+		clove_luxFloats32_entry_080b7f4c,
+	Entry:  "luxFloats32_entry_080b7f4c",
 	Cost:   3088,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -959,9 +959,9 @@ var clove_luxFloats64Run = nd.Define(nd.FuncSpec{
 		clove_go_fmin_double +
 		clove_affine_5edb8474 +
 		clove_confine_82d0a4f0 +
-		clove_luxFloats64_af16ddab +
-		clove_luxFloats64_entry_0878bdd4,
-	Entry:  "luxFloats64_entry_0878bdd4",
+		clove_luxFloats64_57b2f97a +
+		clove_luxFloats64_entry_0daf7b1d,
+	Entry:  "luxFloats64_entry_0daf7b1d",
 	Cost:   22312,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1007,9 +1007,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_b5f7fffe +
-		clove_luxIntegers_entry_cb16aac7,
-	Entry:  "luxIntegers_entry_cb16aac7",
+		clove_luxIntegers_a40c249f +
+		clove_luxIntegers_entry_3d1ede79,
+	Entry:  "luxIntegers_entry_3d1ede79",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1050,9 +1050,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_c2c206cd +
-		clove_luxIntegers_entry_4a3e61db,
-	Entry:  "luxIntegers_entry_4a3e61db",
+		clove_luxIntegers_b632ba3a +
+		clove_luxIntegers_entry_b83c0fad,
+	Entry:  "luxIntegers_entry_b83c0fad",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1093,9 +1093,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_beec2ec7 +
-		clove_luxIntegers_entry_1024c98d,
-	Entry:  "luxIntegers_entry_1024c98d",
+		clove_luxIntegers_63d3c6b9 +
+		clove_luxIntegers_entry_65183a9b,
+	Entry:  "luxIntegers_entry_65183a9b",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1136,9 +1136,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_2b420b1d +
-		clove_luxIntegers_entry_fa281438,
-	Entry:  "luxIntegers_entry_fa281438",
+		clove_luxIntegers_02151924 +
+		clove_luxIntegers_entry_ee7fa59d,
+	Entry:  "luxIntegers_entry_ee7fa59d",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1179,9 +1179,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_1f8ccc04 +
-		clove_luxIntegers_entry_f13d9dd9,
-	Entry:  "luxIntegers_entry_f13d9dd9",
+		clove_luxIntegers_2b72405c +
+		clove_luxIntegers_entry_63886c9d,
+	Entry:  "luxIntegers_entry_63886c9d",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1222,9 +1222,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_7341c169 +
-		clove_luxIntegers_entry_b12c3deb,
-	Entry:  "luxIntegers_entry_b12c3deb",
+		clove_luxIntegers_d930ec31 +
+		clove_luxIntegers_entry_99b4dc43,
+	Entry:  "luxIntegers_entry_99b4dc43",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1265,9 +1265,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_19d566b4 +
-		clove_luxIntegers_entry_c9220c25,
-	Entry:  "luxIntegers_entry_c9220c25",
+		clove_luxIntegers_d1ef53be +
+		clove_luxIntegers_entry_85d938f0,
+	Entry:  "luxIntegers_entry_85d938f0",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1308,9 +1308,9 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_b3454331 +
-		clove_luxIntegers_entry_1beedc89,
-	Entry:  "luxIntegers_entry_1beedc89",
+		clove_luxIntegers_ae4a41b1 +
+		clove_luxIntegers_entry_170a0a4c,
+	Entry:  "luxIntegers_entry_170a0a4c",
 	Cost:   10496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -2801,27 +2801,31 @@ static inline float confine_a228bbb4(float x, float a, float b, float bottom, fl
 #endif
 `
 
-const clove_luxFloats32_17f9ddaa = `
-#ifndef luxFloats32_17f9ddaa_defined
-#define luxFloats32_17f9ddaa_defined
-static inline void luxFloats32_17f9ddaa(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
+const clove_luxFloats32_c24392c3 = `
+#ifndef luxFloats32_c24392c3_defined
+#define luxFloats32_c24392c3_defined
+static inline void luxFloats32_c24392c3(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
+    float x;
+    uint t3;
+    uint word;
+    uint t4;
     lux_de13260b l = streams.at[i];
     float spare = 0.0f;
     {
         long at = i;
         uchar first = true;
         while (at < dst.len) {
-            float x = spare;
+            x = spare;
             if (r != 1 /* normalRecipe */ || first) {
-                uint t3 = lux_value_43544bb7(&l, p);
-                uint word = (t3 << 8) | 128u;
+                t3 = lux_value_43544bb7(&l, p);
+                word = (t3 << 8) | 128u;
                 switch (r) {
                 case 0 /* uniformRecipe */: {
                     x = unit32_b2c5cb81(word | 256u);
                     break;
                 }
                 case 1 /* normalRecipe */: {
-                    uint t4 = lux_value_43544bb7(&l, p);
+                    t4 = lux_value_43544bb7(&l, p);
                     go_tuple2_float_float t5 = normal32_f9dae649(word, (t4 << 8) | 128u);
                     x = t5.r0;
                     spare = t5.r1;
@@ -2845,11 +2849,11 @@ static inline void luxFloats32_17f9ddaa(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats32_entry_788bc4d3 = `
-#ifndef luxFloats32_entry_788bc4d3_defined
-#define luxFloats32_entry_788bc4d3_defined
-static inline void luxFloats32_entry_788bc4d3(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
-    luxFloats32_17f9ddaa(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats32_entry_080b7f4c = `
+#ifndef luxFloats32_entry_080b7f4c_defined
+#define luxFloats32_entry_080b7f4c_defined
+static inline void luxFloats32_entry_080b7f4c(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
+    luxFloats32_c24392c3(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -2942,26 +2946,29 @@ static inline double confine_82d0a4f0(double x, double a, double b, double botto
 #endif
 `
 
-const clove_luxFloats64_af16ddab = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_af16ddab_defined)
-#define luxFloats64_af16ddab_defined
-static inline void luxFloats64_af16ddab(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+const clove_luxFloats64_57b2f97a = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_57b2f97a_defined)
+#define luxFloats64_57b2f97a_defined
+static inline void luxFloats64_57b2f97a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+    double x;
+    ulong word;
+    ulong t3;
     lux_de13260b l = streams.at[i];
     double spare = 0.0;
     {
         long at = i;
         uchar first = true;
         while (at < dst.len) {
-            double x = spare;
+            x = spare;
             if (r != 1 /* normalRecipe */ || first) {
-                ulong word = lux_word_d0f27b08(&l, p, 64);
+                word = lux_word_d0f27b08(&l, p, 64);
                 switch (r) {
                 case 0 /* uniformRecipe */: {
                     x = unit64_ecf81563(word | 2048UL);
                     break;
                 }
                 case 1 /* normalRecipe */: {
-                    ulong t3 = lux_word_d0f27b08(&l, p, 64);
+                    t3 = lux_word_d0f27b08(&l, p, 64);
                     go_tuple2_double_double t4 = normal64_5aa71dd3(word, t3);
                     x = t4.r0;
                     spare = t4.r1;
@@ -2985,11 +2992,11 @@ static inline void luxFloats64_af16ddab(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats64_entry_0878bdd4 = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_0878bdd4_defined)
-#define luxFloats64_entry_0878bdd4_defined
-static inline void luxFloats64_entry_0878bdd4(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
-    luxFloats64_af16ddab(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats64_entry_0daf7b1d = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_0daf7b1d_defined)
+#define luxFloats64_entry_0daf7b1d_defined
+static inline void luxFloats64_entry_0daf7b1d(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
+    luxFloats64_57b2f97a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -3001,18 +3008,22 @@ typedef struct { __global char* at; long len, cap; } go_slice_global_char;
 #endif
 `
 
-const clove_luxIntegers_b5f7fffe = `
-#ifndef luxIntegers_b5f7fffe_defined
-#define luxIntegers_b5f7fffe_defined
-static inline void luxIntegers_b5f7fffe(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_a40c249f = `
+#ifndef luxIntegers_a40c249f_defined
+#define luxIntegers_a40c249f_defined
+static inline void luxIntegers_a40c249f(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3031,11 +3042,11 @@ static inline void luxIntegers_b5f7fffe(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_cb16aac7 = `
-#ifndef luxIntegers_entry_cb16aac7_defined
-#define luxIntegers_entry_cb16aac7_defined
-static inline void luxIntegers_entry_cb16aac7(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_b5f7fffe(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_3d1ede79 = `
+#ifndef luxIntegers_entry_3d1ede79_defined
+#define luxIntegers_entry_3d1ede79_defined
+static inline void luxIntegers_entry_3d1ede79(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_a40c249f(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3047,18 +3058,22 @@ typedef struct { __global uchar* at; long len, cap; } go_slice_global_uchar;
 #endif
 `
 
-const clove_luxIntegers_c2c206cd = `
-#ifndef luxIntegers_c2c206cd_defined
-#define luxIntegers_c2c206cd_defined
-static inline void luxIntegers_c2c206cd(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_b632ba3a = `
+#ifndef luxIntegers_b632ba3a_defined
+#define luxIntegers_b632ba3a_defined
+static inline void luxIntegers_b632ba3a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3077,11 +3092,11 @@ static inline void luxIntegers_c2c206cd(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_4a3e61db = `
-#ifndef luxIntegers_entry_4a3e61db_defined
-#define luxIntegers_entry_4a3e61db_defined
-static inline void luxIntegers_entry_4a3e61db(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_c2c206cd(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_b83c0fad = `
+#ifndef luxIntegers_entry_b83c0fad_defined
+#define luxIntegers_entry_b83c0fad_defined
+static inline void luxIntegers_entry_b83c0fad(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_b632ba3a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3093,18 +3108,22 @@ typedef struct { __global short* at; long len, cap; } go_slice_global_short;
 #endif
 `
 
-const clove_luxIntegers_beec2ec7 = `
-#ifndef luxIntegers_beec2ec7_defined
-#define luxIntegers_beec2ec7_defined
-static inline void luxIntegers_beec2ec7(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_63d3c6b9 = `
+#ifndef luxIntegers_63d3c6b9_defined
+#define luxIntegers_63d3c6b9_defined
+static inline void luxIntegers_63d3c6b9(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3123,11 +3142,11 @@ static inline void luxIntegers_beec2ec7(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_1024c98d = `
-#ifndef luxIntegers_entry_1024c98d_defined
-#define luxIntegers_entry_1024c98d_defined
-static inline void luxIntegers_entry_1024c98d(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_beec2ec7(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_65183a9b = `
+#ifndef luxIntegers_entry_65183a9b_defined
+#define luxIntegers_entry_65183a9b_defined
+static inline void luxIntegers_entry_65183a9b(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_63d3c6b9(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3139,18 +3158,22 @@ typedef struct { __global ushort* at; long len, cap; } go_slice_global_ushort;
 #endif
 `
 
-const clove_luxIntegers_2b420b1d = `
-#ifndef luxIntegers_2b420b1d_defined
-#define luxIntegers_2b420b1d_defined
-static inline void luxIntegers_2b420b1d(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_02151924 = `
+#ifndef luxIntegers_02151924_defined
+#define luxIntegers_02151924_defined
+static inline void luxIntegers_02151924(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3169,11 +3192,11 @@ static inline void luxIntegers_2b420b1d(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_fa281438 = `
-#ifndef luxIntegers_entry_fa281438_defined
-#define luxIntegers_entry_fa281438_defined
-static inline void luxIntegers_entry_fa281438(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_2b420b1d(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_ee7fa59d = `
+#ifndef luxIntegers_entry_ee7fa59d_defined
+#define luxIntegers_entry_ee7fa59d_defined
+static inline void luxIntegers_entry_ee7fa59d(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_02151924(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3185,18 +3208,22 @@ typedef struct { __global int* at; long len, cap; } go_slice_global_int;
 #endif
 `
 
-const clove_luxIntegers_1f8ccc04 = `
-#ifndef luxIntegers_1f8ccc04_defined
-#define luxIntegers_1f8ccc04_defined
-static inline void luxIntegers_1f8ccc04(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_2b72405c = `
+#ifndef luxIntegers_2b72405c_defined
+#define luxIntegers_2b72405c_defined
+static inline void luxIntegers_2b72405c(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3215,11 +3242,11 @@ static inline void luxIntegers_1f8ccc04(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_f13d9dd9 = `
-#ifndef luxIntegers_entry_f13d9dd9_defined
-#define luxIntegers_entry_f13d9dd9_defined
-static inline void luxIntegers_entry_f13d9dd9(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_1f8ccc04(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_63886c9d = `
+#ifndef luxIntegers_entry_63886c9d_defined
+#define luxIntegers_entry_63886c9d_defined
+static inline void luxIntegers_entry_63886c9d(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_2b72405c(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3231,18 +3258,22 @@ typedef struct { __global uint* at; long len, cap; } go_slice_global_uint;
 #endif
 `
 
-const clove_luxIntegers_7341c169 = `
-#ifndef luxIntegers_7341c169_defined
-#define luxIntegers_7341c169_defined
-static inline void luxIntegers_7341c169(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_d930ec31 = `
+#ifndef luxIntegers_d930ec31_defined
+#define luxIntegers_d930ec31_defined
+static inline void luxIntegers_d930ec31(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3261,11 +3292,11 @@ static inline void luxIntegers_7341c169(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_b12c3deb = `
-#ifndef luxIntegers_entry_b12c3deb_defined
-#define luxIntegers_entry_b12c3deb_defined
-static inline void luxIntegers_entry_b12c3deb(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_7341c169(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_99b4dc43 = `
+#ifndef luxIntegers_entry_99b4dc43_defined
+#define luxIntegers_entry_99b4dc43_defined
+static inline void luxIntegers_entry_99b4dc43(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_d930ec31(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3277,18 +3308,22 @@ typedef struct { __global long* at; long len, cap; } go_slice_global_long;
 #endif
 `
 
-const clove_luxIntegers_19d566b4 = `
-#ifndef luxIntegers_19d566b4_defined
-#define luxIntegers_19d566b4_defined
-static inline void luxIntegers_19d566b4(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_d1ef53be = `
+#ifndef luxIntegers_d1ef53be_defined
+#define luxIntegers_d1ef53be_defined
+static inline void luxIntegers_d1ef53be(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3307,11 +3342,11 @@ static inline void luxIntegers_19d566b4(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_c9220c25 = `
-#ifndef luxIntegers_entry_c9220c25_defined
-#define luxIntegers_entry_c9220c25_defined
-static inline void luxIntegers_entry_c9220c25(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_19d566b4(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_85d938f0 = `
+#ifndef luxIntegers_entry_85d938f0_defined
+#define luxIntegers_entry_85d938f0_defined
+static inline void luxIntegers_entry_85d938f0(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_d1ef53be(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3323,18 +3358,22 @@ typedef struct { __global ulong* at; long len, cap; } go_slice_global_ulong;
 #endif
 `
 
-const clove_luxIntegers_b3454331 = `
-#ifndef luxIntegers_b3454331_defined
-#define luxIntegers_b3454331_defined
-static inline void luxIntegers_b3454331(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_ae4a41b1 = `
+#ifndef luxIntegers_ae4a41b1_defined
+#define luxIntegers_ae4a41b1_defined
+static inline void luxIntegers_ae4a41b1(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
+    ulong word;
+    uint narrow;
+    uchar ok;
+    ulong x;
     lux_de13260b l = streams.at[i];
     for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
         for (long index = 0; index < 128L /* maxTries */; index++) {
-            ulong word = lux_word_d0f27b08(&l, p, size);
+            word = lux_word_d0f27b08(&l, p, size);
             go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            uint narrow = t1.r0;
-            uchar ok = t1.r1;
-            ulong x = (ulong)narrow;
+            narrow = t1.r0;
+            ok = t1.r1;
+            x = (ulong)narrow;
             if (size == 64) {
                 go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
                 x = t2.r0;
@@ -3353,11 +3392,11 @@ static inline void luxIntegers_b3454331(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_1beedc89 = `
-#ifndef luxIntegers_entry_1beedc89_defined
-#define luxIntegers_entry_1beedc89_defined
-static inline void luxIntegers_entry_1beedc89(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_b3454331(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_170a0a4c = `
+#ifndef luxIntegers_entry_170a0a4c_defined
+#define luxIntegers_entry_170a0a4c_defined
+static inline void luxIntegers_entry_170a0a4c(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_ae4a41b1(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `

@@ -129,11 +129,11 @@ const cloveHeader = clove_go_float64 +
 	clove_seriesK_50aa513b +
 	clove_millerK_c8a92efe +
 	clove_recur_e00f26e5 +
-	clove_modifiedBessel_46c3bf37 +
+	clove_modifiedBessel_6635ca62 +
 	clove_modified_combine_3ed9fec7 +
 	clove_sideOf_ecb3b2c4 +
-	clove_airyComplex_c234aa29 +
-	clove_airy_37b3755d +
+	clove_airyComplex_375ddb05 +
+	clove_airy_014b153a +
 	clove_special_airy +
 	clove_special_airyComplex +
 	clove_go_array24_double +
@@ -163,22 +163,22 @@ const cloveHeader = clove_go_float64 +
 	clove_parity_cd198cf1 +
 	clove_finiteComplex_9ca7953d +
 	clove_rotate_7dabb57e +
-	clove_jvComplex_8e751a51 +
-	clove_jv_fa089fd7 +
+	clove_jvComplex_0d133a69 +
+	clove_jv_36417e30 +
 	clove_special_jv +
 	clove_hankelOf_5c3bf2d6 +
-	clove_hankel_3503e9e1 +
-	clove_yWhole_dd63fa49 +
+	clove_hankel_ccde25f2 +
+	clove_yWhole_e33e73bc +
 	clove_special_yWhole +
 	clove_special_jvComplex +
-	clove_hankel1_7d70e6e1 +
+	clove_hankel1_58d15bec +
 	clove_special_hankel1 +
-	clove_hankel2_ab663f6b +
+	clove_hankel2_b1fc8087 +
 	clove_special_hankel2 +
-	clove_hankelPair_dae2f5ec +
-	clove_hankel1Pair_19f403fc +
+	clove_hankelPair_bf6b7f43 +
+	clove_hankel1Pair_1315bfe2 +
 	clove_special_hankel1Pair +
-	clove_hankel2Pair_35ae6ed3 +
+	clove_hankel2Pair_b977143a +
 	clove_special_hankel2Pair +
 	clove_special_modified
 
@@ -299,13 +299,13 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_modified_combine_3ed9fec7 +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_c234aa29 +
-		clove_airy_37b3755d +
-		clove_airy_entry_586f294e,
-	Entry:  "airy_entry_586f294e",
+		clove_airyComplex_375ddb05 +
+		clove_airy_014b153a +
+		clove_airy_entry_ef1acfbf,
+	Entry:  "airy_entry_ef1acfbf",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -372,12 +372,12 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_modified_combine_3ed9fec7 +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_c234aa29 +
-		clove_airyComplex_entry_ebb0d32e,
-	Entry:  "airyComplex_entry_ebb0d32e",
+		clove_airyComplex_375ddb05 +
+		clove_airyComplex_entry_3535d19a,
+	Entry:  "airyComplex_entry_3535d19a",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -692,13 +692,13 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
-		clove_jvComplex_8e751a51 +
-		clove_jv_fa089fd7 +
-		clove_jv_entry_049dc356,
-	Entry:  "jv_entry_049dc356",
+		clove_jvComplex_0d133a69 +
+		clove_jv_36417e30 +
+		clove_jv_entry_90bebf6f,
+	Entry:  "jv_entry_90bebf6f",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -770,14 +770,14 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_3503e9e1 +
-		clove_yWhole_dd63fa49 +
-		clove_yWhole_entry_3a2d1251,
-	Entry:  "yWhole_entry_3a2d1251",
+		clove_hankel_ccde25f2 +
+		clove_yWhole_e33e73bc +
+		clove_yWhole_entry_04722e68,
+	Entry:  "yWhole_entry_04722e68",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -835,12 +835,12 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
-		clove_jvComplex_8e751a51 +
-		clove_jvComplex_entry_cc461597,
-	Entry:  "jvComplex_entry_cc461597",
+		clove_jvComplex_0d133a69 +
+		clove_jvComplex_entry_4bf5487b,
+	Entry:  "jvComplex_entry_4bf5487b",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -898,14 +898,14 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_3503e9e1 +
-		clove_hankel1_7d70e6e1 +
-		clove_hankel1_entry_d4921fd1,
-	Entry:  "hankel1_entry_d4921fd1",
+		clove_hankel_ccde25f2 +
+		clove_hankel1_58d15bec +
+		clove_hankel1_entry_19bdeb2c,
+	Entry:  "hankel1_entry_19bdeb2c",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -963,14 +963,14 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_3503e9e1 +
-		clove_hankel2_ab663f6b +
-		clove_hankel2_entry_37c43b57,
-	Entry:  "hankel2_entry_37c43b57",
+		clove_hankel_ccde25f2 +
+		clove_hankel2_b1fc8087 +
+		clove_hankel2_entry_ab3d4d0a,
+	Entry:  "hankel2_entry_ab3d4d0a",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1028,14 +1028,14 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
-		clove_hankelPair_dae2f5ec +
-		clove_hankel1Pair_19f403fc +
-		clove_hankel1Pair_entry_2f51034b,
-	Entry:  "hankel1Pair_entry_2f51034b",
+		clove_hankelPair_bf6b7f43 +
+		clove_hankel1Pair_1315bfe2 +
+		clove_hankel1Pair_entry_8283c725,
+	Entry:  "hankel1Pair_entry_8283c725",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1093,14 +1093,14 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_50aa513b +
 		clove_millerK_c8a92efe +
 		clove_recur_e00f26e5 +
-		clove_modifiedBessel_46c3bf37 +
+		clove_modifiedBessel_6635ca62 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_3ed9fec7 +
 		clove_hankelOf_5c3bf2d6 +
-		clove_hankelPair_dae2f5ec +
-		clove_hankel2Pair_35ae6ed3 +
-		clove_hankel2Pair_entry_46130ef2,
-	Entry:  "hankel2Pair_entry_46130ef2",
+		clove_hankelPair_bf6b7f43 +
+		clove_hankel2Pair_b977143a +
+		clove_hankel2Pair_entry_928216de,
+	Entry:  "hankel2Pair_entry_928216de",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1756,11 +1756,16 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 recur_e00f26e5(doubl
 #endif
 `
 
-const clove_modifiedBessel_46c3bf37 = `
-#if defined(cl_khr_fp64) && !defined(modifiedBessel_46c3bf37_defined)
-#define modifiedBessel_46c3bf37_defined
-static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_46c3bf37(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
+const clove_modifiedBessel_6635ca62 = `
+#if defined(cl_khr_fp64) && !defined(modifiedBessel_6635ca62_defined)
+#define modifiedBessel_6635ca62_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_6635ca62(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
     #pragma OPENCL FP_CONTRACT OFF
+    double reach;
+    double p;
+    double span;
+    long t3;
+    double t4;
     modified_634382d9 at = (modified_634382d9){0};
     modified_634382d9 next = (modified_634382d9){0};
     double size = cdouble_abs(w);
@@ -1770,9 +1775,9 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_46c3b
     modified_634382d9 second = (modified_634382d9){0};
     for (long found = 0L; found < 2L && (nu >= 64.0 /* debyeOrder */ || size >= 30.0 /* debyeSpan */); ) {
         cdouble_t s = root_7be39bd4(order, w);
-        double reach = cdouble_abs(s);
-        double p = go_fmin_double(order, size) / reach;
-        double span = reach / (1.0 + 3.0 * p * p);
+        reach = cdouble_abs(s);
+        p = go_fmin_double(order, size) / reach;
+        span = reach / (1.0 + 3.0 * p * p);
         if (found == 0L && steps == 0.0 && !(span >= 30.0 /* debyeSpan */)) {
             if (nu < 500.0 /* seededOrder */ || nu > 1.0e+12 /* maxOrder */) {
                 break;
@@ -1789,8 +1794,8 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_46c3b
             return (go_tuple2_modified_634382d9_modified_634382d9){second, second};
         }
         {
-            long t3 = (long)((ulong)found + 1UL);
-            double t4 = order + 1.0;
+            t3 = (long)((ulong)found + 1UL);
+            t4 = order + 1.0;
             found = t3;
             order = t4;
             if (found == 2L && pair) {
@@ -1830,10 +1835,10 @@ static inline cdouble_t sideOf_ecb3b2c4(cdouble_t z, cdouble_t f) {
 #endif
 `
 
-const clove_airyComplex_c234aa29 = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_c234aa29_defined)
-#define airyComplex_c234aa29_defined
-static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_c234aa29(cdouble_t z) {
+const clove_airyComplex_375ddb05 = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_375ddb05_defined)
+#define airyComplex_375ddb05_defined
+static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_375ddb05(cdouble_t z) {
     cdouble_t ai = cdouble_new(0.0, 0.0);
     cdouble_t aip = cdouble_new(0.0, 0.0);
     cdouble_t bi = cdouble_new(0.0, 0.0);
@@ -1861,7 +1866,7 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_c234aa29(cdo
     }
     cdouble_t f = times_4e461705(0.5773502691896257, r);
     for (double thirds = 1.0; thirds <= 2.0; thirds += 1.0) {
-        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_46c3bf37(thirds / 3.0, w, low, true, false);
+        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_6635ca62(thirds / 3.0, w, low, true, false);
         modified_634382d9 m = t5.r0;
         cdouble_t iInI = f;
         cdouble_t iInK = cdouble_new(0.0, 0.0);
@@ -1890,15 +1895,15 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_c234aa29(cdo
 #endif
 `
 
-const clove_airy_37b3755d = `
-#if defined(cl_khr_fp64) && !defined(airy_37b3755d_defined)
-#define airy_37b3755d_defined
-static inline go_tuple4_double_double_double_double airy_37b3755d(double x) {
+const clove_airy_014b153a = `
+#if defined(cl_khr_fp64) && !defined(airy_014b153a_defined)
+#define airy_014b153a_defined
+static inline go_tuple4_double_double_double_double airy_014b153a(double x) {
     double ai = 0.0;
     double aip = 0.0;
     double bi = 0.0;
     double bip = 0.0;
-    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_c234aa29(cdouble_new(x, 0.0));
+    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_375ddb05(cdouble_new(x, 0.0));
     cdouble_t a = t1.r0;
     cdouble_t ap = t1.r1;
     cdouble_t b = t1.r2;
@@ -1908,11 +1913,11 @@ static inline go_tuple4_double_double_double_double airy_37b3755d(double x) {
 #endif
 `
 
-const clove_airy_entry_586f294e = `
-#if defined(cl_khr_fp64) && !defined(airy_entry_586f294e_defined)
-#define airy_entry_586f294e_defined
-static inline void airy_entry_586f294e(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_37b3755d(x);
+const clove_airy_entry_ef1acfbf = `
+#if defined(cl_khr_fp64) && !defined(airy_entry_ef1acfbf_defined)
+#define airy_entry_ef1acfbf_defined
+static inline void airy_entry_ef1acfbf(double x, double* r0, double* r1, double* r2, double* r3) {
+    go_tuple4_double_double_double_double result = airy_014b153a(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -1921,11 +1926,11 @@ static inline void airy_entry_586f294e(double x, double* r0, double* r1, double*
 #endif
 `
 
-const clove_airyComplex_entry_ebb0d32e = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_entry_ebb0d32e_defined)
-#define airyComplex_entry_ebb0d32e_defined
-static inline void airyComplex_entry_ebb0d32e(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_c234aa29(z);
+const clove_airyComplex_entry_3535d19a = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_entry_3535d19a_defined)
+#define airyComplex_entry_3535d19a_defined
+static inline void airyComplex_entry_3535d19a(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_375ddb05(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2313,10 +2318,10 @@ static inline cdouble_t rotate_7dabb57e(cdouble_t z) {
 #endif
 `
 
-const clove_jvComplex_8e751a51 = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_8e751a51_defined)
-#define jvComplex_8e751a51_defined
-static inline cdouble_t jvComplex_8e751a51(double v, cdouble_t z) {
+const clove_jvComplex_0d133a69 = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_0d133a69_defined)
+#define jvComplex_0d133a69_defined
+static inline cdouble_t jvComplex_0d133a69(double v, cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v);
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || (cdouble_equal(z, cdouble_new(0.0, 0.0)) && v < 0.0 && !whole)) {
@@ -2326,7 +2331,7 @@ static inline cdouble_t jvComplex_8e751a51(double v, cdouble_t z) {
     } else if (cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return cdouble_new(0.0, 0.0);
     }
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
     modified_634382d9 m = t1.r0;
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t reflected = cdouble_new(0.0, 0.0);
@@ -2344,10 +2349,10 @@ static inline cdouble_t jvComplex_8e751a51(double v, cdouble_t z) {
 #endif
 `
 
-const clove_jv_fa089fd7 = `
-#if defined(cl_khr_fp64) && !defined(jv_fa089fd7_defined)
-#define jv_fa089fd7_defined
-static inline double jv_fa089fd7(double v, double x) {
+const clove_jv_36417e30 = `
+#if defined(cl_khr_fp64) && !defined(jv_36417e30_defined)
+#define jv_36417e30_defined
+static inline double jv_36417e30(double v, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v) && finite_a011a3c0(v);
     if (whole && fabs(v) <= 256.0 /* maxWholeOrder */) {
@@ -2359,16 +2364,16 @@ static inline double jv_fa089fd7(double v, double x) {
     } else if (x == 0.0 && v < 0.0 && !whole) {
         return -parity_cd198cf1(floor(v)) * go_math_Inf_double(1L);
     }
-    return jvComplex_8e751a51(v, cdouble_new(x, 0.0)).real;
+    return jvComplex_0d133a69(v, cdouble_new(x, 0.0)).real;
 }
 #endif
 `
 
-const clove_jv_entry_049dc356 = `
-#if defined(cl_khr_fp64) && !defined(jv_entry_049dc356_defined)
-#define jv_entry_049dc356_defined
-static inline void jv_entry_049dc356(double v, double x, double* r0) {
-    double result = jv_fa089fd7(v, x);
+const clove_jv_entry_90bebf6f = `
+#if defined(cl_khr_fp64) && !defined(jv_entry_90bebf6f_defined)
+#define jv_entry_90bebf6f_defined
+static inline void jv_entry_90bebf6f(double v, double x, double* r0) {
+    double result = jv_36417e30(v, x);
     *r0 = result;
 }
 #endif
@@ -2400,26 +2405,26 @@ static inline cdouble_t hankelOf_5c3bf2d6(modified_634382d9 m, double v, uchar g
 #endif
 `
 
-const clove_hankel_3503e9e1 = `
-#if defined(cl_khr_fp64) && !defined(hankel_3503e9e1_defined)
-#define hankel_3503e9e1_defined
-static inline cdouble_t hankel_3503e9e1(double v, cdouble_t z, uchar second) {
+const clove_hankel_ccde25f2 = `
+#if defined(cl_khr_fp64) && !defined(hankel_ccde25f2_defined)
+#define hankel_ccde25f2_defined
+static inline cdouble_t hankel_ccde25f2(double v, cdouble_t z, uchar second) {
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return notANumber_01890e7a();
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
     modified_634382d9 m = t1.r0;
     return hankelOf_5c3bf2d6(m, v, grows, below);
 }
 #endif
 `
 
-const clove_yWhole_dd63fa49 = `
-#if defined(cl_khr_fp64) && !defined(yWhole_dd63fa49_defined)
-#define yWhole_dd63fa49_defined
-static inline double yWhole_dd63fa49(double n, double x) {
+const clove_yWhole_e33e73bc = `
+#if defined(cl_khr_fp64) && !defined(yWhole_e33e73bc_defined)
+#define yWhole_e33e73bc_defined
+static inline double yWhole_e33e73bc(double n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     n = trunc(n);
     if (fabs(n) <= 256.0 /* maxWholeOrder */) {
@@ -2429,73 +2434,73 @@ static inline double yWhole_dd63fa49(double n, double x) {
     } else if (x == 0.0) {
         return parity_cd198cf1(go_fmin_double(n, 0.0)) * go_math_Inf_double(-1L);
     }
-    return hankel_3503e9e1(n, cdouble_new(x, 0.0), false).imag;
+    return hankel_ccde25f2(n, cdouble_new(x, 0.0), false).imag;
 }
 #endif
 `
 
-const clove_yWhole_entry_3a2d1251 = `
-#if defined(cl_khr_fp64) && !defined(yWhole_entry_3a2d1251_defined)
-#define yWhole_entry_3a2d1251_defined
-static inline void yWhole_entry_3a2d1251(double n, double x, double* r0) {
-    double result = yWhole_dd63fa49(n, x);
+const clove_yWhole_entry_04722e68 = `
+#if defined(cl_khr_fp64) && !defined(yWhole_entry_04722e68_defined)
+#define yWhole_entry_04722e68_defined
+static inline void yWhole_entry_04722e68(double n, double x, double* r0) {
+    double result = yWhole_e33e73bc(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_jvComplex_entry_cc461597 = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_entry_cc461597_defined)
-#define jvComplex_entry_cc461597_defined
-static inline void jvComplex_entry_cc461597(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = jvComplex_8e751a51(v, z);
+const clove_jvComplex_entry_4bf5487b = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_entry_4bf5487b_defined)
+#define jvComplex_entry_4bf5487b_defined
+static inline void jvComplex_entry_4bf5487b(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = jvComplex_0d133a69(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel1_7d70e6e1 = `
-#if defined(cl_khr_fp64) && !defined(hankel1_7d70e6e1_defined)
-#define hankel1_7d70e6e1_defined
-static inline cdouble_t hankel1_7d70e6e1(double v, cdouble_t z) {
-    return hankel_3503e9e1(v, z, false);
+const clove_hankel1_58d15bec = `
+#if defined(cl_khr_fp64) && !defined(hankel1_58d15bec_defined)
+#define hankel1_58d15bec_defined
+static inline cdouble_t hankel1_58d15bec(double v, cdouble_t z) {
+    return hankel_ccde25f2(v, z, false);
 }
 #endif
 `
 
-const clove_hankel1_entry_d4921fd1 = `
-#if defined(cl_khr_fp64) && !defined(hankel1_entry_d4921fd1_defined)
-#define hankel1_entry_d4921fd1_defined
-static inline void hankel1_entry_d4921fd1(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel1_7d70e6e1(v, z);
+const clove_hankel1_entry_19bdeb2c = `
+#if defined(cl_khr_fp64) && !defined(hankel1_entry_19bdeb2c_defined)
+#define hankel1_entry_19bdeb2c_defined
+static inline void hankel1_entry_19bdeb2c(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel1_58d15bec(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel2_ab663f6b = `
-#if defined(cl_khr_fp64) && !defined(hankel2_ab663f6b_defined)
-#define hankel2_ab663f6b_defined
-static inline cdouble_t hankel2_ab663f6b(double v, cdouble_t z) {
-    return hankel_3503e9e1(v, z, true);
+const clove_hankel2_b1fc8087 = `
+#if defined(cl_khr_fp64) && !defined(hankel2_b1fc8087_defined)
+#define hankel2_b1fc8087_defined
+static inline cdouble_t hankel2_b1fc8087(double v, cdouble_t z) {
+    return hankel_ccde25f2(v, z, true);
 }
 #endif
 `
 
-const clove_hankel2_entry_37c43b57 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_entry_37c43b57_defined)
-#define hankel2_entry_37c43b57_defined
-static inline void hankel2_entry_37c43b57(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel2_ab663f6b(v, z);
+const clove_hankel2_entry_ab3d4d0a = `
+#if defined(cl_khr_fp64) && !defined(hankel2_entry_ab3d4d0a_defined)
+#define hankel2_entry_ab3d4d0a_defined
+static inline void hankel2_entry_ab3d4d0a(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel2_b1fc8087(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelPair_dae2f5ec = `
-#if defined(cl_khr_fp64) && !defined(hankelPair_dae2f5ec_defined)
-#define hankelPair_dae2f5ec_defined
-static inline go_tuple2_cdouble_cdouble hankelPair_dae2f5ec(cdouble_t z, uchar second) {
+const clove_hankelPair_bf6b7f43 = `
+#if defined(cl_khr_fp64) && !defined(hankelPair_bf6b7f43_defined)
+#define hankelPair_bf6b7f43_defined
+static inline go_tuple2_cdouble_cdouble hankelPair_bf6b7f43(cdouble_t z, uchar second) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
     if (!finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
@@ -2503,7 +2508,7 @@ static inline go_tuple2_cdouble_cdouble hankelPair_dae2f5ec(cdouble_t z, uchar s
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_46c3bf37(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
     modified_634382d9 m0 = t1.r0;
     modified_634382d9 m1 = t1.r1;
     return (go_tuple2_cdouble_cdouble){hankelOf_5c3bf2d6(m0, 0.0, grows, below), hankelOf_5c3bf2d6(m1, 1.0, grows, below)};
@@ -2511,46 +2516,46 @@ static inline go_tuple2_cdouble_cdouble hankelPair_dae2f5ec(cdouble_t z, uchar s
 #endif
 `
 
-const clove_hankel1Pair_19f403fc = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_19f403fc_defined)
-#define hankel1Pair_19f403fc_defined
-static inline go_tuple2_cdouble_cdouble hankel1Pair_19f403fc(cdouble_t z) {
+const clove_hankel1Pair_1315bfe2 = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_1315bfe2_defined)
+#define hankel1Pair_1315bfe2_defined
+static inline go_tuple2_cdouble_cdouble hankel1Pair_1315bfe2(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_dae2f5ec(z, false);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_bf6b7f43(z, false);
     return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
 }
 #endif
 `
 
-const clove_hankel1Pair_entry_2f51034b = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_2f51034b_defined)
-#define hankel1Pair_entry_2f51034b_defined
-static inline void hankel1Pair_entry_2f51034b(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_19f403fc(z);
+const clove_hankel1Pair_entry_8283c725 = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_8283c725_defined)
+#define hankel1Pair_entry_8283c725_defined
+static inline void hankel1Pair_entry_8283c725(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel1Pair_1315bfe2(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
 #endif
 `
 
-const clove_hankel2Pair_35ae6ed3 = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_35ae6ed3_defined)
-#define hankel2Pair_35ae6ed3_defined
-static inline go_tuple2_cdouble_cdouble hankel2Pair_35ae6ed3(cdouble_t z) {
+const clove_hankel2Pair_b977143a = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_b977143a_defined)
+#define hankel2Pair_b977143a_defined
+static inline go_tuple2_cdouble_cdouble hankel2Pair_b977143a(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_dae2f5ec(z, true);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_bf6b7f43(z, true);
     return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
 }
 #endif
 `
 
-const clove_hankel2Pair_entry_46130ef2 = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_46130ef2_defined)
-#define hankel2Pair_entry_46130ef2_defined
-static inline void hankel2Pair_entry_46130ef2(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_35ae6ed3(z);
+const clove_hankel2Pair_entry_928216de = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_928216de_defined)
+#define hankel2Pair_entry_928216de_defined
+static inline void hankel2Pair_entry_928216de(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel2Pair_b977143a(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2561,7 +2566,7 @@ const clove_special_airy = `
 #if defined(cl_khr_fp64) && !defined(special_airy_defined)
 #define special_airy_defined
 static inline void special_airy(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_37b3755d(x);
+    go_tuple4_double_double_double_double result = airy_014b153a(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2574,7 +2579,7 @@ const clove_special_airyComplex = `
 #if defined(cl_khr_fp64) && !defined(special_airyComplex_defined)
 #define special_airyComplex_defined
 static inline void special_airyComplex(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_c234aa29(z);
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_375ddb05(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2641,7 +2646,7 @@ const clove_special_jv = `
 #if defined(cl_khr_fp64) && !defined(special_jv_defined)
 #define special_jv_defined
 static inline double special_jv(double v, double x) {
-    return jv_fa089fd7(v, x);
+    return jv_36417e30(v, x);
 }
 #endif
 `
@@ -2650,7 +2655,7 @@ const clove_special_yWhole = `
 #if defined(cl_khr_fp64) && !defined(special_yWhole_defined)
 #define special_yWhole_defined
 static inline double special_yWhole(double n, double x) {
-    return yWhole_dd63fa49(n, x);
+    return yWhole_e33e73bc(n, x);
 }
 #endif
 `
@@ -2659,7 +2664,7 @@ const clove_special_jvComplex = `
 #if defined(cl_khr_fp64) && !defined(special_jvComplex_defined)
 #define special_jvComplex_defined
 static inline cdouble_t special_jvComplex(double v, cdouble_t z) {
-    return jvComplex_8e751a51(v, z);
+    return jvComplex_0d133a69(v, z);
 }
 #endif
 `
@@ -2668,7 +2673,7 @@ const clove_special_hankel1 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1_defined)
 #define special_hankel1_defined
 static inline cdouble_t special_hankel1(double v, cdouble_t z) {
-    return hankel1_7d70e6e1(v, z);
+    return hankel1_58d15bec(v, z);
 }
 #endif
 `
@@ -2677,7 +2682,7 @@ const clove_special_hankel2 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2_defined)
 #define special_hankel2_defined
 static inline cdouble_t special_hankel2(double v, cdouble_t z) {
-    return hankel2_ab663f6b(v, z);
+    return hankel2_b1fc8087(v, z);
 }
 #endif
 `
@@ -2686,7 +2691,7 @@ const clove_special_hankel1Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1Pair_defined)
 #define special_hankel1Pair_defined
 static inline void special_hankel1Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_19f403fc(z);
+    go_tuple2_cdouble_cdouble result = hankel1Pair_1315bfe2(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2697,7 +2702,7 @@ const clove_special_hankel2Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2Pair_defined)
 #define special_hankel2Pair_defined
 static inline void special_hankel2Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_35ae6ed3(z);
+    go_tuple2_cdouble_cdouble result = hankel2Pair_b977143a(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }

@@ -40,9 +40,9 @@ var clove_escapeExpr = nd.Define(nd.FuncSpec{
 		nd.ParamOf[float32]("", "float"),
 	},
 	OpenCL: clove_go_fmax_float +
-		clove_escape_cc64ac43 +
-		clove_escape_entry_fe1349e8,
-	Entry:  "escape_entry_fe1349e8",
+		clove_escape_17185dcd +
+		clove_escape_entry_3f33ffea,
+	Entry:  "escape_entry_3f33ffea",
 	Cost:   408,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -89,16 +89,17 @@ static inline float go_fmax_float(float x, float y) { return x == y ? as_float(a
 #endif
 `
 
-const clove_escape_cc64ac43 = `
-#ifndef escape_cc64ac43_defined
-#define escape_cc64ac43_defined
-static inline float escape_cc64ac43(float re, float im, int limit) {
+const clove_escape_17185dcd = `
+#ifndef escape_17185dcd_defined
+#define escape_17185dcd_defined
+static inline float escape_17185dcd(float re, float im, int limit) {
     #pragma OPENCL FP_CONTRACT OFF
+    float size;
     float x = 0.0f;
     float y = 0.0f;
     for (int n = 0; n < limit; n++) {
         {
-            float size = x * x + y * y;
+            size = x * x + y * y;
             if (size > 256.0f) {
                 return go_fmax_float(0.0f, (float)n + 2.0f - log2(log2(size)));
             }
@@ -113,11 +114,11 @@ static inline float escape_cc64ac43(float re, float im, int limit) {
 #endif
 `
 
-const clove_escape_entry_fe1349e8 = `
-#ifndef escape_entry_fe1349e8_defined
-#define escape_entry_fe1349e8_defined
-static inline void escape_entry_fe1349e8(float re, float im, int limit, float* r0) {
-    float result = escape_cc64ac43(re, im, limit);
+const clove_escape_entry_3f33ffea = `
+#ifndef escape_entry_3f33ffea_defined
+#define escape_entry_3f33ffea_defined
+static inline void escape_entry_3f33ffea(float re, float im, int limit, float* r0) {
+    float result = escape_17185dcd(re, im, limit);
     *r0 = result;
 }
 #endif

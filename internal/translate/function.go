@@ -122,7 +122,7 @@ func (f *function) translate(decl *ast.FuncDecl, spaces []space) string {
 		}
 		f.statements(decl.Body.List)
 	})
-	if f.rounds {
+	if body = hoisted(body); f.rounds {
 		body = slices.Insert(body, 0, "#pragma OPENCL FP_CONTRACT OFF")
 	}
 	if f.fails {

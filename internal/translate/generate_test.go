@@ -120,6 +120,59 @@ func trusted(i int) float32 { return at([16]float32{}, i) }
 	}
 }
 
+func TestAShortLoopThatEndsOnItsDataIsCostly(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": `package p
+
+//clove:func
+func halvings(x float32) (n int32) {
+	for x > 1 {
+		x /= 2
+		n++
+	}
+	return n
+}
+`})
+	if text := string(generate(t, dir).Text); !strings.Contains(text, " 128,") {
+		t.Errorf("the cost is not 128:\n%s", text)
+	}
+}
+
+func TestNoJumpLeavesTheScopeOfALoopsScalar(t *testing.T) {
+	dir := writeModule(t, map[string]string{"f.go": `package p
+
+//clove:func
+func grow(x float32) float32 {
+	for range 9 {
+		early := x * x
+		if early > 4 {
+			return x
+		}
+		late := early + 1
+		x = late
+	}
+	for range 9 {
+		twice := x + 1
+		if twice > 9 {
+			break
+		}
+	}
+	for range 9 {
+		twice := int32(x)
+		if twice > 9 {
+			break
+		}
+	}
+	return x
+}
+`})
+	text := string(generate(t, dir).Text)
+	for _, wanted := range []string{"\n    float early;\n", "  early = x * x;", "float late = ", "float twice = ", "int twice = "} {
+		if !strings.Contains(text, wanted) {
+			t.Errorf("the output lacks %q:\n%s", wanted, text)
+		}
+	}
+}
+
 // TestModuleOutsideTheRepository generates for testdata/outside, and runs its tests
 // on the device that the environment chooses.
 func TestModuleOutsideTheRepository(t *testing.T) {

@@ -47,9 +47,9 @@ var clove_EscapeExpr = nd.Define(nd.FuncSpec{
 	Results: []nd.Param{
 		nd.ParamOf[int32]("", "int"),
 	},
-	OpenCL: clove_Escape_2d605205 +
-		clove_Escape_entry_563f847c,
-	Entry:  "Escape_entry_563f847c",
+	OpenCL: clove_Escape_998cdb35 +
+		clove_Escape_entry_e3bf5fe8,
+	Entry:  "Escape_entry_e3bf5fe8",
 	Cost:   128,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -91,16 +91,18 @@ var clove_AccelerateRun = nd.Define(nd.FuncSpec{
 	},
 })
 
-const clove_Escape_2d605205 = `
-#ifndef Escape_2d605205_defined
-#define Escape_2d605205_defined
-static inline int Escape_2d605205(float re, float im, int limit) {
+const clove_Escape_998cdb35 = `
+#ifndef Escape_998cdb35_defined
+#define Escape_998cdb35_defined
+static inline int Escape_998cdb35(float re, float im, int limit) {
     #pragma OPENCL FP_CONTRACT OFF
+    float xx;
+    float yy;
     float x = 0.0f;
     float y = 0.0f;
     for (int n = 0; n < limit; n++) {
-        float xx = x * x;
-        float yy = y * y;
+        xx = x * x;
+        yy = y * y;
         if (xx + yy > 4.0f) {
             return n;
         }
@@ -114,11 +116,11 @@ static inline int Escape_2d605205(float re, float im, int limit) {
 #endif
 `
 
-const clove_Escape_entry_563f847c = `
-#ifndef Escape_entry_563f847c_defined
-#define Escape_entry_563f847c_defined
-static inline void Escape_entry_563f847c(float re, float im, int limit, int* r0) {
-    int result = Escape_2d605205(re, im, limit);
+const clove_Escape_entry_e3bf5fe8 = `
+#ifndef Escape_entry_e3bf5fe8_defined
+#define Escape_entry_e3bf5fe8_defined
+static inline void Escape_entry_e3bf5fe8(float re, float im, int limit, int* r0) {
+    int result = Escape_998cdb35(re, im, limit);
     *r0 = result;
 }
 #endif
