@@ -2,7 +2,6 @@ package device
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/clove/clove/internal/graph"
@@ -17,13 +16,13 @@ type combining struct {
 	results []int
 }
 
-func foldCode(folds []graph.Fold, faultBase int) combining {
+func foldCode(folds []graph.Fold, position graph.Type, faultBase int) combining {
 	var c combining
 	for range 2 {
 		for _, f := range folds {
 			c.code = append(c.code, plan.Instr{Code: plan.Scalar, Type: f.Type})
 			if f.Arg {
-				c.code = append(c.code, plan.Instr{Code: plan.Scalar, Type: graph.Int64})
+				c.code = append(c.code, plan.Instr{Code: plan.Scalar, Type: position})
 			}
 		}
 	}
@@ -39,7 +38,7 @@ func foldCode(folds []graph.Fold, faultBase int) combining {
 		case f.Arg:
 			takeB := c.beats(f, a, b)
 			c.results = append(c.results,
-				c.apply(graph.OpWhere, f.Type, takeB, b, a), c.apply(graph.OpWhere, graph.Int64, takeB, b+1, a+1))
+				c.apply(graph.OpWhere, f.Type, takeB, b, a), c.apply(graph.OpWhere, position, takeB, b+1, a+1))
 		default:
 			c.results = append(c.results, c.apply(f.Op, f.Type, a, b))
 		}
@@ -55,18 +54,37 @@ func (c *combining) apply(op graph.Op, t graph.Type, args ...int) int {
 // beats computes whether the value b, whose position follows it, wins over a.
 func (c *combining) beats(f graph.Fold, a, b int) int {
 	test := func(op graph.Op, x, y int) int { return c.apply(op, graph.Bool, x, y) }
-	// On bools, Minimum is "and", Maximum is "or", and Less(x, y) is "y but not x".
+	// On bools, Less(x, y) is "y but not x".
 	better, earlier := test(graph.OpLess, b, a), test(graph.OpLess, b+1, a+1)
 	if f.Op == graph.OpMaximum {
 		better = test(graph.OpLess, a, b)
 	}
-	wins := test(graph.OpMaximum, better, test(graph.OpMinimum, test(graph.OpEqual, a, b), earlier))
+	wins := test(graph.OpOr, better, test(graph.OpAnd, test(graph.OpEqual, a, b), earlier))
 	if !f.Type.IsFloat() && !f.Type.IsComplex() {
 		return wins
 	}
 	numberA, numberB := test(graph.OpEqual, a, a), test(graph.OpEqual, b, b)
-	winsAsNaN := test(graph.OpLess, numberB, test(graph.OpMaximum, numberA, earlier))
-	return test(graph.OpMaximum, winsAsNaN, test(graph.OpMinimum, numberA, wins))
+	winsAsNaN := test(graph.OpLess, numberB, test(graph.OpOr, numberA, earlier))
+	return test(graph.OpOr, winsAsNaN, test(graph.OpAnd, numberA, wins))
+}
+
+// position is the type in which a fold carries the place of an extreme.
+func (g *generator) position() graph.Type {
+	if g.long {
+		return graph.Int64
+	}
+	return graph.Int32
+}
+
+// itemFields returns the types in which the body's values travel.
+func (g *generator) itemFields() []graph.Type {
+	types, field := typesOf(g.body.Code, g.body.Values), 0
+	for _, f := range foldsOf(g.step) {
+		if field += f.Inputs(); f.Arg {
+			types[field-1] = g.position()
+		}
+	}
+	return types
 }
 
 // foldHooks writes clove_identity and clove_combine, and their wide forms, for items whose
@@ -76,13 +94,13 @@ func (g *generator) foldHooks(folds []graph.Fold) {
 	for _, f := range folds {
 		identities = append(identities, g.constant(f.Type, f.Identity))
 		if f.Arg {
-			identities = append(identities, fmt.Sprintf("%dL", math.MaxInt64))
+			identities = append(identities, map[graph.Type]string{graph.Int32: "INT_MAX", graph.Int64: "LONG_MAX"}[g.position()])
 		}
 	}
 	g.printf("CLOVE_INLINE clove_item clove_identity(CLOVE_PARAMS) {\n    const clove_item item = {%s};\n    return item;\n}\n\n",
 		strings.Join(identities, ", "))
 
-	c := foldCode(folds, g.step.FaultBase)
+	c := foldCode(folds, g.position(), g.step.FaultBase)
 	field := func(v int) string { return fmt.Sprintf("%c.f%d", "ab"[v/c.fields], v%c.fields) }
 	g.printf("CLOVE_INLINE clove_item clove_combine(CLOVE_PARAMS, clove_item a, clove_item b) {\n")
 	for v, instr := range c.code {

@@ -12,7 +12,7 @@ const placeParams = "CLOVE_PARAMS, clove_index row, clove_index column"
 // loadHooks writes clove_item, with a field for each of the body's values, and
 // clove_load; and their wide forms if [generator.widen] has chosen a width.
 func (g *generator) loadHooks() {
-	g.itemTypes(typesOf(g.body.Code, g.body.Values))
+	g.itemTypes(g.itemFields())
 	g.printf("CLOVE_INLINE clove_item clove_load(%s) {\n%s", placeParams, g.coordinates())
 	for v := range g.body.Code {
 		g.printf("%s", g.statement(g.body.Code, v, ""))

@@ -55,13 +55,13 @@ func (g *generator) widen(axis int, folds ...graph.Fold) {
 		}
 	}
 	g.heavy = g.heavy || w.heavy
-	code := slices.Concat(g.body.Code, foldCode(folds, 0).code)
+	code := slices.Concat(g.body.Code, foldCode(folds, g.position(), 0).code)
 	switch {
 	case slices.ContainsFunc(code, func(i plan.Instr) bool { return i.Type.IsStruct() }):
 		g.width = 1
 	case g.tier != skeleton.CPU:
 		g.width = max(g.gpuWidth(w.cost), block)
-	case vectorizes(g.body.Code) && vectorizes(foldCode(folds, 0).code) && (!w.heavyFunc || block > 1):
+	case vectorizes(g.body.Code) && vectorizes(foldCode(folds, g.position(), 0).code) && (!w.heavyFunc || block > 1):
 		g.width = max(cpuWidth(code), block)
 	}
 }
@@ -80,8 +80,8 @@ func (g *generator) gpuWidth(cost int) int {
 	if widest == 0 {
 		return 1
 	}
-	for _, v := range g.body.Values {
-		itemBytes += g.body.Code[v].Type.Size()
+	for _, t := range g.itemFields() {
+		itemBytes += t.Size()
 	}
 	width := chunkSize / widest
 	for width > 4 && (width*itemBytes > 64 || width*cost > 2*heavyCost) {

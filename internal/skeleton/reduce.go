@@ -6,8 +6,11 @@ type reduceTuning struct {
 	group int
 	// batch is how many loads a GPU work-item keeps in flight.
 	batch int
-	// groupsPerUnit is how many groups it takes to keep one unit busy.
-	groupsPerUnit int
+	// groupsPerUnit is how many groups it takes to keep one unit busy, and narrowGroupsPerUnit
+	// how many if they cannot use wide loads.
+	groupsPerUnit, narrowGroupsPerUnit int
+	// unslicedBatches is how many batches take as long as a second launch.
+	unslicedBatches int
 	// run is the most terms that a GPU work-item adds up in a chain, which bounds
 	// the rounding error, and about how many elements a CPU work-item takes.
 	run int
@@ -15,8 +18,8 @@ type reduceTuning struct {
 
 var reduceTunings = []tuned[reduceTuning]{
 	{tier: CPU, values: reduceTuning{group: 1, groupsPerUnit: 4, run: 64 << 10}},
-	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, run: 2048}},
-	{tier: NVIDIA, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 4, run: 2048}},
+	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, unslicedBatches: 8, run: 2048}},
+	{tier: NVIDIA, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 4, narrowGroupsPerUnit: 8, unslicedBatches: 8, run: 2048}},
 }
 
 // partialBytes bounds the memory for the totals of slices.
@@ -50,6 +53,7 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 		// Arithmetic needs more work-items than memory does to hide its latency, and its
 		// length may vary, which many small groups even out.
 		r.tuning.batch, r.tuning.groupsPerUnit = 1, 32*r.tuning.groupsPerUnit
+		r.tuning.unslicedBatches = 0
 	}
 	group := r.tuning.group
 	if target.Tier != CPU {
@@ -114,6 +118,21 @@ func (r *Reduce) runCPU(q Queue, t Table) error {
 		Args{number(t.Rows), number(band), number(slices), buffer(partials)})
 }
 
+// team returns how many work-items share a row of so many loads. Where there are rows to spare,
+// each takes a few batches, so that combining their totals is a small part of the work.
+func (t reduceTuning) team(p program, rows, loads int) int {
+	const (
+		fewestMembers      = 16 // to fill a memory transaction
+		batches            = 4
+		spareGroupsPerUnit = 16
+	)
+	members := min(p.group, ceilPower(divideUp(loads, t.batch)))
+	for members > fewestMembers && 2*loads <= members*batches*t.batch && rows*members/2 >= spareGroupsPerUnit*p.target.Units*p.group {
+		members /= 2
+	}
+	return members
+}
+
 func (r *Reduce) runGPU(q Queue, t Table) error {
 	// A team takes `height` units of rows, each `length` loads long.
 	height, length := t.Rows, t.Columns
@@ -125,14 +144,21 @@ func (r *Reduce) runGPU(q Queue, t Table) error {
 	default:
 		length -= t.Wide - t.Wide/r.spec.Width
 	}
-	members := min(r.group, ceilPower(length/r.tuning.batch))
+	members := r.tuning.team(r.program, height, length)
 	if r.spec.Down {
 		// Enough teams side by side to fill a memory transaction; more members only
 		// where the rows are too few for that.
 		members = max(min(members, r.group/32), r.group/ceilPower(height), 1)
 	}
+	groupsPerUnit := r.tuning.groupsPerUnit
+	if t.Wide == 0 && !r.spec.Heavy {
+		groupsPerUnit = max(groupsPerUnit, r.tuning.narrowGroupsPerUnit)
+	}
 	strips := divideUp(height, r.group/members)
-	busy := min(r.tuning.groupsPerUnit*r.target.Units/strips, length/(members*r.tuning.batch))
+	busy := min(groupsPerUnit*r.target.Units/strips, length/(members*r.tuning.batch))
+	if length <= members*r.tuning.batch*r.tuning.unslicedBatches {
+		busy = 1
+	}
 	slices, partials, err := r.slice(q, t, max(busy, divideUp(length, members*r.tuning.run)))
 	if err != nil {
 		return err

@@ -20,7 +20,8 @@ type RowwiseSpec struct {
 // memory.
 type Rowwise struct {
 	program
-	width, batch int
+	width  int
+	tuning reduceTuning
 }
 
 // RowwiseFits reports whether so many passes gain from being one kernel. The bytes are
@@ -36,12 +37,12 @@ func NewRowwise(c Compiler, spec RowwiseSpec) (*Rowwise, error) {
 	tuning := tune(c.Target(), reduceTunings)
 	values := defines{"BATCH": tuning.batch, "REDUCTIONS": spec.Reductions, "MAP": bit(spec.Map)}
 	p, err := build(c, spec.Hooks, tuning.group, values, []string{"fold_gpu.cl", "rowwise_gpu.cl"}, "clove_rowwise")
-	return &Rowwise{p, max(spec.Width, 1), tuning.batch}, err
+	return &Rowwise{p, max(spec.Width, 1), tuning}, err
 }
 
 // Run queues the passes over a table.
 func (r *Rowwise) Run(q Queue, t Table) error {
-	members := min(r.group, ceilPower((t.Columns-t.Wide+t.Wide/r.width)/r.batch))
+	members := r.tuning.team(r.program, t.Rows, t.Columns-t.Wide+t.Wide/r.width)
 	multiplier, shift := Reciprocal(t.Columns, false)
 	return q.Launch(r.kernels[0], divideUp(t.Rows, r.group/members), r.group,
 		Args{number(t.Rows), number(t.Columns), number(t.Wide), number(log2(members)), number(multiplier), number(shift)})

@@ -1,6 +1,7 @@
 // The two halves of a reduction on a GPU: within a work-item, and then within its team.
 // All work-items of a group go through each together.
 
+// Folds LOAD(row, i) into total for i from first to end.
 #if CLOVE_NVIDIA && CLOVE_BATCH == 1 && CLOVE_GROUP >= 32
 // A heavy load may loop. A lane that ends its loop early would go on to the next load by
 // itself, and the warp would never run as one again. The vote makes it wait.
@@ -9,15 +10,16 @@
         if (i < (end)) total = COMBINE(CLOVE_ARGS, total, LOAD(CLOVE_ARGS, row, i));                 \
 }
 #else
-// Folds LOAD(row, i) into total for i from first to end, a batch of loads at a time.
+// Loads come in batches, and past the end they repeat the batch's first. With no branch between
+// them, they are all in flight together, which is most of the speed of short rows.
 #define CLOVE_FOLD(type, total, COMBINE, LOAD, row, first, end, step) {                              \
-    clove_index i = first;                                                                           \
-    for (; CLOVE_BATCH > 1 && i + (CLOVE_BATCH - 1) * (step) < (end); i += CLOVE_BATCH * (step)) {   \
+    _Pragma("unroll 1") for (clove_index i = first; i < (end); i += CLOVE_BATCH * (step)) {          \
         type batch[CLOVE_BATCH];                                                                     \
-        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++) batch[k] = LOAD(CLOVE_ARGS, row, i + k * (step)); \
-        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++) total = COMBINE(CLOVE_ARGS, total, batch[k]);     \
+        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++)                                      \
+            batch[k] = LOAD(CLOVE_ARGS, row, i + k * (step) < (end) ? i + k * (step) : i);           \
+        _Pragma("unroll") for (int k = 0; k < CLOVE_BATCH; k++)                                      \
+            if (i + k * (step) < (end)) total = COMBINE(CLOVE_ARGS, total, batch[k]);                \
     }                                                                                                \
-    _Pragma("unroll 1") for (; i < (end); i += (step)) total = COMBINE(CLOVE_ARGS, total, LOAD(CLOVE_ARGS, row, i)); \
 }
 #endif
 

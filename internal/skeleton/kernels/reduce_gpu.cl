@@ -38,8 +38,18 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
 #endif
         CLOVE_FOLD(clove_item, totals[0], clove_combine, clove_load, row, first, end, step)
 
+    if (members == 1) {
+#pragma unroll
+        for (uint lane = 0; lane < CLOVE_WIDTH; lane++)
+            if (lane < lanes && row < rows) clove_deliver(CLOVE_ARGS, partials, row + lane, slice, slices, totals[lane]);
+        return;
+    }
     for (uint lane = 0; lane < lanes; lane++) {
-        clove_item total = totals[lane];
+        // An index would move the totals out of registers.
+        clove_item total = totals[0];
+#pragma unroll
+        for (uint k = 1; k < CLOVE_WIDTH; k++)
+            if (k == lane) total = totals[k];
         CLOVE_TEAM_TOTAL(total, clove_combine, shared, teams)
         if (member == 0 && row < rows) clove_deliver(CLOVE_ARGS, partials, row + lane, slice, slices, total);
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,7 +75,9 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
 
 #endif
 
-CLOVE_INLINE clove_item clove_partial(CLOVE_PARAMS, global const clove_item* of_row, clove_index slice) { return of_row[slice]; }
+CLOVE_INLINE clove_item clove_partial(CLOVE_PARAMS, global const clove_item* of_row, clove_index slice) {
+    return of_row[slice];
+}
 
 CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong team_bits, ulong slices,
                                  global const clove_item* partials) {
@@ -73,7 +85,8 @@ CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong team_bits, ulon
     const uint members = 1u << team_bits, member = get_local_id(0) & (members - 1);
     const clove_index row = get_global_id(0) >> team_bits;
     clove_item total = clove_identity(CLOVE_ARGS);
-    CLOVE_FOLD(clove_item, total, clove_combine, clove_partial, partials + row * slices, member, row < rows ? (clove_index)slices : 0, members)
+    CLOVE_FOLD(clove_item, total, clove_combine, clove_partial, partials + row * slices,
+               member, row < rows ? (clove_index)slices : 0, members)
     CLOVE_TEAM_TOTAL(total, clove_combine, shared, 1)
     if (member == 0 && row < rows) clove_store(CLOVE_ARGS, row, 0, total);
 }
