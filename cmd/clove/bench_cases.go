@@ -202,6 +202,7 @@ func (l *caseList) types() {
 			l.add("matmul", "x @ y", of(t, 1<<11, 1<<11), of(t, 1<<11, 1<<11))
 		}
 	}
+	l.add("matmul", "x @ y", of(nd.Float16, 1<<12, 1<<12), of(nd.Float16, 1<<12, 1<<12))
 	l.add("uniform", "uniform(size=x.shape, dtype=x.dtype)", of(nd.Float64, usual))
 	l.add("normal", "normal(size=x.shape, dtype=x.dtype)", of(nd.Float64, usual))
 	l.add("abs", "abs(x)", of(nd.Complex64, usual))
@@ -221,11 +222,16 @@ func (l *caseList) keys() {
 	} {
 		l.add("bincount", bincountFormula, k)
 	}
-	l.add("bincount-weights", "bincount(x, weights=y)", keys.with(below, 256), x)
+	for _, bins := range []int{256, 1 << 12, 1 << 20} {
+		l.add("bincount-weights", "bincount(x, weights=y)", keys.with(below, bins), x)
+	}
+	l.add("bincount-weights", "bincount(x, weights=y)", keys.with(below, 1<<20), of(nd.Float64, usual))
 	l.add("histogram", "histogram(x, bins=128, range=(0, 1))[0]", x)
 	l.add("unique", "unique(x)", keys.with(below, 1<<20))
 	l.add("top-k", "top_k(x, 3)[0]", x)
 	l.add("top-k", "top_k(x, 3)[0]", of(nd.Float32, 1<<14, 1<<12))
+	l.add("top-k", "top_k(x, 3)[0]", of(nd.Float32, 1<<16, 1<<10))
+	l.add("median-rows", "median(x, axis=1)", of(nd.Float32, 1<<12, 8191))
 	l.add("median", "median(x)", of(nd.Float32, 50_000_017))
 	l.add("searchsorted", "searchsorted(x, y)", of(nd.Float32, 1<<20).with(ascending, 0), of(nd.Float32, usual/4))
 	l.add("filter-few", "x[x > 0.999]", x)
@@ -259,6 +265,7 @@ func (l *caseList) rows() {
 		l.add("argsort-rows", "argsort(x)", x)
 		l.add("softmax", "w = exp(x - max(x, axis=1, keepdims=True)); w / sum(w, axis=1, keepdims=True)", x)
 	}
+	l.add("argsort-rows", "argsort(x)", of(nd.Uint8, 1<<15, 1<<11))
 	l.add("sort-columns", "sort(x, axis=0)", of(nd.Float32, 1<<12, 1<<12))
 }
 
@@ -276,6 +283,7 @@ func (l *caseList) products() {
 	l.add("matmul", "x @ y", of(nd.Float32, 1e5, 4, 4), of(nd.Float32, 1e5, 4, 4))
 	l.add("matmul", "x @ y", of(nd.Float32, 256, 128, 128), of(nd.Float32, 256, 128, 128))
 	l.add("gram", "x.T @ x", of(nd.Float32, 1e5, 256))
+	l.add("gram", "x.T @ x", of(nd.Float32, 1e7, 5))
 }
 
 func (l *caseList) views() {

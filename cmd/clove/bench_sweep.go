@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/cmplx"
 	"runtime"
 	"slices"
 	"strings"
@@ -108,39 +109,39 @@ func (s sweep) check(c sweepCase, result *nd.Array) error {
 	if !slices.Equal(result.Shape(), shape) {
 		return fmt.Errorf("wrong result: its shape is %v, not %v", result.Shape(), shape)
 	}
-	t := want.DType()
-	if t.Kind() != 'f' && t.Kind() != 'c' {
-		return compareAs[int64](s, sample(result.Expr()), want, nd.Int64, 0)
-	}
-	// The engines add in different orders.
-	tolerance := map[nd.DType]float64{nd.Float16: 2e-3, nd.Float32: 5e-5, nd.Complex64: 5e-5, nd.Float64: 1e-11}[t]
-	err = compareAs[float64](s, nd.Real(sample(result.Expr())), nd.Real(want), nd.Float64, tolerance)
-	if err == nil && t.Kind() == 'c' {
-		err = compareAs[float64](s, nd.Imag(sample(result.Expr())), nd.Imag(want), nd.Float64, tolerance)
-	}
-	return err
-}
-
-// compareAs converts on the host, since the device may have no float64.
-func compareAs[T number](s sweep, result nd.Expr, expected nd.Value, t nd.DType, tolerance float64) error {
-	fetched, err := nd.Empty(s.host, result.DType(), result.Size())
+	// The host converts, since the device may have no float64.
+	sampled, err := nd.Eval(s.ctx, s.dev, sample(result.Expr()))
 	if err != nil {
 		return err
 	}
-	defer fetched.Close()
-	bytes := make([]byte, result.Size()*result.DType().Size())
-	if err := nd.ReadBytes(s.ctx, s.dev, bytes, result); err != nil {
+	defer sampled.Close()
+	got, err := nd.Copy(s.ctx, s.host, sampled)
+	if err != nil {
 		return err
 	}
-	if err := nd.WriteBytes(s.ctx, fetched, bytes); err != nil {
-		return err
+	defer got.Close()
+	// The engines add in different orders.
+	tolerance, inexact := map[nd.DType]float64{nd.Float16: 2e-3, nd.Float32: 5e-5, nd.Complex64: 5e-5, nd.Float64: 1e-11}[want.DType()]
+	if !inexact {
+		return compareAs(s, got, want, nd.Int64, func(got, want int64) bool { return got == want })
 	}
-	got, gotErr := nd.Get[T](s.ctx, s.host, fetched.AsType(t))
-	want, wantErr := nd.Get[T](s.ctx, s.host, expected.Expr().AsType(t))
+	return compareAs(s, got, want, nd.Complex128, func(got, want complex128) bool {
+		return cmplx.Abs(got-want) <= tolerance*max(cmplx.Abs(want), 1)
+	})
+}
+
+func compareAs[T int64 | complex128](s sweep, result, expected *nd.Array, t nd.DType, agree func(got, want T) bool) error {
+	got, gotErr := nd.Get[T](s.ctx, s.host, result.AsType(t))
+	want, wantErr := nd.Get[T](s.ctx, s.host, expected.AsType(t))
 	if err := errors.Join(gotErr, wantErr); err != nil {
 		return err
 	}
-	return compareSlices(got, want, tolerance)
+	for i := range want {
+		if !agree(got[i], want[i]) {
+			return fmt.Errorf("wrong result: an element is %v, not %v", got[i], want[i])
+		}
+	}
+	return nil
 }
 
 // verifiedTogether is enough cases to keep the cores busy, and few enough for times to appear as they go.

@@ -115,6 +115,7 @@ def torch_dialect() -> Dialect:
     }
     # PyTorch's flip makes a copy. Its cdist may expand the square into a matrix product, which is less exact.
     formulas = {"softmax": "softmax(x, 1)", "pairwise": "cdist(x, y)", "reversed": "flip(x)"}
+    formulas["median-rows"] = "median(x, 1).values"
     return Dialect(
         names, torch.cuda.synchronize, lambda a: torch.from_numpy(a).cuda(), lambda t: t.cpu().numpy(), formulas
     )
@@ -127,8 +128,8 @@ def check(dialect: Dialect, case: Case) -> str:
     """Compares a small case with NumPy, and returns what is wrong."""
     reference = numpy_dialect()
     inputs = [reference.array(spec) for spec in case["inputs"]]
-    if case["formula"] == "median(x)":  # PyTorch's does not average the middle two
-        inputs = [inputs[0][1 - inputs[0].size % 2 :]]
+    if case["formula"].startswith("median"):  # PyTorch's does not average the middle two
+        inputs = [inputs[0][..., 1 - inputs[0].shape[-1] % 2 :].copy()]
     try:
         got = dialect.to_numpy(dialect.function(case)(*map(dialect.from_numpy, inputs)))
         want = reference.function(case)(*inputs)
