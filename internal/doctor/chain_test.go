@@ -111,6 +111,7 @@ func TestCauseAndFixFitTheSystem(t *testing.T) {
 		"stale beside GPU":  {[]trait{geforce, registered("libamdocl64.so", absent), nvidiaBusy}, "", "", ""},
 		"idle weak GPU":     {[]trait{card(intel, "i915"), geforce, nvidiaBusy}, "", "", ""},
 		"idle strong GPU":   {[]trait{card(intel, "i915"), geforce, working("libigdrcl.so", intel, cl.GPU)}, "driver", "for the NVIDIA GPU", "nvidia"},
+		"remote server":     {[]trait{registered("libpocl.so.2", died), set("POCL_DEVICES", "remote")}, "driver", "from the servers", "pocld"},
 		"no loader":         {[]trait{pocl, func(f *facts) { f.survey.Loader = "" }}, "", "", ""},
 		"variable hides GPU": {[]trait{geforce, pocl, set("OCL_ICD_VENDORS", "/v"), func(f *facts) { f.overrides = []string{"OCL_ICD_VENDORS"} }},
 			"variables", "/v, which has no NVIDIA driver", "unset OCL_ICD_VENDORS"},

@@ -130,6 +130,12 @@ func (c *chain) driver(d driver) {
 		reinstall = c.install(vendor)
 	}
 	fault := func(problem, fix string) { c.fault(vendor, "driver", subject+" "+problem, strings.TrimSpace(fix)) }
+	if strings.Contains(d.Library, "libpocl") && slices.Contains(strings.Fields(c.variables["POCL_DEVICES"]), "remote") &&
+		(d.Outcome == died || d.Outcome == loaded && !d.hasDevice()) {
+		c.add("driver", Broken, subject+" gets no device from the servers that POCL_DEVICES asks for",
+			"Start pocld on each server, and check POCL_REMOTE0_PARAMETERS and those after it. This PoCL must be built with its remote driver.")
+		return
+	}
 	switch d.Outcome {
 	case absent:
 		fault("does not exist", reinstall)

@@ -154,7 +154,7 @@ func (f *facts) report() *Report {
 	}
 	r := &Report{
 		Version: fmt.Sprintf("%s, %s, %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
-		System:  f.presentable(f.system.String()),
+		System:  f.presentable(f.String()),
 	}
 	device, reason := c.choice()
 	r.Device, r.Reason = f.presentable(device), f.presentable(reason)
