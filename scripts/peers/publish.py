@@ -5,7 +5,7 @@ With arguments, it first stores a result of compare.py there under a name:
 
     python3 scripts/peers/publish.py h100 results.json
 
-The page has its text replaced between each <!-- NAME PART --> and the next <!-- end -->.
+The page has its text replaced between each <!-- NAME PART --> and the next <!-- end -->, if there is a NAME.json.
 """
 
 import argparse
@@ -51,7 +51,10 @@ PARTS: dict[str, Callable[[str, Results], str]] = {
 
 def block(match: re.Match[str]) -> str:
     name, part = match.groups()
-    results = json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+    source = FOLDER / f"{name}.json"
+    if not source.exists():
+        return match[0]
+    results = json.loads(source.read_text(encoding="utf-8"))
     return f"<!-- {name} {part} -->\n{PARTS[part](name, results)}\n<!-- end -->"
 
 
@@ -65,6 +68,7 @@ def main() -> None:
     if args.name:
         if not args.results or f"<!-- {args.name} " not in text:
             parser.error(f"give a name that {page.name} has a block for, and then a file")
+        FOLDER.mkdir(exist_ok=True)
         shutil.copyfile(args.results, FOLDER / f"{args.name}.json")
     page.write_text(re.sub(r"<!-- (\S+) (\S+) -->.*?<!-- end -->", block, text, flags=re.DOTALL), encoding="utf-8")
 
