@@ -20,9 +20,7 @@ import (
 // values cannot be captured, nor more than 4 GiB of data. If the arguments are refused or the
 // file cannot be made, the kernel is not launched.
 func Capture(ctx context.Context, q *cl.Queue, path string, k *cl.Kernel, r cl.Range, args ...any) error {
-	if ctx == nil {
-		ctx = context.Background()
-	}
+	ctx = orBackground(ctx)
 	recording, err := capture.Record(ctx, q, k, r, args)
 	if err != nil {
 		return fmt.Errorf("check.Capture: %w", err)

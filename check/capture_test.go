@@ -2,7 +2,9 @@ package check_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,25 +78,25 @@ func everythingLow() []int32 {
 	return low
 }
 
-func wantOutput[T comparable](t *testing.T, run check.ReplayRun, name string, want []T) {
+func wantOutput[T comparable](t *testing.T, run check.ReplayDevice, name string, want []T) {
 	t.Helper()
 	host := cltest.Keep(nd.Open("host"))(t)
 	got, err := nd.Get[T](t.Context(), host, cltest.Keep(run.Output(t.Context(), host, name))(t))
 	if err != nil || !slices.Equal(got, want) {
-		t.Errorf("on %s, %s is %v, %v; want %v", run.Device, name, got, err, want)
+		t.Errorf("on %s, %s is %v, %v; want %v", run.Name, name, got, err, want)
 	}
 }
 
 func replayEverything(t *testing.T, path string, devices ...*cl.Device) {
 	t.Helper()
-	report, err := check.Replay(t.Context(), devices, path, check.ReplayOptions{})
+	report, err := check.Replay(t.Context(), devices, path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := report.Err(); err != nil || len(report.Runs) != len(devices) {
-		t.Fatalf("%d runs: %v", len(report.Runs), err)
+	if err := report.Err(); err != nil || len(report.Devices) != len(devices) {
+		t.Fatalf("%d runs: %v", len(report.Devices), err)
 	}
-	for _, run := range report.Runs {
+	for _, run := range report.Devices {
 		wantOutput(t, run, "low", everythingLow())
 		wantOutput(t, run, "bodies", []capturedBody{{1.5, 11}, {2.5, 21}, {3.5, 31}, {4.5, 41}})
 		wantOutput(t, run, "dst", []uint8{6, 7, 8, 0})
@@ -115,11 +117,11 @@ var replayElsewhere = child.NewJob("replay-elsewhere", func(ctx context.Context,
 	if err != nil {
 		return err
 	}
-	report, err := check.Replay(ctx, devices, path, check.ReplayOptions{})
+	report, err := check.Replay(ctx, devices, path)
 	if err != nil {
 		return err
 	}
-	send(report.Runs[0].Device)
+	send(report.Devices[0].Name)
 	return report.Err()
 })
 
@@ -153,17 +155,40 @@ func TestReplayComparesWithTheCapturedResults(t *testing.T) {
 	if err := launch.Save(t.Context(), path); err != nil {
 		t.Fatal(err)
 	}
-	report, err := check.Replay(t.Context(), devices, path, check.ReplayOptions{ULP: 2})
+	report, err := check.Replay(t.Context(), devices, path, check.ULP(2))
 	if err != nil {
 		t.Fatal(err)
 	}
 	const want = "bodies[2].mass is 3.5, not 3.5000007 (3 ULP)"
-	if p := report.Runs[0].Problems; len(p) != 1 || p[0].Cause != check.CauseDiffers || p[0].Argument != "bodies" ||
+	if p := report.Devices[0].Findings; len(p) != 1 || p[0].Kind != check.FindingDiffers || p[0].Argument != "bodies" ||
 		report.Err() == nil || !strings.Contains(report.Err().Error(), want) {
 		t.Errorf("got %+v, want %q", p, want)
 	}
-	if report, err = check.Replay(t.Context(), devices, path, check.ReplayOptions{ULP: 3}); err != nil || report.Err() != nil {
+	if report, err = check.Replay(t.Context(), devices, path, check.ULP(3)); err != nil || report.Err() != nil {
 		t.Errorf("within 3 ULP: %+v, %v", report, err)
+	}
+}
+
+func TestReplayRefusesBadOptions(t *testing.T) {
+	devices := []*cl.Device{replayDevice(t)}
+	for option, want := range map[check.ReplayOption]string{
+		check.Repeats(0): "at least 1", check.Timeout(0): "positive", check.ATol(-1): "negative", check.RTol(-1): "negative",
+	} {
+		if _, err := check.Replay(t.Context(), devices, "testdata/version1.clove", nil, option); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%T: got %v, want %q", option, err, want)
+		}
+	}
+}
+
+func TestReplayReportKeepsItsVerdictInJSON(t *testing.T) {
+	const good, lacking, wrong = `{"name": "a"}`, `{"name": "b", "unsupported": "no images"}`, `{"name": "c", "findings": [{"summary": "y differs"}]}`
+	for devices, want := range map[string]string{
+		good + "," + lacking: "<nil>", lacking: "on b: no images", lacking + "," + wrong: "on c: y differs", "": "check: the report is nil or has no device",
+	} {
+		var report check.ReplayReport
+		if err := json.Unmarshal([]byte(`{"devices": [`+devices+`]}`), &report); err != nil || fmt.Sprint(report.Err()) != want {
+			t.Errorf("%s: got %v and %v, want %s", devices, report.Err(), err, want)
+		}
 	}
 }
 

@@ -57,9 +57,7 @@ const (
 // seconds, is a broken link. A broken link is not an error: Doctor fails only if ctx ends or
 // no child process can be run.
 func Doctor(ctx context.Context) (*Diagnosis, error) {
-	if ctx == nil {
-		ctx = context.Background()
-	}
+	ctx = orBackground(ctx)
 	r, err := doctor.Examine(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("check.Doctor: %w", err)

@@ -147,9 +147,7 @@ func (p *Profiler) Stop(ctx context.Context) (*Profile, error) {
 	if p == nil || p.slot == nil || !p.slot.CompareAndSwap(p.recorder, nil) {
 		return nil, errors.New("check: the profile was never started, or has been stopped")
 	}
-	if ctx == nil {
-		ctx = context.Background()
-	}
+	ctx = orBackground(ctx)
 	record := p.recorder.Stop(ctx)
 	speed, err := deviceSpeedOf(ctx, p.queue)
 	if ctx.Err() != nil {

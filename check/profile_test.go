@@ -132,6 +132,50 @@ func TestProfileCountsOwnCommandsAndKeepsTheirOrder(t *testing.T) {
 	}
 }
 
+func TestProfileCountsTransfersOfRectangles(t *testing.T) {
+	q := cltest.Queue(t)
+	x, y := cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t), cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t)
+	p := profileOf(StartQueueProfile(q))(t, func() error {
+		return errors.Join(x.WriteRect(q, cl.Rect{}, make([]int32, 24), cl.Rect{}, []int{4, 3, 2}),
+			y.CopyRect(q, cl.Rect{}, x, cl.Rect{}, []int{4, 3}), y.ReadRect(q, cl.Rect{}, make([]int32, 6), cl.Rect{}, []int{3, 2}))
+	})
+	wantCounts(t, p, "up 1: 96, down 1: 24", "copy [] 1: 96")
+}
+
+func TestProfileCountsTransfersOfImages(t *testing.T) {
+	q := cltest.Queue(t)
+	if !q.Device().Info().ImageSupport {
+		t.Skip("the device has no images")
+	}
+	c, format, shape := q.Context(), cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelFloat}, cl.ImageShape{Width: 4, Height: 2}
+	pixels, all, half := make([]float32, 32), cl.Box{}, cl.Box{Size: []int{2, 2}} // of 128 and 64 bytes
+	p := profileOf(StartQueueProfile(q))(t, func() error {
+		a, b := cltest.Keep(cl.ImageFrom(c, format, shape, pixels))(t), cltest.Keep(cl.NewImage[float32](c, format, shape))(t)
+		buffer := cltest.Keep(cl.NewBuffer[float32](c, 32))(t)
+		return errors.Join(b.Fill(q, all, [4]float64{1}), a.Write(q, half, pixels[:16]), b.Copy(q, nil, a, half),
+			b.CopyToBuffer(q, all, buffer, 0), a.CopyFromBuffer(q, half, buffer, 0), a.Read(q, all, pixels),
+			cltest.Keep(b.Map(q, half, cl.MapRead))(t).Close())
+	})
+	wantCounts(t, p, "up 2: 192, down 2: 192", "fill [] 1: 128", "copy [] 3: 512")
+}
+
+func TestProfileCountsTransfersOfSharedMemory(t *testing.T) {
+	q := cltest.Queue(t)
+	if q.Device().Info().SVMCapabilities&cl.SVMCoarseGrainBuffer == 0 {
+		t.Skip("the device has no shared virtual memory")
+	}
+	a := cltest.Keep(cl.NewSVM[int32](q.Context(), 16, cl.SVMCoarseGrainBuffer))(t)
+	got := make([]int32, 3)
+	p := profileOf(StartQueueProfile(q))(t, func() error {
+		return errors.Join(a.Fill(q, 0, 16, 7), a.Write(q, 0, []int32{1, 2}), a.Copy(q, 8, a, 0, 4), a.Read(q, 8, got),
+			cltest.Keep(a.Map(q, 0, 5, cl.MapOverwrite))(t).Close())
+	})
+	if !slices.Equal(got, []int32{1, 2, 7}) {
+		t.Errorf("under a profile the copy has %v", got)
+	}
+	wantCounts(t, p, "up 2: 28, down 1: 12", "fill [] 1: 64", "copy [] 1: 32")
+}
+
 func TestProfileNamesASnippet(t *testing.T) {
 	q := cltest.Queue(t)
 	twice := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Name: "twice", Args: "const float *x, float *y"}, "y[i] = 2 * x[i]"))(t)

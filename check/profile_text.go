@@ -93,6 +93,9 @@ func shortTime(d time.Duration) string { return threeDigits(float64(d), "ns", "Â
 func shortBytes(n float64) string { return threeDigits(n, "B", "kB", "MB", "GB", "TB") }
 
 func percent(fraction float64) string {
+	if fraction > 0 && fraction < 0.0005 {
+		return "<0.1%"
+	}
 	if fraction < 0.0995 {
 		return fmt.Sprintf("%.1f%%", 100*fraction)
 	}

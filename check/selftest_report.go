@@ -1,8 +1,8 @@
 package check
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,11 +12,11 @@ import (
 // A SelfTestReport is the outcome of [SelfTest].
 type SelfTestReport struct {
 	// Devices has an entry for each device that was tested.
-	Devices []TestedDevice `json:"devices"`
+	Devices []SelfTestDevice `json:"devices"`
 }
 
-// A TestedDevice is the outcome of the self-test on one device.
-type TestedDevice struct {
+// A SelfTestDevice is the outcome of the self-test on one device.
+type SelfTestDevice struct {
 	// Selector names the device for nd.Open, such as "0:0".
 	Selector string `json:"selector"`
 	// Name is the device's, and Driver is its platform's with the driver's version.
@@ -25,7 +25,7 @@ type TestedDevice struct {
 	// Passed counts the checks that found nothing.
 	Passed int `json:"passed"`
 	// Findings has what was wrong.
-	Findings []Finding `json:"findings"`
+	Findings []SelfTestFinding `json:"findings"`
 	// Unsupported has the checks of features that the device lacks, which is no fault.
 	Unsupported []UnsupportedCheck `json:"unsupported"`
 	// NotRun counts the checks that were given up, because the device could not be opened, or
@@ -37,15 +37,15 @@ type TestedDevice struct {
 
 // An UnsupportedCheck is one that does not apply to a device.
 type UnsupportedCheck struct {
-	// Area and Check are as in a [Finding].
+	// Area and Check are as in a [SelfTestFinding].
 	Area  string `json:"area"`
 	Check string `json:"check"`
 	// Reason says what the device lacks.
 	Reason string `json:"reason"`
 }
 
-// A Finding is something that a driver gets wrong.
-type Finding struct {
+// A SelfTestFinding is something that a driver gets wrong.
+type SelfTestFinding struct {
 	// Area and Check say where, such as "math" and "sin(float)".
 	Area  string `json:"area"`
 	Check string `json:"check"`
@@ -65,18 +65,7 @@ type Finding struct {
 	Workaround Workaround `json:"workaround"`
 }
 
-// FindingKind is the way in which a check fails.
-type FindingKind string
-
-// The kinds of finding.
-const (
-	FindingWrong FindingKind = "wrong" // a result is not one that the specification allows
-	FindingError FindingKind = "error" // a valid kernel or command was refused
-	FindingCrash FindingKind = "crash" // the process died
-	FindingHang  FindingKind = "hang"  // a step passed its time limit
-)
-
-// Workaround is the outcome of running Clove's own operation on the inputs of a [Finding].
+// Workaround is the outcome of running Clove's own operation on the inputs of a [SelfTestFinding].
 type Workaround string
 
 // The outcomes.
@@ -87,10 +76,10 @@ const (
 )
 
 func (r *SelfTestReport) add(d selftest.Device, result selftest.Report, elapsed time.Duration) {
-	tested := TestedDevice{Selector: d.Selector, Name: d.Name, Driver: d.Driver, Passed: result.Passed, NotRun: result.NotRun,
-		Elapsed: elapsed, Findings: []Finding{}, Unsupported: []UnsupportedCheck{}}
+	tested := SelfTestDevice{Selector: d.Selector, Name: d.Name, Driver: d.Driver, Passed: result.Passed, NotRun: result.NotRun,
+		Elapsed: elapsed, Findings: []SelfTestFinding{}, Unsupported: []UnsupportedCheck{}}
 	for _, f := range result.Findings {
-		tested.Findings = append(tested.Findings, Finding{Area: f.Area, Check: f.Check, Kind: FindingKind(f.Kind), Summary: f.Summary,
+		tested.Findings = append(tested.Findings, SelfTestFinding{Area: f.Area, Check: f.Check, Kind: FindingKind(f.Kind), Summary: f.Summary,
 			Expected: f.Expected, Actual: f.Actual, Reproducer: f.Reproducer, Reproduced: f.Reproduced, Workaround: Workaround(f.Workaround)})
 	}
 	for _, skip := range result.Unsupported {
@@ -99,9 +88,18 @@ func (r *SelfTestReport) add(d selftest.Device, result selftest.Report, elapsed 
 	r.Devices = append(r.Devices, tested)
 }
 
-// OK reports whether no device has a finding.
-func (r *SelfTestReport) OK() bool {
-	return r != nil && !slices.ContainsFunc(r.Devices, func(d TestedDevice) bool { return len(d.Findings) > 0 })
+// Err is nil if no device has a finding. Otherwise it has a line for each.
+func (r *SelfTestReport) Err() error {
+	if r == nil || len(r.Devices) == 0 {
+		return errNoReport
+	}
+	var found []error
+	for _, d := range r.Devices {
+		for _, f := range d.Findings {
+			found = append(found, fmt.Errorf("on %s: %s: %s", d.Name, f.Check, f.Summary))
+		}
+	}
+	return errors.Join(found...)
 }
 
 // String returns the report as clove check prints it.
@@ -116,7 +114,7 @@ func (r *SelfTestReport) String() string {
 	return strings.Join(parts, "\n")
 }
 
-func (d TestedDevice) text() string {
+func (d SelfTestDevice) text() string {
 	var b strings.Builder
 	title := strings.TrimSpace(fmt.Sprintf("%s %s (%s)", d.Selector, d.Name, d.Driver))
 	fmt.Fprintln(&b, title)
@@ -147,7 +145,7 @@ func (d TestedDevice) text() string {
 	return b.String()
 }
 
-func (f Finding) text() string {
+func (f SelfTestFinding) text() string {
 	var b strings.Builder
 	field := func(name, text string) {
 		fmt.Fprintf(&b, "  %-12s%s\n", name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n"+strings.Repeat(" ", 14)))

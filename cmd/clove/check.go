@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/selftest"
 )
 
 type checkCommand struct {
@@ -43,28 +43,26 @@ func (c *checkCommand) Run(ctx context.Context, out console) error {
 	if c.Timeout <= 0 {
 		return usagef("--timeout is %v, but must be positive", c.Timeout)
 	}
+	if err := selftest.Validate(c.Checks); err != nil {
+		return usagef("unknown check %w", err)
+	}
 	if strings.EqualFold(c.Device, "all") {
 		c.Device = ""
 	}
 	bar := checkBar{to: out.stderr}
-	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.HangAfter(c.Timeout), check.OnProgress(bar.show))
+	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.Timeout(c.Timeout), check.Progress(bar.show))
 	bar.clear()
 	switch {
-	case errors.Is(err, check.ErrUnknownCheck):
-		return usageError{errors.Unwrap(err)}
 	case errors.Is(err, cl.ErrNoDriver):
-		return fmt.Errorf("there is no device to test; \"clove doctor\" says why\n%w", errors.Unwrap(err))
+		return fmt.Errorf("there is no device to test: %w", errors.Unwrap(err))
 	case err != nil:
 		return err
 	case c.JSON:
-		encoder := json.NewEncoder(out.stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(report)
+		err = out.printJSON(report)
 	default:
 		_, err = fmt.Fprint(out.stdout, report)
 	}
-	if err == nil && !report.OK() {
+	if err == nil && report.Err() != nil {
 		return errors.New("the self-test found faults")
 	}
 	return err
@@ -76,7 +74,7 @@ type checkBar struct {
 	bar *progressbar.ProgressBar
 }
 
-func (b *checkBar) show(p check.SelfTestProgress) {
+func (b *checkBar) show(p check.SelfTestStatus) {
 	if p.Done == 0 {
 		fmt.Fprintf(b.to, "testing %s %s\n", p.Selector, p.Name)
 		if file, ok := b.to.(*os.File); ok && term.IsTerminal(int(file.Fd())) {

@@ -26,7 +26,7 @@ func TestCheckExitsWithOneOnAFinding(t *testing.T) {
 	}
 	got := clove("check", "--json", "--device", d.Info().Name, "sin(float)")
 	var report check.SelfTestReport
-	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != 1 || report.OK() {
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != 1 || report.Err() == nil {
 		t.Errorf("got %+v: %v", got, err)
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/clove/clove/check"
@@ -29,10 +28,7 @@ func (c *doctorCommand) Run(ctx context.Context, out console) error {
 		return err
 	}
 	if c.JSON {
-		encoder := json.NewEncoder(out.stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		err = encoder.Encode(d)
+		err = out.printJSON(d)
 	} else {
 		_, err = fmt.Fprintln(out.stdout, d)
 	}

@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/clove/clove/cl"
 )
 
 // commands is the command line. Each subcommand is a struct in a file of its own, with
@@ -36,6 +39,13 @@ type commands struct {
 
 // console is where a subcommand writes: results to stdout, all else to stderr.
 type console struct{ stdout, stderr io.Writer }
+
+func (c console) printJSON(report any) error {
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(report)
+}
 
 // usageError is a mistake in the command line that only the subcommand can see.
 type usageError struct{ error }
@@ -75,6 +85,8 @@ func run(args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "clove: interrupted")
+	case errors.Is(err, cl.ErrNoDriver):
+		fmt.Fprintf(stderr, "clove: %v\nRun \"clove doctor\" to find out why.\n", err)
 	default:
 		fmt.Fprintf(stderr, "clove: %v\n", err)
 	}

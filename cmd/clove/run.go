@@ -36,7 +36,7 @@ type runCommand struct {
 	Timeout time.Duration `default:"1m" placeholder:"TIME" help:"The limit on each build and each launch (1m)."`
 	ULP     uint64        `placeholder:"N" help:"Accept floats that are up to N units in the last place apart."`
 	Atol    float64       `placeholder:"X" help:"Accept numbers that differ by up to X."`
-	Rtol    float64       `placeholder:"X" help:"Accept numbers that differ by up to X times the greater."`
+	Rtol    float64       `placeholder:"X" help:"Accept numbers that differ by up to X times the reference, plus --atol."`
 	profileFlags
 
 	File      string   `arg:"" help:"A file of OpenCL C, or a captured launch."`
@@ -110,7 +110,7 @@ type kernelRun struct {
 func (c *runCommand) options(out console) capture.Options {
 	return capture.Options{
 		Repeats: c.Repeat, Timeout: c.Timeout, Stderr: out.stderr,
-		Tolerance: capture.Tolerance{ULP: c.ULP, Absolute: c.Atol, Relative: c.Rtol},
+		Tolerance: capture.Tolerance{ULP: c.ULP, ATol: c.Atol, RTol: c.Rtol},
 	}
 }
 

@@ -32,11 +32,15 @@ func profileLaunch(ctx context.Context, in launchToProfile, send func(profiledLa
 	if err != nil {
 		return err
 	}
+	perform, err := capture.Rehearse(q, launch)
+	if err != nil {
+		return err
+	}
 	profiler, err := check.StartQueueProfile(q)
 	if err != nil {
 		return err
 	}
-	if err := capture.Perform(q, launch); err != nil {
+	if err := perform(); err != nil {
 		return err
 	}
 	profile, err := profiler.Stop(ctx)
@@ -58,8 +62,8 @@ func (r *kernelRun) profile(ctx context.Context, selector string) (*check.Profil
 	}
 	defer remove()
 	var got profiledLaunch
-	// The time limit is for one step, and here are three: the build, the launch and measuring the device.
-	options := child.Options{Limit: max(3*r.Timeout, capture.DefaultTimeout), Stderr: r.out.stderr}
+	// The time limit is for one step, and here are five: two builds, two launches and measuring the device.
+	options := child.Options{Limit: max(5*r.Timeout, capture.DefaultTimeout), Stderr: r.out.stderr}
 	if err := profileLaunchJob.Run(ctx, launchToProfile{path, selector}, options, func(p profiledLaunch) { got = p }); err != nil {
 		return nil, fmt.Errorf("profiling: %w", err)
 	}

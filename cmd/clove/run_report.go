@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,13 +33,16 @@ func (r *kernelRun) announce(run *capture.Run) {
 	if run.Results != nil && run.Time > 0 {
 		note = fmt.Sprintf(": kernel %s took %.3g ms", r.launch.Kernel, run.Time.Seconds()*1e3)
 	}
+	if run.Unsupported != "" {
+		note = ": skipped: " + run.Unsupported
+	}
 	fmt.Fprintf(r.out.stderr, "device: %s %s%s\n", run.Selector, run.Device, note)
 	if !r.JSON && run.Printed != "" {
 		fmt.Fprintln(r.out.stdout, strings.TrimSuffix(run.Printed, "\n"))
 	}
 }
 
-// conclude saves and prints the results of the first device that has some, and all problems.
+// conclude saves and prints the results of the first device that has some, and all findings.
 func (r *kernelRun) conclude(ctx context.Context) error {
 	report := runReport{Kernel: r.launch.Kernel, OK: !capture.Failed(r.runs), Outputs: []*runOutput{}}
 	var troubles []error // of the command, which must not hide the kernel's
@@ -87,10 +89,7 @@ func (r *kernelRun) printJSON(ctx context.Context, report runReport) (err error)
 			return err
 		}
 	}
-	encoder := json.NewEncoder(r.out.stdout)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(report)
+	return r.out.printJSON(report)
 }
 
 func (r *kernelRun) printText(ctx context.Context, report runReport) error {
@@ -110,14 +109,12 @@ func (r *kernelRun) printText(ctx context.Context, report runReport) error {
 		fmt.Fprintf(&text, "%s: %s%s\n%s\n", o.Name, summary(o.array), note, printed)
 	}
 	for _, d := range report.Devices {
-		for _, p := range d.Problems {
+		for _, p := range d.Findings {
 			if p.Difference != nil {
-				fmt.Fprintf(&text, "on %s: %s\n", d.Device, strings.ReplaceAll(p.Message, "\n", "\n  "))
-			} else if report.OK {
-				fmt.Fprintf(r.out.stderr, "skipped %s: %s\n", d.Device, p.Message)
+				fmt.Fprintf(&text, "on %s: %s\n", d.Device, strings.ReplaceAll(p.Summary, "\n", "\n  "))
 			}
 		}
-		if d.Reference != "" && len(d.Problems) == 0 {
+		if d.Reference != "" && len(d.Findings) == 0 {
 			fmt.Fprintf(&text, "%s agrees with %s\n", d.Device, d.Reference)
 		}
 		if d.Profile != nil && r.Profile {
@@ -128,18 +125,18 @@ func (r *kernelRun) printText(ctx context.Context, report runReport) error {
 	return err
 }
 
-// failure has a line for each problem that is not in the results, and one for those that are.
+// failure has a line for each finding that is not in the results, and one for those that are.
 func (r *kernelRun) failure() error {
 	var lines []string
 	var differs, unstable bool
 	for _, run := range r.runs {
-		for _, p := range run.Problems {
-			differs, unstable = differs || p.Cause == capture.Differs, unstable || p.Cause == capture.Unstable
-			if p.Cause == capture.Timeout {
-				p.Message += "; --timeout sets the limit"
+		for _, p := range run.Findings {
+			differs, unstable = differs || p.Kind == capture.Differs, unstable || p.Kind == capture.Unstable
+			if p.Kind == capture.Hang {
+				p.Summary += "; --timeout sets the limit"
 			}
 			if p.Difference == nil {
-				lines = append(lines, fmt.Sprintf("on %s: %s", run.Device, p.Message))
+				lines = append(lines, fmt.Sprintf("on %s: %s", run.Device, p.Summary))
 			}
 		}
 	}
@@ -150,6 +147,9 @@ func (r *kernelRun) failure() error {
 	if differs {
 		lines = append(lines, fmt.Sprintf("the results of kernel %s differ between devices; "+
 			"if that is only rounding, --ulp, --rtol or --atol accepts it", r.launch.Kernel))
+	}
+	if len(lines) == 0 {
+		return fmt.Errorf("no device can run kernel %s", r.launch.Kernel)
 	}
 	return errors.New(strings.Join(lines, "\nclove: "))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -98,14 +99,14 @@ func TestRunTakesVectorsStructsAndLocalMemory(t *testing.T) {
 		Outputs []struct {
 			Name   string
 			Shape  []int
-			Values []float64
+			Values [][]float64
 		}
 	}
 	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || !report.OK || len(report.Outputs) != 2 {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	if bodies, out := report.Outputs[0], report.Outputs[1]; bodies.Name != "bodies" || !slices.Equal(bodies.Values, []float64{100, 1, 0.5, 7}) ||
-		!slices.Equal(out.Shape, []int{2, 3}) || !slices.Equal(out.Values, []float64{110.5, 27, 31, 2, 3, 255}) {
+	if bodies, out := report.Outputs[0], report.Outputs[1]; bodies.Name != "bodies" || !reflect.DeepEqual(bodies.Values, [][]float64{{100, 1}, {0.5, 7}}) ||
+		!slices.Equal(out.Shape, []int{2, 3}) || !reflect.DeepEqual(out.Values, [][]float64{{110.5, 27, 31}, {2, 3, 255}}) {
 		t.Errorf("got %+v", report.Outputs)
 	}
 }

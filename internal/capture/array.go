@@ -2,9 +2,9 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unsafe"
@@ -48,19 +48,33 @@ func (a *Array) Upload(ctx context.Context, dev *nd.Device) (*nd.Array, error) {
 // String is the type and the shape, as in "float32 (3, 4)".
 func (a *Array) String() string { return a.DType.String() + " (" + commas(a.Shape) + ")" }
 
-// MarshalJSON lists the real numbers in the order of memory. NaN and the infinities are strings.
+// MarshalJSON writes nested lists, as clove eval does. A complex number or a struct is the list
+// of its real numbers. NaN and the infinities are strings that Python and JavaScript convert.
 func (a *Array) MarshalJSON() ([]byte, error) {
-	text, parts := []byte("["), numbersOf(a.DType)
-	for element := range slices.Chunk(a.Bytes, a.DType.Size()) {
-		for _, part := range parts {
-			if value, _ := part.read(element); math.IsNaN(value) || math.IsInf(value, 0) {
-				text = fmt.Appendf(text, "%q,", part.format(element))
-			} else {
-				text = append(append(text, part.format(element)...), ',')
-			}
+	if len(a.Bytes) == 0 {
+		return []byte("[]"), nil
+	}
+	return appendJSON(nil, a.Bytes, a.Shape, numbersOf(a.DType)), nil
+}
+
+var nonFinite = map[string]string{"nan": `"NaN"`, "inf": `"Infinity"`, "-inf": `"-Infinity"`}
+
+func appendJSON(text, data []byte, shape []int, parts []number) []byte {
+	if len(shape) == 0 && len(parts) == 1 {
+		word := parts[0].format(data)
+		return append(text, cmp.Or(nonFinite[word], word)...)
+	}
+	text = append(text, '[')
+	if len(shape) == 0 {
+		for i := range parts {
+			text = append(appendJSON(text, data, nil, parts[i:i+1]), ',')
+		}
+	} else {
+		for row := range slices.Chunk(data, len(data)/shape[0]) {
+			text = append(appendJSON(text, row, shape[1:], parts), ',')
 		}
 	}
-	return append(bytes.TrimSuffix(text, []byte(",")), ']'), nil
+	return append(bytes.TrimSuffix(text, []byte(",")), ']')
 }
 
 func commas(numbers []int) string {

@@ -17,13 +17,12 @@ import (
 // paddingPrefix starts the name of a struct's field whose contents mean nothing.
 const paddingPrefix = "_pad"
 
-// A Tolerance accepts two numbers that any one of its fields accepts. Whatever it is,
-// all NaNs are equal and so are both zeros, and an infinity equals only itself.
+// A Tolerance accepts floats that are up to ULP apart, and any numbers for which, as in NumPy,
+// |got - want| <= ATol + RTol*|want|. Whatever it is, all NaNs are equal and so are both zeros,
+// and an infinity equals only itself.
 type Tolerance struct {
-	// ULP is for floats alone.
-	ULP uint64
-	// Relative is a share of the greater magnitude.
-	Absolute, Relative float64
+	ULP        uint64
+	ATol, RTol float64
 }
 
 // A Difference is where two results for one argument are further apart than is tolerated.
@@ -182,7 +181,7 @@ func (t Tolerance) apart(n number, got, want []byte) (steps uint64, distance flo
 		}
 		distance = min(math.Abs(a-b), math.MaxFloat64)
 	}
-	if distance <= t.Absolute || distance <= t.Relative*max(math.Abs(a), math.Abs(b)) {
+	if distance <= t.ATol+t.RTol*math.Abs(b) {
 		return 0, 0
 	}
 	return steps, distance

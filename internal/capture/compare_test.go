@@ -32,11 +32,12 @@ func TestCompare(t *testing.T) {
 		"half":            {arrayOf(float16.Frombits(0x3c02)), arrayOf(float16.Frombits(0x3c00)), Tolerance{}, "is 1.0019531, not 1 (2 ULP)"},
 		"infinity":        {arrayOf(inf), arrayOf(math.MaxFloat64), Tolerance{9, inf, 1}, "x[0] is inf, not 1.7976931348623157e+308"},
 		"NaN":             {arrayOf(nan), arrayOf(1.0), Tolerance{math.MaxUint64, 1, 1}, "x[0] is nan, not 1"},
-		"absolute":        {arrayOf(1e-9), arrayOf(-1e-9), Tolerance{Absolute: 3e-9}, ""},
-		"relative":        {arrayOf(100.0, 1), arrayOf(101.0, 2), Tolerance{Relative: 0.01}, "1 of 2 elements differ\nfirst: x[1]"},
-		"integers":        {arrayOf[int8](-128), arrayOf[int8](127), Tolerance{ULP: 999, Absolute: 254}, "x[0] is -128, not 127\nlargest absolute difference: 255"},
+		"absolute":        {arrayOf(1e-9), arrayOf(-1e-9), Tolerance{ATol: 3e-9}, ""},
+		"relative":        {arrayOf(100.0, 1), arrayOf(101.0, 2), Tolerance{RTol: 0.01}, "1 of 2 elements differ\nfirst: x[1]"},
+		"as isclose":      {arrayOf(13.0, 14, 0), arrayOf(8.0, 8, 8), Tolerance{ATol: 1, RTol: 0.5}, "2 of 3 elements differ\nfirst: x[1]"},
+		"integers":        {arrayOf[int8](-128), arrayOf[int8](127), Tolerance{ULP: 999, ATol: 254}, "x[0] is -128, not 127\nlargest absolute difference: 255"},
 		"long integers":   {arrayOf[int64](-1<<63 + 1), arrayOf[int64](-1 << 63), Tolerance{}, "is -9223372036854775807, not -9223372036854775808"},
-		"one level":       {arrayOf[uint8](7), arrayOf[uint8](8), Tolerance{Absolute: 1}, ""},
+		"one level":       {arrayOf[uint8](7), arrayOf[uint8](8), Tolerance{ATol: 1}, ""},
 		"complex":         {arrayOf[complex64](1 + 2i), arrayOf[complex64](1 + 3i), Tolerance{}, "x[0].imag is 2, not 3"},
 		"struct":          {arrayOf(pair{1, [2]float32{2, 3}}), arrayOf(pair{1, [2]float32{2, 4}}), Tolerance{}, "x[0].Spin[1] is 3, not 4"},
 		"padding":         {&Array{padded, []int{1}, []byte{1, 2}}, &Array{padded, []int{1}, []byte{1, 3}}, Tolerance{}, ""},
@@ -53,9 +54,16 @@ func TestCompare(t *testing.T) {
 }
 
 func TestValuesInJSON(t *testing.T) {
-	text, err := arrayOf(complex(0.1, math.NaN()), complex(math.Inf(-1), 1e21)).MarshalJSON()
-	if want := `[0.1,"nan","-inf",1e+21]`; err != nil || string(text) != want {
-		t.Errorf("got %s, %v; want %s", text, err, want)
+	for want, a := range map[string]*Array{
+		`[[0.1,"NaN"],["-Infinity",1e+21]]`: arrayOf(complex(0.1, math.NaN()), complex(math.Inf(-1), 1e21)),
+		`["Infinity"]`:                      arrayOf(float16.Inf(1)),
+		`[[1,2,3],[4,5,6]]`:                 {nd.Uint8, []int{2, 3}, []byte{1, 2, 3, 4, 5, 6}},
+		`-1`:                                {nd.Int8, nil, []byte{255}},
+		`[]`:                                {nd.Int8, []int{1 << 40, 0}, nil},
+	} {
+		if text, err := a.MarshalJSON(); err != nil || string(text) != want {
+			t.Errorf("got %s, %v; want %s", text, err, want)
+		}
 	}
 }
 

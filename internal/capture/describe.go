@@ -96,7 +96,7 @@ func Describe(ctx context.Context, devices []*cl.Device, q Question, o Options) 
 		if p == nil {
 			return last.Description, err
 		}
-		first = cmp.Or(first, errors.New(p.Message))
+		first = cmp.Or(first, errors.New(p.Summary))
 	}
 	return nil, cmp.Or(first, cl.ErrNoDriver)
 }

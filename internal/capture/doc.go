@@ -4,12 +4,12 @@
 // A [Launch] comes from a running program ([Record]), from a file ([Load]), or is put
 // together from what [Describe] says of a kernel. [Replay] runs it on each device in a
 // child process, with every buffer between guard zones, and returns what went wrong as
-// a list of [Problem]:
+// a list of [Finding]:
 //
 //	parent                              child, one for each device
 //	Launch ── temporary capture file ──▶ build, then for each repeat:
 //	                                      fill guards, upload, launch, inspect guards
-//	compare devices ◀── problems, results
+//	compare devices ◀── findings, results
 //
 // docs/run.md specifies the file.
 package capture

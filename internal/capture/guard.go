@@ -102,9 +102,9 @@ func (a *allocation) reset(q *cl.Queue, filler byte) error {
 	return nil
 }
 
-// inspect has a problem for each guard that is not as reset left it.
-func (a *allocation) inspect(q *cl.Queue) ([]Problem, error) {
-	var problems []Problem
+// inspect has a finding for each guard that is not as reset left it.
+func (a *allocation) inspect(q *cl.Queue) ([]Finding, error) {
+	var findings []Finding
 	for side, zone := range a.zones() {
 		contents := make([]byte, zone[1])
 		if err := a.whole.Read(q, zone[0], contents); err != nil {
@@ -124,11 +124,11 @@ func (a *allocation) inspect(q *cl.Queue) ([]Problem, error) {
 		}
 		p := arg.outOfBounds(a.launch.Kernel, "wrote", elements[0])
 		if n := len(elements); n > 1 {
-			p.Message += fmt.Sprintf("; at least %d elements were written, up to %s[%d]", n, arg.Name, elements[n-1])
+			p.Summary += fmt.Sprintf("; at least %d elements were written, up to %s[%d]", n, arg.Name, elements[n-1])
 		}
-		problems = append(problems, p)
+		findings = append(findings, p)
 	}
-	return problems, nil
+	return findings, nil
 }
 
 // edge returns the argument that lies first in the allocation, or last.
@@ -157,13 +157,13 @@ func (a *Arg) element(at int64) int64 {
 	return at / stride
 }
 
-func (a *Arg) outOfBounds(kernel, verb string, element int64) Problem {
+func (a *Arg) outOfBounds(kernel, verb string, element int64) Finding {
 	n, unit := len(a.Data.Bytes)/a.stride(), "elements"
 	if n == 1 {
 		unit = "element"
 	}
-	return Problem{Cause: OutOfBounds, Argument: a.Name,
-		Message: fmt.Sprintf("kernel %s %s out of bounds: %s[%d], and %[3]s has %[5]d %s", kernel, verb, a.Name, element, n, unit)}
+	return Finding{Kind: OutOfBounds, Argument: a.Name,
+		Summary: fmt.Sprintf("kernel %s %s out of bounds: %s[%d], and %[3]s has %[5]d %s", kernel, verb, a.Name, element, n, unit)}
 }
 
 // A fault is an access that the processor or a simulator refused.
@@ -176,11 +176,11 @@ type fault struct {
 }
 
 // blame finds the argument that a fault is near.
-func (s *session) blame(f fault) Problem {
-	p := Problem{Cause: OutOfBounds, Message: fmt.Sprintf("kernel %s %s out of bounds, at an address near no buffer; "+
+func (s *session) blame(f fault) Finding {
+	p := Finding{Kind: OutOfBounds, Summary: fmt.Sprintf("kernel %s %s out of bounds, at an address near no buffer; "+
 		"suspect a wild index, a local or private array, or the driver", s.Kernel, f.verb)}
 	if f.lost {
-		p.Message = fmt.Sprintf("kernel %s went far out of bounds, or used a misaligned pointer", s.Kernel)
+		p.Summary = fmt.Sprintf("kernel %s went far out of bounds, or used a misaligned pointer", s.Kernel)
 		return p
 	}
 	for _, a := range s.allocations {
@@ -192,7 +192,7 @@ func (s *session) blame(f fault) Problem {
 	for _, arg := range s.Args {
 		if f.address < minGuard && (arg.Kind == Null || arg.Kind == Buffer && len(arg.Data.Bytes) == 0) {
 			p.Argument = arg.Name
-			p.Message = fmt.Sprintf("kernel %s %s out of bounds, through a null pointer; %s is null or empty", s.Kernel, f.verb, arg.Name)
+			p.Summary = fmt.Sprintf("kernel %s %s out of bounds, through a null pointer; %s is null or empty", s.Kernel, f.verb, arg.Name)
 			break
 		}
 	}
@@ -200,17 +200,17 @@ func (s *session) blame(f fault) Problem {
 }
 
 // inspect looks for the traces of a launch that strayed.
-func (s *session) inspect() ([]Problem, error) {
+func (s *session) inspect() ([]Finding, error) {
 	if !s.bare && s.queue.Device().Traits().Family == cl.Oclgrind {
 		return s.simulatorFindings()
 	}
-	var all []Problem
+	var all []Finding
 	for _, a := range s.allocations {
-		problems, err := a.inspect(s.queue)
+		findings, err := a.inspect(s.queue)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, problems...)
+		all = append(all, findings...)
 	}
 	return all, nil
 }

@@ -15,7 +15,7 @@ type repeater struct {
 	names [][]string
 }
 
-func (r repeater) repeat(times int) ([]Problem, error) {
+func (r repeater) repeat(times int) ([]Finding, error) {
 	first, err := r.launch(func(int) bool { return false })
 	for n := 2; n <= times && err == nil; n++ {
 		flip := n%2 == 0
@@ -23,8 +23,8 @@ func (r repeater) repeat(times int) ([]Problem, error) {
 		if results, err = r.launch(func(int) bool { return flip }); err != nil {
 			break
 		}
-		problems := r.tolerance.differences(r.Launch, results, first, Unstable, fmt.Sprintf("changed between launch 1 and launch %d", n))
-		if len(problems) == 0 {
+		findings := r.tolerance.differences(r.Launch, results, first, Unstable, fmt.Sprintf("changed between launch 1 and launch %d", n))
+		if len(findings) == 0 {
 			continue
 		}
 		if flip {
@@ -32,20 +32,20 @@ func (r repeater) repeat(times int) ([]Problem, error) {
 				return reads, err
 			}
 		}
-		return problems, nil
+		return findings, nil
 	}
 	return nil, err
 }
 
 // readsOutside finds the allocations whose guard zones decide the results. A race could pass
 // for that by chance, so the results must follow the guards to and fro, several times.
-func (r repeater) readsOutside(first []*Array) ([]Problem, error) {
+func (r repeater) readsOutside(first []*Array) ([]Finding, error) {
 	const rounds = 4
-	differences := func(got, want []*Array) []Problem { return r.tolerance.differences(r.Launch, got, want, "", "") }
-	var problems []Problem
+	differences := func(got, want []*Array) []Finding { return r.tolerance.differences(r.Launch, got, want, "", "") }
+	var findings []Finding
 	for g, names := range r.names {
 		var flipped []*Array
-		var effects []Problem
+		var effects []Finding
 		for round := range 2 * rounds {
 			results, err := r.launch(func(other int) bool { return other == g && round%2 == 0 })
 			if err != nil {
@@ -61,10 +61,10 @@ func (r repeater) readsOutside(first []*Array) ([]Problem, error) {
 			}
 		}
 		if len(effects) > 0 {
-			problems = append(problems, Problem{Cause: OutOfBounds, Argument: names[0], Message: fmt.Sprintf(
+			findings = append(findings, Finding{Kind: OutOfBounds, Argument: names[0], Summary: fmt.Sprintf(
 				"kernel %s read out of bounds: %s depends on the memory just outside %s",
 				r.Kernel, effects[0].Difference.First.place(effects[0].Argument), strings.Join(names, " and "))})
 		}
 	}
-	return problems, nil
+	return findings, nil
 }

@@ -41,14 +41,16 @@ type Options struct {
 type Run struct {
 	// Selector is "platform:device".
 	Selector string `json:"selector"`
-	Device   string `json:"device"`
+	Device   string `json:"name"`
 	// Reference is the device whose results these were compared with, if any.
 	Reference string `json:"reference,omitempty"`
 	// Time is the kernel's shortest.
 	Time time.Duration `json:"-"`
 	// Printed is the start of what the first launch wrote with printf.
 	Printed  string    `json:"printed,omitempty"`
-	Problems []Problem `json:"problems"`
+	Findings []Finding `json:"findings"`
+	// Unsupported says what the device lacks, if it could not take the launch. That is no fault.
+	Unsupported string `json:"unsupported,omitempty"`
 	// Results has an entry for each argument, nil for those that the kernel cannot write.
 	// It is nil itself if the kernel failed.
 	Results []*Array `json:"-"`
@@ -58,7 +60,7 @@ type Run struct {
 func Failed(runs []*Run) bool {
 	ran := false
 	for _, run := range runs {
-		if slices.ContainsFunc(run.Problems, func(p Problem) bool { return p.Cause != Unsupported }) {
+		if len(run.Findings) > 0 {
 			return true
 		}
 		ran = ran || run.Results != nil
@@ -73,7 +75,7 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 	switch {
 	case len(devices) == 0 || slices.Contains(devices, nil):
 		return nil, errors.New("a replay needs at least one device, and none may be nil")
-	case o.Repeats < 0 || o.Timeout < 0 || t.Absolute < 0 || t.Relative < 0 || math.IsNaN(t.Absolute+t.Relative):
+	case o.Repeats < 0 || o.Timeout < 0 || t.ATol < 0 || t.RTol < 0 || math.IsNaN(t.ATol+t.RTol):
 		return nil, errors.New("the repeats, the time limit and the tolerances cannot be negative or NaN")
 	}
 	path, remove, err := l.Stage(ctx)
@@ -90,7 +92,7 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 	var runs []*Run
 	for i, d := range devices {
 		order.Device, order.Log = selector(d), fmt.Sprint(path, ".log", i)
-		run := &Run{Selector: order.Device, Device: DeviceName(d), Problems: []Problem{}}
+		run := &Run{Selector: order.Device, Device: DeviceName(d), Findings: []Finding{}}
 		if err := run.perform(ctx, l, order, o); err != nil {
 			return nil, err
 		}
@@ -100,7 +102,7 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 			reference = run
 		default:
 			run.Reference = reference.Device
-			run.Problems = append(run.Problems, t.differences(l, run.Results, reference.Results, Differs, "differs from "+reference.Device)...)
+			run.Findings = append(run.Findings, t.differences(l, run.Results, reference.Results, Differs, "differs from "+reference.Device)...)
 		}
 		if runs = append(runs, run); o.Done != nil {
 			o.Done(run)
@@ -124,19 +126,19 @@ func (l *Launch) Stage(ctx context.Context) (path string, remove func(), err err
 	return path, remove, nil
 }
 
-// differences has a problem for each argument whose results differ.
-func (t Tolerance) differences(l *Launch, got, want []*Array, cause Cause, what string) []Problem {
-	var problems []Problem
+// differences has a finding for each argument whose results differ.
+func (t Tolerance) differences(l *Launch, got, want []*Array, kind FindingKind, what string) []Finding {
+	var findings []Finding
 	for i, a := range l.Args {
 		if got[i] == nil || want[i] == nil {
 			continue
 		}
 		if d := t.compare(got[i], want[i]); d != nil {
 			message := fmt.Sprintf("kernel %s: %s %s: %s", l.Kernel, a.Name, what, d.describe(a.Name))
-			problems = append(problems, Problem{cause, a.Name, message, d})
+			findings = append(findings, Finding{kind, a.Name, message, d})
 		}
 	}
-	return problems
+	return findings
 }
 
 // selector names a device to another process. A sub-device stands for the whole.
@@ -162,8 +164,8 @@ func (r *Run) perform(ctx context.Context, l *Launch, order order, o Options) er
 		Silence: cmp.Or(o.Timeout, DefaultTimeout), Env: []string{"OCLGRIND_LOG=" + order.Log}, Stdout: &printed, Stderr: o.Stderr,
 	}
 	err := replayJob.Run(ctx, order, options, func(n news) {
-		during = cmp.Or(n.Phase, during)
-		r.Problems = append(r.Problems, n.Problems...)
+		during, r.Unsupported = cmp.Or(n.Phase, during), cmp.Or(n.Unsupported, r.Unsupported)
+		r.Findings = append(r.Findings, n.Findings...)
 		if n.Time > 0 {
 			r.Time = min(cmp.Or(r.Time, n.Time), n.Time)
 		}
@@ -176,13 +178,13 @@ func (r *Run) perform(ctx context.Context, l *Launch, order order, o Options) er
 	})
 	if p := ending(err, during, l.Kernel); p != nil {
 		// A kernel that is known to have strayed explains whatever came after.
-		if !slices.ContainsFunc(r.Problems, Problem.spoilsResults) {
-			r.Problems = append(r.Problems, *p)
+		if !slices.ContainsFunc(r.Findings, Finding.spoilsResults) {
+			r.Findings = append(r.Findings, *p)
 		}
 	} else if err != nil {
 		return err
 	}
-	if r.Printed = printed.String(); !slices.ContainsFunc(r.Problems, Problem.spoilsResults) {
+	if r.Printed = printed.String(); r.Unsupported == "" && !slices.ContainsFunc(r.Findings, Finding.spoilsResults) {
 		r.Results = results
 	}
 	return nil

@@ -71,20 +71,20 @@ func replayOn(t *testing.T, d *cl.Device, l *Launch, o Options) *Run {
 	return runs[0]
 }
 
-func wantProblem(t *testing.T, run *Run, cause Cause, argument, text string) {
+func wantFinding(t *testing.T, run *Run, kind FindingKind, argument, text string) {
 	t.Helper()
-	t.Log(run.Problems)
-	if !Failed([]*Run{run}) || !slices.ContainsFunc(run.Problems, func(p Problem) bool {
-		return p.Cause == cause && p.Argument == argument && strings.Contains(p.Message, text)
+	t.Log(run.Findings)
+	if !Failed([]*Run{run}) || !slices.ContainsFunc(run.Findings, func(p Finding) bool {
+		return p.Kind == kind && p.Argument == argument && strings.Contains(p.Summary, text)
 	}) {
-		t.Errorf("got %+v, want %s of %q with %q", run.Problems, cause, argument, text)
+		t.Errorf("got %+v, want %s of %q with %q", run.Findings, kind, argument, text)
 	}
-	if (run.Results == nil) != (Problem{Cause: cause}).spoilsResults() {
-		t.Errorf("after %s the results are %v", cause, run.Results)
+	if (run.Results == nil) != (Finding{Kind: kind}).spoilsResults() {
+		t.Errorf("after %s the results are %v", kind, run.Results)
 	}
 }
 
-func TestKernelWithinBoundsHasNoProblem(t *testing.T) {
+func TestKernelWithinBoundsHasNoFinding(t *testing.T) {
 	run := replayOn(t, testDevice(t), stray(t, 0, 2), Options{})
 	if Failed([]*Run{run}) || run.Results[0] != nil || !slices.Equal(run.Results[1].Bytes, bytesOf[float32](4, 5, 1)) {
 		t.Errorf("got %+v", run)
@@ -102,7 +102,7 @@ func TestWriteNextToABufferNamesTheElement(t *testing.T) {
 			if c.how == 2 && d.Traits().Simulator {
 				verb = "read" // which comes first
 			}
-			wantProblem(t, run, OutOfBounds, "y", fmt.Sprintf("kernel stray %s out of bounds: y[%d], and y has 3 elements", verb, c.at))
+			wantFinding(t, run, OutOfBounds, "y", fmt.Sprintf("kernel stray %s out of bounds: y[%d], and y has 3 elements", verb, c.at))
 		})
 	}
 }
@@ -111,31 +111,31 @@ func TestFarWriteIsAFailureOfTheKernel(t *testing.T) {
 	d := testDevice(t)
 	if d.Traits().Kind != cl.CPU || runtime.GOOS != "linux" {
 		run := replayOn(t, d, stray(t, 0, 1<<34), Options{})
-		if t.Log(run.Problems); !Failed([]*Run{run}) || !strings.Contains(run.Problems[0].Message, "out of bounds") {
-			t.Errorf("got %+v", run.Problems)
+		if t.Log(run.Findings); !Failed([]*Run{run}) || !strings.Contains(run.Findings[0].Summary, "out of bounds") {
+			t.Errorf("got %+v", run.Findings)
 		}
 		return
 	}
 	// Without fences, a write at such a distance often lands in memory that is mapped.
 	for _, at := range []int64{100_000, -1 << 31} {
-		wantProblem(t, replayOn(t, d, stray(t, 0, at), Options{}), OutOfBounds, "y", fmt.Sprintf("out of bounds: y[%d]", at))
+		wantFinding(t, replayOn(t, d, stray(t, 0, at), Options{}), OutOfBounds, "y", fmt.Sprintf("out of bounds: y[%d]", at))
 	}
-	wantProblem(t, replayOn(t, d, stray(t, 0, 1<<58), Options{}), OutOfBounds, "", "kernel stray")
-	wantProblem(t, replayOn(t, d, stray(t, 5, 1), Options{}), OutOfBounds, "none", "null pointer")
+	wantFinding(t, replayOn(t, d, stray(t, 0, 1<<58), Options{}), OutOfBounds, "", "kernel stray")
+	wantFinding(t, replayOn(t, d, stray(t, 5, 1), Options{}), OutOfBounds, "none", "null pointer")
 }
 
 func TestReadNextToABufferNamesTheArgument(t *testing.T) {
-	wantProblem(t, replayOn(t, testDevice(t), stray(t, 3, 3), Options{}), OutOfBounds, "x", "kernel stray read out of bounds")
+	wantFinding(t, replayOn(t, testDevice(t), stray(t, 3, 3), Options{}), OutOfBounds, "x", "kernel stray read out of bounds")
 }
 
 func TestChangeOfAConstBufferIsReported(t *testing.T) {
-	wantProblem(t, replayOn(t, testDevice(t), stray(t, 4, 1), Options{}), OutOfBounds, "x", "changed x[1], which is read-only")
+	wantFinding(t, replayOn(t, testDevice(t), stray(t, 4, 1), Options{}), OutOfBounds, "x", "changed x[1], which is read-only")
 }
 
 func TestTypeOfAnotherSizeIsRefused(t *testing.T) {
 	l := stray(t, 0, 0)
 	l.Args[3].Bytes = bytesOf[int32](0)
-	wantProblem(t, replayOn(t, testDevice(t), l, Options{}), Build, "", "long at has 8 bytes here, and 4 in the launch")
+	wantFinding(t, replayOn(t, testDevice(t), l, Options{}), Build, "", "long at has 8 bytes here, and 4 in the launch")
 }
 
 func TestLongKernelIsStopped(t *testing.T) {
@@ -144,7 +144,7 @@ func TestLongKernelIsStopped(t *testing.T) {
 		t.Skip("a GPU may not let go of a kernel")
 	}
 	// On a busy machine the limit may pass at an earlier step.
-	wantProblem(t, replayOn(t, d, stray(t, 7, 1<<38), Options{Timeout: time.Second}), Timeout, "", "did not finish within 1s")
+	wantFinding(t, replayOn(t, d, stray(t, 7, 1<<38), Options{Timeout: time.Second}), Hang, "", "did not finish within 1s")
 }
 
 func TestRaceOnAGPUIsReported(t *testing.T) {
@@ -155,7 +155,7 @@ func TestRaceOnAGPUIsReported(t *testing.T) {
 	l := stray(t, 0, 0)
 	l.Kernel, l.Global, l.Local = "tickets", []int{1 << 20}, []int{64}
 	l.Args = []Arg{{Name: "next", Kind: Buffer, Data: arrayOf[int32](0)}, {Name: "order", Kind: Buffer, Data: arrayOf(make([]int32, 1<<20)...)}}
-	wantProblem(t, replayOn(t, d, l, Options{}), Unstable, "order", "order changed between launch 1 and launch")
+	wantFinding(t, replayOn(t, d, l, Options{}), Unstable, "order", "order changed between launch 1 and launch")
 }
 
 func TestRepeatsTellARaceFromAStrayRead(t *testing.T) {
@@ -163,7 +163,7 @@ func TestRepeatsTellARaceFromAStrayRead(t *testing.T) {
 	for name, c := range map[string]struct {
 		result    func(launch int, flipped func(int) bool) bool
 		tolerance float64
-		cause     Cause
+		kind      FindingKind
 		text      string
 	}{
 		"steady":       {result: func(int, func(int) bool) bool { return false }},
@@ -173,15 +173,15 @@ func TestRepeatsTellARaceFromAStrayRead(t *testing.T) {
 		"stray read":   {func(_ int, flipped func(int) bool) bool { return flipped(1) }, 0, OutOfBounds, "out[1] depends on the memory just outside b"},
 	} {
 		launches := 0
-		problems, err := repeater{l, Tolerance{Absolute: c.tolerance}, func(flipped func(int) bool) ([]*Array, error) {
+		findings, err := repeater{l, Tolerance{ATol: c.tolerance}, func(flipped func(int) bool) ([]*Array, error) {
 			if launches++; c.result(launches, flipped) {
 				return []*Array{arrayOf[int32](0, 2)}, nil
 			}
 			return []*Array{arrayOf[int32](0, 1)}, nil
 		}, [][]string{{"a"}, {"b"}}}.repeat(3)
-		if err != nil || len(problems) != min(len(c.cause), 1) ||
-			c.cause != "" && (problems[0].Cause != c.cause || !strings.Contains(problems[0].Message, c.text)) {
-			t.Errorf("%s: got %+v, %v", name, problems, err)
+		if err != nil || len(findings) != min(len(c.kind), 1) ||
+			c.kind != "" && (findings[0].Kind != c.kind || !strings.Contains(findings[0].Summary, c.text)) {
+			t.Errorf("%s: got %+v, %v", name, findings, err)
 		}
 	}
 }
@@ -192,14 +192,14 @@ func TestCrashIsTheKernelsOnlyOnceItRuns(t *testing.T) {
 		running:  "kernel k crashed with SIGSEGV (segmentation violation); it probably went out of bounds, which Oclgrind can locate",
 		building: "the driver crashed with SIGSEGV (segmentation violation) while building",
 	} {
-		if got := ending(crash, during, "k"); *got != (Problem{Cause: Crash, Message: want}) {
+		if got := ending(crash, during, "k"); *got != (Finding{Kind: Crash, Summary: want}) {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
 }
 
 func TestUnsupportedFailsOnlyIfNothingRan(t *testing.T) {
-	lacking, good := &Run{Problems: []Problem{{Cause: Unsupported}}}, &Run{Results: []*Array{}}
+	lacking, good := &Run{Unsupported: "no images"}, &Run{Results: []*Array{}}
 	if Failed([]*Run{lacking, good}) || !Failed([]*Run{lacking}) {
 		t.Error("wrong verdict")
 	}

@@ -24,10 +24,11 @@ type order struct {
 
 // news is a child's message. Each one restarts the time limit.
 type news struct {
-	Phase    phase
-	Problems []Problem
-	Time     time.Duration
-	Piece    *piece
+	Phase       phase
+	Findings    []Finding
+	Unsupported string
+	Time        time.Duration
+	Piece       *piece
 }
 
 // A piece is a part of an argument's result.
@@ -73,25 +74,25 @@ func replayHere(ctx context.Context, o order, send func(news)) error {
 		return err
 	}
 	if err = s.prepare(); err == nil {
-		var problems []Problem
-		problems, err = repeater{l, o.Tolerance, s.launch, s.namesOfAllocations()}.repeat(o.Repeats)
-		send(news{Problems: problems})
+		var findings []Finding
+		findings, err = repeater{l, o.Tolerance, s.launch, s.namesOfAllocations()}.repeat(o.Repeats)
+		send(news{Findings: findings})
 	}
 	if stray, ok := errors.AsType[strayed](err); ok {
-		send(news{Problems: stray})
+		send(news{Findings: stray})
 		return nil
 	}
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, cl.MisalignedSubBufferOffset) {
-		send(news{Problems: []Problem{{Cause: Unsupported, Message: err.Error()}}})
+		send(news{Unsupported: err.Error()})
 		return nil
 	}
 	return err
 }
 
 // strayed is the error of a launch that went where it must not.
-type strayed []Problem
+type strayed []Finding
 
-func (s strayed) Error() string { return s[0].Message }
+func (s strayed) Error() string { return s[0].Summary }
 
 // OpenQueue returns a queue that times its commands, in a context of its own.
 func OpenQueue(selector string) (*cl.Queue, error) {
@@ -106,20 +107,29 @@ func OpenQueue(selector string) (*cl.Queue, error) {
 	return c.NewQueue(nil, cl.Profiling)
 }
 
-// Perform builds, uploads, launches once and downloads, as an ordinary program would. It is
-// for a child that profiles a launch which Replay has passed.
-func Perform(q *cl.Queue, l *Launch) error {
+// Rehearse makes a launch ready and runs it once, since a first launch pays for much that later
+// ones do not. The function that it returns builds, uploads, launches and downloads as an ordinary
+// program would. It is for a child that profiles a launch which Replay has passed.
+func Rehearse(q *cl.Queue, l *Launch) (perform func() error, err error) {
 	s := &session{Launch: l, send: func(news) {}, queue: q, bare: true}
-	if err := s.prepare(cl.NoCache()); err != nil {
+	launch := func() error {
+		_, err := s.launch(func(int) bool { return false })
 		return err
 	}
-	_, err := s.launch(func(int) bool { return false })
-	return err
+	if err := s.prepare(); err != nil {
+		return nil, err
+	}
+	return func() error {
+		if _, err := q.Context().Build(l.Source, cl.NoCache(), cl.Flags(l.Flags...)); err != nil {
+			return err
+		}
+		return launch()
+	}, launch()
 }
 
-func (s *session) prepare(options ...cl.BuildOption) error {
+func (s *session) prepare() error {
 	s.send(news{Phase: building})
-	program, err := s.queue.Context().Build(s.Source, append(options, cl.Flags(s.Flags...))...)
+	program, err := s.queue.Context().Build(s.Source, cl.Flags(s.Flags...))
 	if err != nil {
 		return err
 	}
@@ -231,10 +241,10 @@ func (s *session) launch(flipped func(allocation int) bool) ([]*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if problems, err := s.inspect(); err != nil {
+	if findings, err := s.inspect(); err != nil {
 		return nil, err
-	} else if len(problems) > 0 {
-		return nil, strayed(problems)
+	} else if len(findings) > 0 {
+		return nil, strayed(findings)
 	}
 	return s.download()
 }
@@ -285,14 +295,14 @@ func (s *session) stopped(err error) error {
 	if !ok || !slices.Contains([]cl.Status{cl.OutOfResources, cl.InvalidCommandQueue, nvidiaIllegalAddress}, e.Status) {
 		return fmt.Errorf("kernel %s: %w", s.Kernel, err)
 	}
-	return strayed{{Cause: OutOfBounds, Message: fmt.Sprintf("the device stopped kernel %s with %v: it probably went far out of bounds; "+
+	return strayed{{Kind: OutOfBounds, Summary: fmt.Sprintf("the device stopped kernel %s with %v: it probably went far out of bounds; "+
 		"a driver for the CPU can tell of which argument", s.Kernel, e.Status)}}
 }
 
 // download reads what the kernel can write, and checks that it left the other buffers alone.
 func (s *session) download() ([]*Array, error) {
 	results := make([]*Array, len(s.Args))
-	var problems []Problem
+	var findings []Finding
 	for i := range s.Args {
 		a := &s.Args[i]
 		output := writable(s.params[i])
@@ -313,13 +323,13 @@ func (s *session) download() ([]*Array, error) {
 			result.clearFourthLanes(s.params[i].Type, a.Size)
 			results[i] = result
 		} else if at := firstDifference(result.Bytes, a.Data.Bytes); at >= 0 {
-			problems = append(problems, Problem{Cause: OutOfBounds, Argument: a.Name, Message: fmt.Sprintf(
+			findings = append(findings, Finding{Kind: OutOfBounds, Argument: a.Name, Summary: fmt.Sprintf(
 				"kernel %s changed %s[%d], which is read-only: it wrote far out of the bounds of another argument, or cast const away",
 				s.Kernel, a.Name, at/a.stride())})
 		}
 	}
-	if len(problems) > 0 {
-		return nil, strayed(problems)
+	if len(findings) > 0 {
+		return nil, strayed(findings)
 	}
 	for i, result := range results {
 		for at := 0; s.launches == 1 && result != nil && (at == 0 || at < len(result.Bytes)); at += pieceBytes {

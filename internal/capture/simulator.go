@@ -20,7 +20,7 @@ var (
 )
 
 // simulatorFindings reads Oclgrind's log, and returns the first finding of each sort.
-func (s *session) simulatorFindings() ([]Problem, error) {
+func (s *session) simulatorFindings() ([]Finding, error) {
 	log, err := os.ReadFile(s.order.Log)
 	if err != nil || strings.TrimSpace(string(log)) == "" {
 		return nil, err
@@ -28,27 +28,27 @@ func (s *session) simulatorFindings() ([]Problem, error) {
 	if err := s.findAddresses(); err != nil {
 		return nil, err
 	}
-	var problems []Problem
-	for finding := range strings.SplitSeq(string(log), "\n\n") {
-		if finding = strings.TrimLeft(finding, "\n"); finding == "" || finding[0] == '\t' || strings.HasPrefix(finding, "Oclgrind:") {
+	var findings []Finding
+	for entry := range strings.SplitSeq(string(log), "\n\n") {
+		if entry = strings.TrimLeft(entry, "\n"); entry == "" || entry[0] == '\t' || strings.HasPrefix(entry, "Oclgrind:") {
 			continue
 		}
-		headline, _, _ := strings.Cut(finding, "\n")
-		p := Problem{Cause: Simulator, Message: "kernel " + s.Kernel + ": " + headline}
+		headline, _, _ := strings.Cut(entry, "\n")
+		p := Finding{Kind: Simulator, Summary: "kernel " + s.Kernel + ": " + headline}
 		if m := invalidAccess.FindStringSubmatch(headline); m != nil {
 			address, _ := strconv.ParseUint(m[2], 16, 64) // the pattern admits only a number
 			p = s.blame(fault{verb: strings.Replace(m[1], "write", "wrote", 1), address: address})
 		} else if strings.HasPrefix(headline, "Invalid read") || strings.HasPrefix(headline, "Invalid write") {
-			p.Cause = OutOfBounds
+			p.Kind = OutOfBounds
 		}
-		if m := sourceLine.FindStringSubmatch(finding); m != nil {
-			p.Message += " (line " + m[1] + ")"
+		if m := sourceLine.FindStringSubmatch(entry); m != nil {
+			p.Summary += " (line " + m[1] + ")"
 		}
-		if !slices.ContainsFunc(problems, func(q Problem) bool { return q.Cause == p.Cause && q.Argument == p.Argument }) {
-			problems = append(problems, p)
+		if !slices.ContainsFunc(findings, func(q Finding) bool { return q.Kind == p.Kind && q.Argument == p.Argument }) {
+			findings = append(findings, p)
 		}
 	}
-	return problems, nil
+	return findings, nil
 }
 
 func (s *session) findAddresses() error {
