@@ -178,7 +178,6 @@ func (s sweep) verify(cases []sweepCase) []error {
 	for _, i := range large {
 		one(i)
 	}
-	s.dev.Trim()
 	runtime.GC()
 	return errs
 }

@@ -30,7 +30,7 @@ from timing import Times, median_ms
 PLAIN = "Go"
 RANDOM_MEANS = {"uniform": 0.5, "normal": 0.0}
 # The portable tier would repeat these.
-UNTUNED = {"mandelbrot-c", "nbody-c", "first-result", "later-result"}
+UNTUNED = {"mandelbrot", "mandelbrot-c", "nbody", "nbody-c", "first-result", "later-result"}
 CHECKED_LOG2N = 16
 START = time.monotonic()
 FAILURES: list[str] = []

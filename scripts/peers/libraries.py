@@ -1,6 +1,7 @@
 """The workloads of `clove bench`, as users of other libraries write them."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Work = Callable[[], Any]
+PARTS = 256
 
 
 @dataclass
@@ -24,10 +26,19 @@ class Data:
 
     @classmethod
     def random(cls, log2n: int) -> "Data":
-        n, rng = 1 << log2n, np.random.default_rng(1)
-        keys = rng.integers(-(2**31), 2**31, n, np.int32)
-        x, y = rng.random(n, np.float32), rng.random(n, np.float32)
-        return cls(x, y, keys & np.int32(255), keys, 1 << (log2n // 2), 1 << max(log2n // 2 - 2, 1))
+        x, y = (np.empty(1 << log2n, np.float32) for _ in range(2))
+        bins, keys = (np.empty(1 << log2n, np.int32) for _ in range(2))
+
+        def fill(part: int) -> None:
+            rng, own = np.random.default_rng(part), slice(part * x.size // PARTS, (part + 1) * x.size // PARTS)
+            rng.random(out=x[own], dtype=np.float32)
+            rng.random(out=y[own], dtype=np.float32)
+            keys[own] = rng.integers(-(2**31), 2**31, x[own].size, np.int32)
+            bins[own] = keys[own] & 255
+
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(fill, range(PARTS)))
+        return cls(x, y, bins, keys, 1 << (log2n // 2), 1 << max(log2n // 2 - 2, 1))
 
 
 @dataclass
