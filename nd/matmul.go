@@ -54,9 +54,11 @@ func MatMul(a, b Value) Expr {
 	return matrixProduct(graph.Cast(x.node, t), graph.Cast(y.node, t), batch).Reshape(shape...)
 }
 
-// fewProducts is the most elements that a matrix of the result may have and still be too small
-// for a tile.
-const fewProducts = 32
+// worthTiles reports whether a product's matrices are large enough for a tile. Over a long depth
+// smaller ones are, because a reduction reads the operands again for each element.
+func worthTiles(rows, depth, columns int) bool {
+	return rows > 1 && columns > 1 && (rows*columns > 32 || rows*columns > 16 && depth >= 4096)
+}
 
 // matrixProduct multiplies batches of matrices, none empty, of one type. The caller shapes
 // the result.
@@ -69,7 +71,7 @@ func matrixProduct(a, b *graph.Node, batch []int) Expr {
 		}
 	}
 	rows := a.Shape[len(a.Shape)-2]
-	if rows > 1 && columns > 1 && rows*columns > fewProducts {
+	if worthTiles(rows, depth, columns) {
 		return Expr{node: graph.MatrixProduct(a, b, batch)}
 	}
 	// With a vector nothing is read twice, so tiles gain nothing. A reduction reads the

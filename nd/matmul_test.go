@@ -99,6 +99,7 @@ func TestMatMulOfEveryType(t *testing.T) {
 			checkMatMul(t, matrices(t, dtype, 19, 37), matrices(t, dtype, 37, 21), 19, 21)
 			checkMatMul(t, matrices(t, dtype, 9, 600), matrices(t, dtype, 600, 8), 9, 8)
 			checkMatMul(t, matrices(t, dtype, 20, 132).T(), matrices(t, dtype, 136, 20).T(), 132, 136)
+			checkMatMul(t, matrices(t, dtype, 130, 20), matrices(t, dtype, 20, 8), 130, 8)
 			checkMatMul(t, matrices(t, dtype, 19, 37), matrices(t, dtype, 37), 19)
 			checkMatMul(t, matrices(t, dtype, 37), matrices(t, dtype, 37, 21), 21)
 		})
@@ -138,6 +139,20 @@ func TestMatMulShapesAreNumPys(t *testing.T) {
 	}
 }
 
+func TestMatMulOfManySmallMatrices(t *testing.T) {
+	needEveryWay(t)
+	batch := scaled(ndtest.Device(t), 2200, 17)
+	checkMatMul(t, matrices(t, nd.Float64, batch, 17, 3), matrices(t, nd.Float64, batch, 3, 18), batch, 17, 18)
+}
+
+func TestMatMulOfALongDepthAndASmallResult(t *testing.T) {
+	needEveryWay(t)
+	depth := scaled(ndtest.Device(t), 70_001, 4096)
+	for _, dtype := range []nd.DType{nd.Float32, nd.Complex128} {
+		checkMatMul(t, matrices(t, dtype, depth, 4).T(), matrices(t, dtype, depth, 5), 4, 5)
+	}
+}
+
 func TestMatMulOfAnyViews(t *testing.T) {
 	needEveryWay(t)
 	a, b := matrices(t, nd.Float32, 40, 40), matrices(t, nd.Float32, 41, 40)
@@ -161,6 +176,22 @@ func TestMatMulOfAnyViews(t *testing.T) {
 		rows, depth, columns := length.Draw(r, "rows"), length.Draw(r, "depth"), length.Draw(r, "columns")
 		checkMatMul(t, view(r, rows, depth), view(r, depth, columns), rows, columns)
 	})
+}
+
+// Some GPUs have a kernel for float16 alone, which copies whole chunks where it can.
+func TestMatMulOfFloat16InEveryLayout(t *testing.T) {
+	needEveryWay(t)
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("too large for a simulator")
+	}
+	for _, c := range [][3]int{{136, 104, 264}, {128, 8, 8}, {129, 33, 127}, {40, 1032, 32}, {33, 777, 35}} {
+		rows, depth, columns := c[0], c[1], c[2]
+		a, b := matrices(t, nd.Float16, 2, rows, depth), matrices(t, nd.Float16, 2, depth, columns)
+		at, bt := matrices(t, nd.Float16, depth, rows).T(), matrices(t, nd.Float16, columns, depth).T()
+		checkMatMul(t, a, b, 2, rows, columns)
+		checkMatMul(t, at, bt, rows, columns)
+		checkMatMul(t, at.Slice("::-1"), matrices(t, nd.Float16, depth, 2*columns).Slice("::-1, ::2"), rows, columns)
+	}
 }
 
 func TestMatMulCopiesNoView(t *testing.T) {

@@ -2,6 +2,7 @@ package nd_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -195,18 +196,17 @@ func TestSortTakesOneMoreCopyAndStoresNoInput(t *testing.T) {
 		for _, l := range []struct{ rows, columns, axis int }{
 			{1, n, 1}, {n / 2304, 2304, 1}, {n / 2, 2, 0}, {n / 9, 9, 0}, {n / 512, 512, 0}, {2304, n / 2304, 0},
 		} {
-			// Memory is taken for every pass, so keys that need few serve as well.
-			dev, size := ndtest.Open(t), l.rows*l.columns
-			x := nd.BitwiseAnd(nd.Arange(nd.Int32, 0, size, 1), 1).AsType(c.dtype).Reshape(l.rows, l.columns)
-			if _, err := nd.EvalAll(t.Context(), dev, c.sort(x, nd.Axis(l.axis))...); err != nil {
-				t.Fatal(err)
-			}
-			if extra := int(dev.Stats().Peak) - size*c.result; extra > size*c.copy*105/100 {
-				t.Errorf("%s of %v %+v took %.2f copies besides its result", c.name, c.dtype, l, float64(extra)/float64(size*c.copy))
-			}
-			if err := dev.Close(); err != nil {
-				t.Fatal(err)
-			}
+			t.Run(fmt.Sprintf("%s of %v/%dx%d", c.name, c.dtype, l.rows, l.columns), func(t *testing.T) {
+				// Memory is taken for every pass, so keys that need few serve as well.
+				dev, size := ndtest.Open(t), l.rows*l.columns
+				x := nd.BitwiseAnd(nd.Arange(nd.Int32, 0, size, 1), 1).AsType(c.dtype).Reshape(l.rows, l.columns)
+				if _, err := nd.EvalAll(t.Context(), dev, c.sort(x, nd.Axis(l.axis))...); err != nil {
+					t.Fatal(err)
+				}
+				if extra := int(dev.Stats().Peak) - size*c.result; extra > size*c.copy*105/100 {
+					t.Errorf("it took %.2f copies besides its result", float64(extra)/float64(size*c.copy))
+				}
+			})
 		}
 	}
 }

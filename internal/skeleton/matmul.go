@@ -26,10 +26,11 @@ type matMulTuning struct {
 	// addresses take more registers.
 	narrow tilings
 	// tensor, if set, serves float64 and complex128 on a chip that has the instruction
-	// mma.m16n8k4 for them.
+	// mma.m16n8k4 for them. Such a chip also takes float16 in the [halfTiling].
 	tensor tilings
-	// groupsPerUnit is how many groups it takes to keep one unit busy.
-	groupsPerUnit int
+	// groupsPerUnit is how many groups it takes to keep one unit busy. Groups of fewer than
+	// small work-items, which thin matrices get, need to come to smallPerUnit of those.
+	groupsPerUnit, small, smallPerUnit int
 	// slice is the least depth that is worth a group of its own.
 	slice int
 }
@@ -41,7 +42,7 @@ var matMulTunings = []tuned[matMulTuning]{
 	}},
 	{tier: GPU, values: matMulTuning{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, slice: 256,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, slice: 256,
 	}},
 	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
 	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
@@ -50,11 +51,14 @@ var matMulTunings = []tuned[matMulTuning]{
 
 var hopperTensors = tilings{1: {64, 64, 16, 4, 8}, 2: {64, 64, 8, 4, 8}}
 
+// halfTiling is that of matmul_half.cl.
+var halfTiling = tiling{128, 128, 32, 16, 8}
+
 func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
-		tensor:  tensor, groupsPerUnit: 2, slice: 256,
+		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, slice: 256,
 	}
 }
 
@@ -104,38 +108,46 @@ type MatMul struct {
 	spec MatMulSpec
 	// Where tiles are few, each has several slices of the depth, a span long.
 	tiles, slices, span int
+	// chain is the most slices that one work-item adds up sooner than a second kernel starts.
+	chain int
 }
 
 // NewMatMul compiles a matrix product.
 func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 	target := c.Target()
 	tuning := tune(target, matMulTunings)
-	busy := tuning.groupsPerUnit * target.Units
-	m := &MatMul{spec: spec}
+	m := &MatMul{spec: spec, chain: 128}
 	tensor := tuning.tensor != tilings{} && spec.Type.Real() == graph.Float64
 	if tensor {
 		tuning.tilings = tuning.tensor
 	}
-	if wide := spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns); !wide && tuning.narrow != (tilings{}) {
+	if wide := spec.Type.Size() >= 4 && spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns); !wide && tuning.narrow != (tilings{}) {
 		tuning.tilings = tuning.narrow
 	}
+	// The tensor cores repay a tile that is mostly empty, but not one that is nearly so.
+	half := tuning.tensor != tilings{} && spec.Type == graph.Float16 && min(spec.Rows, 128)*min(spec.Columns, 128) >= 1024
 	for limit := target.GroupSize; ; limit = m.group {
-		t := tuning.tilings[log2(spec.sumBytes()/4)]
-		if target.Tier != CPU {
+		t, file, least := tuning.tilings[log2(spec.sumBytes()/4)], tierFile("matmul", target), 4
+		if half && limit >= halfTiling.group() {
+			t, file, least = halfTiling, "matmul_half.cl", 2
+		} else if target.Tier != CPU {
 			if t = spec.fit(t, limit, target); t.group() > limit || spec.localBytes(t) > target.LocalBytes {
 				return nil, fmt.Errorf("%s has too little local memory for a matrix product", target.Name)
 			}
 		}
 		m.tiles = spec.tiles(t)
+		busy := tuning.groupsPerUnit * target.Units
+		if t.group() < tuning.small {
+			busy = tuning.smallPerUnit / max(t.group(), 32) * target.Units
+		}
 		m.slices = max(min(busy/m.tiles, spec.Depth/tuning.slice), 1)
 		m.span = divideUp(divideUp(spec.Depth, m.slices), t.depth) * t.depth
 		m.slices = divideUp(spec.Depth, m.span)
-		values := spec.defines(t)
+		values := spec.defines(t, spec.Type.Size() >= least)
 		values["SLICED"] = bit(m.slices > 1)
 		values["TENSOR"] = bit(tensor && t.suitsTensors())
 		var err error
-		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", tierFile("matmul", target)},
-			"clove_matmul", "clove_matmul_finish")
+		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, "clove_matmul", "clove_matmul_finish")
 		if err != nil || m.group == t.group() {
 			return m, err
 		}
@@ -154,7 +166,7 @@ func (spec MatMulSpec) wide(f Factor, lines int) bool {
 		length = spec.Depth
 	}
 	along, across := f.steps()
-	return size >= 4 && f.Aligned && along == size && across%16 == 0 && length*size%16 == 0
+	return f.Aligned && along == size && across%16 == 0 && length*size%16 == 0
 }
 
 func (spec MatMulSpec) tiles(t tiling) int {
@@ -162,7 +174,7 @@ func (spec MatMulSpec) tiles(t tiling) int {
 }
 
 func (spec MatMulSpec) localBytes(t tiling) int {
-	return 2 * t.depth * ((t.rows+t.columns)*spec.sumBytes() + 64)
+	return 2 * t.depth * ((t.rows+t.columns)*spec.sumBytes() + 72)
 }
 
 // fit shrinks a GPU's tiling to the matrices, to the device's limits, and until there
@@ -187,8 +199,19 @@ func (spec MatMulSpec) fit(t tiling, groupLimit int, target Target) tiling {
 	for t.columns > 16 && t.columns/2 >= spec.Columns {
 		halve(&t.columns, &t.eachColumns)
 	}
+	// A tall product with a few columns wastes less in a tile of 8, as long as a warp's worth of
+	// work-items is left.
+	if spec.Columns <= 8 && t.columns == 16 && t.rows >= 64 {
+		if halve(&t.columns, &t.eachColumns); t.group() < 32 {
+			t.eachRows = max(t.eachRows/2, run)
+		}
+	}
 	for t.rows*t.columns > 64*64 && spec.tiles(t) < target.Units {
 		halveLonger()
+	}
+	// Where tiles abound, a share of under 4 by 4 spends its time on reading local memory.
+	if target.Tier == GPU && spec.sumBytes() == 8 && t.rows*t.columns >= 32*32 && spec.tiles(t) >= 16*target.Units {
+		t.eachRows, t.eachColumns = max(t.eachRows, 4), max(t.eachColumns, 4)
 	}
 	for max(t.rows, t.columns) > run && (t.group() > groupLimit || spec.localBytes(t) > target.LocalBytes) {
 		halveLonger()
@@ -196,18 +219,19 @@ func (spec MatMulSpec) fit(t tiling, groupLimit int, target Target) tiling {
 	return t
 }
 
-func (spec MatMulSpec) defines(t tiling) defines {
+// defines takes whether the kernel can move elements of this size in runs.
+func (spec MatMulSpec) defines(t tiling, runs bool) defines {
 	size := spec.Type.Size()
 	values := defines{
 		"FLOATING": bit(spec.Type.Real().IsFloat()), "LOGICAL": bit(spec.Type == graph.Bool),
 		"PARTS": spec.parts(), "PART_BYTES": size / spec.parts(),
 		"TILE_ROWS": t.rows, "TILE_COLUMNS": t.columns, "DEPTH": t.depth,
 		"EACH_ROWS": t.eachRows, "EACH_COLUMNS": t.eachColumns,
-		"RESULT_WIDE": bit(size >= 4 && spec.Columns*size%16 == 0),
+		"RESULT_WIDE": bit(runs && spec.Columns*size%16 == 0),
 	}
 	describe := func(side string, f Factor, lines int) {
 		along, _ := f.steps()
-		values[side+"_DEEP"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.deep()), bit(along == size), bit(spec.wide(f, lines))
+		values[side+"_DEEP"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.deep()), bit(along == size), bit(runs && spec.wide(f, lines))
 	}
 	describe("LEFT", spec.Left, spec.Rows)
 	describe("RIGHT", spec.Right, spec.Columns)
@@ -231,6 +255,17 @@ func (m *MatMul) Run(q Queue) error {
 		return err
 	}
 	count := spec.Rows * spec.Columns * spec.parts()
-	return q.Launch(m.kernels[1], divideUp(spec.Batches*count, m.group), m.group,
-		Args{number(spec.Batches * count), number(count), number(m.slices), partials})
+	finish := func(gap, run int) error {
+		total := spec.Batches * count
+		return q.Launch(m.kernels[1], divideUp(total*divideUp(m.slices, run), m.group), m.group,
+			Args{number(total), number(count), number(m.slices), number(gap), number(run), partials})
+	}
+	if m.slices <= m.chain {
+		return finish(1, m.slices)
+	}
+	run := 1 << ((log2(ceilPower(m.slices)) + 1) / 2)
+	if err := finish(1, run); err != nil {
+		return err
+	}
+	return finish(run, m.slices)
 }

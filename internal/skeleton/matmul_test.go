@@ -1,6 +1,7 @@
 package skeleton
 
 import (
+	"cmp"
 	_ "embed"
 	"math/rand/v2"
 	"testing"
@@ -16,6 +17,8 @@ type productCase struct {
 	rows, depth, columns      int
 	leftFlipped, rightFlipped bool
 	offset                    int
+	// chain, unless it is 0, replaces the product's own.
+	chain int
 }
 
 func (r *sortRig) checkProduct(c productCase) {
@@ -43,6 +46,7 @@ func (r *sortRig) checkProduct(c productCase) {
 		Batches: batches, Rows: c.rows, Columns: c.columns, Depth: c.depth, Left: left, Right: right,
 	})
 	r.check(err)
+	m.chain = cmp.Or(c.chain, m.chain)
 	out := upload(r, make([]float32, batches*c.rows*c.columns))
 	r.bind(upload(r, a).Bytes(), upload(r, b).Bytes(), out.Bytes(), 4*c.offset, 4*apart)
 	r.check(m.Run(r))
@@ -65,15 +69,19 @@ func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 	} else {
 		rig.checkProduct(productCase{rows: 132, depth: 20, columns: 68})
 	}
+	if rig.slow || rig.full {
+		rig.checkProduct(productCase{rows: 65, depth: 3, columns: 7})
+	}
 	if !rig.full {
 		return
 	}
+	rig.checkProduct(productCase{rows: 260, depth: 36, columns: 8})
 	for i, side := range []int{1, 15, 16, 17, 64, 95, 96, 97, 127, 128, 129, 256, 257} {
 		for j, depth := range []int{1, 8, 17, 128, 129} {
 			if rig.slow && (side > 129 || j != i%3) {
 				continue
 			}
-			rig.checkProduct(productCase{side, depth, side, (i+j)%2 == 1, (i+j)%4 >= 2, bit(j == 3 && i%2 == 1)})
+			rig.checkProduct(productCase{side, depth, side, (i+j)%2 == 1, (i+j)%4 >= 2, bit(j == 3 && i%2 == 1), 0})
 		}
 	}
 }
@@ -81,8 +89,10 @@ func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 func TestMatMulSharesALongDepthAmongGroups(t *testing.T) {
 	rig := newSortRig(t, 256)
 	rig.target.Units, rig.target.GroupSize = 8, 4
-	depth := 2*tune(rig.target, matMulTunings).slice + 3
-	rig.checkProduct(productCase{rows: 3, depth: depth, columns: 5, leftFlipped: true, rightFlipped: true, offset: 1})
+	depth := 5*tune(rig.target, matMulTunings).slice + 3
+	for chain := range 2 {
+		rig.checkProduct(productCase{rows: 3, depth: depth, columns: 5, leftFlipped: true, rightFlipped: true, offset: 1, chain: 2 * chain})
+	}
 }
 
 func TestMatMulFitsASmallDevice(t *testing.T) {

@@ -80,13 +80,17 @@ CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clo
     return task;
 }
 
-// Adds up the slices, in order. A product has `count` parts of elements.
-CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong slices, const global clove_real* partials) {
-    const ulong i = get_global_id(0);
-    if (i >= total) return;
-    partials += i / count * count * slices + i % count;
+// Adds up slices that are a `gap` apart, in order, `run` of them at a time. A product has `count`
+// parts of elements. If there are several runs, each one's sum replaces its first slice.
+CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong slices, ulong gap, ulong run,
+                                 global clove_real* partials) {
+    const ulong i = get_global_id(0) % total, start = get_global_id(0) / total * run;
+    if (start >= slices) return;
+    partials += (i / count * slices + start) * count + i % count;
+    const uint end = min(run, slices - start);
     clove_real sum = partials[0];
 #pragma unroll 8
-    for (uint slice = 1; slice < (uint)slices; slice++) sum = CLOVE_ADD(sum, partials[slice * count]);
-    clove_put(clove_result(CLOVE_ARGS), i, sum);
+    for (uint slice = gap; slice < end; slice += gap) sum = CLOVE_ADD(sum, partials[slice * count]);
+    if (run < slices) partials[0] = sum;
+    else clove_put(clove_result(CLOVE_ARGS), i, sum);
 }

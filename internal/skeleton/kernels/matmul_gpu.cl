@@ -63,9 +63,12 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_DEPTH_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_NTH(SIDE, j) % CLOVE_DEPTH : CLOVE_NTH(SIDE, j) / CLOVE_##SIDE##_LINES)
 // Padding spreads accesses to several depths over the banks.
 #define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + (CLOVE_TENSOR ? 2 : CLOVE_##SIDE##_DEEP))
+// A deep operand is stashed at more depths at once than padding can spread, so later ones shift.
+#define CLOVE_SHIFT(SIDE, k) (!CLOVE_##SIDE##_DEEP ? 0 : CLOVE_TENSOR ? (k) / 4 : (k) / 8 * 2)
+#define CLOVE_AT_DEPTH(SIDE, side, k) (side##_slabs[slab] + (k) * CLOVE_PITCH(SIDE) + CLOVE_SHIFT(SIDE, k))
 
 #define CLOVE_OPERAND(SIDE, side, first_line, lines)                                     \
-    local clove_packed side##_slabs[2][CLOVE_DEPTH][CLOVE_PITCH(SIDE)];                  \
+    local clove_packed side##_slabs[2][CLOVE_DEPTH * CLOVE_PITCH(SIDE) + CLOVE_SHIFT(SIDE, CLOVE_DEPTH - 1)]; \
     const global uchar* side##_places[CLOVE_READS(SIDE)];                                \
     clove_real side##_fetched[CLOVE_READS(SIDE)][CLOVE_READ(SIDE)][CLOVE_PARTS];         \
     CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                   \
@@ -89,9 +92,10 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
     CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
         const uint line = CLOVE_LINE_OF(SIDE, j), k = CLOVE_DEPTH_OF(SIDE, j);                                \
         if (CLOVE_##SIDE##_WIDE && !CLOVE_##SIDE##_DEEP)                                                      \
-            side##_slabs[slab][k][line / CLOVE_RUN] = clove_pack(side##_fetched[j]);                          \
+            CLOVE_AT_DEPTH(SIDE, side, k)[line / CLOVE_RUN] = clove_pack(side##_fetched[j]);                  \
         else CLOVE_EACH(e, CLOVE_READ(SIDE)) CLOVE_EACH(p, CLOVE_PARTS)                                       \
-            ((local clove_real*)side##_slabs[slab][k + e])[line * CLOVE_PARTS + p] = side##_fetched[j][e][p]; \
+            ((local clove_real*)(CLOVE_AT_DEPTH(SIDE, side, k) + e * CLOVE_PITCH(SIDE)))[line * CLOVE_PARTS + p] = \
+                side##_fetched[j][e][p];                                                                      \
     }
 
 // Where a work-item's row or column with a number is in the tile.
@@ -99,7 +103,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_COLUMN(x, j) (((x) + (j) / CLOVE_RUN * CLOVE_ACROSS) * CLOVE_RUN + (j) % CLOVE_RUN)
 
 #define CLOVE_TAKE_LEFT(hand, k) CLOVE_EACH(i, CLOVE_EACH_ROWS / CLOVE_RUN) \
-    clove_unpack(a[hand] + i * CLOVE_RUN, left_slabs[slab][k][y + i * CLOVE_DOWN]);
+    clove_unpack(a[hand] + i * CLOVE_RUN, CLOVE_AT_DEPTH(LEFT, left, k)[y + i * CLOVE_DOWN]);
 
 #if CLOVE_TENSOR
 
@@ -107,7 +111,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 // supplies the depth x % 4 of its own 2 rows, and of the column y % 8 of the warp's 8.
 #define CLOVE_TAKE(hand, k) {                                                                                          \
     CLOVE_TAKE_LEFT(hand, k + x % 4)                                                                                   \
-    const local double* line = (const local double*)right_slabs[slab][k + x % 4];                                      \
+    const local double* line = (const local double*)CLOVE_AT_DEPTH(RIGHT, right, k + x % 4);                            \
     CLOVE_EACH(j, CLOVE_EACH_COLUMNS / 2) CLOVE_EACH(p, CLOVE_PARTS)                                                   \
         b[hand][j][p] = line[(CLOVE_COLUMN(x / 4 * 4 + y % 8 / 2, y % 2) + CLOVE_COLUMN(0, 2 * j)) * CLOVE_PARTS + p]; \
 }
@@ -128,11 +132,12 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_TAKE(hand, k) {                                                              \
     CLOVE_TAKE_LEFT(hand, k)                                                               \
     CLOVE_EACH(j, CLOVE_EACH_COLUMNS / CLOVE_RUN)                                          \
-        clove_unpack(b[hand] + j * CLOVE_RUN, right_slabs[slab][k][x + j * CLOVE_ACROSS]); \
+        clove_unpack(b[hand] + j * CLOVE_RUN, CLOVE_AT_DEPTH(RIGHT, right, k)[x + j * CLOVE_ACROSS]); \
 }
 
+// NVIDIA's compiler makes code up to 10% quicker of a column at a time than of a row.
 #define CLOVE_TERM(hand, part, sign, left, right)                    \
-    CLOVE_EACH(i, CLOVE_EACH_ROWS) CLOVE_EACH(j, CLOVE_EACH_COLUMNS) \
+    CLOVE_EACH(j, CLOVE_EACH_COLUMNS) CLOVE_EACH(i, CLOVE_EACH_ROWS) \
         sums[i][j][part] = CLOVE_MULTIPLY_ADD(a[hand][i][left], sign b[hand][j][right], sums[i][j][part]);
 
 #endif
