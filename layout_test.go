@@ -14,7 +14,7 @@ const module = "github.com/clove/clove"
 var layers = [][]string{
 	{"", "cmd", "docs", "examples", "scripts", "internal/translate/speed", "internal/load"},
 	{"formula", "check", "internal/capture", "internal/doctor", "internal/selftest"},
-	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/remotetest", "internal/ndtest"},
+	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/remotetest", "internal/ndtest"},
 	{"nd"},
 	{"internal/translate"},
 	{"internal/host", "internal/device", "internal/chunked"},

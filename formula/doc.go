@@ -28,8 +28,8 @@
 //
 // Some forms need their operands' values before the rest can be built: x[x > 0] and
 // unique(x), whose lengths depend on the data, or int(max(x)). [Expr] refuses them with
-// [ErrNeedsEval]. [Eval] takes a device, and runs every form. [Stream] is for arrays
-// that are larger than the device.
+// [ErrNeedsEval]. [Eval] takes a device, and runs every form. For arrays that are
+// larger than the device, pass the result of Expr to package stream.
 //
 // # Errors
 //

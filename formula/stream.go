@@ -8,23 +8,16 @@ import (
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/chunked"
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/streamed"
 	"github.com/clove/clove/nd"
-	"github.com/clove/clove/stream"
 )
 
-// Stream builds a formula whose variables may come from [stream.File] and [stream.From], and
-// calls use to evaluate what it ends in, with package stream. There is a value for each array
-// of a tuple, and they last until use returns.
-//
-// For a formula that [Expr] takes, passing its result to package stream does as well. Stream
-// also takes the forms that need a single number first, such as a histogram with no range, and
-// streams for that with the options. And if a part of the formula cannot be streamed, the error
-// is an [*Error] that points at it.
-func Stream(ctx context.Context, dev *nd.Device, text string, vars Vars, use func([]nd.Value) error, options ...stream.Option) (err error) {
-	if use == nil {
-		return errors.New("formula.Stream: the function is nil")
-	}
-	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev, streaming: &streaming{options: options}}
+func init() { streamed.Formula = streamFormula }
+
+func streamFormula(ctx context.Context, dev *nd.Device, text string, vars map[string]any, evaluate streamed.Evaluator,
+	use func([]nd.Value) error,
+) (err error) {
+	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev, streaming: &streaming{evaluate: evaluate}}
 	defer in.close()
 	results, err := in.results(text, true)
 	if err != nil {
@@ -36,9 +29,9 @@ func Stream(ctx context.Context, dev *nd.Device, text string, vars Vars, use fun
 	return err
 }
 
-// streaming is what the interpreter needs for [Stream].
+// streaming is what the interpreter needs for [streamed.Formula].
 type streaming struct {
-	options []stream.Option
+	evaluate streamed.Evaluator
 	// made lists the arrays that calls, operators and subscripts gave, in order.
 	made []origin
 }
@@ -79,16 +72,19 @@ func (s *streaming) blame(err error) {
 }
 
 // scalarOf computes a value with one element.
-func scalarOf[T graph.Number](ctx context.Context, dev *nd.Device, v nd.Value, s *streaming) (T, error) {
-	if s == nil {
-		x, err := nd.Scalar[T](ctx, dev, v)
-		if errors.Is(err, bridge.ErrStreamed) {
-			err = errors.New("this reads a streamed array, so it needs formula.Stream")
+func scalarOf[T graph.Number](ctx context.Context, dev *nd.Device, v nd.Value, s *streaming) (x T, err error) {
+	if s != nil {
+		array, err := s.evaluate(v)
+		if s.blame(err); err != nil {
+			return x, err
 		}
-		return x, err
+		defer array.Close()
+		v = array
 	}
-	x, err := stream.Scalar[T](ctx, dev, v, s.options...)
-	s.blame(err)
+	x, err = nd.Scalar[T](ctx, dev, v)
+	if errors.Is(err, bridge.ErrStreamed) {
+		err = errors.New("this needs a number from a streamed array; compute it first with package stream, and pass it as a variable")
+	}
 	return x, err
 }
 

@@ -9,9 +9,5 @@ func init() {
 	bridge.Node = func(expr any) *graph.Node { return expr.(Expr).node }
 	bridge.Expr = func(n *graph.Node) any { return Expr{node: n} }
 	bridge.Type = func(dtype any) graph.Type { return dtype.(DType).t }
-	bridge.Count = func(dev any, uploaded, downloaded int) {
-		counters := dev.(*Device).engine.Counters()
-		counters.Uploaded.Add(int64(uploaded))
-		counters.Downloaded.Add(int64(downloaded))
-	}
+	bridge.Engine = func(dev any) any { return dev.(*Device).engine }
 }

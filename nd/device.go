@@ -120,6 +120,9 @@ func (d *Device) Trim() {
 	if d.enter() == nil {
 		defer d.leave()
 		d.engine.Pool().Trim()
+		if e, ok := d.engine.(interface{ TrimPinned() }); ok {
+			e.TrimPinned()
+		}
 	}
 }
 

@@ -68,6 +68,9 @@ var pngChannels = map[byte][]int{0: grey, 2: rgb, 4: greyAlpha, 6: rgba}
 // alpha is written as RGB with alpha. If it fails, a file that was there is untouched,
 // and no partial one is left.
 func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value) error {
+	if ctx == nil {
+		ctx = context.Background()
+	}
 	img, err := ToImage(ctx, dev, v)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package raster_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"hash/crc32"
 	"image"
@@ -193,4 +194,17 @@ func TestAFailedSaveKeepsTheOldFile(t *testing.T) {
 	if data, _ := os.ReadFile(path); string(data) != "old" || len(left) != 1 {
 		t.Errorf("the folder has %v, and the file %q", left, data)
 	}
+}
+
+func TestANilContextNeverEnds(t *testing.T) {
+	var none context.Context
+	dev, path := host(t), filepath.Join(t.TempDir(), "grey.png")
+	if err := raster.Save(none, dev, path, nd.Full(uint8(7), 2, 3)); err != nil {
+		t.Fatal(err)
+	}
+	got, err := raster.Load(none, dev, path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectClose(t, path, got, nd.Full(uint8(7), 2, 3), 0)
 }

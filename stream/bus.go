@@ -2,12 +2,12 @@ package stream
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/chunked"
+	"github.com/clove/clove/internal/device"
 	"github.com/clove/clove/nd"
 )
 
@@ -26,31 +26,22 @@ type hostMemory struct {
 }
 
 // bus moves chunks to and from a device. A device's own queue is in order, so a transfer
-// there would wait for the kernels before it. The bus has a queue for each direction, and orders
-// them by events.
+// there would wait for the kernels before it. The bus uses the engine's queue for each direction,
+// and orders them by events.
 //
-// It has none for the host engine, or for a remote device, whose waits only package nd can
-// abandon safely. Their transfers go through nd, and overlap only reading and writing.
+// It has no engine on the host, or for a remote device, whose waits only package nd can abandon
+// safely. Their transfers go through nd, and overlap only reading and writing.
 type bus struct {
 	dev            *nd.Device
+	engine         *device.Engine
 	main, up, down *cl.Queue
 }
 
-func openBus(dev *nd.Device) (bus, error) {
-	b := bus{dev: dev}
-	q, err := dev.Queue()
-	if errors.Is(err, errors.ErrUnsupported) || err == nil && q.Device().Traits().Remote {
-		return b, nil
-	}
-	if err != nil {
-		return b, err
-	}
-	b.main = q
-	if b.up, err = q.Context().NewQueue(q.Device()); err != nil {
-		return b, b.named(err)
-	}
-	if b.down, err = q.Context().NewQueue(q.Device()); err != nil {
-		_ = b.up.Close()
+func openBus(dev *nd.Device) (b bus, err error) {
+	b.dev = dev
+	if b.engine, _ = bridge.Engine(dev).(*device.Engine); b.engine != nil {
+		b.main = b.engine.Queue()
+		b.up, b.down, err = b.engine.TransferQueues()
 	}
 	return b, b.named(err)
 }
@@ -69,12 +60,12 @@ func roomy(bytes int) int { return bytes + bytes/64 }
 func (b *bus) reserve(m *hostMemory, bytes int) (_ []byte, err error) {
 	switch {
 	case bytes <= cap(m.data):
-	case b.main == nil || b.main.Device().Traits().UnifiedMemory:
+	case b.engine == nil || b.engine.Traits.UnifiedMemory:
 		m.data = make([]byte, roomy(bytes))
 	default:
-		_ = m.pinned.Close()
+		b.recycle(*m)
 		*m = hostMemory{}
-		if m.pinned, err = cl.NewPinned[byte](b.up, roomy(bytes)); err != nil {
+		if m.pinned, err = b.engine.Pinned(roomy(bytes)); err != nil {
 			return nil, b.named(err)
 		}
 		m.data = m.pinned.Slice()
@@ -95,7 +86,7 @@ func (b *bus) upload(ctx context.Context, s *slot, data []byte) (err error) {
 			return err
 		}
 	}
-	if b.main == nil {
+	if b.engine == nil {
 		return nd.WriteBytes(ctx, s.staging.Slice(":?", len(data)), data)
 	}
 	region, err := s.staging.Borrow()
@@ -106,13 +97,13 @@ func (b *bus) upload(ctx context.Context, s *slot, data []byte) (err error) {
 	if s.pending, err = region.Buffer.WriteAsync(b.up, 0, data); err != nil {
 		return b.named(err)
 	}
-	bridge.Count(b.dev, len(data), 0)
+	b.engine.Counters().Uploaded.Add(int64(len(data)))
 	return b.named(b.up.Flush())
 }
 
 // mark makes the slot wait for the kernels that are queued.
 func (b *bus) mark(s *slot) (err error) {
-	if b.main == nil {
+	if b.engine == nil {
 		return nil
 	}
 	if s.pending, err = b.main.Marker(); err != nil {
@@ -127,7 +118,7 @@ func (b *bus) download(ctx context.Context, s *slot) error {
 	if err != nil {
 		return err
 	}
-	if b.main == nil {
+	if b.engine == nil {
 		return nd.ReadBytes(ctx, b.dev, data, s.result)
 	}
 	region, err := s.result.Borrow()
@@ -143,7 +134,7 @@ func (b *bus) download(ctx context.Context, s *slot) error {
 	if s.pending, err = region.Buffer.ReadAsync(b.down, 0, data, computed); err != nil {
 		return b.named(err)
 	}
-	bridge.Count(b.dev, 0, len(data))
+	b.engine.Counters().Downloaded.Add(int64(len(data)))
 	return b.named(b.down.Flush())
 }
 
@@ -161,25 +152,36 @@ func (b *bus) await(ctx context.Context, s *slot) error {
 	return b.named(err)
 }
 
-// release frees the slots' memory on the device. After a failure it first waits for the few
-// transfers that are under way, since the pool knows of no queue but the device's own.
+// release frees the slots' memory on the device.
 func (b *bus) release(slots []slot) {
-	if b.main != nil {
-		_, _ = b.up.Finish(), b.down.Finish()
-	}
 	for i := range slots {
 		s := &slots[i]
-		_, _, _ = s.pending.Close(), s.staging.Close(), s.result.Close()
+		if s.pending != nil {
+			b.abandon(s.pending, s.in, s.out)
+			s.in, s.out = hostMemory{}, hostMemory{}
+		}
+		_, _ = s.staging.Close(), s.result.Close()
 		*s = slot{in: s.in, out: s.out}
 	}
 }
 
-func (b *bus) close(slots []slot) {
-	for i := range slots {
-		_, _ = slots[i].in.pinned.Close(), slots[i].out.pinned.Close()
+// abandon leaves a command to end by itself, since it may be behind a kernel that never does.
+func (b *bus) abandon(command *cl.Event, in, out hostMemory) {
+	// The pool knows of no queue but the device's own, so later work there must wait.
+	if b.main.Barrier(cl.After(command)) != nil {
+		<-command.Done()
 	}
-	if b.main != nil {
-		_ = b.up.Finish() // closing pinned memory queues its unmapping
+	go func() {
+		<-command.Done()
+		_ = command.Close()
+		b.recycle(in, out)
+	}()
+}
+
+func (b *bus) recycle(memories ...hostMemory) {
+	for _, m := range memories {
+		if m.pinned != nil {
+			b.engine.Recycle(m.pinned)
+		}
 	}
-	_, _ = b.up.Close(), b.down.Close()
 }

@@ -203,16 +203,16 @@ func TestTheSumOfAFileFourTimesTheLimitIsRightInFlatMemory(t *testing.T) {
 	dev, n := ndtest.Open(t, nd.MemoryLimit(limit)), 4*limit/8
 	x := opened(t, counting(t, n))
 	var heap []int
-	watch := stream.Progress(func(s stream.Status) {
-		if float64(len(heap)) < 8*s.Done {
+	watch := func(s stream.Progress) {
+		if float64(len(heap)) < 8*s.Fraction {
 			var m runtime.MemStats
 			runtime.GC()
 			runtime.ReadMemStats(&m)
 			heap = append(heap, int(m.HeapAlloc))
 		}
-	})
-	watch(stream.Status{Done: 1})
-	got, err := stream.Scalar[int](t.Context(), dev, nd.Sum(x), watch)
+	}
+	watch(stream.Progress{Fraction: 1})
+	got, err := stream.Scalar[int](t.Context(), dev, nd.Sum(x), stream.OnProgress(watch))
 	if want := n / 2 * (n - 1); err != nil || got != want {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/streamed"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 	"github.com/clove/clove/stream"
@@ -26,6 +27,10 @@ func define[T any](t testing.TB, dev *nd.Device, o operands, name string, data [
 	o.loaded[name], o.streamed[name] = ndtest.From(t, dev, data, shape...), stream.From(data, shape...)
 }
 
+func evaluator(t *testing.T, dev *nd.Device, options ...stream.Option) streamed.Evaluator {
+	return func(v nd.Value) (*nd.Array, error) { return stream.Eval(t.Context(), dev, v, options...) }
+}
+
 // difference compares a formula's streamed results, as arrays and through a slice, with the loaded.
 func (o operands) difference(t *testing.T, dev *nd.Device, text string, chunk stream.ChunkBytes) error {
 	ctx := t.Context()
@@ -35,7 +40,7 @@ func (o operands) difference(t *testing.T, dev *nd.Device, text string, chunk st
 	if err != nil {
 		return err
 	}
-	return formula.Stream(ctx, dev, text, o.streamed, func(values []nd.Value) error {
+	return streamed.Formula(ctx, dev, text, o.streamed, evaluator(t, dev, chunk), func(values []nd.Value) error {
 		gots, err := stream.EvalAll(ctx, dev, values, chunk)
 		if err != nil {
 			return err
@@ -60,7 +65,7 @@ func (o operands) difference(t *testing.T, dev *nd.Device, text string, chunk st
 			}
 		}
 		return nil
-	}, chunk)
+	})
 }
 
 func wide(xs []float32) []float64 {
@@ -156,13 +161,13 @@ func TestRandomChainsGiveWhatTheyDoUnstreamed(t *testing.T) {
 func TestFormulasKeepWithinATightLimit(t *testing.T) {
 	roomy, tight := onHost(t), onHost(t, nd.MemoryLimit(64<<10))
 	data := wide(wholeNumbers(20_000*3, 1))
-	loaded, streamed := formula.Vars{"x": ndtest.From(t, roomy, data, -1, 3)}, formula.Vars{"x": stream.From(data, -1, 3)}
+	loaded, unloaded := formula.Vars{"x": ndtest.From(t, roomy, data, -1, 3)}, formula.Vars{"x": stream.From(data, -1, 3)}
 	for _, text := range []string{
 		"sum(x, axis=1)", "x - max(x, axis=1, keepdims=True) - min(x, axis=0)", "argmin(x, axis=1)[::-1]", "sort(x)[:, 1]", "max(sum(x, axis=1))",
 		"sum(x.reshape(3, -1), axis=0)", "x @ (x.T @ x)", "concatenate([zeros(30000), x[:9000, 0], zeros(90000)])", "cumsum(x, axis=1).ravel()",
 		"median(x, axis=1)", "sum(x.reshape(100, -1), axis=0)", "argmax(x.reshape(2, 300, 100), axis=1)",
 	} {
-		got := read[float64](t, tight, formula.Expr(text, streamed))
+		got := read[float64](t, tight, formula.Expr(text, unloaded))
 		if !slices.Equal(got, ndtest.Get[float64](t, roomy, formula.Expr(text, loaded))) {
 			t.Errorf("%s differs", text)
 		}
@@ -173,11 +178,11 @@ func TestAFormulaPointsAtWhatCannotStream(t *testing.T) {
 	dev := onHost(t, nd.MemoryLimit(64<<10))
 	vars := formula.Vars{"x": stream.From(make([]float32, 1<<16))}
 	_, err := formula.Eval(t.Context(), dev, "histogram(x)[0]", vars)
-	wantError(t, err, "needs formula.Stream")
+	wantError(t, err, "compute it first with package stream")
 	for text, column := range map[string]int{
 		"sum(x) + median(2*x)": 10, "y = x.cumsum(); max(y)": 7, "mean(x[x > 0])": 8, "zeros(int(sort(x)[0]))": 11, "1 + unique(x)": 5,
 	} {
-		err := formula.Stream(t.Context(), dev, text, vars, func(values []nd.Value) error {
+		err := streamed.Formula(t.Context(), dev, text, vars, evaluator(t, dev), func(values []nd.Value) error {
 			_, err := stream.EvalAll(t.Context(), dev, values)
 			return err
 		})

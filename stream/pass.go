@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/clove/clove/internal/chunked"
 	"github.com/clove/clove/internal/graph"
@@ -17,7 +16,7 @@ type evaluation struct {
 	ctx        context.Context
 	dev        *nd.Device
 	chunkBytes int
-	progress   Progress
+	progress   func(Progress)
 
 	outputs []*graph.Node
 	passes  []*chunked.Pass
@@ -63,7 +62,9 @@ func newEvaluation(ctx context.Context, dev *nd.Device, values []nd.Value, to ch
 }
 
 func (e *evaluation) close() {
-	e.bus.close(e.slots[:])
+	for _, s := range e.slots {
+		e.bus.recycle(s.in, s.out)
+	}
 	for _, a := range e.arrays {
 		_ = a.Close()
 	}
@@ -76,7 +77,7 @@ func (e *evaluation) run(sink func(elements []byte) error) error {
 		before := chunked.TotalWork(e.passes[:i])
 		p := pipeline{evaluation: e, pass: pass, report: func(chunks int) {
 			if e.progress != nil {
-				e.progress(Status{Done: (before + pass.Work*(float64(chunks)/float64(pass.Chunks()))) / total})
+				e.progress(Progress{Fraction: (before + pass.Work*(float64(chunks)/float64(pass.Chunks()))) / total})
 			}
 		}}
 		if i == len(e.passes)-1 {
@@ -90,8 +91,9 @@ func (e *evaluation) run(sink func(elements []byte) error) error {
 	return e.dev.Wait(e.ctx)
 }
 
-// pipeline makes one pass. Three goroutines hand slots round: one reads a chunk and starts its
-// upload, one queues its kernels and its download, and one waits for those and writes it out.
+// pipeline makes one pass. One goroutine plans chunks ahead, and three hand slots round: one
+// reads a chunk and starts its upload, one queues its kernels and its download, and the caller's
+// waits for those and writes it out.
 type pipeline struct {
 	*evaluation
 	pass   *chunked.Pass
@@ -107,33 +109,7 @@ func (p *pipeline) run() error {
 			p.totals = append(p.totals, newTotal(p.dev, task, p.pass.Pieces(task)))
 		}
 	}
-	free, loaded, queued := make(chan *slot, chunked.Depth), make(chan *slot, chunked.Depth), make(chan *slot, chunked.Depth)
-	for i := range p.slots {
-		free <- &p.slots[i]
-	}
-	files := readers{}
-	defer files.close()
-	group, ctx := errgroup.WithContext(p.ctx)
-	stage := func(from <-chan *slot, to chan<- *slot, work func(i int, s *slot) error) {
-		group.Go(func() error {
-			for i := range p.pass.Chunks() {
-				select {
-				case s := <-from:
-					if err := work(i, s); err != nil {
-						return err
-					}
-					to <- s
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			}
-			return nil
-		})
-	}
-	stage(free, loaded, func(i int, s *slot) error { return p.load(ctx, i, s, files) })
-	stage(loaded, queued, func(_ int, s *slot) error { return p.compute(ctx, s) })
-	stage(queued, free, func(i int, s *slot) error { return p.drain(ctx, i, s) })
-	if err := group.Wait(); err != nil {
+	if err := p.flow(); err != nil {
 		return err
 	}
 	for _, t := range p.totals {
@@ -146,6 +122,56 @@ func (p *pipeline) run() error {
 	return nil
 }
 
+// flow takes every chunk through the stages.
+func (p *pipeline) flow() error {
+	planned := make(chan *chunked.Chunk, chunked.Depth)
+	free, loaded, queued := make(chan *slot, chunked.Depth), make(chan *slot, chunked.Depth), make(chan *slot, chunked.Depth)
+	for i := range p.slots {
+		free <- &p.slots[i]
+	}
+	files := readers{}
+	defer files.close()
+	var others sync.WaitGroup
+	defer others.Wait()
+	ctx, fail := context.WithCancelCause(p.ctx)
+	defer fail(nil)
+	stage := func(from <-chan *slot, to chan<- *slot, work func(i int, s *slot) error) error {
+		for i := range p.pass.Chunks() {
+			select {
+			case s := <-from:
+				if err := work(i, s); err != nil {
+					fail(err)
+					return err
+				}
+				to <- s
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	}
+	others.Go(func() {
+		defer close(planned)
+		for i := 0; i < p.pass.Chunks() && ctx.Err() == nil; i++ {
+			select {
+			case planned <- p.pass.Chunk(i, p.resident):
+			case <-ctx.Done():
+			}
+		}
+	})
+	others.Go(func() {
+		_ = stage(free, loaded, func(_ int, s *slot) error { return p.load(ctx, <-planned, s, files) })
+	})
+	others.Go(func() { _ = stage(loaded, queued, func(_ int, s *slot) error { return p.compute(ctx, s) }) })
+	if stage(queued, free, func(i int, s *slot) error { return p.drain(ctx, i, s) }) == nil {
+		return nil
+	}
+	if err := p.ctx.Err(); err != nil {
+		return p.bus.named(err)
+	}
+	return context.Cause(ctx)
+}
+
 func (p *pipeline) release() {
 	p.bus.release(p.slots[:])
 	for _, t := range p.totals {
@@ -153,9 +179,9 @@ func (p *pipeline) release() {
 	}
 }
 
-func (p *pipeline) load(ctx context.Context, i int, s *slot, files readers) error {
-	if s.chunk = p.pass.Chunk(i, p.resident); s.chunk.Bytes == 0 {
-		return nil
+func (p *pipeline) load(ctx context.Context, chunk *chunked.Chunk, s *slot, files readers) error {
+	if s.chunk = chunk; ctx.Err() != nil || chunk.Bytes == 0 {
+		return ctx.Err()
 	}
 	data, err := p.bus.reserve(&s.in, s.chunk.Bytes)
 	if err != nil {
@@ -168,9 +194,6 @@ func (p *pipeline) load(ctx context.Context, i int, s *slot, files readers) erro
 }
 
 func (p *pipeline) compute(ctx context.Context, s *slot) error {
-	if err := p.bus.await(ctx, s); err != nil {
-		return err
-	}
 	var staging *graph.Node
 	if s.chunk.Bytes > 0 {
 		staging = nodeOf(s.staging)
@@ -182,6 +205,9 @@ func (p *pipeline) compute(ctx context.Context, s *slot) error {
 	}
 	if p.sink != nil && p.pass.ColumnMajor() {
 		values[0] = values[0].Expr().T()
+	}
+	if err := p.bus.await(ctx, s); err != nil {
+		return err
 	}
 	arrays, err := nd.EvalAll(ctx, p.dev, values...)
 	if err != nil {

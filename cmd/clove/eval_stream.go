@@ -15,9 +15,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/chunked"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/streamed"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/stream"
@@ -85,8 +85,9 @@ func (e *evaluation) streamed(ctx context.Context) error {
 	}
 	bar := newProgress(e.out.stderr)
 	defer bar.clear()
-	shown := stream.Progress(bar.show)
-	return formula.Stream(ctx, e.dev, e.text, e.seeded(vars), func(results []nd.Value) error {
+	shown := stream.OnProgress(bar.show)
+	evaluate := func(v nd.Value) (*nd.Array, error) { return stream.Eval(ctx, e.dev, v, shown) }
+	return streamed.Formula(ctx, e.dev, e.text, e.seeded(vars), evaluate, func(results []nd.Value) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
 			return err
 		}
@@ -98,10 +99,10 @@ func (e *evaluation) streamed(ctx context.Context) error {
 			return err
 		}
 		return e.deliver(ctx, arrays)
-	}, shown)
+	})
 }
 
-func (e *evaluation) saveStreamed(ctx context.Context, v nd.Value, shown stream.Progress) error {
+func (e *evaluation) saveStreamed(ctx context.Context, v nd.Value, shown stream.Option) error {
 	if err := stream.Save(ctx, e.dev, e.Output, v, shown); err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func newProgress(w io.Writer) *progress {
 	return &progress{}
 }
 
-func (p *progress) show(s stream.Status) {
+func (p *progress) show(s stream.Progress) {
 	const steps = 1000
 	if p.terminal == nil {
 		return
@@ -135,8 +136,8 @@ func (p *progress) show(s stream.Status) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	}
 	// A bar that cannot be drawn is no reason to stop.
-	_ = p.bar.Set(int(s.Done * steps))
-	if s.Done == 1 {
+	_ = p.bar.Set(int(s.Fraction * steps))
+	if s.Fraction == 1 {
 		p.clear()
 	}
 }

@@ -17,8 +17,8 @@ var (
 	Expr func(n *graph.Node) any
 	// Type returns the type that an nd.DType stands for.
 	Type func(dtype any) graph.Type
-	// Count adds transfers, in bytes, to the statistics of an *nd.Device.
-	Count func(dev any, uploaded, downloaded int)
+	// Engine returns the engine of an *nd.Device that was opened.
+	Engine func(dev any) any
 )
 
 // Set by package npy.

@@ -36,9 +36,12 @@ type staging struct {
 	// chunks has two slabs for each copier of a large transfer. The turn guards them.
 	chunks [maxCopiers][2]slab
 
-	mu sync.Mutex
-	// mapper pins slabs without waiting for the work in the engine's queue.
-	mapper *cl.Queue
+	mu sync.Mutex // guards the rest
+	// mapper pins memory without waiting for the work in the engine's queue.
+	mapper, up, down *cl.Queue
+	// spare is pinned memory that is kept for reuse, the oldest first.
+	spare  []*cl.Mapping[byte]
+	closed bool
 }
 
 func (s *staging) init() {
@@ -57,7 +60,10 @@ func (s *staging) close() (err error) {
 		release(&s.chunks[i][0])
 		release(&s.chunks[i][1])
 	}
-	return errors.Join(err, s.mapper.Close())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	return errors.Join(err, s.keepSpare(0), s.mapper.Close(), s.up.Close(), s.down.Close())
 }
 
 // ready waits until the host may use a slab.
@@ -83,10 +89,8 @@ func (e *Engine) pin(b *slab, bytes int) (err error) {
 	s := &e.staging
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.mapper == nil {
-		if s.mapper, err = e.queue.Context().NewQueue(e.queue.Device()); err != nil {
-			return err
-		}
+	if err := e.ensureQueue(&s.mapper); err != nil {
+		return err
 	}
 	b.pinned, err = cl.NewPinned[byte](s.mapper, bytes)
 	b.data = b.pinned.Slice()
