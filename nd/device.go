@@ -41,7 +41,7 @@ func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, err
 	return d, nil
 }
 
-// OpenOption is an option of [Open]: [MemoryLimit].
+// OpenOption is an option of [Open], [OpenAll] and [OpenQueue]: [MemoryLimit].
 type OpenOption interface{ applyOpen(*Device) error }
 
 // MemoryLimit is the most memory, in bytes, that a device may hold for arrays and

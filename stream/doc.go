@@ -19,7 +19,8 @@
 // within rows that do, such as a sort along the last axis. Arrays on the device may take part.
 //
 // Anything else, such as a sort of all the data, is refused before any work is done. The error
-// wraps [nd.ErrOutOfMemory], names the operation, and says how much memory would do.
+// wraps [nd.ErrOutOfMemory], names the operation, and says how much memory the whole needs
+// at least.
 //
 // # Values
 //

@@ -198,7 +198,7 @@ func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console
 	case format == ".npz":
 		err = npy.SaveArchive(ctx, dev, c.Output, members)
 	case len(results) > 1:
-		err = fmt.Errorf("the formula gives %d arrays; pick one, as with [0], or save them as .npz", len(results))
+		err = tooManyToSave(len(results))
 	case format == ".png":
 		err = raster.Save(ctx, dev, c.Output, results[0])
 	default:
@@ -208,6 +208,10 @@ func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console
 		fmt.Fprintf(out.stderr, "wrote %s: %s\n", c.Output, strings.Join(summaries, "; "))
 	}
 	return err
+}
+
+func tooManyToSave(arrays int) error {
+	return fmt.Errorf("the formula gives %d arrays; pick one, as with [0], or save them as .npz", arrays)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

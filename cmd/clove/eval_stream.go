@@ -91,6 +91,9 @@ func (e *evaluation) streamed(ctx context.Context) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
 			return err
 		}
+		if len(results) > 1 && e.Output != "" && extension(e.Output) != ".npz" {
+			return tooManyToSave(len(results))
+		}
 		if len(results) == 1 && extension(e.Output) == ".npy" {
 			return e.saveStreamed(ctx, results[0], shown)
 		}

@@ -70,6 +70,9 @@ func TestEvalSaysWhatPreventsStreaming(t *testing.T) {
 			}
 		}
 	}
+	if got := evalOnHost("--memory", "8MiB", "-o", "two.npy", "x, -x", "x=big.npy"); got.status != 1 || !strings.Contains(got.stderr, "gives 2 arrays") {
+		t.Errorf("two results for one file: got %+v", got)
+	}
 	for _, size := range []string{"lots", "0", "-1GB"} {
 		if got := evalOnHost("--memory="+size, "1"); got.status != 2 || !strings.Contains(got.stderr, "512MiB") {
 			t.Errorf("--memory=%s: got %+v", size, got)

@@ -18,7 +18,7 @@ type Refusal struct {
 	free, unstreamed int
 }
 
-// Error returns the cause, and how much memory would do.
+// Error returns the cause, and how much memory is needed at least.
 func (r *Refusal) Error() string {
 	size := func(n int) string { return engine.FormatBytes(int64(n)) }
 	cause := "even the smallest chunk and the results that stay on the device do not fit"
