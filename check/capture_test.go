@@ -28,16 +28,6 @@ type capturedBody struct {
 // highStart is where the second pointer starts in the first: 4 KiB suit any driver's alignment.
 const highStart = 1024
 
-// replayDevice skips the pass that repeats a driver with other kernels of Clove's own.
-func replayDevice(t *testing.T) *cl.Device {
-	t.Helper()
-	d := cltest.Device(t)
-	if os.Getenv("CLOVE_TUNING") != "" && !d.Traits().Simulator {
-		t.Skip("a replay does not depend on CLOVE_TUNING")
-	}
-	return d
-}
-
 // captureEverything captures the launch that testdata/version1.clove holds.
 func captureEverything(t *testing.T, path string) {
 	t.Helper()
@@ -108,7 +98,7 @@ func replayEverything(t *testing.T, path string, devices ...*cl.Device) {
 
 // The file was captured on Oclgrind. It stands for the files that users have: never make it anew.
 func TestCaptureOfVersion1StillReplays(t *testing.T) {
-	replayDevice(t)
+	cltest.DeviceOnce(t)
 	replayEverything(t, "testdata/version1.clove", cltest.Devices(t)...)
 }
 
@@ -128,7 +118,7 @@ var replayElsewhere = child.NewJob("replay-elsewhere", func(ctx context.Context,
 func init() { replayElsewhere.Serve() }
 
 func TestCaptureReplaysWithEqualResultsOnAnotherDriver(t *testing.T) {
-	d := replayDevice(t)
+	d := cltest.DeviceOnce(t)
 	path := filepath.Join(t.TempDir(), "launch.clove")
 	captureEverything(t, path)
 	replayEverything(t, path, cltest.Devices(t)...)
@@ -145,7 +135,7 @@ func TestCaptureReplaysWithEqualResultsOnAnotherDriver(t *testing.T) {
 }
 
 func TestReplayComparesWithTheCapturedResults(t *testing.T) {
-	devices := []*cl.Device{replayDevice(t)}
+	devices := []*cl.Device{cltest.DeviceOnce(t)}
 	launch, err := capture.Load(t.Context(), "testdata/version1.clove")
 	if err != nil {
 		t.Fatal(err)
@@ -170,7 +160,7 @@ func TestReplayComparesWithTheCapturedResults(t *testing.T) {
 }
 
 func TestReplayRefusesBadOptions(t *testing.T) {
-	devices := []*cl.Device{replayDevice(t)}
+	devices := []*cl.Device{cltest.DeviceOnce(t)}
 	for option, want := range map[check.ReplayOption]string{
 		check.Repeats(0): "at least 1", check.Timeout(0): "positive", check.ATol(-1): "negative", check.RTol(-1): "negative",
 	} {
@@ -193,7 +183,7 @@ func TestReplayReportKeepsItsVerdictInJSON(t *testing.T) {
 }
 
 func TestCaptureKeepsAnArraysShapeAndRefusesBeforeLaunching(t *testing.T) {
-	replayDevice(t)
+	cltest.QuickDevice(t)
 	q := cltest.Queue(t)
 	dev := cltest.Keep(nd.OpenQueue(q))(t)
 	program := cltest.Keep(q.Context().Build(`kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }`))(t)

@@ -15,6 +15,8 @@ import (
 type deviceSpeed struct {
 	copy   float64 // bytes read and written in a second
 	launch time.Duration
+	// wake is what a launch may take beyond that if the device was idle.
+	wake time.Duration
 }
 
 // deviceSpeeds has what was measured, by the device's name and number of compute units, which
@@ -29,6 +31,9 @@ type deviceSpeedKey struct {
 // deviceSpeedOf measures the device of a queue, or for nil the host engine. It works on a queue
 // and a pool of its own, so the program's statistics and memory limit play no part.
 func deviceSpeedOf(ctx context.Context, q *cl.Queue) (deviceSpeed, error) {
+	if err := ctx.Err(); err != nil {
+		return deviceSpeed{}, err
+	}
 	var key deviceSpeedKey
 	if q != nil {
 		key = deviceSpeedKey{q.Device().String(), q.Device().Info().MaxComputeUnits}
@@ -74,6 +79,9 @@ func deviceSpeedOf(ctx context.Context, q *cl.Queue) (deviceSpeed, error) {
 	speed := deviceSpeed{copy: 2 * float64(bytes) / took.Seconds()}
 	if speed.launch, err = timeCopies(ctx, dev, 16, min(bytes>>10, 200)); err != nil {
 		return deviceSpeed{}, err
+	}
+	if q != nil && q.Device().Traits().Kind == cl.CPU {
+		speed.wake = 100 * time.Microsecond // its threads sleep between launches
 	}
 	deviceSpeeds.Store(key, speed)
 	return speed, nil

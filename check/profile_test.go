@@ -34,6 +34,16 @@ func profileOf(profiler *Profiler, err error) func(*testing.T, func() error) *Pr
 	}
 }
 
+// profiledDevice leaves the GPU's tier to the simulator, which builds much faster.
+func profiledDevice(t *testing.T) *nd.Device {
+	t.Helper()
+	dev := ndtest.Open(t)
+	if !ndtest.IsHost(dev) {
+		cltest.DeviceOnce(t)
+	}
+	return dev
+}
+
 // wantCounts compares all of a profile that does not depend on timing.
 func wantCounts(t *testing.T, p *Profile, want ...string) {
 	t.Helper()
@@ -48,7 +58,7 @@ func wantCounts(t *testing.T, p *Profile, want ...string) {
 }
 
 func TestProfileCountsWhatArraysDo(t *testing.T) {
-	dev, ctx := ndtest.Open(t), t.Context()
+	dev, ctx := profiledDevice(t), t.Context()
 	const n, large = 1000, 100_000 // the large transfer goes in pieces, or through a mapping
 	var sum float32
 	p := profileOf(StartProfile(dev))(t, func() error {
@@ -105,6 +115,7 @@ func TestProfileNamesStepsAndCountsEachByteOnce(t *testing.T) {
 const profiledSource = `kernel void step_up(global int *x, global const int *by) { x[get_global_id(0)] += by[0]; }`
 
 func TestProfileCountsOwnCommandsAndKeepsTheirOrder(t *testing.T) {
+	cltest.DeviceOnce(t)
 	for _, flags := range []cl.QueueFlags{0, cl.Profiling} {
 		q := cltest.Queue(t, flags)
 		got := make([]int32, 64)
@@ -115,9 +126,9 @@ func TestProfileCountsOwnCommandsAndKeepsTheirOrder(t *testing.T) {
 			x, y := cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t), cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t)
 			err := x.Fill(q, 0, 64, 5)
 			for range 100 {
-				err = errors.Join(err, k.Launch(q, cl.Global(64), x, by))
+				err = errors.Join(err, k.Launch(q, cl.Global(64).Local(8), x, by))
 			}
-			err = errors.Join(err, by.Write(q, 0, []int32{1000}), k.Launch(q, cl.Global(32, 1), x, by), y.Copy(q, 0, x, 0, 64))
+			err = errors.Join(err, by.Write(q, 0, []int32{1000}), k.Launch(q, cl.Global(32, 1).Local(8, 1), x, by), y.Copy(q, 0, x, 0, 64))
 			mapped := cltest.Keep(y.Map(q, 0, 2, cl.MapReadWrite))(t)
 			mapped.Slice()[0]++
 			return errors.Join(err, mapped.Close(), y.Read(q, 0, got))
@@ -133,6 +144,7 @@ func TestProfileCountsOwnCommandsAndKeepsTheirOrder(t *testing.T) {
 }
 
 func TestProfileCountsTransfersOfRectangles(t *testing.T) {
+	cltest.DeviceOnce(t)
 	q := cltest.Queue(t)
 	x, y := cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t), cltest.Keep(cl.NewBuffer[int32](q.Context(), 64))(t)
 	p := profileOf(StartQueueProfile(q))(t, func() error {
@@ -144,7 +156,7 @@ func TestProfileCountsTransfersOfRectangles(t *testing.T) {
 
 func TestProfileCountsTransfersOfImages(t *testing.T) {
 	q := cltest.Queue(t)
-	if !q.Device().Info().ImageSupport {
+	if !cltest.DeviceOnce(t).Info().ImageSupport {
 		t.Skip("the device has no images")
 	}
 	c, format, shape := q.Context(), cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelFloat}, cl.ImageShape{Width: 4, Height: 2}
@@ -161,7 +173,7 @@ func TestProfileCountsTransfersOfImages(t *testing.T) {
 
 func TestProfileCountsTransfersOfSharedMemory(t *testing.T) {
 	q := cltest.Queue(t)
-	if q.Device().Info().SVMCapabilities&cl.SVMCoarseGrainBuffer == 0 {
+	if cltest.DeviceOnce(t).Info().SVMCapabilities&cl.SVMCoarseGrainBuffer == 0 {
 		t.Skip("the device has no shared virtual memory")
 	}
 	a := cltest.Keep(cl.NewSVM[int32](q.Context(), 16, cl.SVMCoarseGrainBuffer))(t)
@@ -177,6 +189,7 @@ func TestProfileCountsTransfersOfSharedMemory(t *testing.T) {
 }
 
 func TestProfileNamesASnippet(t *testing.T) {
+	cltest.QuickDevice(t)
 	q := cltest.Queue(t)
 	twice := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Name: "twice", Args: "const float *x, float *y"}, "y[i] = 2 * x[i]"))(t)
 	x, y := cltest.Keep(cl.BufferFrom(q.Context(), make([]float32, 100)))(t), cltest.Keep(cl.NewBuffer[float32](q.Context(), 500))(t)
@@ -185,7 +198,7 @@ func TestProfileNamesASnippet(t *testing.T) {
 }
 
 func TestProfileOfAnOutOfOrderQueueNeedsItsTimestamps(t *testing.T) {
-	if cltest.Device(t).Info().QueueProperties&cl.OutOfOrder == 0 {
+	if cltest.DeviceOnce(t).Info().QueueProperties&cl.OutOfOrder == 0 {
 		t.Skip("the device has no out-of-order queues")
 	}
 	for flags, notes := range map[cl.QueueFlags]int{cl.OutOfOrder: 1, cl.OutOfOrder | cl.Profiling: 0} {
@@ -219,7 +232,7 @@ func TestProfileDoesNotWaitForAGatedCommand(t *testing.T) {
 }
 
 func TestProfilesMayStartAndStopDuringConcurrentWork(t *testing.T) {
-	dev, ctx := ndtest.Open(t), t.Context()
+	dev, ctx := profiledDevice(t), t.Context()
 	const workers, rounds = 3, 60
 	x := ndtest.From(t, dev, make([]int32, 16))
 	var group sync.WaitGroup
@@ -244,7 +257,7 @@ func TestProfilesMayStartAndStopDuringConcurrentWork(t *testing.T) {
 }
 
 func TestProfileRefusesMisuse(t *testing.T) {
-	dev := ndtest.Open(t)
+	dev := profiledDevice(t)
 	first, err := StartProfile(dev)
 	if err != nil {
 		t.Fatal(err)

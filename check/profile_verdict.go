@@ -74,11 +74,13 @@ func judgeProfile(device string, record profile.Record, speed deviceSpeed) *Prof
 }
 
 func boundOfKernel(t profile.Total, share float64, speed deviceSpeed) Bound {
-	switch {
-	case t.Time <= shortLaunches*time.Duration(t.Commands)*speed.launch:
+	switch short := shortLaunches * time.Duration(t.Commands) * speed.launch; {
+	case t.Time <= short:
 		return BoundByLaunches
 	case share >= memoryShare:
 		return BoundByMemory
+	case t.Time <= short+speed.wake:
+		return BoundByLaunches
 	case !t.Guessed && t.Operations < t.Bytes:
 		// No device is slowed by one addition for each byte. This is a sort or a gather.
 		return BoundByMemory

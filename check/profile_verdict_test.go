@@ -39,6 +39,7 @@ func TestVerdictNamesWhatTakesMostTime(t *testing.T) {
 		"own, in place":     {profile.Record{Totals: totals{kernelTotal("scale", 1, 45e8, 0, 10*ms)}}, BoundByMemory, "45%"},
 		"sort":              {profile.Record{Totals: totals{kernelTotal("sort(a)", 1, 1e9, 1e8, 10*ms)}}, BoundByMemory, "several passes"},
 		"heavy formula":     {profile.Record{Totals: totals{kernelTotal("sin(a)", 1, 1e9, 1e11, 10*ms)}}, BoundByArithmetic, "only 10%"},
+		"next to no data":   {profile.Record{Totals: totals{kernelTotal("sin(a)", 1, 8, 1e11, 10*ms)}}, BoundByArithmetic, "only <0.1%"},
 		"the longer of two": {profile.Record{Totals: totals{streaming, heavy}}, BoundByArithmetic, "(75% of the work)"},
 		"both directions": {
 			profile.Record{Totals: totals{streaming, transferTotal(profile.Upload, 1e8, 6*ms), transferTotal(profile.Download, 1e8, 6*ms)}},
@@ -139,5 +140,19 @@ func TestTraceKeepsOverlappingEventsApart(t *testing.T) {
 	var text strings.Builder
 	if err := p.WriteTrace(&text); err != nil || !strings.Contains(text.String(), `"ts":1.5,"dur":5,`) {
 		t.Errorf("times are not in microseconds: %v, %s", err, &text)
+	}
+}
+
+func TestOneTinyKernelOnAnIdleCPUIsBoundByItsLaunch(t *testing.T) {
+	const us = time.Microsecond
+	cpu := deviceSpeed{copy: 1e10, launch: 7 * us, wake: 100 * us}
+	for want, kernel := range map[Bound]profile.Total{
+		BoundByLaunches:   kernelTotal("tiny", 1, 32, 0, 70*us),
+		BoundByMemory:     kernelTotal("streaming", 1, 6e5, 0, 70*us),
+		BoundByArithmetic: kernelTotal("often", 100, 32, 0, 100*70*us),
+	} {
+		if p := judgeProfile("cpu", profile.Record{Totals: []profile.Total{kernel}}, cpu); p.Bound != want {
+			t.Errorf("%s is bound by %s, not %s", kernel.Name, p.Bound, want)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -19,15 +18,18 @@ func TestCheckPassesWithNoBarInAPipe(t *testing.T) {
 	}
 }
 
-func TestCheckExitsWithOneOnAFinding(t *testing.T) {
-	d := cltest.Device(t)
-	if traits := d.Traits(); traits.Faults&cl.FaultVectorTrig == 0 || traits.DriverVersion.Major > 7 || runtime.GOARCH != "amd64" || os.Getenv("CLOVE_TUNING") != "" {
-		t.Skip("needs a driver that is known to have a fault, in the pass that forces no tier")
+func TestCheckFindsTheVectorSineFaultAndExitsWithOne(t *testing.T) {
+	d := cltest.DeviceOnce(t)
+	if traits := d.Traits(); traits.Faults&cl.FaultVectorTrig == 0 || traits.DriverVersion.Major > 7 || runtime.GOARCH != "amd64" {
+		t.Skip("needs a driver that is known to have a fault")
 	}
 	got := clove("check", "--json", "--device", d.Info().Name, "sin(float)")
 	var report check.SelfTestReport
-	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != 1 || report.Err() == nil {
-		t.Errorf("got %+v: %v", got, err)
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != 1 || len(report.Devices[0].Findings) != 1 {
+		t.Fatalf("got %+v: %v", got, err)
+	}
+	if f := report.Devices[0].Findings[0]; f.Kind != check.FindingWrong || !f.Reproduced || f.Workaround != check.WorkaroundYes {
+		t.Errorf("got %+v", f)
 	}
 }
 

@@ -148,6 +148,10 @@ func (c *runCommand) chooseDevices() ([]*cl.Device, error) {
 
 // isCapture tells a captured launch, which is a zip archive, from source.
 func isCapture(path string) (bool, error) {
+	// Child processes open it again, and their standard input is not this one's.
+	if info, err := os.Stat(path); path == "/dev/stdin" || err == nil && !info.Mode().IsRegular() {
+		return false, fmt.Errorf("%s must be an ordinary file, not a folder, a pipe or standard input", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return false, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/capture"
 	"github.com/clove/clove/internal/child"
 	"github.com/clove/clove/internal/cltest"
 	"github.com/clove/clove/nd"
@@ -44,23 +45,11 @@ func runFolder(t *testing.T) *nd.Device {
 	return host
 }
 
-func needRunDevice(t *testing.T) *cl.Device {
+// runOn makes a device the command's, which would not take a simulator unasked.
+func runOn(t *testing.T, d *cl.Device) {
 	t.Helper()
-	d := cltest.Device(t)
-	if os.Getenv("CLOVE_TUNING") != "" && !d.Traits().Simulator {
-		t.Skip("clove run does not depend on CLOVE_TUNING")
-	}
 	if d.Traits().Simulator {
 		t.Setenv("CLOVE_DEVICE", "oclgrind")
-	}
-	return d
-}
-
-// needQuickBuilds is for the tests of the command line itself, which are alike on any driver.
-func needQuickBuilds(t *testing.T) {
-	t.Helper()
-	if needRunDevice(t).Traits().Family == cl.PoCL {
-		cltest.Full(t)
 	}
 }
 
@@ -80,7 +69,7 @@ func wantRun(t *testing.T, got outcome, status int, parts ...string) {
 }
 
 func TestRunPrintsWhatTheKernelPrintsAndWrites(t *testing.T) {
-	needRunDevice(t)
+	runOn(t, cltest.DeviceOnce(t))
 	runFolder(t)
 	got := runKernel("axpy --global x.size --local 1 y=full(n,10) n=len(x) x=x.npy a=2.0f")
 	if want := "a is 2\ny: float32 (3)\n[12. 14. 16.]\n"; got.status != 0 || got.stdout != want {
@@ -90,7 +79,7 @@ func TestRunPrintsWhatTheKernelPrintsAndWrites(t *testing.T) {
 }
 
 func TestRunTakesVectorsStructsAndLocalMemory(t *testing.T) {
-	needQuickBuilds(t)
+	runOn(t, cltest.QuickDevice(t))
 	runFolder(t)
 	got := runKernel("kinds --json --global 1 --local 1 one={0.5,.id=7} push=10,20,30 big=0xffffffffffffffff " +
 		"bodies=bodies.npy out=zeros((2,3)) shared=2 none=null colours=in.png")
@@ -112,7 +101,7 @@ func TestRunTakesVectorsStructsAndLocalMemory(t *testing.T) {
 }
 
 func TestRunSavesAnImageAndACaptureThatReplays(t *testing.T) {
-	needQuickBuilds(t)
+	runOn(t, cltest.QuickDevice(t))
 	host := runFolder(t)
 	got := runKernel("shift --global 2,1 --local 1,1 src=in.png dst=zeros((1,2,4)) sampler=repeat,normalized -o dst=out.png --capture a.clove")
 	wantRun(t, got, 0, "wrote out.png")
@@ -124,22 +113,37 @@ func TestRunSavesAnImageAndACaptureThatReplays(t *testing.T) {
 	wantRun(t, clove("run", "a.clove", "--global", "4"), 2, "has its own")
 }
 
+func TestRunSkipsADeviceThatLacksAFeature(t *testing.T) {
+	d := cltest.QuickDevice(t)
+	if runOn(t, d); d.Info().MemBaseAddrAlign <= 32 {
+		t.Skip("the device can start a sub-buffer at any float")
+	}
+	floats := &capture.Array{DType: nd.Float32, Shape: []int{2}, Bytes: make([]byte, 8)}
+	launch := capture.Launch{Source: "kernel void k(global float *a, global float *b) {}", Kernel: "k", Global: []int{1}, Args: []capture.Arg{
+		{Name: "a", Kind: capture.Buffer, Memory: 1, Data: floats}, {Name: "b", Kind: capture.Buffer, Memory: 1, Offset: 4, Data: floats}}}
+	t.Chdir(t.TempDir())
+	if err := launch.Save(t.Context(), "a.clove"); err != nil {
+		t.Fatal(err)
+	}
+	wantRun(t, clove("run", "--json", "a.clove"), 1, "skipped: argument b", `"unsupported": "`, `"findings": []`, "no device can run kernel k")
+}
+
 func TestRunSharesMemoryAndProfiles(t *testing.T) {
-	needQuickBuilds(t)
+	runOn(t, cltest.QuickDevice(t))
 	host := runFolder(t)
 	got := runKernel("axpy --global 2 --local 1 --offset 1 a=2 y=@x x=x.npy -o y.npy --profile --trace trace.json")
-	wantRun(t, got, 0, "axpy over 2", "uploads")
+	wantRun(t, got, 0, "axpy over 2", "uploads", "building (0 from the disk cache)")
 	y, err := nd.Get[float32](t.Context(), host, cltest.Keep(npy.Load(t.Context(), host, "y.npy"))(t))
 	if err != nil || !slices.Equal(y, []float32{1, 6, 9}) {
 		t.Errorf("y is %v, %v", y, err)
 	}
-	if trace, err := os.ReadFile("trace.json"); err != nil || !json.Valid(trace) || !strings.Contains(string(trace), "axpy") {
+	if trace, err := os.ReadFile("trace.json"); err != nil || !json.Valid(trace) || strings.Count(string(trace), `"axpy","cat":"kernel"`) != 1 {
 		t.Errorf("the trace is %q, %v", trace, err)
 	}
 }
 
 func TestRunReportsAWriteOutOfBoundsAndSavesNothing(t *testing.T) {
-	needRunDevice(t)
+	runOn(t, cltest.DeviceOnce(t))
 	runFolder(t)
 	wantRun(t, runKernel("axpy --global 4 --local 1 a=1 x=ones(4) y=ones(3) -o y.npy"), 1, "kernel axpy", "out of bounds: y[3], and y has 3 elements")
 	if _, err := os.Stat("y.npy"); !errors.Is(err, os.ErrNotExist) {
@@ -162,24 +166,24 @@ var cloveElsewhere = child.NewJob("clove-elsewhere", func(_ context.Context, arg
 func init() { cloveElsewhere.Serve() }
 
 func TestRunOnAllDevicesReportsTheFirstDifference(t *testing.T) {
-	if needRunDevice(t).Traits().Family != cl.PoCL {
+	if cltest.DeviceOnce(t).Traits().Family != cl.PoCL {
 		t.Skip("this compares PoCL with Oclgrind")
 	}
 	options := child.Options{Limit: 5 * time.Minute, Env: []string{"OCL_ICD_VENDORS=" + cltest.Vendors(t, cltest.Oclgrind(t), "libpocl.so.2")}}
 	runFolder(t)
 	onAll := func(flags string) (got outcome) {
-		args := runKernelArgs("axpy --device all -D UNEVEN --global 3 --local 1 a=1 x=x.npy y=zeros(3) " + flags)
+		args := runKernelArgs("axpy --device all --global 3 --local 1 a=3 x=x.npy y=zeros(3) " + flags)
 		if err := cloveElsewhere.Run(t.Context(), args, options, func(p printedRun) { got = outcome{p.Status, p.Stdout, p.Stderr} }); err != nil {
 			t.Fatal(err)
 		}
 		return got
 	}
-	wantRun(t, onAll("--ulp 1"), 1, "on Oclgrind", "1 of 3 elements differ", "first: y[1] is 2.0000005, not 2 (2 ULP)", "differ between devices")
-	wantRun(t, onAll("--ulp 2"), 0, "[1. 2. 3.]", ") agrees with ")
+	wantRun(t, onAll("--ulp 1"), 1, "on Oclgrind", "1 of 3 elements differ", "first: y[1] is 6.000001, not 6 (2 ULP)", "differ between devices")
+	wantRun(t, onAll("--ulp 2"), 0, "[3. 6. 9.]", ") agrees with ")
 }
 
 func TestRunNamesWhatIsWrongWithAnArgument(t *testing.T) {
-	needQuickBuilds(t)
+	runOn(t, cltest.QuickDevice(t))
 	runFolder(t)
 	const kinds = "kinds --global 1 bodies=zeros(2) out=zeros(8) none=null colours=zeros(4) "
 	for _, c := range []struct {
@@ -192,6 +196,7 @@ func TestRunNamesWhatIsWrongWithAnArgument(t *testing.T) {
 		{"axpy --global 1 a=1 x=y y=x", "x and y depend on each other", 2},
 		{"axpy --global 1 a=1 x=0 y=0 -o x=new.npy", "can write only: y", 2},
 		{"axpy --global 1 a=1 x=0 y=0 --options=-Dreal=", "kernels.cl:3:", 1},
+		{"axpy --global 1 a=1 x=0 y=0 -D axpy=renamed", "it has renamed, kinds, shift", 2},
 		{kinds + "one=bodies[0] push=0 big=-1 shared=2", "a struct takes its fields in braces", 1},
 		{kinds + "one={1,2,3} push=0 big=1 shared=2", "excess elements", 1},
 	} {
@@ -212,6 +217,20 @@ func TestRunRefusesToLoseAnInput(t *testing.T) {
 	} {
 		wantRun(t, runKernel("axpy --global 1 a=1 x=x.npy y=x "+flags), 2, want)
 	}
+}
+
+func TestRunRefusesWhatAChildCouldNotOpenAgain(t *testing.T) {
+	for _, path := range []string{t.TempDir(), "/dev/stdin"} {
+		wantRun(t, clove("run", path, "--global", "1"), 1, "must be an ordinary file")
+	}
+}
+
+func TestRunWithNoDriverPointsToDoctor(t *testing.T) {
+	if _, err := cl.Devices(); !errors.Is(err, cl.ErrNoDriver) {
+		t.Skip("runs in the pass with no driver")
+	}
+	runFolder(t)
+	wantRun(t, runKernel("axpy --global 1 a=1 x=0 y=0"), 1, "no OpenCL driver", "clove doctor")
 }
 
 func TestRunConvertsOnlyWithoutLoss(t *testing.T) {

@@ -5,14 +5,24 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clove/clove/internal/cltest"
 	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/nd"
 )
 
 const size, taps, side = 8, 3, size + taps - 1
 
+func device(t *testing.T) *nd.Device {
+	t.Helper()
+	dev := ndtest.Device(t)
+	if !ndtest.IsHost(dev) {
+		cltest.QuickDevice(t)
+	}
+	return dev
+}
+
 func TestEveryFormBlursAsAPlainLoopDoes(t *testing.T) {
-	dev, weights := ndtest.Device(t), []float32{0.2, 0.5, 0.3}
+	dev, weights := device(t), []float32{0.2, 0.5, 0.3}
 	pixels := make([]float32, side*side)
 	for i := range pixels {
 		pixels[i] = float32(i * i % 17)
@@ -42,7 +52,7 @@ func TestEveryFormBlursAsAPlainLoopDoes(t *testing.T) {
 }
 
 func TestEachFormGetsAProfile(t *testing.T) {
-	dev := ndtest.Device(t)
+	dev := device(t)
 	var out strings.Builder
 	if err := run(t.Context(), dev, &out, size, taps); err != nil {
 		t.Fatal(err)

@@ -32,16 +32,6 @@ func arrayOf[T any](values ...T) *Array {
 	return &Array{dtype, []int{len(values)}, bytesOf(values...)}
 }
 
-// testDevice skips the pass that repeats a driver with other kernels of Clove's own.
-func testDevice(t *testing.T) *cl.Device {
-	t.Helper()
-	d := cltest.Device(t)
-	if os.Getenv("CLOVE_TUNING") != "" && !d.Traits().Simulator {
-		t.Skip("a replay does not depend on CLOVE_TUNING")
-	}
-	return d
-}
-
 func stray(t *testing.T, how int32, at int64) *Launch {
 	t.Helper()
 	source, err := os.ReadFile("testdata/stray.cl")
@@ -85,14 +75,14 @@ func wantFinding(t *testing.T, run *Run, kind FindingKind, argument, text string
 }
 
 func TestKernelWithinBoundsHasNoFinding(t *testing.T) {
-	run := replayOn(t, testDevice(t), stray(t, 0, 2), Options{})
+	run := replayOn(t, cltest.DeviceOnce(t), stray(t, 0, 2), Options{})
 	if Failed([]*Run{run}) || run.Results[0] != nil || !slices.Equal(run.Results[1].Bytes, bytesOf[float32](4, 5, 1)) {
 		t.Errorf("got %+v", run)
 	}
 }
 
 func TestWriteNextToABufferNamesTheElement(t *testing.T) {
-	d := testDevice(t)
+	d := cltest.DeviceOnce(t)
 	for name, c := range map[string]struct {
 		how int32
 		at  int64
@@ -108,7 +98,7 @@ func TestWriteNextToABufferNamesTheElement(t *testing.T) {
 }
 
 func TestFarWriteIsAFailureOfTheKernel(t *testing.T) {
-	d := testDevice(t)
+	d := cltest.DeviceOnce(t)
 	if d.Traits().Kind != cl.CPU || runtime.GOOS != "linux" {
 		run := replayOn(t, d, stray(t, 0, 1<<34), Options{})
 		if t.Log(run.Findings); !Failed([]*Run{run}) || !strings.Contains(run.Findings[0].Summary, "out of bounds") {
@@ -125,21 +115,21 @@ func TestFarWriteIsAFailureOfTheKernel(t *testing.T) {
 }
 
 func TestReadNextToABufferNamesTheArgument(t *testing.T) {
-	wantFinding(t, replayOn(t, testDevice(t), stray(t, 3, 3), Options{}), OutOfBounds, "x", "kernel stray read out of bounds")
+	wantFinding(t, replayOn(t, cltest.DeviceOnce(t), stray(t, 3, 3), Options{}), OutOfBounds, "x", "kernel stray read out of bounds")
 }
 
 func TestChangeOfAConstBufferIsReported(t *testing.T) {
-	wantFinding(t, replayOn(t, testDevice(t), stray(t, 4, 1), Options{}), OutOfBounds, "x", "changed x[1], which is read-only")
+	wantFinding(t, replayOn(t, cltest.DeviceOnce(t), stray(t, 4, 1), Options{}), OutOfBounds, "x", "changed x[1], which is read-only")
 }
 
 func TestTypeOfAnotherSizeIsRefused(t *testing.T) {
 	l := stray(t, 0, 0)
 	l.Args[3].Bytes = bytesOf[int32](0)
-	wantFinding(t, replayOn(t, testDevice(t), l, Options{}), Build, "", "long at has 8 bytes here, and 4 in the launch")
+	wantFinding(t, replayOn(t, cltest.DeviceOnce(t), l, Options{}), Build, "", "long at has 8 bytes here, and 4 in the launch")
 }
 
 func TestLongKernelIsStopped(t *testing.T) {
-	d := testDevice(t)
+	d := cltest.DeviceOnce(t)
 	if d.Traits().Kind != cl.CPU {
 		t.Skip("a GPU may not let go of a kernel")
 	}
@@ -148,7 +138,7 @@ func TestLongKernelIsStopped(t *testing.T) {
 }
 
 func TestRaceOnAGPUIsReported(t *testing.T) {
-	d := testDevice(t)
+	d := cltest.DeviceOnce(t)
 	if d.Traits().Kind != cl.GPU {
 		t.Skip("only a GPU is sure to vary the order of its work-groups")
 	}

@@ -23,6 +23,28 @@ func Full(t testing.TB) {
 	}
 }
 
+// DeviceOnce is [Device] for a test that does not depend on the tier of Clove's own kernels. It
+// skips the pass that repeats a real driver under CLOVE_TUNING.
+func DeviceOnce(t testing.TB) *cl.Device {
+	t.Helper()
+	d := Device(t)
+	if os.Getenv("CLOVE_TUNING") != "" && !d.Traits().Simulator {
+		t.Skip("runs in the pass that forces no tier")
+	}
+	return d
+}
+
+// QuickDevice is [DeviceOnce] for a test that is alike on any driver, and whose time goes in
+// building. On PoCL, which builds slowly, it runs only under CLOVE_TEST_FULL=1.
+func QuickDevice(t testing.TB) *cl.Device {
+	t.Helper()
+	d := DeviceOnce(t)
+	if d.Traits().Family == cl.PoCL {
+		Full(t)
+	}
+	return d
+}
+
 // Devices returns every device of every driver.
 func Devices(t testing.TB) []*cl.Device {
 	t.Helper()

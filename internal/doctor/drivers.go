@@ -138,6 +138,9 @@ func (c *chain) driver(d driver) {
 	}
 	switch d.Outcome {
 	case absent:
+		if strings.HasPrefix(d.Source, "OCL_") { // more likely mistyped than uninstalled
+			reinstall = c.unregister(d.Registration)
+		}
 		fault("does not exist", reinstall)
 	case lacksDependency:
 		fault("needs "+d.Detail+", and that is missing", c.provide(d.Detail))

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,14 @@ func TestBrokenSetUpsAreNamed(t *testing.T) {
 				t.Errorf("the device is %q", r.Device)
 			}
 		})
+	}
+}
+
+func TestMistypedVariableIsNotBlamedOnADriver(t *testing.T) {
+	r := examineFolder(t, t.TempDir()+"/vendros", time.Minute)
+	wantCause(t, r, "driver", "vendros, which does not exist", "Correct OCL_ICD_VENDORS")
+	if text := fmt.Sprint(r.Links); strings.Contains(text, "Reinstall") {
+		t.Errorf("got %s", text)
 	}
 }
 

@@ -265,7 +265,7 @@ func TestEveryCheckHasItsOwnNameAndAKnownArea(t *testing.T) {
 
 // The fault is looked for here as well, by hand, so that the test holds on any driver.
 func TestTheVectorSineFaultIsFoundWhereItExists(t *testing.T) {
-	d, q := realDevice(t), cltest.Queue(t)
+	d, q := quickCompiler(t), cltest.Queue(t)
 	p := cltest.Keep(q.Context().Build(`kernel void k(global float4 *x) { *x = sin(*x); }`))(t)
 	x := cltest.Keep(cl.BufferFrom(q.Context(), []cl.Vec4[float32]{{1e-6, 0.5, 1e7, 2}}))(t)
 	got := make([]cl.Vec4[float32], 1)
