@@ -14,7 +14,7 @@ const (
 	FindingHang  FindingKind = "hang"  // a step passed its [Timeout]
 )
 
-// FindingWrong, which only the self-test gives, is a result that the specification does not allow.
+// FindingWrong is a result that the specification does not allow. Only the self-test gives it.
 const FindingWrong FindingKind = "wrong"
 
 // The kinds that only a replay gives.

@@ -196,7 +196,7 @@ func TestRunNamesWhatIsWrongWithAnArgument(t *testing.T) {
 		{"axpy --global 1 a=1 x=y y=x", "x and y depend on each other", 2},
 		{"axpy --global 1 a=1 x=0 y=0 -o x=new.npy", "can write only: y", 2},
 		{"axpy --global 1 a=1 x=0 y=0 --options=-Dreal=", "kernels.cl:3:", 1},
-		{"axpy --global 1 a=1 x=0 y=0 -D axpy=renamed", "it has renamed, kinds, shift", 2},
+		{"axpy --global 1 a=1 x=0 y=0 -D axpy=renamed", "it has kinds, renamed, shift", 2},
 		{kinds + "one=bodies[0] push=0 big=-1 shared=2", "a struct takes its fields in braces", 1},
 		{kinds + "one={1,2,3} push=0 big=1 shared=2", "excess elements", 1},
 	} {
