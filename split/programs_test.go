@@ -3,6 +3,7 @@ package split_test
 import (
 	"context"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -151,7 +152,18 @@ func TestHeatEquationMatchesOneDeviceAndGo(t *testing.T) {
 	checkHeat(t, devices, split.Weights{1, 27, 1})
 }
 
-func TestKMeansMatchesOneDeviceAndGo(t *testing.T) { checkKMeans(t, mixed(t), split.Weights{1, 3, 2}) }
+// inOneTier skips, under CLOVE_TUNING, a test with many kernels to build.
+func inOneTier(t *testing.T) {
+	t.Helper()
+	if os.Getenv("CLOVE_TUNING") != "" && !ndtest.IsFull() {
+		t.Skip("splitting does not depend on the tier")
+	}
+}
+
+func TestKMeansMatchesOneDeviceAndGo(t *testing.T) {
+	inOneTier(t)
+	checkKMeans(t, mixed(t), split.Weights{1, 3, 2})
+}
 
 func TestProgramsRunOverEveryKindOfDeviceAtOnce(t *testing.T) {
 	ndtest.Full(t)

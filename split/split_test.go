@@ -321,6 +321,7 @@ func TestMistakesAreErrors(t *testing.T) {
 }
 
 func TestMeasureGivesWeightsAndKeepsNoMemory(t *testing.T) {
+	inOneTier(t)
 	devices := []*nd.Device{must(nd.Open("host", nd.MemoryLimit(1<<20))), ndtest.Open(t, nd.MemoryLimit(16<<20))}
 	defer devices[0].Close()
 	weights := must(split.Measure(t.Context(), devices))

@@ -81,7 +81,7 @@ func TestAStalledDeviceEndsAtTheDeadlineAndWorksAfterwards(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	xs, chunks := wholeNumbers(1<<14, 1), 0
-	err = stream.Read(ctx, dev, make([]float32, len(xs)), stream.From(xs), small, stream.OnProgress(func(stream.Progress) {
+	err = stream.Read(ctx, dev, make([]float32, len(xs)), stream.From(xs), small, stream.Progress(func(stream.Status) {
 		if chunks++; chunks == 6 {
 			check(t, q.Barrier(cl.After(gate.Event)))
 			time.AfterFunc(200*time.Millisecond, cancel)
@@ -106,5 +106,5 @@ func TestAPanicInTheProgressFunctionReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %v, with %+v", got, dev.Stats())
 		}
 	}()
-	read[float32](t, dev, stream.From(make([]float32, 1<<14)), stream.ChunkBytes(4<<10), stream.OnProgress(func(stream.Progress) { panic("stop") }))
+	read[float32](t, dev, stream.From(make([]float32, 1<<14)), stream.ChunkBytes(4<<10), stream.Progress(func(stream.Status) { panic("stop") }))
 }

@@ -203,7 +203,7 @@ func TestTheSumOfAFileFourTimesTheLimitIsRightInFlatMemory(t *testing.T) {
 	dev, n := ndtest.Open(t, nd.MemoryLimit(limit)), 4*limit/8
 	x := opened(t, counting(t, n))
 	var heap []int
-	watch := func(s stream.Progress) {
+	watch := func(s stream.Status) {
 		if float64(len(heap)) < 8*s.Fraction {
 			var m runtime.MemStats
 			runtime.GC()
@@ -211,8 +211,8 @@ func TestTheSumOfAFileFourTimesTheLimitIsRightInFlatMemory(t *testing.T) {
 			heap = append(heap, int(m.HeapAlloc))
 		}
 	}
-	watch(stream.Progress{Fraction: 1})
-	got, err := stream.Scalar[int](t.Context(), dev, nd.Sum(x), stream.OnProgress(watch))
+	watch(stream.Status{Fraction: 1})
+	got, err := stream.Scalar[int](t.Context(), dev, nd.Sum(x), stream.Progress(watch))
 	if want := n / 2 * (n - 1); err != nil || got != want {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}

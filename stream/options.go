@@ -1,6 +1,6 @@
 package stream
 
-// Option is an option of an evaluation: [ChunkBytes] or [OnProgress].
+// Option is an option of an evaluation: [ChunkBytes] or [Progress].
 type Option interface{ apply(*evaluation) }
 
 // ChunkBytes is about how much memory one chunk takes, with its inputs, temporaries and results.
@@ -12,16 +12,14 @@ const defaultChunkBytes = 32 << 20
 
 func (n ChunkBytes) apply(e *evaluation) { e.chunkBytes = int(n) }
 
-// OnProgress has f called after each chunk, on the goroutine that started the evaluation, which
-// waits for it.
-func OnProgress(f func(Progress)) Option { return onProgress(f) }
+// Progress is a function that is called after each chunk, on the goroutine that started the
+// evaluation, which waits for it.
+type Progress func(Status)
 
-type onProgress func(Progress)
+func (p Progress) apply(e *evaluation) { e.progress = p }
 
-func (f onProgress) apply(e *evaluation) { e.progress = f }
-
-// Progress says how far an evaluation has come.
-type Progress struct {
+// Status says how far an evaluation has come.
+type Status struct {
 	// Fraction is the share of the work of all passes that is done. It rises to 1.
 	Fraction float64
 }

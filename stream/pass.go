@@ -16,7 +16,7 @@ type evaluation struct {
 	ctx        context.Context
 	dev        *nd.Device
 	chunkBytes int
-	progress   func(Progress)
+	progress   Progress
 
 	outputs []*graph.Node
 	passes  []*chunked.Pass
@@ -77,7 +77,7 @@ func (e *evaluation) run(sink func(elements []byte) error) error {
 		before := chunked.TotalWork(e.passes[:i])
 		p := pipeline{evaluation: e, pass: pass, report: func(chunks int) {
 			if e.progress != nil {
-				e.progress(Progress{Fraction: (before + pass.Work*(float64(chunks)/float64(pass.Chunks()))) / total})
+				e.progress(Status{Fraction: (before + pass.Work*(float64(chunks)/float64(pass.Chunks()))) / total})
 			}
 		}}
 		if i == len(e.passes)-1 {

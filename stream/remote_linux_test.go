@@ -26,7 +26,7 @@ func TestRemoteDeviceStreamsUntilItsServerIsKilled(t *testing.T) {
 		}
 	}
 	killed := false
-	err := stream.Read(t.Context(), dev, make([]float32, len(xs)), shifted, small, stream.OnProgress(func(p stream.Progress) {
+	err := stream.Read(t.Context(), dev, make([]float32, len(xs)), shifted, small, stream.Progress(func(p stream.Status) {
 		if p.Fraction > 0.5 && !killed {
 			server.Signal(t, syscall.SIGKILL)
 			killed = true

@@ -64,7 +64,7 @@ func TestElementwiseWorkOnSeveralInputsMatchesALoop(t *testing.T) {
 	dev, xs, ys := ndtest.Device(t), wholeNumbers(n, 1), wholeNumbers(n, 2)
 	var done []float64
 	got := read[float32](t, dev, nd.Add(nd.Mul(2, stream.From(xs)), stream.From(ys)),
-		stream.ChunkBytes(4<<10), stream.OnProgress(func(s stream.Progress) { done = append(done, s.Fraction) }))
+		stream.ChunkBytes(4<<10), stream.Progress(func(s stream.Status) { done = append(done, s.Fraction) }))
 	for i := range got {
 		if want := 2*xs[i] + ys[i]; got[i] != want {
 			t.Fatalf("element %d is %v, want %v", i, got[i], want)
@@ -239,7 +239,7 @@ func TestACancelledEvaluationStopsAndFreesItsMemory(t *testing.T) {
 	defer cancel()
 	chunks, before, xs := 0, dev.Stats().InUse, make([]float32, 1<<16)
 	err := stream.Read(ctx, dev, make([]float32, len(xs)), nd.Add(nd.Mul(2, stream.From(xs)), stream.From(xs)),
-		stream.ChunkBytes(4<<10), stream.OnProgress(func(stream.Progress) { chunks++; cancel() }))
+		stream.ChunkBytes(4<<10), stream.Progress(func(stream.Status) { chunks++; cancel() }))
 	if !errors.Is(err, context.Canceled) || chunks > 4 || dev.Stats().InUse != before {
 		t.Errorf("got %v after %d chunks, with %+v", err, chunks, dev.Stats())
 	}

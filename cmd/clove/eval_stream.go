@@ -85,7 +85,7 @@ func (e *evaluation) streamed(ctx context.Context) error {
 	}
 	bar := newProgress(e.out.stderr)
 	defer bar.clear()
-	shown := stream.OnProgress(bar.show)
+	shown := stream.Progress(bar.show)
 	evaluate := func(v nd.Value) (*nd.Array, error) { return stream.Eval(ctx, e.dev, v, shown) }
 	return streamed.Formula(ctx, e.dev, e.text, e.seeded(vars), evaluate, func(results []nd.Value) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
@@ -129,7 +129,7 @@ func newProgress(w io.Writer) *progress {
 	return &progress{}
 }
 
-func (p *progress) show(s stream.Progress) {
+func (p *progress) show(s stream.Status) {
 	const steps = 1000
 	if p.terminal == nil {
 		return
