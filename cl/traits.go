@@ -28,7 +28,7 @@ type Faults uint64
 const (
 	// FaultVectorTrig means that sin, cos and tan of a vector are wrong in other
 	// lanes when one lane is at least 2^23. Go lane by lane in that case. With
-	// AVX-512, pow of a vector of doubles can be wrong too, when one lane is 0.
+	// AVX-512, pow of a vector of doubles can be wrong too, when one lane is 0, denormal or not finite.
 	FaultVectorTrig Faults = 1 << iota
 	// FaultLargeFill means that the driver's fill fails from 2 GiB.
 	// [Buffer.Fill] works round it.

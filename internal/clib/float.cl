@@ -99,7 +99,7 @@ $sinpi($a) / $cospi($a)
 //@ tan float faulty
 { return all(fabs(a) < ($T)(0x1p23f)) ? tan(a) : $LANES; }
 
-// With AVX-512, PoCL 5's vector form loses the exponent of the base in other lanes when one is 0.
+// With AVX-512, PoCL 5's vector form is wrong in other lanes when one is 0, denormal or not finite.
 //@ power float64 faulty
 { return $LANES; }
 
