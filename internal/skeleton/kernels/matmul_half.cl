@@ -29,7 +29,7 @@ CLOVE_INLINE void clove_copy_slab(local uint4* slab, bool deep, bool dense, bool
     if (wide) {
         CLOVE_EACH(j, CLOVE_CHUNKS / CLOVE_GROUP) {
             const uint to = (size_t)(slab + clove_cell(deep, strip + j * apart, place / 8));
-                        // Going through the first-level cache, as .ca does, is a quarter quicker than going round it.
+            // Going through the first-level cache, as .ca does, is a quarter quicker than going round it.
             asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16, %2;"
                          :: "r"(to), "l"(from + j * apart * strip_step), "r"(strip + j * apart < strips ? 16 : 0) : "memory");
         }
