@@ -50,7 +50,7 @@ func (c *checkCommand) Run(ctx context.Context, out console) error {
 		c.Device = ""
 	}
 	bar := checkBar{to: out.stderr}
-	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.Timeout(c.Timeout), check.Progress(bar.show))
+	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.Timeout(c.Timeout), check.OnProgress(bar.show))
 	bar.clear()
 	switch {
 	case errors.Is(err, cl.ErrNoDriver):
@@ -74,7 +74,7 @@ type checkBar struct {
 	bar *progressbar.ProgressBar
 }
 
-func (b *checkBar) show(p check.SelfTestStatus) {
+func (b *checkBar) show(p check.Progress) {
 	if p.Done == 0 {
 		fmt.Fprintf(b.to, "testing %s %s\n", p.Selector, p.Name)
 		if file, ok := b.to.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
