@@ -77,7 +77,7 @@ func TestCopyHoldsLittleOfGosMemory(t *testing.T) {
 func TestOpenAllHasTheDeviceThatOpenTakes(t *testing.T) {
 	for _, selector := range []string{"", "HOST"} {
 		one, names := must(nd.Open(selector)), []string{}
-		for _, dev := range must(nd.OpenAll(selector, nd.MemoryLimit(4096))) {
+		for _, dev := range must(nd.OpenAll(selector, nil, nd.MemoryLimit(4096))) {
 			names = append(names, dev.String())
 			if limit := dev.Stats().Limit; limit != 4096 {
 				t.Errorf("%s has the limit %d", dev, limit)

@@ -34,6 +34,9 @@ func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, err
 		plans: plan.Cache[*prepared]{Entries: 512, KeyBytes: 4 << 20},
 	}
 	for _, option := range options {
+		if option == nil {
+			continue
+		}
 		if err := option.applyOpen(d); err != nil {
 			return nil, errors.Join(locate(err), e.Close())
 		}
