@@ -9,7 +9,8 @@ import (
 	"github.com/clove/clove/internal/opencl"
 )
 
-// An Option ties a command to events. Every command takes options.
+// An Option ties a command to events. Commands take options, except those that
+// return an event, which take the events to wait for.
 type Option struct {
 	after  []*Event
 	record **Event

@@ -142,7 +142,7 @@ func SincosPi[T Float](x T) (sin, cos T) {
 func Rsqrt[T Float](x T) T { return T(1 / math.Sqrt(float64(x))) }
 
 // FMA returns x*y + z with one rounding. A device fuses the two operations only
-// when asked in this way.
+// here and in [MulAdd].
 func FMA[T Float](x, y, z T) T {
 	if tiny := math.SmallestNonzeroFloat64; T(tiny) != 0 {
 		return T(math.FMA(float64(x), float64(y), float64(z)))

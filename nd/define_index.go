@@ -13,7 +13,8 @@ import (
 // at the same time. A slice that it writes takes an [*Array] of exactly its type.
 // One that it only reads takes any value, and has that value's elements from before
 // the run. Other arguments are single values. Run returns once the work is
-// queued, unless the function can fail.
+// queued, unless the function can fail. If one call fails, others may already have
+// written their results.
 func (f *Func) Run(ctx context.Context, n int, args ...Value) error {
 	chosen, in, bad := f.bind(indexFunction, args)
 	if chosen == nil {

@@ -34,7 +34,7 @@
 //
 // A destination is an array, or a view of one that is not a broadcast. All sources are read
 // before anything is written, whatever overlaps, and an evaluation that fails on data
-// writes nothing.
+// writes nothing. [Func.Run] is the one exception.
 //
 // # Time and goroutines
 //

@@ -19,7 +19,7 @@ var (
 	// arrays are intact.
 	ErrOutOfMemory = engine.ErrOutOfMemory
 	// ErrData is a failure that depends on the elements' values, such as an index out
-	// of range. The evaluation has then written nothing.
+	// of range. The evaluation has then written nothing, unless it is a [Func.Run].
 	ErrData = engine.ErrData
 	// ErrNoDevice is a selector that matches no device.
 	ErrNoDevice = errors.New("no device")

@@ -67,11 +67,11 @@ func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array,
 }
 
 // Borrow makes an Array a [cl.Memory], so that package cl takes it wherever it takes a
-// buffer. Programs need not call it.
+// buffer. Call it only for the raw handles that another OpenCL library needs.
 func (a *Array) Borrow() (cl.Region, error) { return a.Expr().Borrow() }
 
-// Borrow makes a contiguous view of an array a [cl.Memory]. For any other expression it is
-// an error. Programs need not call it.
+// Borrow is [Array.Borrow] for a contiguous view of an array. For any other expression it is
+// an error.
 func (e Expr) Borrow() (cl.Region, error) {
 	if err := e.Err(); err != nil {
 		return cl.Region{}, err
