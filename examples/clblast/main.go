@@ -5,6 +5,8 @@
 //
 // CLBlast queues its kernels on the device's own queue, so they run in order with Clove's,
 // and nothing has to wait or to be copied.
+//
+//	go run ./examples/clblast
 package main
 
 import (

@@ -17,6 +17,9 @@ import (
 func main() {
 	size := flag.Int("size", 255, "the number of unknowns along a side")
 	flag.Parse()
+	if *size < 1 {
+		log.Fatal("-size must be at least 1")
+	}
 	dev, err := nd.Open("")
 	if err != nil {
 		log.Fatal(err)

@@ -19,6 +19,9 @@ func main() {
 	size := flag.Int("size", 400, "the side of the plate")
 	steps := flag.Uint("steps", 4000, "the number of time steps")
 	flag.Parse()
+	if *size < 1 {
+		log.Fatal("-size must be at least 1")
+	}
 	dev, err := nd.Open("")
 	if err == nil {
 		err = run(context.Background(), dev, *output, *size, int(*steps))

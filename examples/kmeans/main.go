@@ -18,6 +18,9 @@ func main() {
 	n := flag.Int("n", 100_000, "the number of points in each cluster")
 	k := flag.Int("k", 5, "the number of clusters")
 	flag.Parse()
+	if *n < 1 || *k < 1 {
+		log.Fatal("-n and -k must be at least 1")
+	}
 	dev, err := nd.Open("")
 	if err != nil {
 		log.Fatal(err)

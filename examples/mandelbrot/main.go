@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	output := flag.String("o", "mandelbrot.png", "the file to write")
+	output := flag.String("o", "mandelbrot.png", "the PNG file to write")
 	width := flag.Int("width", 1200, "in pixels")
 	height := flag.Int("height", 900, "in pixels")
 	limit := flag.Int("limit", 500, "the most steps for one point")

@@ -20,6 +20,9 @@ const spot, rate, volatility, years = 100, 0.05, 0.2, 1.5
 func main() {
 	paths := flag.Int("paths", 10_000_000, "the number of simulated prices")
 	flag.Parse()
+	if *paths < 2 {
+		log.Fatal("a standard error needs at least 2 paths")
+	}
 	dev, err := nd.Open("")
 	if err != nil {
 		log.Fatal(err)

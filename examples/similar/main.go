@@ -72,7 +72,12 @@ func newService(ctx context.Context, dev *nd.Device, matrix nd.Value, deadline t
 	return s, err
 }
 
-func unit(x nd.Expr) nd.Expr { return nd.NaNToNum(nd.Div(x, nd.Norm(x, nd.Axis(-1), nd.KeepDims))) }
+// unit first divides by the largest element, or the squares of very large or small ones would
+// leave float32's range.
+func unit(x nd.Expr) nd.Expr {
+	x = nd.Div(x, nd.Max(nd.Abs(x), nd.Axis(-1), nd.KeepDims))
+	return nd.NaNToNum(nd.Div(x, nd.Norm(x, nd.Axis(-1), nd.KeepDims)))
+}
 
 func (s *service) search(ctx context.Context, vector []float32) (a answer, err error) {
 	dev := s.rows.Device()

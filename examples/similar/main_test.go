@@ -40,7 +40,8 @@ func TestSimultaneousRequestsGetTheRowsAtTheNearestAngles(t *testing.T) {
 	for row := 10; row < 90; row += 5 {
 		group.Go(func() {
 			sin, cos := math.Sincos((float64(row) + 0.25) / 50)
-			response := ask(fmt.Sprintf("[%v, %v]", 3*cos, 3*sin))
+			length := []float64{3, 1e-30, 1e30}[row%3]
+			response := ask(fmt.Sprintf("[%v, %v]", length*cos, length*sin))
 			var got answer
 			if err := json.Unmarshal(response.Body.Bytes(), &got); err != nil || len(got.Rows) != 10 {
 				t.Errorf("the answer is %s", response.Body)
