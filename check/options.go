@@ -8,7 +8,7 @@ import (
 	"github.com/clove/clove/internal/capture"
 )
 
-// SelfTestOption is an option of [SelfTest]: [OnlyChecks], [OnProgress] or [Timeout].
+// SelfTestOption is an option of [SelfTest]: [OnlyChecks], [Progress] or [Timeout].
 type SelfTestOption interface{ applySelfTest(*selfTestSettings) error }
 
 // ReplayOption is an option of [Replay]: [ULP], [ATol], [RTol], [Repeats] or [Timeout].
@@ -41,13 +41,11 @@ func (names onlyChecks) applySelfTest(s *selfTestSettings) error {
 	return nil
 }
 
-// OnProgress has f called at the start of each device and after each check, on the goroutine
-// that called [SelfTest].
-func OnProgress(f func(Progress)) SelfTestOption { return onProgress(f) }
+// Progress is a function that is called at the start of each device and after each check, on
+// the goroutine that called [SelfTest].
+type Progress func(SelfTestStatus)
 
-type onProgress func(Progress)
-
-func (p onProgress) applySelfTest(s *selfTestSettings) error {
+func (p Progress) applySelfTest(s *selfTestSettings) error {
 	s.progress = p
 	return nil
 }

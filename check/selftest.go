@@ -30,11 +30,11 @@ func SelfTest(ctx context.Context, selector string, options ...SelfTestOption) (
 type selfTestSettings struct {
 	only     []string
 	limit    time.Duration
-	progress func(Progress)
+	progress Progress
 }
 
-// Progress says how far the self-test of one device has come.
-type Progress struct {
+// SelfTestStatus says how far the test of one device has come.
+type SelfTestStatus struct {
 	// Selector and Name identify the device.
 	Selector, Name string
 	// Area is that of the first check that has not ended. It is empty at the end.
@@ -68,7 +68,7 @@ func selfTest(ctx context.Context, selector string, options []SelfTestOption) (*
 		start := time.Now()
 		result, err := selftest.Run(ctx, d, selftest.Options{Only: s.only, Limit: s.limit, Progress: func(area string, done, total int) {
 			if s.progress != nil {
-				s.progress(Progress{Selector: d.Selector, Name: d.Name, Area: area, Done: done, Total: total})
+				s.progress(SelfTestStatus{Selector: d.Selector, Name: d.Name, Area: area, Done: done, Total: total})
 			}
 		}})
 		if err != nil {

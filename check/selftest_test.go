@@ -22,7 +22,7 @@ func ExampleSelfTest() {
 
 func TestSelfTestReportsProgress(t *testing.T) {
 	var got []string
-	_, err := check.SelfTest(t.Context(), "host", check.OnlyChecks("argmax", "swizzle"), check.OnProgress(func(p check.Progress) {
+	_, err := check.SelfTest(t.Context(), "host", check.OnlyChecks("argmax", "swizzle"), check.Progress(func(p check.SelfTestStatus) {
 		got = append(got, fmt.Sprintf("%s %s %d/%d", p.Selector, p.Area, p.Done, p.Total))
 	}))
 	if want := "host vectors 0/2, host algorithms 1/2, host  2/2"; err != nil || strings.Join(got, ", ") != want {
@@ -33,7 +33,7 @@ func TestSelfTestReportsProgress(t *testing.T) {
 func TestSelfTestStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	report, err := check.SelfTest(ctx, "host", check.OnProgress(func(p check.Progress) {
+	report, err := check.SelfTest(ctx, "host", check.Progress(func(p check.SelfTestStatus) {
 		if p.Done > 0 {
 			cancel()
 		}

@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
@@ -49,8 +45,14 @@ func (c *checkCommand) Run(ctx context.Context, out console) error {
 	if strings.EqualFold(c.Device, "all") {
 		c.Device = ""
 	}
-	bar := checkBar{to: out.stderr}
-	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.Timeout(c.Timeout), check.OnProgress(bar.show))
+	bar := newProgress(out.stderr, progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false))
+	show := func(s check.SelfTestStatus) {
+		if s.Done == 0 {
+			fmt.Fprintf(out.stderr, "testing %s %s\n", s.Selector, s.Name)
+		}
+		bar.show(fmt.Sprintf("%-11s", s.Area), s.Done, s.Total)
+	}
+	report, err := check.SelfTest(ctx, c.Device, check.OnlyChecks(c.Checks...), check.Timeout(c.Timeout), check.Progress(show))
 	bar.clear()
 	switch {
 	case errors.Is(err, cl.ErrNoDriver):
@@ -66,35 +68,4 @@ func (c *checkCommand) Run(ctx context.Context, out console) error {
 		return errors.New("the self-test found faults")
 	}
 	return err
-}
-
-// A checkBar names each device as its test starts and, on a terminal, draws its progress.
-type checkBar struct {
-	to  io.Writer
-	bar *progressbar.ProgressBar
-}
-
-func (b *checkBar) show(p check.Progress) {
-	if p.Done == 0 {
-		fmt.Fprintf(b.to, "testing %s %s\n", p.Selector, p.Name)
-		if file, ok := b.to.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-			b.bar = progressbar.NewOptions(p.Total, progressbar.OptionSetWriter(file), progressbar.OptionShowCount(),
-				progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
-		}
-	}
-	if p.Done == p.Total {
-		b.clear()
-	} else if b.bar != nil {
-		b.bar.Describe(fmt.Sprintf("%-11s", p.Area))
-		_ = b.bar.Set(p.Done) // a bar that cannot be drawn is no reason to stop
-	}
-}
-
-func (b *checkBar) clear() {
-	if b.bar != nil {
-		_ = b.bar.Finish() // as in show
-		// On Windows the bar only returns the cursor, and leaves its text.
-		fmt.Fprintf(b.to, "\r%*s\r", utf8.RuneCountInString(b.bar.String()), "")
-		b.bar = nil
-	}
 }

@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
-	"os"
-	"time"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/clove/clove/internal/chunked"
 	"github.com/clove/clove/internal/engine"
@@ -85,7 +79,7 @@ func (e *evaluation) streamed(ctx context.Context) error {
 	}
 	bar := newProgress(e.out.stderr)
 	defer bar.clear()
-	shown := stream.Progress(bar.show)
+	shown := stream.Progress(bar.streaming)
 	evaluate := func(v nd.Value) (*nd.Array, error) { return stream.Eval(ctx, e.dev, v, shown) }
 	return streamed.Formula(ctx, e.dev, e.text, e.seeded(vars), evaluate, func(results []nd.Value) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
@@ -116,40 +110,7 @@ func (e *evaluation) saveStreamed(ctx context.Context, v nd.Value, shown stream.
 	return nil
 }
 
-// progress draws a bar, if it has a terminal.
-type progress struct {
-	terminal io.Writer
-	bar      *progressbar.ProgressBar
-}
-
-func newProgress(w io.Writer) *progress {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return &progress{terminal: w}
-	}
-	return &progress{}
-}
-
-func (p *progress) show(s stream.Status) {
+func (p *progress) streaming(s stream.Status) {
 	const steps = 1000
-	if p.terminal == nil {
-		return
-	}
-	if p.bar == nil {
-		p.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetDescription("streaming"),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-	}
-	// A bar that cannot be drawn is no reason to stop.
-	_ = p.bar.Set(int(s.Fraction * steps))
-	if s.Fraction == 1 {
-		p.clear()
-	}
-}
-
-func (p *progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Finish()
-		// On Windows the bar only returns the cursor, and leaves its text.
-		fmt.Fprintf(p.terminal, "\r%*s\r", utf8.RuneCountInString(p.bar.String()), "")
-		p.bar = nil
-	}
+	p.show("streaming", int(s.Fraction*steps), steps)
 }

@@ -91,11 +91,11 @@ func TestProgressIsDrawnOnlyOnATerminal(t *testing.T) {
 	}
 	var screen strings.Builder
 	bar := progress{terminal: &screen}
-	bar.show(stream.Status{Fraction: 0.25})
+	bar.streaming(stream.Status{Fraction: 0.25})
 	if !strings.Contains(screen.String(), "25%") {
 		t.Errorf("drew %q", screen.String())
 	}
-	bar.show(stream.Status{Fraction: 1})
+	bar.streaming(stream.Status{Fraction: 1})
 	if lines := strings.Split(strings.TrimRight(screen.String(), "\r"), "\r"); strings.TrimSpace(lines[len(lines)-1]) != "" {
 		t.Errorf("left %q on the screen", screen.String())
 	}
