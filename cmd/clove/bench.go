@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"runtime/debug"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -206,7 +206,9 @@ func (c *benchCommand) measure(s *stage, w workload) (measurement, error) {
 		t.run = func() (*nd.Array, error) { t.plain(); return nil, nil }
 		t.check = func(*nd.Array) error { return nil }
 	}
-	debug.FreeOSMemory() // or collecting the last workload's data would disturb this one
+	// Collecting the last workload's data would disturb this one. Its pages stay in the heap, as in
+	// any program that has run for a while: in a virtual machine a fresh page takes microseconds.
+	runtime.GC()
 	return t.measure(s.ctx, s.dev, w.name)
 }
 

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/clove/clove/nd"
@@ -124,10 +125,17 @@ func compareSlices[T number](got, want []T, tolerance float64) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("wrong result: %d elements, not %d", len(got), len(want))
 	}
-	for i, w := range want {
-		if got[i] != w && !(math.Abs(float64(got[i])-float64(w)) < tolerance*max(math.Abs(float64(w)), 1)) {
-			return fmt.Errorf("wrong result: element %d is %v, not %v", i, got[i], w)
+	var wrong atomic.Value
+	inParts(len(want), func(start, end int) {
+		for i := start; i < end; i++ {
+			if w := want[i]; got[i] != w && !(math.Abs(float64(got[i])-float64(w)) < tolerance*max(math.Abs(float64(w)), 1)) {
+				wrong.Store(i)
+				return
+			}
 		}
+	})
+	if i, ok := wrong.Load().(int); ok {
+		return fmt.Errorf("wrong result: element %d is %v, not %v", i, got[i], want[i])
 	}
 	return nil
 }

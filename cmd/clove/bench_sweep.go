@@ -125,8 +125,13 @@ func (s sweep) check(c sweepCase, result *nd.Array) error {
 	if !inexact {
 		return compareAs(s, got, want, nd.Int64, func(got, want int64) bool { return got == want })
 	}
+	// An element near 0 is a difference of larger ones, and has their error.
+	floor, err := nd.Scalar[float64](s.ctx, s.host, nd.Max(nd.Concat(0, nd.Minimum(nd.Abs(want.AsType(nd.Complex128)), 1), nd.Full(0.0, 1))))
+	if err != nil {
+		return err
+	}
 	return compareAs(s, got, want, nd.Complex128, func(got, want complex128) bool {
-		return cmplx.Abs(got-want) <= tolerance*max(cmplx.Abs(want), 1)
+		return cmplx.Abs(got-want) <= tolerance*max(cmplx.Abs(want), floor)
 	})
 }
 

@@ -113,6 +113,10 @@ func TestSweepRefusesAWrongResult(t *testing.T) {
 	}
 	defer host.Close()
 	s := sweep{t.Context(), host, host}
+	tiny := sweepCase{Formula: "x / 1e6", Inputs: []input{of(nd.Float32, 9)}}
+	if s.check(tiny, ndtest.Eval(t, host, nd.Full(float32(0), 9))) == nil {
+		t.Error("zeros pass for small numbers")
+	}
 	for _, dtype := range []nd.DType{nd.Float32, nd.Complex64, nd.Int64} {
 		c := sweepCase{Formula: "x + x", Inputs: []input{of(dtype, 3*sampleSize)}}
 		result, err := s.result(c)

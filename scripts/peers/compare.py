@@ -141,7 +141,10 @@ def main() -> None:
         small_cases = bench([*command, "--sweep", "--list", f"--log2n={CHECKED_LOG2N}"])[0]
         record(results["sweep"], CLOVE, times_of(cases))
         for peer in (peer for peer in peers if peer in DIALECTS):
-            record(results["sweep"], peer, time_peer(time_sweep, peer, cases, small_cases))
+            times = time_peer(time_sweep, peer, cases, small_cases)
+            record(results["sweep"], peer, times)
+            if 0 < len(times) < len(cases):
+                FAILURES.append(f"{peer} failed the check of {len(cases) - len(times)} cases")
 
     print(f"{device}; n = 2^{log2n}\nMilliseconds, and in brackets the peer's time over Clove's.\n")
     print(tables.everything(results))
