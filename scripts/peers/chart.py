@@ -1,6 +1,6 @@
-"""The results of compare.py as an SVG chart.
+"""The results of compare.py as SVG charts.
 
-It has no background, and only colours of middle lightness, so that it reads on a light page and on a dark one.
+They have no background, and only colours of middle lightness, so that they read on a light page and on a dark one.
 """
 
 import math
@@ -28,7 +28,7 @@ def bar(x1: float, y1: float, x2: float, y2: float, ratio: float) -> str:
 
 
 def colour_of(ratio: float) -> str:
-    return WIN if ratio >= 1 else LOSS
+    return WIN if round(ratio, 2) >= 1 else LOSS
 
 
 def tick(power: int) -> str:
@@ -40,7 +40,7 @@ def powers(values: list[float]) -> range:
     return range(min(math.floor(math.log2(min(values))), -1), max(math.ceil(math.log2(max(values))), 1) + 1)
 
 
-def workload_panel(results: Results, top: float) -> tuple[list[str], float]:
+def workload_panel(results: Results) -> tuple[list[str], float]:
     """A bar for each workload reaches to the fastest peer, and a ring marks each other one."""
     rows = {name: over for name in results["ms"][CLOVE] if (over := ratios(results["ms"], name))}
     scale = powers([ratio for over in rows.values() for ratio in over.values()])
@@ -48,12 +48,12 @@ def workload_panel(results: Results, top: float) -> tuple[list[str], float]:
     def x(ratio: float) -> float:
         return LEFT + (RIGHT - LEFT) * (math.log2(ratio) - scale[0]) / (len(scale) - 1)
 
-    first = top + 70
+    first = 70
     bottom = first + ROW * len(rows)
     parts = [
-        text(0, top + 16, "The fastest peer's time over Clove's (rings: the other peers)", bold=True),
-        text(x(1) - 8, top + 42, "← Clove is slower", "end", LOSS, bold=True),
-        text(x(1) + 8, top + 42, "Clove is faster →", "start", WIN, bold=True),
+        text(0, 16, "The fastest peer's time over Clove's (rings: the other peers)", bold=True),
+        text(x(1) - 8, 42, "← Clove is slower", "end", LOSS, bold=True),
+        text(x(1) + 8, 42, "Clove is faster →", "start", WIN, bold=True),
     ]
     for power in scale:
         parts += [
@@ -74,9 +74,9 @@ def workload_panel(results: Results, top: float) -> tuple[list[str], float]:
     return parts, bottom
 
 
-def sweep_panel(best: list[float], peers: list[str], top: float) -> tuple[list[str], float]:
+def sweep_panel(best: list[float], peers: list[str]) -> tuple[list[str], float]:
     """A thin bar for each case, from the worst to the best."""
-    scale, first, right = powers(best), top + 36, WIDTH - 20
+    scale, first, right = powers(best), 36, WIDTH - 20
     bottom = first + SWEEP_HEIGHT
 
     def y(ratio: float) -> float:
@@ -85,10 +85,8 @@ def sweep_panel(best: list[float], peers: list[str], top: float) -> tuple[list[s
     def x(case: int) -> float:
         return LEFT + (right - LEFT) * case / len(best)
 
-    losses = sum(ratio < 1 for ratio in best)
-    parts = [
-        text(0, top + 16, f"The sweep's {len(best)} cases: the better of {' and '.join(peers)}, over Clove", bold=True)
-    ]
+    losses = sum(round(ratio, 2) < 1 for ratio in best)
+    parts = [text(0, 16, f"The sweep's {len(best)} cases: the better of {' and '.join(peers)}, over Clove", bold=True)]
     for power in scale:
         parts += [
             line(LEFT, y(2**power), right, y(2**power), power == 0),
@@ -99,16 +97,23 @@ def sweep_panel(best: list[float], peers: list[str], top: float) -> tuple[list[s
         line(LEFT, y(SWEEP_BAR), right, y(SWEEP_BAR), True, LOSS),
         text(right, y(SWEEP_BAR) - 5, "twice as slow", "end", LOSS),
         text(LEFT, bottom + 20, f"slower in {losses}; worst {best[0]:.2f}×", "start", LOSS, bold=True),
-        text(right, bottom + 20, f"faster in {len(best) - losses}; best {best[-1]:.0f}×", "end", WIN, bold=True),
+        text(
+            right, bottom + 20, f"level or faster in {len(best) - losses}; best {best[-1]:.0f}×", "end", WIN, bold=True
+        ),
     ]
     return parts, bottom + 24
 
 
-def chart(results: Results) -> str:
-    parts, bottom = workload_panel(results, 0)
-    if best := list(against_best(results["sweep"]).values()):
-        more, bottom = sweep_panel(best, [peer for peer in results["sweep"] if peer != CLOVE], bottom + 24)
-        parts += more
+def workload_chart(results: Results) -> str:
+    return document(results, *workload_panel(results))
+
+
+def sweep_chart(results: Results) -> str:
+    peers = [peer for peer in results["sweep"] if peer != CLOVE]
+    return document(results, *sweep_panel(list(against_best(results["sweep"]).values()), peers))
+
+
+def document(results: Results, parts: list[str], bottom: float) -> str:
     height = round(bottom + 8)
     return "\n".join(
         [

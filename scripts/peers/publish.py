@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import tables
-from chart import chart
+from chart import sweep_chart, workload_chart
 from tables import CLOVE, Results
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -28,23 +28,26 @@ def setup(results: Results) -> str:
     return f"Device: {results['device']}. n = 2^{results['log2n']}. {versions}".rstrip(". ") + "."
 
 
-def picture(name: str, results: Results) -> str:
-    (FOLDER / f"{name}.svg").write_text(chart(results), encoding="utf-8")
-    return f"![Each peer's time over Clove's; the tables below have the same figures](performance/{name}.svg)"
+def picture(name: str, svg: str) -> str:
+    (FOLDER / f"{name}.svg").write_text(svg, encoding="utf-8")
+    return f"![The peers' times over Clove's; the tables below have the same figures](performance/{name}.svg)"
 
 
 def sweep(name: str, results: Results) -> str:
     every = tables.cases(results["sweep"], sorted(results["sweep"][CLOVE], key=lambda case: case.split("/")[0]))
     key = "Milliseconds, and in brackets the peer's time over Clove's. The [method](../performance.md#the-sweep) explains the names."
     page = f"# Every case of the sweep\n\n{setup(results)}\n\n{key}\n\n{every}\n"
-    (FOLDER / f"{name}-sweep.md").write_text(page, encoding="utf-8")
-    link = f"By family, the better peer's time over Clove's is as follows. [Every case](performance/{name}-sweep.md) is listed too."
-    return f"{tables.sweep_summary(results)}\n\n{link}\n\n{tables.sweep_families(results)}"
+    (FOLDER / f"{name}-cases.md").write_text(page, encoding="utf-8")
+    link = f"By family, the better peer's time over Clove's is as follows. [Every case](performance/{name}-cases.md) is listed too."
+    chart = picture(f"{name}-cases", sweep_chart(results))
+    return "\n\n".join([chart, tables.sweep_summary(results), link, tables.sweep_families(results)])
 
 
 PARTS: dict[str, Callable[[str, Results], str]] = {
-    "chart": picture,
-    "workloads": lambda _, results: f"{setup(results)}\n\n{tables.workloads(results)}",
+    "chart": lambda name, results: picture(name, workload_chart(results)),
+    "workloads": lambda name, results: (
+        f"{setup(results)} [JSON](performance/{name}.json).\n\n{tables.workloads(results)}"
+    ),
     "sweep": sweep,
 }
 

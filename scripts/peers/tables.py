@@ -126,7 +126,10 @@ def cases(sweep: dict[str, Times], names: Iterable[str]) -> str:
 
 def sweep_summary(results: Results) -> str:
     best = against_best(results["sweep"])
-    wins, misses = sum(ratio >= 1 for ratio in best.values()), sum(ratio < SWEEP_BAR for ratio in best.values())
+    wins, misses = (
+        sum(round(ratio, 2) >= 1 for ratio in best.values()),
+        sum(ratio < SWEEP_BAR for ratio in best.values()),
+    )
     gaps = "".join(
         f"{peer} has no time for {count} of them. "
         for peer, own in results["sweep"].items()
@@ -134,7 +137,7 @@ def sweep_summary(results: Results) -> str:
     )
     worst = list(best)[: max(misses, 12)]
     return (
-        f"Clove is the fastest in {wins} of {len(best)} cases, and slower than the better peer in {len(best) - wins}. "
+        f"Clove is level or ahead in {wins} of {len(best)} cases, and slower than the better peer in {len(best) - wins}. "
         f"{gaps}The median ratio is {statistics.median(best.values()):.2f}×.\n"
         f"The bar is that no case takes more than twice as long as that peer: "
         f"{f'**it is missed in {misses}**' if misses else 'it holds'}. These are the {len(worst)} worst.\n\n"
