@@ -36,7 +36,7 @@ def picture(name: str, svg: str) -> str:
 def sweep(name: str, results: Results) -> str:
     every = tables.cases(results["sweep"], sorted(results["sweep"][CLOVE], key=lambda case: case.split("/")[0]))
     key = "Milliseconds, and in brackets the peer's time over Clove's. The [method](../performance.md#the-sweep) explains the names."
-    page = f"# Every case of the sweep\n\n{setup(results)}\n\n{key}\n\n{every}\n"
+    page = f"# Every case of the sweep\n\nDevice: {results['device']}.\n\n{key}\n\n{every}\n"
     (FOLDER / f"{name}-cases.md").write_text(page, encoding="utf-8")
     link = f"By family, the better peer's time over Clove's is as follows. [Every case](performance/{name}-cases.md) is listed too."
     chart = picture(f"{name}-cases", sweep_chart(results))
