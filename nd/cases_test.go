@@ -104,6 +104,13 @@ func TestMaxKeepsNaN(t *testing.T) {
 	}
 }
 
+func TestComplexExtremesAreFoundOnEitherSideOfZero(t *testing.T) {
+	dev, nan := ndtest.Device(t), complex(float32(math.NaN()), 0)
+	z := ndtest.From(t, dev, []complex64{3, nan, 2 + 1i, 5, nan, 4i + 1, 2, 6, 7, 9, 8, nan}, 2, 3, 2)
+	expect[int64](t, dev, nd.NaNArgMin(z, nd.Axis(1)), 1, 2, 0, 0)
+	expect[int64](t, dev, nd.NaNArgMax(nd.Neg(z), nd.Axis(1)), 1, 2, 0, 0)
+}
+
 func TestFloat32SumDoesNotStall(t *testing.T) {
 	dev := ndtest.Device(t)
 	n := scaled(dev, 1<<26, 1<<12)

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -128,17 +129,30 @@ func (g *generator) foldHooks(folds []graph.Fold) {
 	g.printf("%s}\n\n", g.wideCode(c.code, 2*c.fields, c.results))
 }
 
-// constant is the value of a type that has the given memory.
+// constant is the value of a type that has the given memory. It is spelt member by member,
+// because NVIDIA's compiler can fold a constant union, read as a struct, to zeros.
 func (g *generator) constant(t graph.Type, memory string) string {
-	word := min(t.Align(), 4)
-	var words []string
-	for i := 0; i < len(memory); i += word {
-		n := 0
-		for j := range word {
-			n |= int(memory[i+j]) << (8 * j)
+	var members []string
+	switch {
+	case t.IsComplex():
+		members = []string{g.constant(t.Real(), memory), g.constant(t.Real(), memory[t.Real().Size():])}
+	case t.IsStruct():
+		for _, field := range t.Fields() {
+			var elements []string
+			for i := range graph.Count(field.Shape) {
+				elements = append(elements, g.constant(field.Type, memory[field.Offset+i*field.Type.Size():]))
+			}
+			member := strings.Join(elements, ", ")
+			if len(field.Shape) > 0 {
+				member = "{" + member + "}"
+			}
+			members = append(members, member)
 		}
-		words = append(words, fmt.Sprintf("%#x", n))
+	default:
+		var word [8]byte
+		copy(word[:], memory[:t.Size()])
+		bits := map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}[t.Size()]
+		return fmt.Sprintf("as_%s((%s)%#xul)", g.typeName(t), bits, binary.LittleEndian.Uint64(word[:]))
 	}
-	return fmt.Sprintf("((union { %s words[%d]; %s value; }){{%s}}).value",
-		map[int]string{1: "uchar", 2: "ushort", 4: "uint"}[word], len(words), g.typeName(t), strings.Join(words, ", "))
+	return fmt.Sprintf("((%s){%s})", g.typeName(t), strings.Join(members, ", "))
 }

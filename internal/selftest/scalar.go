@@ -211,7 +211,7 @@ func (t *scalar) literal(bits uint64) string {
 	case text == "nan":
 		return "0.0f / 0.0f" // Oclgrind's NAN is not a constant
 	case strings.HasSuffix(text, "inf"):
-		return strings.Replace(text, "inf", "INFINITY", 1)
+		return strings.Replace(text, "inf", "1.0f / 0.0f", 1) // nor is NVIDIA's INFINITY
 	case !strings.ContainsAny(text, ".e"):
 		text += ".0"
 	}

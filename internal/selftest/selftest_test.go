@@ -239,6 +239,9 @@ func TestAlgorithmsPassOnTheHost(t *testing.T) {
 
 // Oclgrind builds fast enough to run the kernels of every area, and finds their races too.
 func TestKernelsPassOnTheSimulator(t *testing.T) {
+	if !cltest.Device(t).Traits().Simulator {
+		t.Skip("needs Oclgrind: a real driver may have real faults")
+	}
 	r := run(t, quickCompiler(t), time.Minute, "indexing", "structs", "barriers", "atomic_local", "atomic_ticket", "vectors",
 		"sampler_1d", "image_format", "image_layers", "convert_float_rtp", "vstore_half_rtz", "rotate")
 	if len(r.Findings) > 0 || r.Passed < 40 {
