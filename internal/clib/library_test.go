@@ -2,11 +2,9 @@ package clib
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/cltest"
 	"github.com/clove/clove/internal/graph"
 )
@@ -45,12 +43,7 @@ func TestEveryDefinitionCompiles(t *testing.T) {
 		types = singlePrecision
 	}
 	for _, width := range []int{1, 4, 16} {
-		source := everything(&Library{VectorTrigFault: true}, types, width)
-		if c.Devices()[0].Traits().Family == cl.NVIDIA {
-			// Its assembler rejects this program if the functions that no kernel calls are kept.
-			source = regexp.MustCompile(`(?m)^\w+ f\d+\(`).ReplaceAllString(source, "static $0")
-		}
-		cltest.Keep(c.Build(source + "kernel void k() {}"))(t)
+		cltest.Keep(c.Build(everything(&Library{VectorTrigFault: true}, types, width) + "kernel void k() {}"))(t)
 	}
 }
 
