@@ -130,7 +130,7 @@ func measure(t *testing.T, dev *nd.Device) usage {
 	if err := dev.Wait(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	runtime.GC()
+	dev.Trim() // the pool holds on to the newest small arrays until it has looked at them once
 	debug.FreeOSMemory()
 	dev.Trim()
 	var stats runtime.MemStats
