@@ -90,7 +90,14 @@ func Start(t testing.TB, n int) []*Server {
 		t.Fatalf("finding the module: %v", err)
 	}
 	source := filepath.Join(strings.TrimSpace(string(module)), "scripts", "pocld", "loopback.c")
-	library := filepath.Join(t.TempDir(), "loopback.so")
+	// The folder goes as soon as the servers have loaded it. At the end of a test it could be too
+	// late: PoCL uses up the process's file descriptors as it tries to reach a lost server.
+	folder, err := os.MkdirTemp("", "pocld")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	library := filepath.Join(folder, "loopback.so")
 	if out, err := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, source, "-ldl").CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", source, err, out)
 	}
