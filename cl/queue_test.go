@@ -2,16 +2,56 @@ package cl_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/cltest"
 )
+
+// NVIDIA's driver crashes within seconds of this unless the calls on a queue take turns.
+func TestGoroutinesFlushAQueueThatOthersAddTo(t *testing.T) {
+	q := cltest.Queue(t)
+	want := count[int32](256)
+	shared := upload(t, q, want)
+	rounds := 20
+	if q.Device().Traits().Family == cl.NVIDIA {
+		rounds = 600
+	}
+	var group errgroup.Group
+	for i := range 12 {
+		group.Go(func() (err error) {
+			for round := 0; round < rounds && err == nil; round++ {
+				got := slices.Clone(want)
+				switch (i + round) % 8 {
+				case 0:
+					err = q.Finish()
+				case 1:
+					clear(got)
+					err = shared.Read(q, 0, got)
+				default:
+					var b *cl.Buffer[byte]
+					if b, err = cl.NewBuffer[byte](q.Context(), 4096); err == nil {
+						err = errors.Join(b.Migrate(q, cl.MigrateDiscard), q.Flush(), b.Close())
+					}
+				}
+				if err == nil && !slices.Equal(got, want) {
+					err = fmt.Errorf("read %v", got)
+				}
+			}
+			return err
+		})
+	}
+	ok(t, group.Wait())
+}
 
 func TestOutOfOrderQueueFollowsWaitListsAndBarriers(t *testing.T) {
 	c := cltest.Queue(t).Context()

@@ -43,7 +43,11 @@ func NewTable(d Driver, platform uintptr) *Table {
 	if _, err := fmt.Sscanf(t.platformText(platformVersion), "OpenCL %d.%d", &major, &minor); err == nil {
 		t.version = 10*major + minor
 	}
-	t.serial = strings.Contains(t.Name(), "Oclgrind")
+	name := t.Name()
+	if needsTurns(name) {
+		t.SetDriver(&turnTaking{Driver: d})
+	}
+	t.serial = strings.Contains(name, "Oclgrind")
 	return t
 }
 
