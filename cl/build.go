@@ -84,11 +84,8 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 			return p, nil
 		}
 	}
-	p, err := c.fromSource(text)
+	p, err := c.buildText(text)
 	if err != nil {
-		return nil, err
-	}
-	if err := p.build(p.quietFlags()); err != nil {
 		return nil, err
 	}
 	if text.cache.dir != "" {
@@ -98,23 +95,31 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 }
 
 func (p *Program) store(key string) error {
-	entry := cachedProgram{Params: map[string][]Param{}}
+	params, err := p.allParams()
+	if err != nil {
+		return err
+	}
+	p.params = params
+	binaries, err := p.Binaries()
+	if err != nil {
+		return err
+	}
+	return p.cache.store(key, cachedProgram{Binaries: binaries, Params: params})
+}
+
+func (p *Program) allParams() (map[string][]Param, error) {
+	params := map[string][]Param{}
 	for _, name := range p.kernelNames {
 		k, err := p.Kernel(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		entry.Params[name] = k.params
+		params[name] = k.params
 		if err := k.Close(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	p.params = entry.Params
-	var err error
-	if entry.Binaries, err = p.Binaries(); err != nil {
-		return err
-	}
-	return p.cache.store(key, entry)
+	return params, nil
 }
 
 // fromSource returns a program that is still to be built or compiled.
@@ -165,7 +170,10 @@ func (c *Context) loadBinaries(binaries [][]byte, text origin) (*Program, error)
 // Clang counts its warnings and errors on standard error unless it is told to
 // draw no carets, which only some drivers let through.
 func (p *Program) plainFlags() []string {
-	flags := append(slices.Clone(p.flags), "-cl-kernel-arg-info")
+	flags := slices.Clone(p.flags)
+	if !p.noArgInfo {
+		flags = append(flags, "-cl-kernel-arg-info")
+	}
 	switch t := &p.context.devices[0].traits; {
 	case t.Remote: // the flags go to the server's driver, which may be any
 	case t.Family == Oclgrind:

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -24,7 +25,11 @@ func (c *Context) Compile(source string, options ...BuildOption) (result *Progra
 	if err != nil {
 		return nil, err
 	}
-	p, err := c.fromSource(origin{source: x.text.String(), files: x.files, flags: r.flags})
+	return c.compileText(origin{source: x.text.String(), files: x.files, flags: r.flags})
+}
+
+func (c *Context) compileText(text origin) (*Program, error) {
+	p, err := c.fromSource(text)
 	if err != nil {
 		return nil, err
 	}
@@ -71,13 +76,24 @@ func (c *Context) Link(parts []*Program, options ...BuildOption) (result *Progra
 	if r.err != nil {
 		return nil, r.err
 	}
-	raw, err := create(c.api, opencl.LinkProgram, o.raw, 0, 0, uintptr(unsafe.Pointer(cString(strings.Join(r.flags, " ")))),
+	p, err := c.link(raws, r.flags)
+	// NVIDIA's linker gives no reason.
+	if errors.Is(err, LinkProgramFailure) && c.devices[0].traits.Family == NVIDIA {
+		if again, failed := c.linkWithoutArgInfo(parts, r.flags); failed == nil {
+			return again, nil
+		}
+	}
+	return p, err
+}
+
+func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
+	raw, err := create(c.api, opencl.LinkProgram, c.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(cString(strings.Join(flags, " ")))),
 		uintptr(len(raws)), uintptr(first(raws)), 0, 0)
 	if raw == 0 {
 		return nil, err
 	}
-	p := c.ownProgram(raw, origin{flags: r.flags})
-	if err := p.built(err, !slices.Contains(r.flags, "-create-library")); err != nil {
+	p := c.ownProgram(raw, origin{flags: flags})
+	if err := p.built(err, !slices.Contains(flags, "-create-library")); err != nil {
 		return nil, err
 	}
 	return p, nil

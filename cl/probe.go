@@ -113,15 +113,12 @@ func (c *Context) probe(text origin, questions []string, d *Device) ([]uint32, e
 }
 
 func (c *Context) runProbe(text origin, d *Device, answers []uint32) error {
-	p, err := c.fromSource(text)
+	text.flags = slices.DeleteFunc(slices.Clone(text.flags), func(f string) bool { return f == "-Werror" })
+	p, err := c.buildText(text)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	p.flags = slices.DeleteFunc(slices.Clone(p.flags), func(f string) bool { return f == "-Werror" })
-	if err := p.build(p.quietFlags()); err != nil {
-		return err
-	}
 	k, err := p.Kernel("clove_probe")
 	if err != nil {
 		return err

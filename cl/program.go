@@ -31,6 +31,8 @@ type origin struct {
 	files  map[string][]string // the lines of each file in source
 	flags  []string
 	cache  *diskCache
+	// noArgInfo builds it without the kernels' argument info.
+	noArgInfo bool
 }
 
 func (c *Context) ownProgram(raw uintptr, text origin) *Program {

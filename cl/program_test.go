@@ -203,6 +203,31 @@ func TestCompileAndLinkThroughALibrary(t *testing.T) {
 	refused(t, failure(c.Compile("int f(void) { return x; }")), "source.cl:1:", "'x'")
 }
 
+// NVIDIA's compiler cannot keep argument info for these.
+func TestKernelsWithoutParametersBuildAndLeaveOthersChecked(t *testing.T) {
+	t.Setenv("CLOVE_CACHE", t.TempDir())
+	q := cltest.Queue(t)
+	c := q.Context()
+	const source = `typedef float real;
+kernel void idle() {}
+kernel void rest(void) {}
+kernel void f(global int *out) { *out = 42; }
+kernel void half_of(global int *out, real x) { *out = x / 2; }`
+	for _, cached := range []bool{false, true} {
+		p, out := build(t, q, source), zeros[int32](t, q, 1)
+		equal(t, p.Cached(), cached)
+		ok(t, kernel(t, p, "idle").Launch(q, cl.Global(1)))
+		equal(t, len(kernel(t, p, "rest").Params()), 0)
+		k := kernel(t, p, "half_of")
+		ok(t, k.Launch(q, cl.Global(1), out, 14))
+		equal(t, download(t, q, out), []int32{7})
+		refused(t, k.Launch(q, cl.Global(1), zeros[float32](t, q, 1), 14), "int* out")
+	}
+	linked := cltest.Keep(c.Link([]*cl.Program{cltest.Keep(c.Compile(source))(t)}))(t)
+	ok(t, kernel(t, linked, "idle").Launch(q, cl.Global(1)))
+	equal(t, answer(t, q, linked, 1), []int32{42})
+}
+
 //go:embed testdata/scale.spv
 var scaleModule []byte
 
