@@ -111,6 +111,23 @@ func TestComplexExtremesAreFoundOnEitherSideOfZero(t *testing.T) {
 	expect[int64](t, dev, nd.NaNArgMax(nd.Neg(z), nd.Axis(1)), 1, 2, 0, 0)
 }
 
+// Fused reductions share one struct, and NVIDIA's compiler lost a field of this one when it had padding.
+func TestFusedReductionsOfMixedSizesKeepTheirIdentities(t *testing.T) {
+	dev, data := ndtest.Device(t), make([]complex64, 60)
+	for i := range data {
+		data[i] = complex(float32(1+i), 1)
+	}
+	a, b, axis := ndtest.From(t, dev, data, 3, 4, 5), ndtest.From(t, dev, data, 3, 4, 5), nd.Axis(1)
+	results, err := nd.EvalAll(t.Context(), dev, nd.Max(a, axis), nd.NaNArgMin(b, axis), nd.NaNArgMax(b, axis), nd.CountNonzero(a, axis))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, dev, results[0], slices.Concat(data[15:20], data[35:40], data[55:60])...)
+	for i, want := range []int64{0, 3, 4} {
+		expect(t, dev, results[1+i], slices.Repeat([]int64{want}, 15)...)
+	}
+}
+
 func TestFloat32SumDoesNotStall(t *testing.T) {
 	dev := ndtest.Device(t)
 	n := scaled(dev, 1<<26, 1<<12)

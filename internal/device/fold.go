@@ -98,8 +98,8 @@ func (g *generator) foldHooks(folds []graph.Fold) {
 			identities = append(identities, map[graph.Type]string{graph.Int32: "INT_MAX", graph.Int64: "LONG_MAX"}[g.position()])
 		}
 	}
-	g.printf("CLOVE_INLINE clove_item clove_identity(CLOVE_PARAMS) {\n    const clove_item item = {%s};\n    return item;\n}\n\n",
-		strings.Join(identities, ", "))
+	g.printf("CLOVE_INLINE clove_item clove_identity(CLOVE_PARAMS) {\n")
+	g.returnItem(identities)
 
 	c := foldCode(folds, g.position(), g.step.FaultBase)
 	field := func(v int) string { return fmt.Sprintf("%c.f%d", "ab"[v/c.fields], v%c.fields) }
@@ -111,7 +111,7 @@ func (g *generator) foldHooks(folds []graph.Fold) {
 			g.printf("%s", g.statement(c.code, v, ""))
 		}
 	}
-	g.printf("    const clove_item item = {%s};\n    return item;\n}\n\n", variables(c.results))
+	g.returnItem(variables(c.results))
 	if g.width == 1 {
 		return
 	}
@@ -129,8 +129,7 @@ func (g *generator) foldHooks(folds []graph.Fold) {
 	g.printf("%s}\n\n", g.wideCode(c.code, 2*c.fields, c.results))
 }
 
-// constant is the value of a type that has the given memory. It is spelt member by member,
-// because NVIDIA's compiler can fold a constant union, read as a struct, to zeros.
+// constant is the value of a type that has the given memory.
 func (g *generator) constant(t graph.Type, memory string) string {
 	var members []string
 	switch {

@@ -191,11 +191,7 @@ func (g *generator) hooks() skeleton.Hooks {
 		g.number("unused", 0)
 	}
 	g.values = pad(g.values, g.align)
-	itemBytes, itemAlign := 0, 1
-	for _, t := range g.item {
-		itemBytes = (itemBytes+t.Align()-1)/t.Align()*t.Align() + t.Size()
-		itemAlign = max(itemAlign, t.Align())
-	}
+	fields, filler := itemSize(g.item)
 
 	var text strings.Builder
 	// NumPy rounds after every operation, and so does Go where it is told to.
@@ -230,7 +226,7 @@ func (g *generator) hooks() skeleton.Hooks {
 	fmt.Fprintf(&text, "\ntypedef struct {\n%s} clove_values;\n\n#define CLOVE_PARAMS %s\n#define CLOVE_ARGS %s\n\n%s",
 		&g.fields, strings.Join(params, ", "), strings.Join(names, ", "), &g.definitions)
 	return skeleton.Hooks{
-		Source: text.String(), ItemBytes: max((itemBytes+itemAlign-1)/itemAlign*itemAlign, 1),
+		Source: text.String(), ItemBytes: max(fields+filler, 1),
 		Width: g.width, Long: g.long, Heavy: g.heavy,
 	}
 }
