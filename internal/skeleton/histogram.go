@@ -3,6 +3,9 @@ package skeleton
 type histogramTuning struct {
 	// group counts, and sumGroup sums.
 	group, sumGroup int
+	// teams is how many times larger a group is whose work-items share one table of sums, and
+	// stageBytes the size of the weights that each of them handles at once.
+	teams, stageBytes int
 	// batch is how many single loads a work-item keeps in flight, and vectors how many
 	// wide ones. A summing work-item, of which there are fewer, keeps twice as many.
 	batch, vectors int
@@ -16,9 +19,15 @@ type histogramTuning struct {
 
 var histogramTunings = []tuned[histogramTuning]{
 	{tier: CPU, values: histogramTuning{group: 1, sumGroup: 1, batch: 1, vectors: 1, spansPerUnit: 2, run: 64 << 10}},
-	{tier: GPU, values: histogramTuning{
-		group: 256, sumGroup: 32, batch: 8, vectors: 4, tableBytes: 32 << 10, ownBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
-	}},
+	{tier: GPU, values: gpuHistogram(1, 128)},
+	{tier: NVIDIA, values: gpuHistogram(4, 64)},
+}
+
+func gpuHistogram(teams, stageBytes int) histogramTuning {
+	return histogramTuning{
+		group: 256, sumGroup: 32, teams: teams, stageBytes: stageBytes, batch: 8, vectors: 4,
+		tableBytes: 32 << 10, ownBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
+	}
 }
 
 // HistogramSpec describes counts or sums by key over one row. It needs the hooks
@@ -137,7 +146,8 @@ func NewKeyedSum(c Compiler, spec HistogramSpec, sumBytes int) (*KeyedSum, error
 	file := tierFile("histogram", target)
 	if target.Tier != CPU && k.window*tuning.sumGroup*sumBytes > tuning.ownBytes {
 		file = "histogram_shared.cl"
-		values["BATCH"] = min(values["BATCH"], 128/sumBytes)
+		tuning.sumGroup *= tuning.teams
+		values["BATCH"] = min(values["BATCH"], tuning.stageBytes/max(sumBytes, 8))
 		staged := values["BATCH"] * tuning.sumGroup * (sumBytes + 2)
 		// Windows of equal size leave room for the most groups on a unit.
 		room := max(min(tuning.tableBytes, target.LocalBytes-staged)/sumBytes, 1)

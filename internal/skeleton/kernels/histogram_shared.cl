@@ -1,23 +1,33 @@
-// Sums by key on a GPU, for more bins than let each work-item have a table. A group of
-// up to 32 shares one, for a window of the bins, and each window takes a group.
+// Sums by key on a GPU, for more bins than let each work-item have a table. A group
+// shares one, for a window of the bins, and each window takes a group.
 //
-// In a step every work-item has one item. The first of those with equal keys adds up
-// their weights, in order, and it alone adds to the table:
+// In a step every work-item of a team of up to 32 has one item. The first of those with
+// equal keys adds up their weights, in order, and it alone adds to the table:
 //
 //     keys      7   2   7   5   7
 //     weights   a   b   c   d   e
 //     adds    a+c+e b       d
 //
-// The items of CLOVE_BATCH steps wait in local memory while the next are loaded.
+// The items of CLOVE_BATCH steps wait in local memory while the next are loaded. On
+// NVIDIA a group may have several teams, which take turns only to add to the table.
+
+#define CLOVE_TEAM (CLOVE_GROUP < 32 ? CLOVE_GROUP : 32)
+#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
+
+#if CLOVE_NVIDIA && CLOVE_TEAM == 32
+#define CLOVE_TEAM_BARRIER clove_warp_barrier()
+#else
+#define CLOVE_TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#endif
 
 // The work-items of a step whose row of the table is the caller's.
 CLOVE_INLINE uint clove_sharers(uint row, const local ushort* rows) {
-#if CLOVE_NVIDIA && CLOVE_GROUP == 32
+#if CLOVE_NVIDIA && CLOVE_TEAM == 32
     return clove_peers(row, CLOVE_WINDOW_BITS);
 #else
     uint sharers = 0;
 #pragma unroll
-    for (uint other = 0; other < CLOVE_GROUP; other++) sharers |= rows[other] == row ? 1u << other : 0;
+    for (uint other = 0; other < CLOVE_TEAM; other++) sharers |= rows[other] == row ? 1u << other : 0;
     return sharers;
 #endif
 }
@@ -27,7 +37,7 @@ CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, uint some, const local clov
     // Reading them all at once takes as long as waiting for a few in turn.
     if (popcount(some) > 4) {
 #pragma unroll
-        for (uint other = 1; other < CLOVE_GROUP; other++) {
+        for (uint other = 1; other < CLOVE_TEAM; other++) {
             const clove_sum weight = weights[other];
             if (some >> other & 1) sum = clove_add(sum, weight);
         }
@@ -43,13 +53,14 @@ CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, uint some, const local clov
     batch[k] = clove_load(CLOVE_ARGS, 0, min((start) + k * CLOVE_GROUP + me, end - 1));
 
 // This many steps look for their sharers together, so that their waits overlap.
-#define CLOVE_TOGETHER (CLOVE_NVIDIA && CLOVE_BATCH >= 4 ? 4 : 1)
+#define CLOVE_TOGETHER (CLOVE_TEAMS > 1 ? CLOVE_BATCH : CLOVE_NVIDIA && CLOVE_BATCH >= 4 ? 4 : 1)
 
 CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulong span, global clove_sum* tables) {
     local clove_sum table[CLOVE_WINDOW], weights[CLOVE_BATCH][CLOVE_GROUP] __attribute__((aligned(16)));
     // An item that is not in the window has the row CLOVE_WINDOW.
     local ushort rows[CLOVE_BATCH][CLOVE_GROUP] __attribute__((aligned(16)));
-    const uint me = get_local_id(0), windows = ((uint)bins + CLOVE_WINDOW - 1) / CLOVE_WINDOW;
+    const uint me = get_local_id(0), lane = me % CLOVE_TEAM, mates = me - lane;
+    const uint windows = ((uint)bins + CLOVE_WINDOW - 1) / CLOVE_WINDOW;
     const uint slice = (uint)get_group_id(0) / windows, low = (uint)get_group_id(0) % windows * CLOVE_WINDOW;
     const uint height = min((uint)bins - low, (uint)CLOVE_WINDOW);
     const clove_index first = slice * span, end = min(first + span, count);
@@ -68,7 +79,7 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
             weights[k][me] = clove_weight(batch[k]);
         }
         if (done + CLOVE_BATCH * CLOVE_GROUP < end) CLOVE_LOAD_BATCH(done + CLOVE_BATCH * CLOVE_GROUP)
-        barrier(CLK_LOCAL_MEM_FENCE);
+        CLOVE_TEAM_BARRIER;
 
 #pragma unroll 1
         for (uint step = 0; step < CLOVE_BATCH; step += CLOVE_TOGETHER) {
@@ -78,19 +89,26 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
                 row[k] = rows[step + k][me];
                 sums[k] = weights[step + k][me];
-                sharers[k] = clove_sharers(row[k], rows[step + k]);
+                sharers[k] = clove_sharers(row[k], rows[step + k] + mates);
             }
 #pragma unroll
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
-                if (row[k] < CLOVE_WINDOW && (sharers[k] & ((1u << me) - 1)) == 0) {
-                    const clove_sum before = table[row[k]];
-                    const uint others = sharers[k] ^ 1u << me;
-                    if (others != 0) sums[k] = clove_add_some(sums[k], others, weights[step + k]);
-                    table[row[k]] = clove_add(before, sums[k]);
+                const uint others = sharers[k] ^ 1u << lane;
+                if (others & ((1u << lane) - 1)) row[k] = CLOVE_WINDOW;
+                if (row[k] < CLOVE_WINDOW && others != 0) sums[k] = clove_add_some(sums[k], others, weights[step + k] + mates);
+            }
+#pragma unroll 1
+            for (uint turn = 0; turn < CLOVE_TEAMS; turn++) {
+                if (CLOVE_TEAMS > 1) barrier(CLK_LOCAL_MEM_FENCE);
+                if (CLOVE_TEAMS > 1 && turn != me / CLOVE_TEAM) continue;
+#pragma unroll
+                for (uint k = 0; k < CLOVE_TOGETHER; k++) {
+                    if (row[k] < CLOVE_WINDOW) table[row[k]] = clove_add(table[row[k]], sums[k]);
+                    CLOVE_TEAM_BARRIER;
                 }
-                barrier(CLK_LOCAL_MEM_FENCE);
             }
         }
     }
+    barrier(CLK_LOCAL_MEM_FENCE);
     for (uint row = me; row < height; row += CLOVE_GROUP) tables[slice * bins + low + row] = table[row];
 }
