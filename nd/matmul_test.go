@@ -178,18 +178,20 @@ func TestMatMulOfAnyViews(t *testing.T) {
 	})
 }
 
-// Some GPUs have a kernel for float16 alone, which copies whole chunks where it can.
+// Some GPUs have kernels for float16 alone, which copy whole chunks where they can.
 func TestMatMulOfFloat16InEveryLayout(t *testing.T) {
 	needEveryWay(t)
 	if ndtest.IsSimulator(ndtest.Device(t)) {
 		t.Skip("too large for a simulator")
 	}
-	for _, c := range [][3]int{{136, 104, 264}, {128, 8, 8}, {129, 33, 127}, {40, 1032, 32}, {33, 777, 35}} {
+	for _, c := range [][3]int{{136, 104, 264}, {136, 328, 264}, {128, 8, 8}, {129, 33, 127}, {40, 1032, 32}, {33, 777, 35}} {
 		rows, depth, columns := c[0], c[1], c[2]
 		a, b := matrices(t, nd.Float16, 2, rows, depth), matrices(t, nd.Float16, 2, depth, columns)
 		at, bt := matrices(t, nd.Float16, depth, rows).T(), matrices(t, nd.Float16, columns, depth).T()
 		checkMatMul(t, a, b, 2, rows, columns)
 		checkMatMul(t, at, bt, rows, columns)
+		checkMatMul(t, at, b, 2, rows, columns)
+		checkMatMul(t, a.Slice(":, ::-1"), bt.Slice(":, 1:"), 2, rows, columns-1)
 		checkMatMul(t, at.Slice("::-1"), matrices(t, nd.Float16, depth, 2*columns).Slice("::-1, ::2"), rows, columns)
 	}
 }

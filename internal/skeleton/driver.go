@@ -30,7 +30,7 @@ func TargetOf(d *cl.Device) (Target, error) {
 		return t, fmt.Errorf("CLOVE_TUNING is %q; it may be cpu or gpu, or unset", tuning)
 	case traits.Family == cl.NVIDIA && info.NVIDIA != nil && info.NVIDIA.ComputeCapabilityMajor >= 7:
 		// Earlier chips do not promise that a spinning warp lets the others run.
-		t.Tier = NVIDIA
+		t.Tier, t.Hopper = NVIDIA, isHopper(info)
 	}
 	return t, nil
 }
@@ -53,6 +53,8 @@ type compiled struct {
 
 // NewDriver returns a compiler that builds with the given options.
 func NewDriver(c *cl.Context, target Target, options ...cl.BuildOption) *Driver {
+	// A context builds for all its devices, and the others may be of another kind.
+	target.Hopper = target.Hopper && len(c.Devices()) == 1
 	if slices.ContainsFunc(c.Devices(), func(d *cl.Device) bool { return d.Traits().Simulator }) {
 		// Oclgrind cannot run some of the instructions that its own optimiser and inliner make.
 		options = append(slices.Clip(options), cl.Flags("-cl-opt-disable"), cl.Define("CLOVE_INLINE", "static"))
@@ -87,6 +89,12 @@ func (d *Driver) build(source string, names []string) (kernels []Kernel, err err
 	defer program.Close()
 	if d.Built != nil {
 		d.Built(program.Cached())
+	}
+	if strings.HasSuffix(names[0], hopperKernel) {
+		if program, err = d.rebuildForHopper(program); err != nil {
+			return nil, err
+		}
+		defer program.Close()
 	}
 	for _, name := range names {
 		k, err := program.Kernel(name)

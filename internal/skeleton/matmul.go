@@ -51,8 +51,8 @@ var matMulTunings = []tuned[matMulTuning]{
 
 var hopperTensors = tilings{1: {64, 64, 16, 4, 8}, 2: {64, 64, 8, 4, 8}}
 
-// halfTiling is that of matmul_half.cl.
-var halfTiling = tiling{128, 128, 32, 16, 8}
+// The tilings of matmul_half.cl and matmul_hopper.cl.
+var halfTiling, hopperTiling = tiling{128, 128, 32, 16, 8}, tiling{128, 128, 64, 2, 32}
 
 func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
@@ -121,16 +121,20 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 	if tensor {
 		tuning.tilings = tuning.tensor
 	}
-	if wide := spec.Type.Size() >= 4 && spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns); !wide && tuning.narrow != (tilings{}) {
+	wide := spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns)
+	if (!wide || spec.Type.Size() < 4) && tuning.narrow != (tilings{}) {
 		tuning.tilings = tuning.narrow
 	}
 	// The tensor cores repay a tile that is mostly empty, but not one that is nearly so.
 	half := tuning.tensor != tilings{} && spec.Type == graph.Float16 && min(spec.Rows, 128)*min(spec.Columns, 128) >= 1024
 	for limit := target.GroupSize; ; limit = m.group {
-		t, file, least := tuning.tilings[log2(spec.sumBytes()/4)], tierFile("matmul", target), 4
-		if half && limit >= halfTiling.group() {
-			t, file, least = halfTiling, "matmul_half.cl", 2
-		} else if target.Tier != CPU {
+		t, file, name, cores := tuning.tilings[log2(spec.sumBytes()/4)], tierFile("matmul", target), "clove_matmul", false
+		switch {
+		case half && target.Hopper && wide && spec.Depth >= 2*hopperTiling.depth && limit >= hopperTiling.group():
+			t, file, name, cores = hopperTiling, "matmul_hopper.cl", name+hopperKernel, true
+		case half && limit >= halfTiling.group():
+			t, file, cores = halfTiling, "matmul_half.cl", true
+		case target.Tier != CPU:
 			if t = spec.fit(t, limit, target); t.group() > limit || spec.localBytes(t) > target.LocalBytes {
 				return nil, fmt.Errorf("%s has too little local memory for a matrix product", target.Name)
 			}
@@ -143,11 +147,11 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		m.slices = max(min(busy/m.tiles, spec.Depth/tuning.slice), 1)
 		m.span = divideUp(divideUp(spec.Depth, m.slices), t.depth) * t.depth
 		m.slices = divideUp(spec.Depth, m.span)
-		values := spec.defines(t, spec.Type.Size() >= least)
-		values["SLICED"] = bit(m.slices > 1)
+		values := spec.defines(t, cores || spec.Type.Size() >= 4)
+		values["SLICED"], values["HALF_CORES"] = bit(m.slices > 1), bit(cores)
 		values["TENSOR"] = bit(tensor && t.suitsTensors())
 		var err error
-		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, "clove_matmul", "clove_matmul_finish")
+		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
 		if err != nil || m.group == t.group() {
 			return m, err
 		}

@@ -28,6 +28,8 @@ type Target struct {
 	// GroupSize is the largest work-group to use, and LocalBytes the usable local
 	// memory.
 	GroupSize, LocalBytes int
+	// Hopper allows the instructions of NVIDIA's sm_90a.
+	Hopper bool
 }
 
 // tuned is one row of an algorithm's tuning table. An empty vendor or device

@@ -80,6 +80,26 @@ CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clo
     return task;
 }
 
+#if CLOVE_HALF_CORES
+// Stores two neighbouring sums of the tensor cores, as far as they are inside the product.
+CLOVE_INLINE void clove_put_pair(global uchar* result, global float* partials, ulong origin, clove_index rows, clove_index columns,
+                                 clove_index row, clove_index column, float first, float second) {
+    if (row >= rows || column >= columns) return;
+    const ulong at = origin + (ulong)row * columns + column;
+    if (CLOVE_SLICED) {
+        partials[at] = first;
+        if (column + 1 < columns) partials[at + 1] = second;
+    } else if (CLOVE_RESULT_WIDE) {
+        uint both;
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(second), "f"(first));
+        ((global uint*)result)[at / 2] = both;
+    } else {
+        clove_put(result, at, first);
+        if (column + 1 < columns) clove_put(result, at + 1, second);
+    }
+}
+#endif
+
 // Adds up slices that are a `gap` apart, in order, `run` of them at a time. A product has `count`
 // parts of elements. If there are several runs, each one's sum replaces its first slice.
 CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong slices, ulong gap, ulong run,

@@ -104,21 +104,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     }
 
     global uchar* result = clove_result(CLOVE_ARGS);
-    CLOVE_EACH(i, 8) CLOVE_EACH(j, 8) {
-        const clove_index row = task.row + top + 8 * i + me % 32 / 4, column = task.column + edge + 8 * j + me % 4 * 2;
-        if (row >= (clove_index)rows || column >= (clove_index)columns) continue;
-        const ulong at = task.origin + (ulong)row * (clove_index)columns + column;
-        const float* pair = sums[i / 2][j] + i % 2 * 2;
-        if (CLOVE_RESULT_WIDE && !CLOVE_SLICED) {
-            uint both;
-            asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(pair[1]), "f"(pair[0]));
-            ((global uint*)result)[at / 2] = both;
-            continue;
-        }
-        CLOVE_EACH(e, 2) {
-            if (column + e >= (clove_index)columns) continue;
-            if (CLOVE_SLICED) partials[at + e] = pair[e];
-            else clove_put(result, at + e, pair[e]);
-        }
-    }
+    CLOVE_EACH(i, 8) CLOVE_EACH(j, 8)
+        clove_put_pair(result, partials, task.origin, rows, columns, task.row + top + 8 * i + me % 32 / 4,
+                       task.column + edge + 8 * j + me % 4 * 2, sums[i / 2][j][i % 2 * 2], sums[i / 2][j][i % 2 * 2 + 1]);
 }
