@@ -173,7 +173,11 @@ func (c *benchCommand) runSweep(ctx context.Context, dev *nd.Device, report func
 	s := sweep{ctx, dev, host}
 	var failures []error
 	for some := range slices.Chunk(cases, verifiedTogether) {
-		for i, err := range s.verify(some) {
+		errs := s.verify(some)
+		if err := s.settle(); err != nil {
+			return err
+		}
+		for i, err := range errs {
 			var m measurement
 			if err == nil {
 				m, err = s.measure(some[i])

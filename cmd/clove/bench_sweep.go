@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/nd"
@@ -183,8 +184,19 @@ func (s sweep) verify(cases []sweepCase) []error {
 	for _, i := range large {
 		one(i)
 	}
-	runtime.GC()
 	return errs
+}
+
+// settle keeps the device busy with small work for a moment after verify. The garbage of that,
+// and a GPU that has gone idle, would slow the first cases by tens of microseconds.
+func (s sweep) settle() error {
+	runtime.GC()
+	for start := time.Now(); time.Since(start) < 200*time.Millisecond; {
+		if _, err := nd.Scalar[int32](s.ctx, s.dev, nd.Full(int32(1))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // measure times a case. That includes parsing its formula.
