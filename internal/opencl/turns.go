@@ -43,7 +43,7 @@ func (d *turnTaking) Call(f Func, args []uintptr) uintptr {
 		if int32(d.callAndWait(EnqueueMarkerWithWaitList, []uintptr{args[0], 0, 0, 0})) == 0 {
 			return 0
 		}
-		// The driver has its own view of which failures are clFinish's.
+		// Only the driver knows which failures are clFinish's. This rare call is out of turn.
 	case at > 0 && args[at] != 0:
 		args = slices.Clone(args)
 		args[at] = 0

@@ -29,12 +29,11 @@ func isHopper(info cl.DeviceInfo) bool {
 
 // forHopper turns PTX for sm_90 into PTX for sm_90a.
 func forHopper(ptx []byte) ([]byte, error) {
-	const target = "\n.target sm_90"
-	before, after, ok := bytes.Cut(ptx, []byte(target))
+	before, after, ok := bytes.Cut(ptx, []byte("\n.target sm_90,"))
 	if !ok || !bytes.Contains(after, []byte(hopperMark)) {
-		return nil, errors.New("the driver's PTX is not for sm_90, or has lost its comments; CLOVE_TUNING=gpu avoids it")
+		return nil, errors.New("the driver's PTX is not for sm_90, or has lost its comments")
 	}
-	return slices.Concat(before, []byte(target+"a"), bytes.ReplaceAll(after, []byte(hopperMark), nil)), nil
+	return slices.Concat(before, []byte("\n.target sm_90a,"), bytes.ReplaceAll(after, []byte(hopperMark), nil)), nil
 }
 
 func (d *Driver) rebuildForHopper(plain *cl.Program) (*cl.Program, error) {

@@ -152,7 +152,10 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		values["TENSOR"] = bit(tensor && t.suitsTensors())
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
-		if err != nil || m.group == t.group() {
+		if err != nil && t == hopperTiling {
+			// It depends on the form of the driver's PTX, which nothing promises.
+			target.Hopper, m.group = false, limit
+		} else if err != nil || m.group == t.group() {
 			return m, err
 		}
 	}
