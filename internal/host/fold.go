@@ -120,12 +120,11 @@ func (f *folder) halve(w *worker, spare, in items, lists, n int) (items, error) 
 // collapse folds each row of a tile. It works in spare, which holds a tile.
 func (f *folder) collapse(w *worker, spare, in items, t tile) (items, error) {
 	switch {
-	case t.columns == 1:
-		return in, nil
 	case t.down && t.rows > 1:
 	case f.rows != nil:
 		f.rows(spare, in, t.rows, t.columns)
 		return spare, nil
+	case t.columns == 1:
 	case t.rows > 1:
 		// Column after column, one loop serves all the rows.
 		move(grid{spare.values, f.size, t.rows * f.size}, grid{in.values, t.columns * f.size, f.size}, t.rows, t.columns, f.size)

@@ -190,11 +190,9 @@ func (d *reduceStep) reduceShortRows(w *worker, t tile) error {
 	}
 	for i := range d.folds {
 		f := &d.folds[i]
-		totals := f.itemsAt(unsafe.Add(w.scratch(d.scratchBytes), f.spare), t.rows)
-		if f.addProducts != nil {
-			f.addProducts(totals.values, w.value(f.input), w.value(f.factor), t.rows, t.columns)
-		} else {
-			f.rows(totals, f.inputs(w), t.rows, t.columns)
+		totals, err := f.foldTile(w, f.itemsAt(unsafe.Add(w.scratch(d.scratchBytes), f.spare), t.rows), t)
+		if err != nil {
+			return err
 		}
 		d.deliver(w.run, i, t.row, t.rows, totals)
 	}
