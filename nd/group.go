@@ -103,7 +103,7 @@ func namesBin(keys Expr, bins int) Expr { return LogicalAnd(GreaterEqual(keys, 0
 
 // strictKeys is keys, of which one that names no bin fails the evaluation.
 func strictKeys(keys Expr, bins int) Expr {
-	return built(graph.Check(keys.node, namesBin(keys, bins).node, graph.KeyFault, keys.AsType(Int64).node, graph.Int(bins)))
+	return built(graph.Check(keys.node, namesBin(keys, bins).node, graph.KeyFault(keys.node.Type), keys.AsType(Int64).node, graph.Int(bins)))
 }
 
 // GroupByKey gathers the values that have each key from 0 up to groups. Those of key k

@@ -91,10 +91,12 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 		return failf("axis %d is empty, so every index is out of range", axis)
 	case indices.DType() == Uint64 && m == WrapIndices:
 		return Mod(indices, max(n, 1)).AsType(Int64)
-	case indices.DType() == Uint64:
-		indices = Minimum(indices, 1<<63-1)
 	}
-	given := indices.AsType(Int64)
+	named := indices.AsType(Int64)
+	given := named
+	if indices.DType() == Uint64 {
+		given = Minimum(indices, 1<<63-1).AsType(Int64)
+	}
 	switch m {
 	case ClipIndices:
 		return Minimum(Maximum(given, 0), n-1)
@@ -103,8 +105,8 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 	case CheckIndices:
 		at := Where(Less(given, 0), Add(given, n), given)
 		ok := LogicalAnd(GreaterEqual(at, 0), Less(at, n))
-		message := fmt.Sprintf("index {a} is out of range for axis %d of length {b}", axis)
-		return built(graph.Check(Where(ok, at, 0).node, ok.node, message, given.node, graph.Int(n)))
+		message := fmt.Sprintf("index %s is out of range for axis %d of length {b}", graph.FaultValue(indices.node.Type), axis)
+		return built(graph.Check(Where(ok, at, 0).node, ok.node, message, named.node, graph.Int(n)))
 	}
 	return failf("%d is not an IndexMode", m)
 }

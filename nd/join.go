@@ -90,6 +90,9 @@ func repeatAt(e Expr, axis, position, times int) Expr {
 		return failf("cannot repeat %d times", times)
 	}
 	shape := e.Shape()
+	if len(shape) == graph.MaxRank { // there is no room for the new axis
+		e, position = e.Reshape(graph.Count(shape[:axis]), shape[axis], graph.Count(shape[axis+1:])), position-axis+1
+	}
 	spread := e.ExpandDims(position).BroadcastTo(slices.Insert(e.Shape(), position, times)...)
 	shape[axis] *= times
 	return spread.Reshape(shape...)

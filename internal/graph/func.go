@@ -63,9 +63,18 @@ func (f *Func) ID() uint64 {
 }
 
 // FormatFault fills in the message of a failure on data. It replaces {a} and
-// {b} with the two values that the kernel reported.
+// {b} with the two values that the kernel reported. See also [FaultValue].
 func FormatFault(message string, a, b int64) string {
-	return strings.NewReplacer("{a}", strconv.FormatInt(a, 10), "{b}", strconv.FormatInt(b, 10)).Replace(message)
+	return strings.NewReplacer("{a}", strconv.FormatInt(a, 10), "{b}", strconv.FormatInt(b, 10),
+		FaultValue(Uint64), strconv.FormatUint(uint64(a), 10)).Replace(message)
+}
+
+// FaultValue stands in a message for the first value, an integer of type t cast to int64.
+func FaultValue(t Type) string {
+	if t == Uint64 {
+		return "{unsigned a}"
+	}
+	return "{a}"
 }
 
 // Call returns the results of an element function on inputs of its parameters'

@@ -16,8 +16,8 @@ type Histogram struct {
 	Strict bool
 }
 
-// KeyFault is the message for a key and a number of bins that does not include it.
-const KeyFault = "key {a} is out of range for {b} bins"
+// KeyFault is the message for a key of type t and a number of bins that does not include it.
+func KeyFault(t Type) string { return "key " + FaultValue(t) + " is out of range for {b} bins" }
 
 // MaxSumBytes bounds a table of sums by key, of which each worker has its own.
 const MaxSumBytes = 48 << 10
@@ -38,7 +38,7 @@ func (h Histogram) AppendKey(key []byte) []byte {
 func (h Histogram) run(result Result, unordered bool, fused ...*Node) *Node {
 	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: unordered, Results: []Result{result}}
 	if h.Strict {
-		job.Faults = []string{KeyFault}
+		job.Faults = []string{KeyFault(fused[0].Type)}
 	}
 	_, results := Run(job, fused, nil)
 	return results[0]
