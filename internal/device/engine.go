@@ -83,7 +83,9 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 	}
 	e := &Engine{
 		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(),
-		limits: plan.Limits{Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096)},
+		limits: plan.Limits{
+			Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096), InPlace: target.Tier == skeleton.CPU,
+		},
 	}
 	e.run.engine, e.run.Queue = e, q
 	e.recorder = profile.ContextSlot(q.Context())

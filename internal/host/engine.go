@@ -35,7 +35,9 @@ func New() *Engine {
 }
 
 // Limits implements [engine.Engine]. They keep a body's registers in the cache.
-func (e *Engine) Limits() plan.Limits { return plan.Limits{Nodes: 512, ArgumentBytes: 1 << 16} }
+func (e *Engine) Limits() plan.Limits {
+	return plan.Limits{Nodes: 512, ArgumentBytes: 1 << 16, InPlace: true}
+}
 
 // Pool implements [engine.Engine].
 func (e *Engine) Pool() *engine.Pool { return e.pool }

@@ -6,6 +6,9 @@ import "github.com/clove/clove/internal/graph"
 type Limits struct {
 	Nodes         int
 	ArgumentBytes int
+	// InPlace lets a map overwrite the result of the reduction before it. An engine that
+	// joins the two into one kernel leaves it unset.
+	InPlace bool
 }
 
 // Output is one thing that an evaluation is asked for.

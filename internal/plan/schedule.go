@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/graph"
+)
 
 // schedule lowers the kernels and makes the plan's steps of them.
 func (p *planner) schedule() {
@@ -26,6 +30,9 @@ func (p *planner) schedule() {
 		p.plan.Steps = append(p.plan.Steps, k.step)
 	}
 	p.plan.placeBuffers()
+	for i := 1; p.limits.InPlace && i < len(p.plan.Steps); i++ {
+		p.plan.finishInPlace(&p.plan.Steps[i-1], &p.plan.Steps[i])
+	}
 }
 
 // inOrder puts each kernel after those that write what it reads, and as soon after
@@ -111,6 +118,36 @@ func (p *Plan) placeBuffers() {
 	for buffer := p.Arrays; buffer < len(last); buffer++ {
 		if i := last[buffer]; i >= 0 {
 			p.Steps[i].Release = append(p.Steps[i].Release, buffer)
+		}
+	}
+}
+
+// finishInPlace has a reduction write to the new buffer of the map after it, such as the
+// division of a mean, if only that map reads the result, and only where it stores.
+func (p *Plan) finishInPlace(reduce, finish *Step) {
+	if _, ok := reduce.Algorithm.(graph.Reduce); !ok || finish.Algorithm != nil || len(finish.Body.Stores) != 1 {
+		return
+	}
+	b := finish.Body
+	stored := Operand{b.Code[b.Values[0]].Type, b.Shape, b.Accesses[b.Stores[0]]}
+	at := slices.IndexFunc(reduce.Results, func(r Operand) bool {
+		return p.Bytes[r.Buffer] == p.Bytes[stored.Buffer] && slices.Contains(finish.Release, r.Buffer) &&
+			!slices.ContainsFunc(b.Code, func(i Instr) bool {
+				return (i.Code == Load || i.Code == Gather) && b.Accesses[i.Ref].Buffer == r.Buffer &&
+					(i.Code == Gather || !stored.coincides(Operand{i.Type, b.Shape, b.Accesses[i.Ref]}))
+			})
+	})
+	if at < 0 || !slices.Equal(finish.Allocate, []int{stored.Buffer}) {
+		return
+	}
+	spared := reduce.Results[at].Buffer
+	reduce.Results[at].Buffer = stored.Buffer
+	reduce.Allocate[slices.Index(reduce.Allocate, spared)] = stored.Buffer
+	finish.Allocate = nil
+	finish.Release = slices.DeleteFunc(finish.Release, func(buffer int) bool { return buffer == spared })
+	for i := range b.Accesses {
+		if b.Accesses[i].Buffer == spared {
+			b.Accesses[i].Buffer = stored.Buffer
 		}
 	}
 }
