@@ -17,24 +17,24 @@ func TestArraysAreMeasuredInTheElementsOfTheirParameter(t *testing.T) {
 	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int4 *x"}, "x[i] += 1"))(t)
 	dev := cltest.Keep(nd.OpenQueue(q))(t)
 	a := ndtest.From(t, dev, make([]int32, 32))
-	succeed(t, k.Run(a.Slice("4:8")))
+	ndtest.Check(t, k.Run(a.Slice("4:8")))
 	want := slices.Concat([]int32{0, 0, 0, 0, 1, 1, 1, 1}, make([]int32, 24))
 	if got := ndtest.Get[int32](t, dev, a); !slices.Equal(got, want) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
-	expectError(t, k.Run(a.Slice(":8"), kernel.Length(3)), "x has 2 elements")
-	expectError(t, k.Run(a.Slice(":6")), "x", "whole number of int4")
-	expectError(t, k.Run(a.Slice("1:5")), "x", "multiple of 16")
+	ndtest.WantError(t, k.Run(a.Slice(":8"), kernel.Length(3)), "x has 2 elements")
+	ndtest.WantError(t, k.Run(a.Slice(":6")), "x", "whole number of int4")
+	ndtest.WantError(t, k.Run(a.Slice("1:5")), "x", "multiple of 16")
 }
 
 func TestItemsMustHaveTheSizeOfTheirGoType(t *testing.T) {
 	q := cltest.Queue(t)
 	sum := kernel.ReductionSpec{Type: "float4", Map: "1", Reduce: "a + b", Neutral: "0"}
-	expectError(t, errorOf(kernel.NewReduction[float32](q, kernel.Spec{}, sum)), "float4 does not have the layout of Go's float32")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[float32](q, kernel.Spec{}, sum)), "float4 does not have the layout of Go's float32")
 	sum.Type = "float"
-	expectError(t, errorOf(kernel.NewReduction[[2]float32](q, kernel.Spec{}, sum)), "float does not have the layout")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[[2]float32](q, kernel.Spec{}, sum)), "float does not have the layout")
 	sum.Type = ""
-	expectError(t, errorOf(kernel.NewReduction[affine](q, kernel.Spec{}, sum)), "kernel reduction: ", "Type must name")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[affine](q, kernel.Spec{}, sum)), "kernel reduction: ", "Type must name")
 }
 
 func TestOutputsAreCheckedAsMemory(t *testing.T) {
@@ -44,7 +44,7 @@ func TestOutputsAreCheckedAsMemory(t *testing.T) {
 	whole := upload(t, q, make([]int32, 2*step))
 	first, second := cltest.Keep(whole.Sub(0, step))(t), cltest.Keep(whole.Sub(step, step))(t)
 	_, err := k.Run(t.Context(), whole, 1, second)
-	expectError(t, err, "overlaps")
+	ndtest.WantError(t, err, "overlaps")
 	if count, err := k.Run(t.Context(), first, 1, second); err != nil || count != step {
 		t.Errorf("between two parts of a buffer: %d, %v", count, err)
 	}
@@ -56,7 +56,7 @@ func TestOutputsAreCheckedAsMemory(t *testing.T) {
 		expect[int32](t, q, out, 1, 2)
 	}
 	_, err = k.Run(t.Context(), cltest.Keep(cl.NewBuffer[int32](q.Context(), 2, cl.ReadOnly))(t), 3, x)
-	expectError(t, err, "ReadOnly")
+	ndtest.WantError(t, err, "ReadOnly")
 	for _, none := range []cl.Memory{nil, (*cl.Buffer[int32])(nil), (*nd.Array)(nil), nd.Expr{}} {
 		if _, err := k.Run(t.Context(), none, 3, x); err == nil {
 			t.Errorf("an output of %#v is accepted", none)
@@ -83,10 +83,10 @@ func TestKernelsThatFailedToBuildGiveErrors(t *testing.T) {
 		elementwise.Run(), second(reduction.Run(ctx)), reduction.RunInto(nil), scan.Run(), second(selection.Run(ctx, nil)),
 		second(partition.Run(ctx, nil, nil)), sort.Run(ctx, nil), second(lists.Run(ctx, 0)),
 	} {
-		expectError(t, err, "New functions")
+		ndtest.WantError(t, err, "New functions")
 	}
-	succeed(t, errors.Join(elementwise.Close(), reduction.Close(), scan.Close(), selection.Close(), partition.Close(), sort.Close(), lists.Close()))
-	expectError(t, errorOf(kernel.NewListBuilder[int32](nil, kernel.Spec{}, generate, (*kernel.List[int32])(nil))), "nil")
+	ndtest.Check(t, errors.Join(elementwise.Close(), reduction.Close(), scan.Close(), selection.Close(), partition.Close(), sort.Close(), lists.Close()))
+	ndtest.WantError(t, errorOf(kernel.NewListBuilder[int32](nil, kernel.Spec{}, generate, (*kernel.List[int32])(nil))), "nil")
 }
 
 func TestMacrosEndWithTheSnippets(t *testing.T) {
@@ -95,22 +95,22 @@ func TestMacrosEndWithTheSnippets(t *testing.T) {
 	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int *x", Preamble: "#undef min\n#define min(a, b) ((a) < (b) ? (a) : (b))"},
 		"\uFEFF#define count 2\nif (x[i] == 7) continue;\nx[i] = min(x[i], count)"))(t)
 	x := upload(t, q, []int32{1, 7, 5})
-	succeed(t, k.Run(x))
+	ndtest.Check(t, k.Run(x))
 	expect[int32](t, q, x, 1, 7, 2)
 }
 
 func TestLastItemIsNeverSilentlyMissing(t *testing.T) {
 	q := cltest.Queue(t)
 	spec := kernel.Spec{Args: "int *x", Options: []cl.BuildOption{cl.Define("TOTAL", "last_item")}}
-	expectError(t, errorOf(kernel.NewScan[int32](q, spec, kernel.ScanSpec{Input: "1", Scan: "a + b", Neutral: "0", Output: "x[i] = TOTAL"})),
+	ndtest.WantError(t, errorOf(kernel.NewScan[int32](q, spec, kernel.ScanSpec{Input: "1", Scan: "a + b", Neutral: "0", Output: "x[i] = TOTAL"})),
 		"scan/output:1:", "last_item")
 }
 
 func TestSortRefusesKeysThatItWouldMisplace(t *testing.T) {
 	q := cltest.Queue(t)
-	expectError(t, errorOf(kernel.NewSort(q, kernel.Spec{Args: "float *x"}, kernel.SortSpec{Key: "x[i]", Carry: []string{"x"}})), "sort/key:1:", "float")
+	ndtest.WantError(t, errorOf(kernel.NewSort(q, kernel.Spec{Args: "float *x"}, kernel.SortSpec{Key: "x[i]", Carry: []string{"x"}})), "sort/key:1:", "float")
 	k := cltest.Keep(kernel.NewSort(q, kernel.Spec{Args: "long *x"}, kernel.SortSpec{Key: "x[i]", KeyBits: 64, Carry: []string{"x"}}))(t)
-	expectError(t, k.Run(t.Context(), []cl.Memory{upload(t, q, make([]int64, 3))}, upload(t, q, []int64{3, 0, -1})), "key at i = 2 is negative")
+	ndtest.WantError(t, k.Run(t.Context(), []cl.Memory{upload(t, q, make([]int64, 3))}, upload(t, q, []int64{3, 0, -1})), "key at i = 2 is negative")
 }
 
 func TestScanSnippetsSeeWhatPyOpenCLsDo(t *testing.T) {
@@ -119,6 +119,6 @@ func TestScanSnippetsSeeWhatPyOpenCLsDo(t *testing.T) {
 		Input: "x[i] - 1", SegmentStart: "a == 0", Scan: "(a + b) % N", Neutral: "N - N", Output: "out[i] = item",
 	}))(t)
 	out := upload(t, q, make([]int32, 5))
-	succeed(t, k.Run(upload(t, q, []int32{4, 5, 1, 3, 2}), out))
+	ndtest.Check(t, k.Run(upload(t, q, []int32{4, 5, 1, 3, 2}), out))
 	expect[int32](t, q, out, 3, 2, 0, 2, 3)
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -27,25 +26,9 @@ func expect[T comparable](t *testing.T, q *cl.Queue, m cl.Memory, want ...T) {
 	t.Helper()
 	view := cltest.Keep(cl.View[T](m))(t)
 	got := make([]T, view.Len())
-	succeed(t, view.Read(q, 0, got))
+	ndtest.Check(t, view.Read(q, 0, got))
 	if !slices.Equal(got, want) {
 		t.Errorf("got %d elements, %v…; want %d, %v…", len(got), got[:min(len(got), 12)], len(want), want[:min(len(want), 12)])
-	}
-}
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func expectError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got error %v, want one with %q", err, part)
-		}
 	}
 }
 
@@ -88,25 +71,25 @@ func TestElementwiseOverBuffersArraysSlicesAndRanges(t *testing.T) {
 		Preamble: "#define tile 1\r\nint twice(int v) { return 2 * v * tile; }", Options: []cl.BuildOption{cl.Define("BIAS", "100")},
 	}, "if (x[i] < 0) PYOPENCL_ELWISE_CONTINUE;\ny[i] += count * twice(x[i]) + BIAS * n // the end"))(t)
 	x, y := upload(t, q, []int32{1, 2, -3, 4, 5}), upload(t, q, make([]int32, 5))
-	succeed(t, k.Run(3, x, y))
+	ndtest.Check(t, k.Run(3, x, y))
 	expect[int32](t, q, y, 506, 512, 0, 524, 530)
-	succeed(t, k.Run(0, x, y, kernel.Range(4, 0, -3)))
+	ndtest.Check(t, k.Run(0, x, y, kernel.Range(4, 0, -3)))
 	expect[int32](t, q, y, 506, 712, 0, 524, 730)
 
 	dev := cltest.Keep(nd.OpenQueue(cltest.Keep(q.Context().NewQueue(nil))(t)))(t)
 	a := ndtest.From(t, dev, []int32{1, 2, 3, 4, 5})
-	succeed(t, k.Run(1, a.Slice("3:"), a.Slice("1:3")))
+	ndtest.Check(t, k.Run(1, a.Slice("3:"), a.Slice("1:3")))
 	if got := ndtest.Get[int32](t, dev, a); !slices.Equal(got, []int32{1, 210, 213, 4, 5}) {
 		t.Errorf("through slices: %v", got)
 	}
 
-	expectError(t, k.Run(1, x, a.Slice("1:")), "kernel axpy", "y has 4 elements", "from 0 to 4")
-	expectError(t, k.Run(1, x, y, kernel.Range(-1, 3, 1)), "x has 5 elements", "from -1 to 2")
-	expectError(t, k.Run(1, x, y, kernel.Range(0, 3, 0)), "step")
-	expectError(t, k.Run(2.5, x, y), "int count", "2.5")
-	expectError(t, k.Run(1, x, upload(t, q, make([]float32, 5))), "int* y", "float32")
-	expectError(t, k.Run(1, x), "2 arguments for 3")
-	succeed(t, errors.Join(k.Close(), k.Close()))
+	ndtest.WantError(t, k.Run(1, x, a.Slice("1:")), "kernel axpy", "y has 4 elements", "from 0 to 4")
+	ndtest.WantError(t, k.Run(1, x, y, kernel.Range(-1, 3, 1)), "x has 5 elements", "from -1 to 2")
+	ndtest.WantError(t, k.Run(1, x, y, kernel.Range(0, 3, 0)), "step")
+	ndtest.WantError(t, k.Run(2.5, x, y), "int count", "2.5")
+	ndtest.WantError(t, k.Run(1, x, upload(t, q, make([]float32, 5))), "int* y", "float32")
+	ndtest.WantError(t, k.Run(1, x), "2 arguments for 3")
+	ndtest.Check(t, errors.Join(k.Close(), k.Close()))
 	if err := k.Run(1, x, y); !errors.Is(err, cl.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
@@ -135,10 +118,10 @@ func TestReductionOverRangesAndWithNoArray(t *testing.T) {
 		check(want, upload(t, q, keys))
 	}
 	out := upload(t, q, []int64{-1})
-	succeed(t, sum.RunInto(out, ones))
+	ndtest.Check(t, sum.RunInto(out, ones))
 	expect[int64](t, q, out, 9)
-	expectError(t, sum.RunInto(ones, ones), "int32", "needs long")
-	expectError(t, sum.RunInto(upload(t, q, make([]int64, 2)), ones), "one element of long")
+	ndtest.WantError(t, sum.RunInto(ones, ones), "int32", "needs long")
+	ndtest.WantError(t, sum.RunInto(upload(t, q, make([]int64, 2)), ones), "one element of long")
 
 	var group sync.WaitGroup
 	for n := range 8 {
@@ -173,13 +156,13 @@ func TestScanOfStructsThatDoNotCommuteInSegments(t *testing.T) {
 			running = affine{running.Scale * uint32(2*key+1), running.Shift*uint32(2*key+1) + uint32(i)}
 			totals[i] = running
 		}
-		succeed(t, k.Run(outs...))
+		ndtest.Check(t, k.Run(outs...))
 		expect(t, q, outs[1].(cl.Memory), totals...)
 		expect(t, q, outs[2].(cl.Memory), before...)
 		expect(t, q, outs[3].(cl.Memory), slices.Repeat([]uint32{running.Shift + uint32(n)}, n)...)
 	}
 	_, err := kernel.NewScan[[3]float32](q, spec, kernel.ScanSpec{Type: "affine", Input: "0", Scan: "a", Neutral: "0", Output: ";"})
-	expectError(t, err, "affine does not have the layout of Go's [3]float32")
+	ndtest.WantError(t, err, "affine does not have the layout of Go's [3]float32")
 }
 
 func TestExclusiveScanOfOnesAlsoInPlace(t *testing.T) {
@@ -195,7 +178,7 @@ func TestExclusiveScanOfOnesAlsoInPlace(t *testing.T) {
 		for i := range want {
 			want[i] = int32(i)
 		}
-		succeed(t, errors.Join(k.Run(x, out), k.Run(x, x)))
+		ndtest.Check(t, errors.Join(k.Run(x, out), k.Run(x, x)))
 		expect(t, q, out, want...)
 		expect(t, q, x, want...)
 	}
@@ -229,12 +212,12 @@ func TestSelectionsMatchPlainLoops(t *testing.T) {
 	}
 	x, short := upload(t, q, []int32{1, 2, 3}), upload(t, q, []int32{9, 9})
 	_, err := copyIf.Run(t.Context(), short, 300, x)
-	expectError(t, err, "3 elements do not fit in an output of 2")
+	ndtest.WantError(t, err, "3 elements do not fit in an output of 2")
 	expect[int32](t, q, short, 9, 9)
 	_, err = copyIf.Run(t.Context(), x, 300, x)
-	expectError(t, err, "overlaps")
+	ndtest.WantError(t, err, "overlaps")
 	_, err = copyIf.Run(t.Context(), upload(t, q, make([]float32, 3)), 300, x)
-	expectError(t, err, "output for x", "float32", "needs int")
+	ndtest.WantError(t, err, "output for x", "float32", "needs int")
 }
 
 func TestSortByKeyCarriesArraysStably(t *testing.T) {
@@ -247,16 +230,16 @@ func TestSortByKeyCarriesArraysStably(t *testing.T) {
 			tagged[i] = complex(float32(key), float32(i))
 		}
 		x, z, sortedX, sortedZ := upload(t, q, keys), upload(t, q, tagged), upload(t, q, keys), upload(t, q, tagged)
-		succeed(t, k.Run(t.Context(), []cl.Memory{sortedZ, sortedX}, x, z, 999))
+		ndtest.Check(t, k.Run(t.Context(), []cl.Memory{sortedZ, sortedX}, x, z, 999))
 		slices.SortStableFunc(tagged, func(a, b complex64) int { return cmp.Compare(real(b), real(a)) })
 		expect(t, q, sortedZ, tagged...)
 		expect(t, q, sortedX, slices.SortedFunc(slices.Values(keys), func(a, b int32) int { return cmp.Compare(b, a) })...)
 	}
 	x, z := upload(t, q, []int32{1, 5}), upload(t, q, make([]complex64, 2))
 	outputs := []cl.Memory{upload(t, q, make([]complex64, 2)), upload(t, q, make([]int32, 2))}
-	expectError(t, k.Run(t.Context(), outputs, x, z, 4), "key at i = 1 is negative")
-	expectError(t, k.Run(t.Context(), outputs, x, z, 1025), "key at i = 0", "10 bits")
-	expectError(t, k.Run(t.Context(), outputs, upload(t, q, make([]int32, 3)), z, 9), "z has 2 elements")
+	ndtest.WantError(t, k.Run(t.Context(), outputs, x, z, 4), "key at i = 1 is negative")
+	ndtest.WantError(t, k.Run(t.Context(), outputs, x, z, 1025), "key at i = 0", "10 bits")
+	ndtest.WantError(t, k.Run(t.Context(), outputs, upload(t, q, make([]int32, 3)), z, 9), "z has 2 elements")
 }
 
 func TestSortOfWideKeys(t *testing.T) {
@@ -264,7 +247,7 @@ func TestSortOfWideKeys(t *testing.T) {
 	k := cltest.Keep(kernel.NewSort(q, kernel.Spec{Args: "long *x", MaxGroupSize: 64},
 		kernel.SortSpec{Key: "(ulong)x[i] ^ 1UL << 63", KeyBits: 64, Carry: []string{"x"}}))(t)
 	out := upload(t, q, make([]int64, 5))
-	succeed(t, k.Run(t.Context(), []cl.Memory{out}, upload(t, q, []int64{3, -1, 1 << 40, math.MinInt64, -5})))
+	ndtest.Check(t, k.Run(t.Context(), []cl.Memory{out}, upload(t, q, []int64{3, -1, 1 << 40, math.MinInt64, -5})))
 	expect[int64](t, q, out, math.MinInt64, -5, -1, 3, 1<<40)
 }
 
@@ -313,9 +296,9 @@ func testListBuilder[I kernel.Index](t *testing.T) {
 		expect(t, q, lists["odd"].Items, odd...)
 		expect(t, q, lists["odd"].Starts, oddStarts...)
 	}
-	expectError(t, errorOf(k.Run(t.Context(), 3, six, 1)), "object 2", "list halves", "list ids")
-	expectError(t, errorOf(k.Run(t.Context(), 7, six, 9)), "counts has 6 elements")
-	expectError(t, errorOf(k.Run(t.Context(), 6, six, 9, kernel.Omit("even"))), `no list "even"`)
+	ndtest.WantError(t, errorOf(k.Run(t.Context(), 3, six, 1)), "object 2", "list halves", "list ids")
+	ndtest.WantError(t, errorOf(k.Run(t.Context(), 7, six, 9)), "counts has 6 elements")
+	ndtest.WantError(t, errorOf(k.Run(t.Context(), 6, six, 9, kernel.Omit("even"))), `no list "even"`)
 }
 
 func TestListBuilderWith32BitIndices(t *testing.T) { testListBuilder[int32](t) }
@@ -329,7 +312,7 @@ func TestListThatOverflowsItsIndicesIsAnError(t *testing.T) {
 	k := cltest.Keep(kernel.NewListBuilder[int32](q, kernel.Spec{},
 		"void generate(LIST_ARG_DECL USER_ARG_DECL index_type i) { for (int j = 0; j < 1 << 16; j++) APPEND_bytes(1); }",
 		kernel.List[uint8]{Name: "bytes"}))(t)
-	expectError(t, errorOf(k.Run(t.Context(), 1<<15)), "2147483648 items", "ListBuilder[int64]")
+	ndtest.WantError(t, errorOf(k.Run(t.Context(), 1<<15)), "2147483648 items", "ListBuilder[int64]")
 }
 
 func TestMistakesAreReportedAgainstTheirSnippet(t *testing.T) {
@@ -340,14 +323,14 @@ func TestMistakesAreReportedAgainstTheirSnippet(t *testing.T) {
 		change(&changed)
 		return errorOf(kernel.NewElementwise(q, changed, "x[i] = 0"))
 	}
-	expectError(t, errorOf(kernel.NewElementwise(q, spec, "x[i] = 1;\nx[i] += typo;")), "k/operation:2:9", "typo", "x[i] += typo;")
-	expectError(t, errorOf(kernel.NewElementwise(q, spec, "if (i) { x[i] = 1;")), "k/operation:1:8: this { has no partner")
-	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a +", Neutral: "0"})), "k/reduce:1:4", "a +")
-	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a + b"})), "neutral snippet is empty")
-	expectError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x", Reduce: "a + b", Neutral: "0"})), "k/map:1:1")
-	expectError(t, errorOf(kernel.NewListBuilder[int32](q, spec, "void generate(int i) {}", kernel.List[int32]{Name: "l"})), "k/generate:1:")
-	expectError(t, with(func(s *kernel.Spec) { s.Preamble = "\n\nint f() { return nothing; }" }), "k/preamble:3:18", "nothing")
-	expectError(t, with(func(s *kernel.Spec) { s.Args = "float *x, flaot y" }), "k/arguments:1:11", "flaot")
-	expectError(t, with(func(s *kernel.Spec) { s.Args = "float *x, y" }), "argument 2", "one type and one name")
-	expectError(t, with(func(s *kernel.Spec) { s.Name = "k\"\n#error" }), "not a C identifier")
+	ndtest.WantError(t, errorOf(kernel.NewElementwise(q, spec, "x[i] = 1;\nx[i] += typo;")), "k/operation:2:9", "typo", "x[i] += typo;")
+	ndtest.WantError(t, errorOf(kernel.NewElementwise(q, spec, "if (i) { x[i] = 1;")), "k/operation:1:8: this { has no partner")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a +", Neutral: "0"})), "k/reduce:1:4", "a +")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x[i]", Reduce: "a + b"})), "neutral snippet is empty")
+	ndtest.WantError(t, errorOf(kernel.NewReduction[float32](q, spec, kernel.ReductionSpec{Map: "x", Reduce: "a + b", Neutral: "0"})), "k/map:1:1")
+	ndtest.WantError(t, errorOf(kernel.NewListBuilder[int32](q, spec, "void generate(int i) {}", kernel.List[int32]{Name: "l"})), "k/generate:1:")
+	ndtest.WantError(t, with(func(s *kernel.Spec) { s.Preamble = "\n\nint f() { return nothing; }" }), "k/preamble:3:18", "nothing")
+	ndtest.WantError(t, with(func(s *kernel.Spec) { s.Args = "float *x, flaot y" }), "k/arguments:1:11", "flaot")
+	ndtest.WantError(t, with(func(s *kernel.Spec) { s.Args = "float *x, y" }), "argument 2", "one type and one name")
+	ndtest.WantError(t, with(func(s *kernel.Spec) { s.Name = "k\"\n#error" }), "not a C identifier")
 }

@@ -6,7 +6,6 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/clove/clove/internal/ndtest"
@@ -25,22 +24,6 @@ func expect[T comparable](t *testing.T, dev *nd.Device, v nd.Value, want ...T) {
 	}
 }
 
-func expectError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got error %v, want one with %q", err, part)
-		}
-	}
-}
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestStridesAreFollowed(t *testing.T) {
 	dev := ndtest.Device(t)
 	a := ndtest.From(t, dev, []int32{1, 2, 3, 4}, 2, 2)
@@ -55,18 +38,18 @@ func TestAssignReadsOverlapBeforeWriting(t *testing.T) {
 		{slices.Repeat([]int32{1}, n), append([]int32{1}, slices.Repeat([]int32{2}, n-1)...)},
 	} {
 		a := ndtest.From(t, dev, c[0])
-		succeed(t, nd.Assign(t.Context(), a.Slice("1:"), nd.Add(a.Slice("1:"), a.Slice(":-1"))))
+		ndtest.Check(t, nd.Assign(t.Context(), a.Slice("1:"), nd.Add(a.Slice("1:"), a.Slice(":-1"))))
 		expect(t, dev, a, c[1]...)
 	}
 }
 
 func TestOnlyViewsThatAreNotBroadcastsCanBeWritten(t *testing.T) {
 	a := ndtest.From(t, ndtest.Device(t), []int32{1, 2, 3, 4, 5, 6}, 2, 3)
-	expectError(t, nd.Assign(t.Context(), a.Slice("0").BroadcastTo(2, 3), 0), "broadcast")
-	expectError(t, nd.Assign(t.Context(), nd.Add(a, 1), 0), "computed")
-	expectError(t, nd.Assign(t.Context(), a.T().Reshape(-1), 0), "needs a copy")
-	expectError(t, nd.Assign(t.Context(), a, nd.Div(a, 2)), "float64", "int32")
-	expectError(t, nd.Assign(t.Context(), a, a.T()), "(3, 2)", "(2, 3)")
+	ndtest.WantError(t, nd.Assign(t.Context(), a.Slice("0").BroadcastTo(2, 3), 0), "broadcast")
+	ndtest.WantError(t, nd.Assign(t.Context(), nd.Add(a, 1), 0), "computed")
+	ndtest.WantError(t, nd.Assign(t.Context(), a.T().Reshape(-1), 0), "needs a copy")
+	ndtest.WantError(t, nd.Assign(t.Context(), a, nd.Div(a, 2)), "float64", "int32")
+	ndtest.WantError(t, nd.Assign(t.Context(), a, a.T()), "(3, 2)", "(2, 3)")
 	expect[int32](t, a.Device(), a, 1, 2, 3, 4, 5, 6)
 }
 
@@ -79,7 +62,7 @@ func TestEmptyArrays(t *testing.T) {
 	} {
 		expect[int64](t, dev, ndtest.Eval(t, dev, empty))
 		expect[int64](t, dev, nd.Sum(empty), 0)
-		expectError(t, nd.Max(empty).Err(), "nd.Max", "no elements")
+		ndtest.WantError(t, nd.Max(empty).Err(), "nd.Max", "no elements")
 	}
 }
 
@@ -89,10 +72,10 @@ func TestImpossibleShapesAreRefused(t *testing.T) {
 		"negative": {-2, -3}, "too large": {1 << 32, 1 << 32}, "out of memory": {1 << 50}, "limit of 32": make([]int, 33),
 	} {
 		_, err := nd.Zeros(dev, nd.Float32, shape...)
-		expectError(t, err, "nd.Zeros", cause)
+		ndtest.WantError(t, err, "nd.Zeros", cause)
 	}
 	_, err := nd.Get[float32](t.Context(), dev, nd.Full(float32(1), 1<<50))
-	expectError(t, err, "out of memory")
+	ndtest.WantError(t, err, "out of memory")
 }
 
 func TestMaxKeepsNaN(t *testing.T) {
@@ -128,6 +111,27 @@ func TestFusedReductionsOfMixedSizesKeepTheirIdentities(t *testing.T) {
 	}
 }
 
+func TestTileAndRepeatAtTheGreatestRank(t *testing.T) {
+	dev := thoroughDevice(t)
+	shape := func(last ...int) []int { return append(slices.Repeat([]int{1}, 32-len(last)), last...) }
+	x := ndtest.From(t, dev, []int32{1, 2, 3, 4}, shape(2, 2)...)
+	for _, c := range []struct {
+		e     nd.Expr
+		shape []int
+		want  []int32
+	}{
+		{nd.Tile(x, 2, 2), shape(4, 4), []int32{1, 2, 1, 2, 3, 4, 3, 4, 1, 2, 1, 2, 3, 4, 3, 4}},
+		{nd.Tile(x.Reshape(4), shape(2, 1)...), shape(2, 4), []int32{1, 2, 3, 4, 1, 2, 3, 4}},
+		{nd.Tile(x, 0), shape(2, 0), nil},
+		{nd.Repeat(x, 2, -2), shape(4, 2), []int32{1, 2, 1, 2, 3, 4, 3, 4}},
+	} {
+		if expect(t, dev, c.e, c.want...); !slices.Equal(c.e.Shape(), c.shape) {
+			t.Errorf("the shape is %v, want %v", c.e.Shape(), c.shape)
+		}
+	}
+	ndtest.WantError(t, nd.Tile(x, append(shape(), 2)...).Err(), "33 dimensions")
+}
+
 func TestFloat32SumDoesNotStall(t *testing.T) {
 	dev := ndtest.Device(t)
 	n := scaled(dev, 1<<26, 1<<12)
@@ -141,8 +145,8 @@ func TestIndicesPast32Bits(t *testing.T) {
 	dev := ndtest.Open(t)
 	const n = 1<<31 + 8
 	a, err := nd.Zeros(dev, nd.Uint8, n)
-	succeed(t, err)
-	succeed(t, nd.Assign(t.Context(), a.Slice("-1"), 1))
+	ndtest.Check(t, err)
+	ndtest.Check(t, nd.Assign(t.Context(), a.Slice("-1"), 1))
 	expect[int64](t, dev, nd.ArgMax(a), 2147483655)
 	expect[int64](t, dev, nd.ArgMax(a.Flip()), 0)
 	expect[uint8](t, dev, nd.Take(a, ndtest.From(t, dev, []int{n - 1, n - 2})), 1, 0)
@@ -177,7 +181,7 @@ func TestIndexOutOfRangeIsNamedAndWritesNothing(t *testing.T) {
 		indices := ndtest.From(t, dev, []int64{0, index, -1})
 		_, evalErr := nd.Eval(ctx, dev, nd.Sum(nd.Take(x, indices)))
 		for _, err := range []error{evalErr, nd.Assign(ctx, z, nd.Take(x, indices)), nd.Put(ctx, z, indices, x)} {
-			if expectError(t, err, named, "length 3"); !errors.Is(err, nd.ErrData) {
+			if ndtest.WantError(t, err, named, "length 3"); !errors.Is(err, nd.ErrData) {
 				t.Errorf("%v is not ErrData", err)
 			}
 		}
@@ -197,16 +201,16 @@ func TestPutKeepsTheLastOfRepeatedIndices(t *testing.T) {
 		want[2*(i*i%places)] = int32(i)
 	}
 	a := ndtest.From(t, dev, make([]int32, 2*places))
-	succeed(t, nd.Put(t.Context(), a.Slice("::2"), ndtest.From(t, dev, indices), ndtest.From(t, dev, values)))
+	ndtest.Check(t, nd.Put(t.Context(), a.Slice("::2"), ndtest.From(t, dev, indices), ndtest.From(t, dev, values)))
 	expect(t, dev, a, want...)
 }
 
 func TestPutWritesRowsAndPointsAndReadsFirst(t *testing.T) {
 	dev, ctx := ndtest.Device(t), t.Context()
 	a := ndtest.From(t, dev, []int32{1, 2, 3, 4, 5, 6}, 3, 2)
-	succeed(t, nd.Put(ctx, a, ndtest.From(t, dev, []int64{1, 2, 0}), a, nd.Axis(0)))
+	ndtest.Check(t, nd.Put(ctx, a, ndtest.From(t, dev, []int64{1, 2, 0}), a, nd.Axis(0)))
 	expect[int32](t, dev, a, 5, 6, 1, 2, 3, 4)
-	succeed(t, nd.PutAt(ctx, a.T(), []nd.Value{ndtest.From(t, dev, []int64{0, 1}), ndtest.From(t, dev, []int64{-1, 0})}, 9))
+	ndtest.Check(t, nd.PutAt(ctx, a.T(), []nd.Value{ndtest.From(t, dev, []int64{0, 1}), ndtest.From(t, dev, []int64{-1, 0})}, 9))
 	expect[int32](t, dev, a, 5, 9, 1, 2, 9, 4)
 }
 
@@ -229,17 +233,17 @@ func TestStructsMoveAndTheirFieldsAreViews(t *testing.T) {
 	own := ndtest.Open(t)
 	q := ndtest.From(t, own, ps)
 	cost := spent(own, func() {
-		succeed(t, nd.Assign(ctx, q.Field("Mass"), nd.Add(q.Field("Mass"), q.Field("Tag").Slice(":, 1"))))
+		ndtest.Check(t, nd.Assign(ctx, q.Field("Mass"), nd.Add(q.Field("Mass"), q.Field("Tag").Slice(":, 1"))))
 	})
 	ps[0].Mass, ps[1].Mass = 2.5, 6.5
 	if expect(t, own, q, ps...); cost.Launches != 1 || cost.Allocated != 0 {
 		t.Errorf("updating a field from another took %d launches and %d bytes", cost.Launches, cost.Allocated)
 	}
-	expectError(t, p.Field("mass").Err(), `"mass"`, "Tag, Mass, phase, Selected")
-	expectError(t, nd.Add(p, 1).Err(), "struct")
-	expectError(t, nd.Sum(p).Err(), "no arithmetic")
+	ndtest.WantError(t, p.Field("mass").Err(), `"mass"`, "Tag, Mass, phase, Selected")
+	ndtest.WantError(t, nd.Add(p, 1).Err(), "struct")
+	ndtest.WantError(t, nd.Sum(p).Err(), "no arithmetic")
 	_, err := nd.From(dev, []struct{ Name string }{{"a"}})
-	expectError(t, err, "Name", "string")
+	ndtest.WantError(t, err, "Name", "string")
 }
 
 func TestResultWhoseBytesOverflowIsRefused(t *testing.T) {

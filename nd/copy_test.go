@@ -29,24 +29,24 @@ func TestCopyMovesOnlyTheResultOfAnyValue(t *testing.T) {
 		} {
 			before, inUse := to.Stats().Uploaded, from.Stats().InUse
 			a, err := nd.Copy(ctx, to, test.value)
-			succeed(t, err)
+			ndtest.Check(t, err)
 			if moved := to.Stats().Uploaded - before; moved != test.moved || from.Stats().InUse != inUse || !slices.Equal(a.Shape(), test.value.Shape()) {
 				t.Errorf("moved %d bytes into shape %v, and left %d behind", moved, a.Shape(), from.Stats().InUse-inUse)
 			}
 			if got := ndtest.Get[int32](t, to, a); !slices.Equal(got, test.want) {
 				t.Errorf("got %v, want %v", got, test.want)
 			}
-			succeed(t, a.Close())
+			ndtest.Check(t, a.Close())
 		}
 		y, inUse := ndtest.From(t, to, []int32{1}), to.Stats().InUse
 		_, err := nd.Copy(ctx, to, nd.Add(x, y))
-		expectError(t, err, "cannot be used on")
+		ndtest.WantError(t, err, "cannot be used on")
 		ended, cancel := context.WithCancel(ctx)
 		cancel()
 		_, err = nd.Copy(ended, to, x)
 		expectCause(t, err, context.Canceled)
 		_, err = nd.Copy(ctx, nil, x)
-		expectError(t, err, "device is nil")
+		ndtest.WantError(t, err, "device is nil")
 		if left := to.Stats().InUse - inUse; left != 0 {
 			t.Errorf("failed copies left %d bytes", left)
 		}
@@ -59,7 +59,7 @@ func TestCopyHoldsLittleOfGosMemory(t *testing.T) {
 	const n = 17<<20 + 5
 	source := ndtest.Eval(t, host, nd.Arange(nd.Int32, 0, n, 1))
 	// The pool then has the result's memory, which on the host is Go's too.
-	succeed(t, must(nd.Empty(dev, nd.Int32, n-1)).Close())
+	ndtest.Check(t, must(nd.Empty(dev, nd.Int32, n-1)).Close())
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	moved := must(nd.Copy(ctx, dev, source.Slice("1:")))
@@ -82,15 +82,15 @@ func TestOpenAllHasTheDeviceThatOpenTakes(t *testing.T) {
 			if limit := dev.Stats().Limit; limit != 4096 {
 				t.Errorf("%s has the limit %d", dev, limit)
 			}
-			succeed(t, dev.Close())
+			ndtest.Check(t, dev.Close())
 		}
 		if !slices.Contains(names, one.String()) {
 			t.Errorf("%q opens %q, and not %s", selector, names, one)
 		}
-		succeed(t, one.Close())
+		ndtest.Check(t, one.Close())
 	}
 	_, err := nd.OpenAll("no such device")
 	expectCause(t, err, nd.ErrNoDevice)
 	_, err = nd.OpenAll("", nd.MemoryLimit(0))
-	expectError(t, err, "must be positive")
+	ndtest.WantError(t, err, "must be positive")
 }

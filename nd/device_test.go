@@ -26,12 +26,12 @@ func expectCause(t *testing.T, err, cause error) {
 func TestUnknownSelectorListsWhatThereIs(t *testing.T) {
 	_, err := nd.Open("no such card")
 	expectCause(t, err, nd.ErrNoDevice)
-	expectError(t, err, `"no such card"`, "host")
+	ndtest.WantError(t, err, `"no such card"`, "host")
 	t.Setenv("CLOVE_DEVICE", "99:0")
 	_, err = nd.Open("")
-	expectError(t, err, `"99:0"`, "CLOVE_DEVICE")
+	ndtest.WantError(t, err, `"99:0"`, "CLOVE_DEVICE")
 	dev, err := nd.Open(" HOST ")
-	succeed(t, err)
+	ndtest.Check(t, err)
 	defer dev.Close()
 	if !ndtest.IsHost(dev) || !strings.Contains(dev.String(), "asked") {
 		t.Errorf("the selector host gives %s", dev)
@@ -41,7 +41,7 @@ func TestUnknownSelectorListsWhatThereIs(t *testing.T) {
 func TestDefaultDeviceIsTheBestKindAndNoSimulator(t *testing.T) {
 	t.Setenv("CLOVE_DEVICE", "")
 	dev, err := nd.Open("")
-	succeed(t, err)
+	ndtest.Check(t, err)
 	defer dev.Close()
 	want := "host"
 	devices, _ := cl.Devices()
@@ -86,35 +86,35 @@ func TestNilAndZeroValuesAreErrors(t *testing.T) {
 			}
 		}
 		_, err := nd.Eval(ctx, dev, v)
-		expectError(t, err, "nil or the zero Expr")
-		expectError(t, nd.Assign(ctx, v, 1), "nil or the zero Expr")
-		expectError(t, nd.Write(ctx, v, []float32{1}), "nil or the zero Expr")
+		ndtest.WantError(t, err, "nil or the zero Expr")
+		ndtest.WantError(t, nd.Assign(ctx, v, 1), "nil or the zero Expr")
+		ndtest.WantError(t, nd.Write(ctx, v, []float32{1}), "nil or the zero Expr")
 	}
 	for _, d := range []*nd.Device{nil, {}} {
 		_, err := nd.Eval(ctx, d, x)
-		expectError(t, err, "device is nil")
+		ndtest.WantError(t, err, "device is nil")
 		_, err = nd.Get[float32](ctx, d, x)
-		expectError(t, err, "device is nil")
-		succeed(t, d.Close())
+		ndtest.WantError(t, err, "device is nil")
+		ndtest.Check(t, d.Close())
 	}
 	_, err := nd.Zeros(dev, nd.DType{}, 1)
-	expectError(t, err, "zero DType")
-	expectError(t, nd.AssignAll(ctx, nd.Assignment{}), "Set")
+	ndtest.WantError(t, err, "zero DType")
+	ndtest.WantError(t, nd.AssignAll(ctx, nd.Assignment{}), "Set")
 }
 
 func TestNilContextNeverEnds(t *testing.T) {
 	var none context.Context
 	dev := ndtest.Device(t)
 	a := ndtest.From(t, dev, []int32{0, 0, 0, 0}, 2, 2)
-	succeed(t, nd.Write(none, a, []int32{1, 2, 3, 4}))
-	succeed(t, dev.Wait(none))
+	ndtest.Check(t, nd.Write(none, a, []int32{1, 2, 3, 4}))
+	ndtest.Check(t, dev.Wait(none))
 	host := must(nd.Open("host"))
 	defer host.Close()
 	moved := must(nd.Copy(none, host, a))
 	if got := must(nd.Get[int32](none, host, moved.T())); !slices.Equal(got, []int32{1, 3, 2, 4}) {
 		t.Errorf("got %v, want [1 3 2 4]", got)
 	}
-	succeed(t, nd.Assign(none, moved, 0))
+	ndtest.Check(t, nd.Assign(none, moved, 0))
 }
 
 func TestTransfersCheckTypesAndLengths(t *testing.T) {
@@ -124,16 +124,16 @@ func TestTransfersCheckTypesAndLengths(t *testing.T) {
 		t.Errorf("a safe cast gives %v", got)
 	}
 	_, err := nd.Get[int32](ctx, dev, x)
-	expectError(t, err, "float32 does not cast safely to int32")
+	ndtest.WantError(t, err, "float32 does not cast safely to int32")
 	_, err = nd.Scalar[float32](ctx, dev, x)
-	expectError(t, err, "(2, 2) is not one element")
+	ndtest.WantError(t, err, "(2, 2) is not one element")
 	_, err = nd.From(dev, []float32{1, 2, 3}, 2, 2)
-	expectError(t, err, "3 elements", "(2, 2)")
-	expectError(t, nd.Read(ctx, dev, make([]float32, 3), x), "3 elements", "4")
-	expectError(t, nd.Write(ctx, x, []float32{1}), "1 elements", "4")
-	expectError(t, nd.Write(ctx, x, make([]complex64, 4)), "complex64", "float32")
-	succeed(t, nd.Write(ctx, x.Slice(":, 1"), []int8{-5, -6}))
-	succeed(t, nd.Write(ctx, x.Slice("1, :1"), []float32{7}))
+	ndtest.WantError(t, err, "3 elements", "(2, 2)")
+	ndtest.WantError(t, nd.Read(ctx, dev, make([]float32, 3), x), "3 elements", "4")
+	ndtest.WantError(t, nd.Write(ctx, x, []float32{1}), "1 elements", "4")
+	ndtest.WantError(t, nd.Write(ctx, x, make([]complex64, 4)), "complex64", "float32")
+	ndtest.Check(t, nd.Write(ctx, x.Slice(":, 1"), []int8{-5, -6}))
+	ndtest.Check(t, nd.Write(ctx, x.Slice("1, :1"), []float32{7}))
 	expect[float32](t, dev, x, 1, -5, 7, -6)
 }
 
@@ -144,7 +144,7 @@ func TestLargeTransfersAtAnOffset(t *testing.T) {
 		data[i] = int32(i)
 	}
 	a := ndtest.From(t, dev, data)
-	succeed(t, nd.Write(t.Context(), a.Slice("5:"), data[:len(data)-5]))
+	ndtest.Check(t, nd.Write(t.Context(), a.Slice("5:"), data[:len(data)-5]))
 	if got := ndtest.Get[int32](t, dev, a.Slice("3:")); !slices.Equal(got, slices.Concat(data[3:5], data[:len(data)-5])) {
 		t.Error("the data came back changed")
 	}
@@ -154,17 +154,17 @@ func TestUseAfterCloseIsAnError(t *testing.T) {
 	dev, ctx := ndtest.Open(t), t.Context()
 	x, y := ndtest.From(t, dev, []float32{1, 2}), ndtest.From(t, dev, []float32{1, 2})
 	earlier := nd.Add(y, x)
-	succeed(t, errors.Join(x.Close(), x.Close()))
+	ndtest.Check(t, errors.Join(x.Close(), x.Close()))
 	_, err := nd.Eval(ctx, dev, earlier)
 	for _, err := range []error{err, x.Err(), nd.Neg(x).Err(), nd.Write(ctx, x, []float32{1, 2}), nd.Assign(ctx, y, x)} {
 		expectCause(t, err, nd.ErrClosed)
 	}
-	succeed(t, y.Close())
+	ndtest.Check(t, y.Close())
 	if inUse := dev.Stats().InUse; inUse != 0 {
 		t.Errorf("%d bytes are still in use", inUse)
 	}
 	z := ndtest.From(t, dev, []float32{1})
-	succeed(t, errors.Join(dev.Close(), dev.Close()))
+	ndtest.Check(t, errors.Join(dev.Close(), dev.Close()))
 	_, err = nd.Get[float32](ctx, dev, z)
 	expectCause(t, err, nd.ErrClosed)
 	expectCause(t, dev.Wait(ctx), nd.ErrClosed)
@@ -175,9 +175,9 @@ func TestArraysMoveBetweenDevicesOnlyByCopy(t *testing.T) {
 	defer other.Close()
 	x, y := ndtest.From(t, one, []int32{1, 2}), ndtest.From(t, other, []int32{3, 4})
 	_, err := nd.Eval(t.Context(), one, nd.Add(x, y))
-	expectError(t, err, "nd.Copy")
+	ndtest.WantError(t, err, "nd.Copy")
 	moved, err := nd.Copy(t.Context(), one, y)
-	succeed(t, err)
+	ndtest.Check(t, err)
 	defer moved.Close()
 	expect[int32](t, one, nd.Add(x, moved), 4, 6)
 }
@@ -187,7 +187,7 @@ func TestPooledBlockIsNotReusedTooEarly(t *testing.T) {
 	for range scaled(dev, 50, 3) {
 		x := ndtest.From(t, dev, []float32{1, 2, 3})
 		sum := ndtest.Eval(t, dev, nd.Sum(x))
-		succeed(t, x.Close())
+		ndtest.Check(t, x.Close())
 		ndtest.From(t, dev, []float32{9, 9, 9})
 		expect[float32](t, dev, sum, 6)
 	}
@@ -200,7 +200,7 @@ func TestForgottenArraysAreReclaimed(t *testing.T) {
 	data := make([]byte, limit/10)
 	for range 200 {
 		_, err := nd.From(dev, data)
-		succeed(t, err)
+		ndtest.Check(t, err)
 	}
 	if stats := dev.Stats(); stats.Allocated < 20*limit || stats.Peak > limit {
 		t.Errorf("allocated %d bytes with a peak of %d, under a limit of %d", stats.Allocated, stats.Peak, limit)
@@ -230,9 +230,9 @@ func TestRepeatedEvaluationsLeaveMemoryFlat(t *testing.T) {
 	heap := func(rounds int) int64 {
 		for i := range rounds {
 			z, err := nd.Eval(t.Context(), dev, nd.Add(x, i))
-			succeed(t, errors.Join(err, z.Close()))
+			ndtest.Check(t, errors.Join(err, z.Close()))
 		}
-		succeed(t, dev.Wait(t.Context()))
+		ndtest.Check(t, dev.Wait(t.Context()))
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
@@ -248,7 +248,7 @@ func TestAssignOfABuiltExpressionBarelyAllocates(t *testing.T) {
 	dev := ndtest.Device(t)
 	x, z := ndtest.From(t, dev, ramp(4, 4)), ndtest.From(t, dev, make([]float64, 8), 2, 4)
 	for _, e := range []nd.Expr{nd.Add(nd.Mul(2, x), nd.Mul(3, z)), nd.Neg(x), nd.Sum(x)} {
-		if n := testing.AllocsPerRun(scaled(dev, 50, 5), func() { succeed(t, nd.Assign(context.Background(), z, e)) }); n > 2 {
+		if n := testing.AllocsPerRun(scaled(dev, 50, 5), func() { ndtest.Check(t, nd.Assign(context.Background(), z, e)) }); n > 2 {
 			t.Errorf("%v allocations, want at most 2", n)
 		}
 	}
@@ -279,15 +279,15 @@ func TestContextAbandonsAWaitButNotTheWork(t *testing.T) {
 	q := must(dev.Queue())
 	gate := must(q.Context().NewUserEvent())
 	defer gate.Close()
-	succeed(t, q.Barrier(cl.After(gate.Event)))
-	succeed(t, nd.Assign(t.Context(), x, nd.Neg(x)))
+	ndtest.Check(t, q.Barrier(cl.After(gate.Event)))
+	ndtest.Check(t, nd.Assign(t.Context(), x, nd.Neg(x)))
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	got := []int32{7, 7}
 	expectCause(t, nd.Read(ctx, dev, got, x), context.DeadlineExceeded)
 	expectCause(t, dev.Wait(ctx), context.DeadlineExceeded)
-	succeed(t, gate.Complete())
+	ndtest.Check(t, gate.Complete())
 	if expect[int32](t, dev, x, -1, -2); got[0] != 7 {
 		t.Errorf("the slice became %v after Read had returned", got)
 	}
@@ -337,10 +337,10 @@ func TestConcurrentCloseGivesARightResultOrErrClosed(t *testing.T) {
 		}
 		<-started
 		if round > 0 {
-			succeed(t, x.Close())
+			ndtest.Check(t, x.Close())
 			ndtest.From(t, dev, make([]int64, 300))
 		} else {
-			succeed(t, dev.Close())
+			ndtest.Check(t, dev.Close())
 		}
 		group.Wait()
 	}

@@ -14,7 +14,7 @@ func TestDeviceKeepsReturningADriversFailure(t *testing.T) {
 		t.Run(call, func(t *testing.T) {
 			ctx := t.Context()
 			dev, err := nd.OpenQueue(cltest.Queue(t))
-			succeed(t, err)
+			ndtest.Check(t, err)
 			x := ndtest.From(t, dev, []float32{1, 2})
 			sum := nd.Add(x, x)
 			expect[float32](t, dev, sum, 2, 4)
@@ -32,8 +32,8 @@ func TestDeviceKeepsReturningADriversFailure(t *testing.T) {
 			for _, err := range []error{evalErr, getErr, fromErr, nd.Assign(ctx, x, sum), nd.Write(ctx, x, []float32{5, 6}), dev.Wait(ctx)} {
 				expectCause(t, err, cl.OutOfResources)
 			}
-			succeed(t, x.Close())
-			succeed(t, dev.Close())
+			ndtest.Check(t, x.Close())
+			ndtest.Check(t, dev.Close())
 			expectCause(t, dev.Wait(ctx), nd.ErrClosed)
 		})
 	}

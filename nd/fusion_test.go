@@ -70,6 +70,46 @@ func TestReducedFormulaIsAtMostTwoLaunchesAndNoTemporary(t *testing.T) {
 	}
 }
 
+func TestMeanAndNormOfAFormulaTakeLittleMoreThanTheirResult(t *testing.T) {
+	dev := ndtest.Open(t)
+	n := scaled(dev, 1<<19, 1<<8)
+	xs := ramp(2*n, 7)
+	x := nd.Mul(2, ndtest.From(t, dev, xs))
+	means, norms := make([]float64, n), make([]float64, n)
+	for i := range n {
+		means[i], norms[i] = float64(xs[2*i]+xs[2*i+1]), 2*math.Hypot(float64(xs[i]), float64(xs[n+i]))
+	}
+	check := func(e nd.Expr, want []float64) {
+		var z *nd.Array
+		if cost := spent(dev, func() { z = ndtest.Eval(t, dev, e) }); cost.Allocated >= int64(4*n+2*n) {
+			t.Errorf("%d bytes, for a result of %d", cost.Allocated, 4*n)
+		}
+		expectNear(t, ndtest.Get[float32](t, dev, z), want)
+	}
+	check(nd.Mean(x.Reshape(n, 2), nd.Axis(1)), means)
+	check(nd.Norm(x.Reshape(2, n), nd.Axis(0)), norms)
+}
+
+func TestReductionIsNotOverwrittenWhileItIsNeeded(t *testing.T) {
+	dev := thoroughDevice(t)
+	const n = 10_000
+	sums := nd.Sum(nd.Arange(nd.Int64, 0, 2*n, 1).Reshape(n, 2), nd.Axis(1))
+	each := func(f func(i int64) int64) (all []int64) {
+		for i := range int64(n) {
+			all = append(all, f(i))
+		}
+		return all
+	}
+	mirrored := each(func(i int64) int64 { return 4*(n-1-i) + 2 })
+	expect(t, dev, nd.Add(sums.Slice("::-1"), 1), mirrored...)
+	expect(t, dev, nd.Add(nd.Take(sums, nd.Arange(nd.Int64, n-1, -1, -1)), 1), mirrored...)
+	expect(t, dev, nd.Sub(sums, sums.Slice("0")), each(func(i int64) int64 { return 4 * i })...)
+	both, err := nd.EvalAll(t.Context(), dev, nd.Neg(sums), sums)
+	ndtest.Check(t, err)
+	expect(t, dev, both[0], each(func(i int64) int64 { return -4*i - 1 })...)
+	expect(t, dev, both[1], each(func(i int64) int64 { return 4*i + 1 })...)
+}
+
 func TestChangingScalarsOffsetsAndLengthsBuildsNothing(t *testing.T) {
 	dev := ndtest.Open(t)
 	xs := ramp(300, 300)

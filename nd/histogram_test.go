@@ -126,6 +126,20 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 	}
 }
 
+func TestHugeUnsignedKeysAndIndicesAreNamed(t *testing.T) {
+	dev := ndtest.Device(t)
+	huge, values := ndtest.From(t, dev, []uint64{0, 1<<63 + 5, 1}), ndtest.From(t, dev, []float32{1, 2, 3})
+	uses := []nd.Expr{nd.BinCount(huge, 4), nd.Take(values, huge)}
+	if thorough(dev) {
+		_, lists := nd.GroupByKey(huge, values, 4)
+		uses = append(uses, lists, nd.SumByKey(huge, values, 4), nd.SumByKey(huge, values, 20_000))
+	}
+	for _, e := range uses {
+		_, err := nd.Eval(t.Context(), dev, e)
+		wantMention(t, err, " 9223372036854775813 is out of range")
+	}
+}
+
 func TestHistogramPutsEachEdgeInItsOwnBin(t *testing.T) {
 	dev, random := thoroughDevice(t), rand.New(rand.NewPCG(3, 3))
 	const bins, low, high = 77, -0.3, 2.1

@@ -26,10 +26,10 @@ func TestSpecialValuesLeaveTheirNeighboursAlone(t *testing.T) {
 		func(x float64) float64 { return math.Exp(-1 / x) }, func(x float64) float64 { return math.Hypot(x, 3) }, math.Atan,
 	}
 	results, err := nd.EvalAll(t.Context(), dev, values...)
-	succeed(t, err)
+	ndtest.Check(t, err)
 	for f, result := range results {
 		got := ndtest.Get[float64](t, dev, result)
-		succeed(t, result.Close())
+		ndtest.Check(t, result.Close())
 		for i := 0; i < len(xs); i += 2 {
 			if want := plain[f](xs[i]); !(math.Abs(got[i]-want) <= 1e-14*max(math.Abs(want), 1)) {
 				t.Errorf("function %d gives %v for element %d of %v, want %v", f, got[i], i%8, xs[i&^7:][:8], want)

@@ -13,38 +13,38 @@ import (
 func TestArraysAndBuffersMix(t *testing.T) {
 	q := cltest.Queue(t)
 	dev, err := nd.OpenQueue(q)
-	succeed(t, err)
+	ndtest.Check(t, err)
 	defer dev.Close()
 	program := cltest.Keep(q.Context().Build("kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }"))(t)
 	twice := cltest.Keep(program.Kernel("twice"))(t)
 
 	buffer := cltest.Keep(cl.BufferFrom(q.Context(), []float32{1, 2, 3, 4}))(t)
 	a, err := nd.FromBuffer(dev, buffer, 2, 2)
-	succeed(t, err)
-	succeed(t, nd.Assign(t.Context(), a, nd.Add(a, 1)))
-	succeed(t, twice.Launch(q, cl.Global(4), a))
-	succeed(t, twice.Launch(cltest.Keep(q.Context().NewQueue(nil))(t), cl.Global(2), a.Slice("0")))
+	ndtest.Check(t, err)
+	ndtest.Check(t, nd.Assign(t.Context(), a, nd.Add(a, 1)))
+	ndtest.Check(t, twice.Launch(q, cl.Global(4), a))
+	ndtest.Check(t, twice.Launch(cltest.Keep(q.Context().NewQueue(nil))(t), cl.Global(2), a.Slice("0")))
 	expect[float32](t, dev, a, 8, 12, 8, 10)
 
-	expectError(t, twice.Launch(q, cl.Global(4), a.T()), "contiguous")
-	expectError(t, twice.Launch(q, cl.Global(1), ndtest.From(t, dev, []int32{1})), "global float* x", "int32")
-	succeed(t, twice.Launch(q, cl.Global(0), ndtest.From(t, dev, []float32{})))
-	succeed(t, a.Close())
+	ndtest.WantError(t, twice.Launch(q, cl.Global(4), a.T()), "contiguous")
+	ndtest.WantError(t, twice.Launch(q, cl.Global(1), ndtest.From(t, dev, []int32{1})), "global float* x", "int32")
+	ndtest.Check(t, twice.Launch(q, cl.Global(0), ndtest.From(t, dev, []float32{})))
+	ndtest.Check(t, a.Close())
 	expectCause(t, twice.Launch(q, cl.Global(4), a), nd.ErrClosed)
 	got := make([]float32, 4)
-	if succeed(t, buffer.Read(q, 0, got)); got[3] != 10 {
+	if ndtest.Check(t, buffer.Read(q, 0, got)); got[3] != 10 {
 		t.Errorf("the buffer holds %v after the array's Close", got)
 	}
 
 	_, err = nd.FromBuffer(dev, cltest.Keep(cl.NewBuffer[float32](cltest.Context(t), 1))(t))
-	expectError(t, err, "another context")
+	ndtest.WantError(t, err, "another context")
 }
 
 func TestOutOfOrderQueueIsRefused(t *testing.T) {
 	_, err := nd.OpenQueue(cltest.Queue(t, cl.OutOfOrder))
-	expectError(t, err, "out of order")
+	ndtest.WantError(t, err, "out of order")
 	_, err = nd.OpenQueue(nil)
-	expectError(t, err, "nil")
+	ndtest.WantError(t, err, "nil")
 }
 
 func TestHostEngineHasNoQueue(t *testing.T) {
@@ -62,7 +62,7 @@ func TestSecondDeviceBuildsFromTheDiskCache(t *testing.T) {
 	for want := range int64(2) {
 		dev := ndtest.Open(t)
 		expect[float32](t, dev, nd.Neg(ndtest.From(t, dev, []float32{1, 2})), -1, -2)
-		succeed(t, dev.Close())
+		ndtest.Check(t, dev.Close())
 		if stats := dev.Stats(); stats.Builds != 1 || stats.CachedBuilds != want {
 			t.Errorf("%d builds, %d from the cache; want 1 and %d", stats.Builds, stats.CachedBuilds, want)
 		}
@@ -77,7 +77,7 @@ func TestDeviceWithoutFloat64SaysHowToAvoidIt(t *testing.T) {
 	for _, e := range []nd.Expr{nd.Div(x, 2), nd.Mean(x), nd.Mul(x, 1i)} {
 		_, err := nd.Eval(t.Context(), dev, e)
 		expectCause(t, err, errors.ErrUnsupported)
-		expectError(t, err, "float64 is not supported by", "AsType(nd.Float32)", `"host"`)
+		ndtest.WantError(t, err, "float64 is not supported by", "AsType(nd.Float32)", `"host"`)
 	}
 	expect[float32](t, dev, nd.Add(nd.Mul(x.AsType(nd.Float32), 0.5), nd.Linspace(nd.Float32, 0, 1, 2)), 0.5, 2)
 }

@@ -173,9 +173,9 @@ func TestRowsThatLieGigabytesApart(t *testing.T) {
 	ndtest.Full(t)
 	dev := ndtest.Open(t)
 	whole, err := nd.Empty(dev, nd.Uint8, 4, 3<<28)
-	succeed(t, err)
+	ndtest.Check(t, err)
 	x := whole.Slice(":, :3")
-	succeed(t, nd.Write(t.Context(), x, []uint8{1, 2, 3, 9, 4, 6, 7, 7, 5, 20, 30, 10}))
+	ndtest.Check(t, nd.Write(t.Context(), x, []uint8{1, 2, 3, 9, 4, 6, 7, 7, 5, 20, 30, 10}))
 	expect[uint8](t, dev, nd.Sub(x, nd.Min(x, nd.Axis(1), nd.KeepDims)), 0, 1, 2, 5, 0, 2, 2, 2, 0, 10, 20, 0)
 	expect[int64](t, dev, nd.Add(nd.ArgMax(x, nd.Axis(1)), 1), 3, 1, 1, 2)
 }
@@ -184,6 +184,6 @@ func TestSumsAddToAnArrayInPlace(t *testing.T) {
 	dev := ndtest.Device(t)
 	x, totals := ndtest.From(t, dev, []float32{1, 2, 3, 4, 5, 6}, 2, 3), ndtest.From(t, dev, []float32{10, 20, 30, 40})
 	odd := totals.Slice("::-2")
-	succeed(t, nd.Assign(t.Context(), odd, nd.Add(odd, nd.Sum(x, nd.Axis(1)))))
+	ndtest.Check(t, nd.Assign(t.Context(), odd, nd.Add(odd, nd.Sum(x, nd.Axis(1)))))
 	expect[float32](t, dev, totals, 10, 35, 30, 46)
 }

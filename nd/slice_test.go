@@ -15,7 +15,7 @@ func TestBadIndicesAreNamed(t *testing.T) {
 		"..., ...": "one ellipsis", "1:2:3:4": "start:stop:step", "a": `"a" is not an integer`, "0,,1": "before a comma",
 		"?": "1 ? for 0 values", strings.Repeat("None,", 40): "limit of 32", strings.Repeat(":,", 1<<20): "more than 65 items",
 	} {
-		expectError(t, x.Slice(index).Err(), "nd.Slice", cause)
+		ndtest.WantError(t, x.Slice(index).Err(), "nd.Slice", cause)
 	}
 }
 

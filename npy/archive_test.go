@@ -22,23 +22,23 @@ func TestArchiveListsItsArrays(t *testing.T) {
 		t.Errorf("got %q, want %q", a.Names(), want)
 	}
 	_, err := a.Open("x")
-	if wantError(t, err, `no array is named "x"`, `"hollow"`); !errors.Is(err, fs.ErrNotExist) {
+	if ndtest.WantError(t, err, `no array is named "x"`, `"hollow"`); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v, want ErrNotExist", err)
 	}
-	check(t, a.Close())
+	ndtest.Check(t, a.Close())
 	_, err = a.Open("single")
-	wantError(t, err, "closed")
+	ndtest.WantError(t, err, "closed")
 }
 
 func TestArchiveHoldsNumPysFiles(t *testing.T) {
 	dev, path := ndtest.Device(t), filepath.Join(t.TempDir(), "out.npz")
 	values := map[string]nd.Value{"é/x": ndtest.From(t, dev, series(24, fives[int16]), 2, 3, 4), "a": load(t, "shapes.npz", "single")}
 	for method, options := range map[uint16][]npy.ArchiveOption{zip.Store: nil, zip.Deflate: {npy.Compressed}} {
-		check(t, npy.SaveArchive(t.Context(), dev, path, values, options...))
+		ndtest.Check(t, npy.SaveArchive(t.Context(), dev, path, values, options...))
 		z, err := zip.OpenReader(path)
-		check(t, err)
+		ndtest.Check(t, err)
 		data, err := fs.ReadFile(z, "é/x.npy")
-		check(t, errors.Join(err, z.Close()))
+		ndtest.Check(t, errors.Join(err, z.Close()))
 		if len(z.File) != 2 || z.File[0].Name != "a.npy" || z.File[1].Method != method || !bytes.Equal(data, member(t, "numbers.npz", "int16")) {
 			t.Errorf("method %d: got %d members, and %q", method, len(z.File), data)
 		}
@@ -49,7 +49,7 @@ func TestNamesThatUnpackElsewhereAreRefused(t *testing.T) {
 	dev := ndtest.Device(t)
 	x := ndtest.From(t, dev, []int32{1})
 	for _, name := range []string{"../x", "/x", `..\x`, "a\x00b", "\xff"} {
-		wantError(t, npy.WriteArchive(t.Context(), dev, io.Discard, map[string]nd.Value{name: x}), "cannot name an array")
+		ndtest.WantError(t, npy.WriteArchive(t.Context(), dev, io.Discard, map[string]nd.Value{name: x}), "cannot name an array")
 	}
 }
 
@@ -59,11 +59,11 @@ func rawArchive(t *testing.T, h zip.FileHeader, data []byte) *npy.Archive {
 	z := zip.NewWriter(&buffer)
 	h.Name = "x.npy"
 	w, err := z.CreateRaw(&h)
-	check(t, err)
+	ndtest.Check(t, err)
 	_, err = w.Write(data)
-	check(t, errors.Join(err, z.Close()))
+	ndtest.Check(t, errors.Join(err, z.Close()))
 	a, err := npy.NewArchive(bytes.NewReader(buffer.Bytes()), int64(buffer.Len()))
-	check(t, err)
+	ndtest.Check(t, err)
 	return a
 }
 
@@ -84,21 +84,21 @@ func TestArchiveThatPromisesTooMuchIsRefusedAtOnce(t *testing.T) {
 		{zip.FileHeader{Flags: 1, CompressedSize64: n, UncompressedSize64: n}, stored, "encrypted"},
 	} {
 		_, err := rawArchive(t, c.header, c.data).Open("x")
-		wantError(t, err, c.want)
+		ndtest.WantError(t, err, c.want)
 	}
 }
 
 func TestDamagedArchivesAreRefused(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join("testdata", "shapes.npz"))
-	check(t, err)
+	ndtest.Check(t, err)
 	_, err = npy.NewArchive(bytes.NewReader(data), int64(len(data)/2))
-	wantError(t, err, "truncated")
+	ndtest.WantError(t, err, "truncated")
 	_, err = npy.OpenArchive(filepath.Join("testdata", "version1.npy"))
-	wantError(t, err, "version1.npy: not an .npz file")
+	ndtest.WantError(t, err, "version1.npy: not an .npz file")
 
 	data = bytes.Replace(data, []byte("\n\x00\x01\x02\xff"), []byte("\n\x01\x01\x02\xff"), 1)
 	a, err := npy.NewArchive(bytes.NewReader(data), int64(len(data)))
-	check(t, err)
+	ndtest.Check(t, err)
 	if _, err = a.Load(t.Context(), ndtest.Device(t), "bools"); !errors.Is(err, zip.ErrChecksum) {
 		t.Errorf("got %v, want ErrChecksum", err)
 	}

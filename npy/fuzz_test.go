@@ -6,23 +6,24 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 )
 
 func smallHost(f *testing.F) *nd.Device {
 	dev, err := nd.Open("host", nd.MemoryLimit(16<<20))
-	check(f, err)
-	f.Cleanup(func() { check(f, dev.Close()) })
+	ndtest.Check(f, err)
+	f.Cleanup(func() { ndtest.Check(f, dev.Close()) })
 	return dev
 }
 
 // survives checks that what was read is written, read and written to the same bytes.
 func survives(t *testing.T, dev *nd.Device, a *nd.Array) {
 	first := written(t, dev, a)
-	check(t, a.Close())
+	ndtest.Check(t, a.Close())
 	b, err := npy.Read(t.Context(), dev, bytes.NewReader(first))
-	check(t, err)
+	ndtest.Check(t, err)
 	defer b.Close()
 	// Blank fields after the first become padding, which is not kept.
 	if b.DType() != a.DType() && bytes.Contains(first, []byte("('_', ")) {
@@ -54,7 +55,7 @@ func FuzzArchive(f *testing.F) {
 	dev := smallHost(f)
 	for _, name := range []string{"shapes.npz", "structs.npz"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
-		check(f, err)
+		ndtest.Check(f, err)
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

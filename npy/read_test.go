@@ -23,27 +23,11 @@ import (
 	"github.com/clove/clove/npy"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got the error %v, want one with %q", err, part)
-		}
-	}
-}
-
 func fixture(t testing.TB, file string) *npy.Archive {
 	t.Helper()
 	a, err := npy.OpenArchive(filepath.Join("testdata", file))
-	check(t, err)
-	t.Cleanup(func() { check(t, a.Close()) })
+	ndtest.Check(t, err)
+	t.Cleanup(func() { ndtest.Check(t, a.Close()) })
 	return a
 }
 
@@ -51,17 +35,17 @@ func fixture(t testing.TB, file string) *npy.Archive {
 func member(t testing.TB, file, name string) []byte {
 	t.Helper()
 	z, err := zip.OpenReader(filepath.Join("testdata", file))
-	check(t, err)
+	ndtest.Check(t, err)
 	defer z.Close()
 	data, err := fs.ReadFile(z, name+".npy")
-	check(t, err)
+	ndtest.Check(t, err)
 	return data
 }
 
 func load(t *testing.T, file, name string) *nd.Array {
 	t.Helper()
 	a, err := fixture(t, file).Load(t.Context(), ndtest.Device(t), name)
-	check(t, err)
+	ndtest.Check(t, err)
 	return a
 }
 
@@ -70,7 +54,7 @@ func expect[T any](t *testing.T, a *nd.Array, want []T, shape ...int) {
 	t.Helper()
 	defer a.Close()
 	dtype, err := nd.DTypeOf[T]()
-	check(t, err)
+	ndtest.Check(t, err)
 	if a.DType() != dtype || !slices.Equal(a.Shape(), shape) {
 		t.Fatalf("got %v %v, want %v %v", a.Shape(), a.DType(), shape, dtype)
 	}
@@ -142,7 +126,7 @@ func TestSingleEmptyAndDeepShapes(t *testing.T) {
 
 func TestAnyByteButZeroIsTrue(t *testing.T) {
 	got := make([]byte, 4)
-	check(t, nd.ReadBytes(t.Context(), ndtest.Device(t), got, load(t, "shapes.npz", "bools")))
+	ndtest.Check(t, nd.ReadBytes(t.Context(), ndtest.Device(t), got, load(t, "shapes.npz", "bools")))
 	if want := []byte{0, 1, 1, 1}; !bytes.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -201,7 +185,7 @@ func TestStructsComeInGosLayout(t *testing.T) {
 func TestFormatVersions(t *testing.T) {
 	loadFile := func(name string) *nd.Array {
 		a, err := npy.Load(t.Context(), ndtest.Device(t), filepath.Join("testdata", name))
-		check(t, err)
+		ndtest.Check(t, err)
 		return a
 	}
 	type ascii struct {
@@ -222,7 +206,7 @@ func TestHeadersOfOtherWriters(t *testing.T) {
 		`{"shape":(1,2),"fortran_order":False,"descr":"u2"}` + "  \r\n",
 	} {
 		a, err := npy.Read(t.Context(), ndtest.Device(t), bytes.NewReader(file(header, 1, 0, 0, 1)))
-		check(t, err)
+		ndtest.Check(t, err)
 		expect(t, a, []uint16{1, 256}, 1, 2)
 	}
 }
@@ -232,10 +216,10 @@ func TestArraysFollowEachOtherInAStream(t *testing.T) {
 	data := slices.Concat(member(t, "numbers.npz", "int16"), member(t, "shapes.npz", "single"))
 	for _, stream := range []io.Reader{bytes.NewReader(data), iotest.OneByteReader(bytes.NewReader(data))} {
 		first, err := npy.Read(t.Context(), dev, stream)
-		check(t, err)
+		ndtest.Check(t, err)
 		expect(t, first, series(24, fives[int16]), 2, 3, 4)
 		second, err := npy.Read(t.Context(), dev, stream)
-		check(t, err)
+		ndtest.Check(t, err)
 		expect(t, second, []float32{2.5})
 		if _, err = npy.Read(t.Context(), dev, stream); !errors.Is(err, io.EOF) {
 			t.Errorf("at the end: got %v, want io.EOF", err)
@@ -246,7 +230,7 @@ func TestArraysFollowEachOtherInAStream(t *testing.T) {
 func TestSlabsAlongTheFirstAxis(t *testing.T) {
 	dev, all := ndtest.Device(t), series(42, func(i int) int16 { return int16(i) })
 	var rowMajor bytes.Buffer
-	check(t, npy.Write(t.Context(), dev, &rowMajor, ndtest.From(t, dev, all, 7, 3, 2)))
+	ndtest.Check(t, npy.Write(t.Context(), dev, &rowMajor, ndtest.From(t, dev, all, 7, 3, 2)))
 	for name, open := range map[string]func() (*npy.Reader, error){
 		"stream":           func() (*npy.Reader, error) { return npy.NewReader(&rowMajor) },
 		"Fortran, file":    func() (*npy.Reader, error) { return npy.NewReader(bytes.NewReader(member(t, "shapes.npz", "fortran"))) },
@@ -254,20 +238,20 @@ func TestSlabsAlongTheFirstAxis(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, err := open()
-			check(t, err)
+			ndtest.Check(t, err)
 			if r.DType() != nd.Int16 || !slices.Equal(r.Shape(), []int{7, 3, 2}) {
 				t.Errorf("got %v %v", r.Shape(), r.DType())
 			}
 			for want := range slices.Chunk(all, 18) {
 				slab, err := r.Next(t.Context(), dev, 3)
-				check(t, err)
+				ndtest.Check(t, err)
 				expect(t, slab, want, len(want)/6, 3, 2)
 			}
 			if _, err := r.Next(t.Context(), dev, 3); !errors.Is(err, io.EOF) {
 				t.Errorf("after the last slab: got %v, want io.EOF", err)
 			}
-			check(t, r.Close())
-			check(t, r.Close())
+			ndtest.Check(t, r.Close())
+			ndtest.Check(t, r.Close())
 			if _, err := r.Load(t.Context(), dev); !errors.Is(err, nd.ErrClosed) {
 				t.Errorf("after Close: got %v, want ErrClosed", err)
 			}
@@ -278,19 +262,19 @@ func TestSlabsAlongTheFirstAxis(t *testing.T) {
 func TestRefusedSlabLeavesTheReaderUsable(t *testing.T) {
 	dev := ndtest.Device(t)
 	r, err := fixture(t, "numbers.npz").Open("int8-fortran")
-	check(t, err)
+	ndtest.Check(t, err)
 	_, err = r.Next(t.Context(), dev, 1)
-	wantError(t, err, "Fortran order", "compressed")
+	ndtest.WantError(t, err, "Fortran order", "compressed")
 	_, err = r.Next(t.Context(), dev, 0)
-	wantError(t, err, "at least 1 row")
+	ndtest.WantError(t, err, "at least 1 row")
 	whole, err := r.Load(t.Context(), dev)
-	check(t, err)
+	ndtest.Check(t, err)
 	expect(t, whole, series(24, fives[int8]), 2, 3, 4)
 
 	r, err = fixture(t, "shapes.npz").Open("single")
-	check(t, err)
+	ndtest.Check(t, err)
 	_, err = r.Next(t.Context(), dev, 1)
-	wantError(t, err, "no rows")
+	ndtest.WantError(t, err, "no rows")
 }
 
 func TestUnsupportedArraysAreRefusedByName(t *testing.T) {
@@ -301,7 +285,7 @@ func TestUnsupportedArraysAreRefusedByName(t *testing.T) {
 		"field": `field "name": strings`, "deep": "33 dimensions are more than the limit of 32",
 	} {
 		_, err := archive.Open(name)
-		wantError(t, err, `refused.npz["`+name+`"]`, want)
+		ndtest.WantError(t, err, `refused.npz["`+name+`"]`, want)
 	}
 }
 
@@ -340,17 +324,17 @@ var badFiles = []struct {
 func TestBadFilesAreRefusedAtOnce(t *testing.T) {
 	for _, bad := range badFiles {
 		path := filepath.Join(t.TempDir(), "bad.npy")
-		check(t, os.WriteFile(path, bad.data, 0o600))
+		ndtest.Check(t, os.WriteFile(path, bad.data, 0o600))
 		_, err := npy.Open(path)
-		wantError(t, err, "npy: "+path+": ", bad.want)
+		ndtest.WantError(t, err, "npy: "+path+": ", bad.want)
 	}
 	if _, err := npy.Open(filepath.Join("testdata", "absent.npy")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v, want ErrNotExist", err)
 	}
 	_, err := npy.Open("testdata")
-	wantError(t, err, "testdata")
+	ndtest.WantError(t, err, "testdata")
 	_, err = npy.NewReader(nil)
-	wantError(t, err, "nil")
+	ndtest.WantError(t, err, "nil")
 }
 
 func TestTruncationAtAnyByteIsNamedAndLeaksNothing(t *testing.T) {
@@ -358,7 +342,7 @@ func TestTruncationAtAnyByteIsNamedAndLeaksNothing(t *testing.T) {
 	for n := 1; n < len(data); n++ {
 		for _, r := range []io.Reader{bytes.NewReader(data[:n]), bytes.NewBuffer(data[:n])} {
 			_, err := npy.Read(t.Context(), dev, r)
-			if wantError(t, err, "truncated"); !errors.Is(err, io.ErrUnexpectedEOF) {
+			if ndtest.WantError(t, err, "truncated"); !errors.Is(err, io.ErrUnexpectedEOF) {
 				t.Fatalf("%d bytes: got %v, want ErrUnexpectedEOF", n, err)
 			}
 		}

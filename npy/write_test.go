@@ -19,7 +19,7 @@ import (
 func written(t testing.TB, dev *nd.Device, v nd.Value) []byte {
 	t.Helper()
 	var buffer bytes.Buffer
-	check(t, npy.Write(t.Context(), dev, &buffer, v))
+	ndtest.Check(t, npy.Write(t.Context(), dev, &buffer, v))
 	return buffer.Bytes()
 }
 
@@ -35,28 +35,28 @@ func TestStructsAreWrittenAlignedWithZeroPadding(t *testing.T) {
 	dev := ndtest.Device(t)
 	a := ndtest.From(t, dev, particles(), 2, 3)
 	memory := make([]byte, a.Size()*a.DType().Size())
-	check(t, nd.ReadBytes(t.Context(), dev, memory, a))
+	ndtest.Check(t, nd.ReadBytes(t.Context(), dev, memory, a))
 	memory[1], memory[len(memory)-1] = 0xaa, 0xbb
-	check(t, nd.WriteBytes(t.Context(), a, memory))
+	ndtest.Check(t, nd.WriteBytes(t.Context(), a, memory))
 	expectFile(t, a, member(t, "structs.npz", "aligned"))
 }
 
 func TestFieldNamesStayText(t *testing.T) {
 	dev := ndtest.Device(t)
 	a, err := npy.Read(t.Context(), dev, bytes.NewReader(written(t, dev, ndtest.From(t, dev, []oddNames{{1, 2}}))))
-	check(t, err)
+	ndtest.Check(t, err)
 	expect(t, a, []oddNames{{1, 2}}, 1)
 }
 
 func TestLongHeaderTakesVersion2(t *testing.T) {
 	dev := ndtest.Device(t)
 	dtype, err := nd.StructOf(series(4000, func(i int) nd.Field { return nd.Field{Name: fmt.Sprint("field", i), Type: nd.Uint8} })...)
-	check(t, err)
+	ndtest.Check(t, err)
 	a, err := nd.Empty(dev, dtype, 0)
-	check(t, err)
+	ndtest.Check(t, err)
 	data := written(t, dev, a)
 	r, err := npy.NewReader(bytes.NewReader(data))
-	check(t, err)
+	ndtest.Check(t, err)
 	if data[6] != 2 || len(data)%64 != 0 || r.DType() != dtype {
 		t.Errorf("got version %d, %d bytes and %d fields", data[6], len(data), len(r.DType().Fields()))
 	}
@@ -65,18 +65,18 @@ func TestLongHeaderTakesVersion2(t *testing.T) {
 func TestSaveComputesAnExpression(t *testing.T) {
 	dev, path := ndtest.Device(t), filepath.Join(t.TempDir(), "out.npy")
 	x := ndtest.From(t, dev, []int32{1, 2, 3, 4, 5, 6}, 2, 3)
-	check(t, npy.Save(t.Context(), dev, path, nd.Mul(x.T(), 2)))
+	ndtest.Check(t, npy.Save(t.Context(), dev, path, nd.Mul(x.T(), 2)))
 	a, err := npy.Load(t.Context(), dev, path)
-	check(t, err)
+	ndtest.Check(t, err)
 	expect(t, a, []int32{2, 8, 4, 10, 6, 12}, 3, 2)
 }
 
 func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 	dev, folder := ndtest.Device(t), t.TempDir()
 	path := filepath.Join(folder, "out")
-	check(t, os.WriteFile(path, []byte("old"), 0o600))
+	ndtest.Check(t, os.WriteFile(path, []byte("old"), 0o600))
 	x, closed := ndtest.From(t, dev, []int32{1, 2}), ndtest.From(t, dev, []int32{1})
-	check(t, closed.Close())
+	ndtest.Check(t, closed.Close())
 	for i, bad := range []nd.Value{closed, x.Reshape(3), nd.Take(x, x), nil, (*nd.Array)(nil)} {
 		var buffer bytes.Buffer
 		if npy.Save(t.Context(), dev, path, bad) == nil || npy.Write(t.Context(), dev, &buffer, bad) == nil ||
@@ -84,7 +84,7 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 			t.Errorf("bad value %d was saved", i)
 		}
 		entries, err := os.ReadDir(folder)
-		check(t, err)
+		ndtest.Check(t, err)
 		if data, _ := os.ReadFile(path); string(data) != "old" || len(entries) != 1 || buffer.Len() > 0 {
 			t.Errorf("bad value %d left %q, %d files and %d written bytes", i, data, len(entries), buffer.Len())
 		}
@@ -125,13 +125,13 @@ func allocatedBy(f func()) uint64 {
 
 func TestLargeArraysAreStreamed(t *testing.T) {
 	dev, err := nd.Open("host") // where a second copy on the device would count too
-	check(t, err)
+	ndtest.Check(t, err)
 	defer dev.Close()
 	const rows, columns = 2_500_003, 5
 	const size = 4 * rows * columns
 	want := series(rows*columns, func(i int) int32 { return int32(i) })
 	a := ndtest.From(t, dev, want, columns, rows)
-	if n := allocatedBy(func() { check(t, npy.Write(t.Context(), dev, io.Discard, a)) }); n > size/4 {
+	if n := allocatedBy(func() { ndtest.Check(t, npy.Write(t.Context(), dev, io.Discard, a)) }); n > size/4 {
 		t.Errorf("writing %d bytes allocated %d", size, n)
 	}
 	rowMajor := written(t, dev, a)
@@ -141,7 +141,7 @@ func TestLargeArraysAreStreamed(t *testing.T) {
 		if n := allocatedBy(func() { b, err = npy.Read(t.Context(), dev, bytes.NewReader(data)) }); n > size*3/2 {
 			t.Errorf("reading %d bytes allocated %d", size, n)
 		}
-		check(t, err)
+		ndtest.Check(t, err)
 		if !slices.Equal(ndtest.Get[int32](t, dev, []nd.Value{b, b.T()}[i]), want) {
 			t.Errorf("the elements of file %d differ", i)
 		}
@@ -160,7 +160,7 @@ func BenchmarkRead(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			for b.Loop() {
 				a, err := npy.Read(b.Context(), dev, bytes.NewReader(data))
-				check(b, errors.Join(err, dev.Wait(b.Context()), a.Close()))
+				ndtest.Check(b, errors.Join(err, dev.Wait(b.Context()), a.Close()))
 			}
 		})
 	}

@@ -75,12 +75,12 @@ func heatInGo() []float32 {
 func checkHeat(t *testing.T, devices []*nd.Device, options ...split.LayoutOption) {
 	ctx := t.Context()
 	got, err := heat(ctx, devices, func(int) {}, options...)
-	succeed(t, err)
+	ndtest.Check(t, err)
 	expect(t, got, heatInGo())
 
 	whole := ndtest.From(t, devices[1], noise(plateRows*plateColumns), plateRows, plateColumns)
 	for range heatSteps {
-		succeed(t, diffuse(ctx, whole.Expr()))
+		ndtest.Check(t, diffuse(ctx, whole.Expr()))
 	}
 	expect(t, got, ndtest.Get[float32](t, devices[1], whole))
 }

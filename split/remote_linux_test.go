@@ -28,7 +28,7 @@ import (
 func expectLost(t *testing.T, err error, port int) {
 	t.Helper()
 	t.Log(err)
-	expectError(t, err, remotetest.Address(port))
+	ndtest.WantError(t, err, remotetest.Address(port))
 	if !errors.Is(err, cl.DeviceNotAvailable) {
 		t.Errorf("%v is not cl.DeviceNotAvailable", err)
 	}
@@ -57,7 +57,7 @@ func TestRemoteServersRunKMeansAndHeat(t *testing.T) {
 		if !strings.Contains(dev.String(), " at "+remotetest.Address(servers[i].Port)) || named.String() != dev.String() {
 			t.Errorf("server %d has the devices %s and %s", i, dev, named)
 		}
-		succeed(t, errors.Join(named.Close(), dev.Close()))
+		ndtest.Check(t, errors.Join(named.Close(), dev.Close()))
 	}
 }
 
@@ -77,7 +77,7 @@ func TestRemoteServerThatIsKilledMidRunIsNamed(t *testing.T) {
 	expect(t, got, nil)
 	expectLost(t, second(nd.From(devices[1], ramp(4))), servers[1].Port)
 	expectLost(t, second(nd.OpenAll("")), servers[1].Port)
-	succeed(t, devices[1].Close())
+	ndtest.Check(t, devices[1].Close())
 	// The other server gives up the client as soon as it notices, and the error blames the first.
 	for err = nil; err == nil; {
 		err = second(nd.Get[float32](t.Context(), devices[0], kept))
@@ -106,7 +106,7 @@ func TestRemoteServerMayDieAtAnyMoment(t *testing.T) {
 					t.Fatal("a partial result is taken for a whole one")
 				}
 			}
-			succeed(t, x.Close())
+			ndtest.Check(t, x.Close())
 			devices[0].Trim()
 			devices[1].Trim()
 		}
@@ -126,7 +126,7 @@ func TestRemoteReadThatIsCutOffIsAnError(t *testing.T) {
 	dev := remotetest.Open(t, server.Port)[0]
 	q := must(dev.Queue())
 	buffer := must(cl.NewBuffer[byte](q.Context(), 5))
-	succeed(t, buffer.Write(q, 0, []byte("bytes")))
+	ndtest.Check(t, buffer.Write(q, 0, []byte("bytes")))
 	server.Signal(t, syscall.SIGSTOP)
 	reading := must(buffer.ReadAsync(q, 0, make([]byte, 5)))
 	time.Sleep(100 * time.Millisecond) // for the request to be sent
@@ -143,7 +143,7 @@ func TestRemoteServerThatDiesBehindATunnelIsNamed(t *testing.T) {
 	proxy := remotetest.NewProxy(t, server)
 	dev := remotetest.Open(t, proxy.Port)[0]
 	x := ndtest.From(t, dev, []byte("in flight"))
-	succeed(t, dev.Wait(t.Context()))
+	ndtest.Check(t, dev.Wait(t.Context()))
 
 	proxy.Replies.Shut()
 	read := make(chan error)
@@ -155,7 +155,7 @@ func TestRemoteServerThatDiesBehindATunnelIsNamed(t *testing.T) {
 	server.Signal(t, syscall.SIGKILL)
 	expectLost(t, <-read, proxy.Port)
 	expectLost(t, marker.Wait(t.Context()), proxy.Port)
-	succeed(t, dev.Close())
+	ndtest.Check(t, dev.Close())
 }
 
 func TestRemoteStallEndsAtTheDeadlineAndLeavesSlicesAlone(t *testing.T) {
@@ -168,8 +168,8 @@ func TestRemoteStallEndsAtTheDeadlineAndLeavesSlicesAlone(t *testing.T) {
 	const large = 16 << 20
 	x, y := ndtest.From(t, dev, ramp(large)), ndtest.From(t, dev, ramp(large))
 	z := ndtest.From(t, dev, ramp(3))
-	succeed(t, ndtest.Eval(t, dev, nd.Add(z, 1)).Close())
-	succeed(t, dev.Wait(t.Context()))
+	ndtest.Check(t, ndtest.Eval(t, dev, nd.Add(z, 1)).Close())
+	ndtest.Check(t, dev.Wait(t.Context()))
 	inUse := dev.Stats().InUse
 	// The process dies if it touches this once it is protected.
 	memory := must(syscall.Mmap(-1, 0, 4*large, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE))
@@ -182,7 +182,7 @@ func TestRemoteStallEndsAtTheDeadlineAndLeavesSlicesAlone(t *testing.T) {
 		{func(ctx context.Context) error { return second(nd.Eval(ctx, dev, nd.Mul(z, z))) }},
 		{func(ctx context.Context) error { return second(nd.Eval(ctx, dev, nd.Add(x, 1))) }},
 	} {
-		succeed(t, syscall.Mprotect(memory, syscall.PROT_READ|syscall.PROT_WRITE))
+		ndtest.Check(t, syscall.Mprotect(memory, syscall.PROT_READ|syscall.PROT_WRITE))
 		server.Signal(t, syscall.SIGSTOP)
 		for _, call := range calls {
 			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
@@ -191,9 +191,9 @@ func TestRemoteStallEndsAtTheDeadlineAndLeavesSlicesAlone(t *testing.T) {
 			if !errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("got %v, want the end of the context", err)
 			}
-			expectError(t, err, remotetest.Address(server.Port))
+			ndtest.WantError(t, err, remotetest.Address(server.Port))
 		}
-		succeed(t, syscall.Mprotect(memory, syscall.PROT_NONE))
+		ndtest.Check(t, syscall.Mprotect(memory, syscall.PROT_NONE))
 		dev.Trim()
 		server.Signal(t, syscall.SIGCONT)
 		expect(t, ndtest.Get[int32](t, dev, nd.Add(z, 1)), []int32{1, 2, 3})
@@ -203,7 +203,7 @@ func TestRemoteStallEndsAtTheDeadlineAndLeavesSlicesAlone(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	server.Signal(t, syscall.SIGSTOP)
-	succeed(t, nd.Write(t.Context(), z, ramp(3)))
+	ndtest.Check(t, nd.Write(t.Context(), z, ramp(3)))
 	expectLost(t, dev.Close(), server.Port)
 }
 
@@ -214,7 +214,7 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 	const timeout = 2 * time.Second
 	server := remotetest.Start(t, 1)[0]
 	remotetest.Configure(t, server.Port)
-	succeed(t, second(cl.Devices()))
+	ndtest.Check(t, second(cl.Devices()))
 	// The kernel is built under the usual timeout, since a server that builds is silent.
 	patient := remotetest.Open(t, server.Port)[0]
 	q := must(patient.Queue())
@@ -222,7 +222,7 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 	t.Setenv("CLOVE_REMOTE_TIMEOUT", timeout.String())
 	dev := must(nd.OpenQueue(q))
 	flag := ndtest.From(t, dev, []int32{0})
-	succeed(t, spin.Launch(q, cl.Global(1).Local(1), flag))
+	ndtest.Check(t, spin.Launch(q, cl.Global(1).Local(1), flag))
 	ctx, cancel := context.WithTimeout(t.Context(), timeout+time.Second)
 	defer cancel()
 	if err := dev.Wait(ctx); !errors.Is(err, context.DeadlineExceeded) {
@@ -235,7 +235,7 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 	expectLost(t, second(nd.Get[int32](context.Background(), dev, flag)), server.Port)
 	expectLost(t, second(nd.Zeros(dev, nd.Int32, 4)), server.Port)
 	expectLost(t, <-opened, server.Port)
-	succeed(t, dev.Close())
+	ndtest.Check(t, dev.Close())
 }
 
 func TestRemoteServerThatCannotBeReachedIsNoFallback(t *testing.T) {
@@ -315,17 +315,17 @@ func TestRemoteWarmEvaluationMakesAtMostOneRoundTrip(t *testing.T) {
 		trips int32
 		run   func()
 	}{
-		{"Eval", 0, func() { succeed(t, ndtest.Eval(t, dev, nd.Max(x)).Close()) }},
-		{"Assign", 0, func() { succeed(t, nd.Assign(ctx, x, nd.Abs(x))) }},
-		{"From", 0, func() { succeed(t, ndtest.From(t, dev, ramp(3)).Close()) }},
+		{"Eval", 0, func() { ndtest.Check(t, ndtest.Eval(t, dev, nd.Max(x)).Close()) }},
+		{"Assign", 0, func() { ndtest.Check(t, nd.Assign(ctx, x, nd.Abs(x))) }},
+		{"From", 0, func() { ndtest.Check(t, ndtest.From(t, dev, ramp(3)).Close()) }},
 		{"a reduction", 1, get(nd.Max(x), []int32{n - 1})},
 		{"a MiB", 1, get(nd.Abs(x), ramp(n))},
 		{"a checked index", 1, get(checked, []int32{5})},
-		{"Eval of a checked index", 1, func() { succeed(t, ndtest.Eval(t, dev, checked).Close()) }},
+		{"Eval of a checked index", 1, func() { ndtest.Check(t, ndtest.Eval(t, dev, checked).Close()) }},
 		{"two evaluations", 2, func() { get(nd.Max(x), []int32{n - 1})(); get(checked, []int32{5})() }},
 	} {
 		test.run()
-		succeed(t, dev.Wait(ctx))
+		ndtest.Check(t, dev.Wait(ctx))
 		table := must(opencl.Load())[0]
 		counter := tripCounter{table.Driver(), &proxy.Replies, new(atomic.Int32)}
 		table.SetDriver(counter)
@@ -337,7 +337,7 @@ func TestRemoteWarmEvaluationMakesAtMostOneRoundTrip(t *testing.T) {
 			t.Errorf("%s makes %d round trips, want %d", test.name, trips, test.trips)
 		}
 	}
-	succeed(t, nd.Write(ctx, index, []int32{n}))
+	ndtest.Check(t, nd.Write(ctx, index, []int32{n}))
 	dst := []int32{-1}
 	if err := nd.Read(ctx, dev, dst, checked); !errors.Is(err, nd.ErrData) || dst[0] != -1 {
 		t.Errorf("an index out of range gives %v and %v", dst, err)
@@ -354,7 +354,7 @@ func TestRemoteRequestsLeaveTheStackWhole(t *testing.T) {
 	for i := range int32(1000) {
 		x := must(nd.From(dev, []int32{i}))
 		expect(t, ndtest.Scalar[int32](t, dev, x), i)
-		succeed(t, x.Close())
+		ndtest.Check(t, x.Close())
 		dev.Trim()
 	}
 }
@@ -376,7 +376,7 @@ func BenchmarkRemote(b *testing.B) {
 	}{
 		{"launch", batch, 0, func() error {
 			for range batch {
-				succeed(b, nd.Assign(ctx, one, nd.Add(one, 1)))
+				ndtest.Check(b, nd.Assign(ctx, one, nd.Add(one, 1)))
 			}
 			return dev.Wait(ctx)
 		}},
@@ -387,11 +387,11 @@ func BenchmarkRemote(b *testing.B) {
 		{"download", 1, 4 * large, func() error { return nd.Read(ctx, dev, data, big) }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
-			succeed(b, bench.run())
+			ndtest.Check(b, bench.run())
 			var times []float64
 			for b.Loop() {
 				start := time.Now()
-				succeed(b, bench.run())
+				ndtest.Check(b, bench.run())
 				times = append(times, float64(time.Since(start))/float64(bench.calls))
 			}
 			slices.Sort(times)

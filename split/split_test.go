@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -26,22 +25,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func expectError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got error %v, want one with %q", err, part)
-		}
-	}
-}
-
 func expect[T any](t testing.TB, got, want T, options ...cmp.Option) {
 	t.Helper()
 	if diff := cmp.Diff(want, got, options...); diff != "" {
@@ -53,7 +36,7 @@ func hosts(t testing.TB, n int) []*nd.Device {
 	devices := make([]*nd.Device, n)
 	for i := range devices {
 		devices[i] = must(nd.Open("host"))
-		t.Cleanup(func() { succeed(t, devices[i].Close()) })
+		t.Cleanup(func() { ndtest.Check(t, devices[i].Close()) })
 	}
 	return devices
 }
@@ -132,8 +115,8 @@ func TestAnyLayoutKeepsTheRowsAndTheirHalos(t *testing.T) {
 		defer z.Close()
 		check("Eval", z, negated)
 
-		succeed(t, l.Each(ctx, func(ctx context.Context, p split.Part) error { return nd.Assign(ctx, x.Local(p), y.Local(p)) }))
-		succeed(t, x.Exchange(ctx))
+		ndtest.Check(t, l.Each(ctx, func(ctx context.Context, p split.Part) error { return nd.Assign(ctx, x.Local(p), y.Local(p)) }))
+		ndtest.Check(t, x.Exchange(ctx))
 		check("Exchange", x, negated)
 	})
 	for _, dev := range devices {
@@ -179,7 +162,7 @@ func TestDeviceWithNoRowsIsLeftAlone(t *testing.T) {
 	l := must(split.NewLayout(devices, 2, split.Halo(1)))
 	x := must(split.Scatter(ctx, l, []int32{-4, -7}))
 	defer x.Close()
-	succeed(t, x.Exchange(ctx))
+	ndtest.Check(t, x.Exchange(ctx))
 	expect(t, must(split.Max[int32](ctx, l, func(p split.Part) nd.Value { return nd.Max(x.Local(p)) })), []int32{-4})
 	expect(t, devices[1].Stats().Allocated, 0)
 
@@ -200,7 +183,7 @@ func TestDrawsAreTheSameHoweverTheyAreSplit(t *testing.T) {
 			for _, weights := range []split.Weights{{1, 1, 1}, {1, 9, 3}, {0, 1, 0}} {
 				a := must(split.Eval(ctx, must(split.NewLayout(devices, rows, weights)), whole))
 				expect(t, must(split.Gather[float64](ctx, a)), want)
-				succeed(t, a.Close())
+				ndtest.Check(t, a.Close())
 			}
 		})
 	}
@@ -225,7 +208,7 @@ func TestEachDeviceDrawsOnlyItsShare(t *testing.T) {
 func TestPartsRunConcurrently(t *testing.T) {
 	var arrived sync.WaitGroup
 	arrived.Add(3)
-	succeed(t, must(split.NewLayout(hosts(t, 3), 9)).Each(t.Context(), func(context.Context, split.Part) error {
+	ndtest.Check(t, must(split.NewLayout(hosts(t, 3), 9)).Each(t.Context(), func(context.Context, split.Part) error {
 		arrived.Done()
 		arrived.Wait()
 		return nil
@@ -261,11 +244,11 @@ func TestFailureLeavesNoResultAndNoMemory(t *testing.T) {
 		t.Errorf("got %v and %v, with %d bytes in use", a, err, devices[0].Stats().InUse)
 	}
 	x := must(split.Scatter(ctx, must(split.NewLayout(devices, 4, split.Halo(1))), ramp(4)))
-	succeed(t, devices[1].Close())
+	ndtest.Check(t, devices[1].Close())
 	if got, err := split.Gather[int32](ctx, x); got != nil || !errors.Is(err, nd.ErrClosed) {
 		t.Errorf("got %v and %v", got, err)
 	}
-	expectError(t, x.Exchange(ctx), fmt.Sprintf("split: rows 2:4 on %s: device %[1]s is closed", devices[1]))
+	ndtest.WantError(t, x.Exchange(ctx), fmt.Sprintf("split: rows 2:4 on %s: device %[1]s is closed", devices[1]))
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -274,7 +257,7 @@ func TestMistakesAreErrors(t *testing.T) {
 	ctx, devices := t.Context(), hosts(t, 2)
 	l, other := must(split.NewLayout(devices, 5)), must(split.NewLayout(devices, 5))
 	x, closed := must(split.Scatter(ctx, l, ramp(5))), must(split.Scatter(ctx, l, ramp(5)))
-	succeed(t, errors.Join(closed.Close(), closed.Close(), (*split.Array)(nil).Close(), new(split.Replica).Close()))
+	ndtest.Check(t, errors.Join(closed.Close(), closed.Close(), (*split.Array)(nil).Close(), new(split.Replica).Close()))
 	local := func(p split.Part) nd.Value { return x.Local(p) }
 	moved := l.Parts()[0]
 	moved.Index = 7
@@ -316,7 +299,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		{"array is nil", (*split.Replica)(nil).Local(moved).Err()},
 		{"device is nil", second(split.Measure(ctx, []*nd.Device{nil}))},
 	} {
-		expectError(t, test.err, test.want)
+		ndtest.WantError(t, test.err, test.want)
 	}
 }
 
@@ -326,7 +309,7 @@ func TestMeasureGivesWeightsAndKeepsNoMemory(t *testing.T) {
 	defer devices[0].Close()
 	weights := must(split.Measure(t.Context(), devices))
 	t.Log(devices, weights)
-	succeed(t, second(split.NewLayout(devices, 100, weights)))
+	ndtest.Check(t, second(split.NewLayout(devices, 100, weights)))
 	for i, dev := range devices {
 		if stats := dev.Stats(); weights[i] <= 0 || stats.Launches == 0 || stats.InUse+stats.Pooled != 0 {
 			t.Errorf("%s has the weight %v, and %+v", dev, weights[i], stats)

@@ -22,10 +22,10 @@ func workload(dev *nd.Device) (n, sines int) {
 
 func timed(b *testing.B, name string, bytes int, work func() error) {
 	b.Run(name, func(b *testing.B) {
-		check(b, work())
+		ndtest.Check(b, work())
 		b.SetBytes(int64(bytes))
 		for b.Loop() {
-			check(b, work())
+			ndtest.Check(b, work())
 		}
 	})
 }

@@ -50,7 +50,7 @@ func (c setUpCounter) Call(f opencl.Func, args []uintptr) uintptr {
 func TestLaterEvaluationsMakeNoQueuesAndPinNothing(t *testing.T) {
 	dev, calls := asCard(t), new(atomic.Int32)
 	tables, err := opencl.Load()
-	check(t, err)
+	ndtest.Check(t, err)
 	for _, table := range tables {
 		defer table.SetDriver(table.Driver())
 		table.SetDriver(setUpCounter{table.Driver(), calls})
@@ -75,7 +75,7 @@ func TestAStalledDeviceEndsAtTheDeadlineAndWorksAfterwards(t *testing.T) {
 		t.Skip("a simulator runs nothing while a user event is open")
 	}
 	q, err := dev.Queue()
-	check(t, err)
+	ndtest.Check(t, err)
 	gate := cltest.Keep(q.Context().NewUserEvent())(t)
 	watchdog := time.AfterFunc(time.Minute, func() { _ = gate.Complete() })
 	ctx, cancel := context.WithCancel(t.Context())
@@ -83,15 +83,15 @@ func TestAStalledDeviceEndsAtTheDeadlineAndWorksAfterwards(t *testing.T) {
 	xs, chunks := wholeNumbers(1<<14, 1), 0
 	err = stream.Read(ctx, dev, make([]float32, len(xs)), stream.From(xs), small, stream.Progress(func(stream.Status) {
 		if chunks++; chunks == 6 {
-			check(t, q.Barrier(cl.After(gate.Event)))
+			ndtest.Check(t, q.Barrier(cl.After(gate.Event)))
 			time.AfterFunc(200*time.Millisecond, cancel)
 		}
 	}))
 	if !watchdog.Stop() {
 		t.Fatal("the evaluation waited for the device")
 	}
-	check(t, gate.Complete())
-	if wantError(t, err, dev.String()); !errors.Is(err, context.Canceled) || dev.Stats().InUse != 0 {
+	ndtest.Check(t, gate.Complete())
+	if ndtest.WantError(t, err, dev.String()); !errors.Is(err, context.Canceled) || dev.Stats().InUse != 0 {
 		t.Errorf("got %v, with %+v", err, dev.Stats())
 	}
 	if ys := wholeNumbers(1<<14, 2); !slices.Equal(read[float32](t, dev, stream.From(ys), small), ys) {

@@ -28,20 +28,20 @@ func header(descr, fortran, shape string) []byte {
 
 func encoded(t testing.TB, start []byte, order binary.ByteOrder, data []float32) []byte {
 	file, err := binary.Append(start, order, data)
-	check(t, err)
+	ndtest.Check(t, err)
 	return file
 }
 
 func written(t testing.TB, data []byte) string {
 	path := filepath.Join(t.TempDir(), "x.npy")
-	check(t, os.WriteFile(path, data, 0o600))
+	ndtest.Check(t, os.WriteFile(path, data, 0o600))
 	return path
 }
 
 func opened(t testing.TB, path string) nd.Expr {
 	r, err := npy.Open(path)
-	check(t, err)
-	t.Cleanup(func() { check(t, r.Close()) })
+	ndtest.Check(t, err)
+	t.Cleanup(func() { ndtest.Check(t, r.Close()) })
 	return stream.File(r)
 }
 
@@ -49,24 +49,24 @@ func zipped(t *testing.T, file []byte, method uint16) []byte {
 	var archive bytes.Buffer
 	z := zip.NewWriter(&archive)
 	w, err := z.CreateHeader(&zip.FileHeader{Name: "x.npy", Method: method})
-	check(t, err)
+	ndtest.Check(t, err)
 	_, err = w.Write(file)
-	check(t, errors.Join(err, z.Close()))
+	ndtest.Check(t, errors.Join(err, z.Close()))
 	return archive.Bytes()
 }
 
 func member(t *testing.T, archive []byte) nd.Expr {
 	a, err := npy.NewArchive(bytes.NewReader(archive), int64(len(archive)))
-	check(t, err)
+	ndtest.Check(t, err)
 	r, err := a.Open("x")
-	check(t, err)
+	ndtest.Check(t, err)
 	return stream.File(r)
 }
 
 func saved(t *testing.T, dev *nd.Device, path string) []float32 {
 	t.Helper()
 	a, err := npy.Load(t.Context(), dev, path)
-	check(t, err)
+	ndtest.Check(t, err)
 	defer a.Close()
 	return ndtest.Get[float32](t, dev, a)
 }
@@ -91,13 +91,13 @@ func TestEveryWayOfSavingGivesTheSameResult(t *testing.T) {
 			"file": opened(t, written(t, file)), "savez": member(t, zipped(t, file, zip.Store)), "compressed": member(t, zipped(t, file, zip.Deflate)),
 		} {
 			path, centred := filepath.Join(t.TempDir(), "out.npy"), nd.Sub(x, nd.Sum(x, nd.Axis(0)))
-			check(t, stream.Save(t.Context(), dev, path, centred, small))
+			ndtest.Check(t, stream.Save(t.Context(), dev, path, centred, small))
 			if !slices.Equal(saved(t, ndtest.Device(t), path), want) {
 				t.Errorf("%s %s: the saved result is wrong", name, where)
 			}
 			got := make([]float32, len(xs))
 			if err := stream.Read(t.Context(), dev, got, centred, small); name == "Fortran" && where == "compressed" {
-				wantError(t, err, "compressed", "(Fortran)", "numpy.savez")
+				ndtest.WantError(t, err, "compressed", "(Fortran)", "numpy.savez")
 			} else if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s %s: the slice is wrong, with the error %v", name, where, err)
 			}
@@ -109,17 +109,17 @@ func TestNumPysOwnFilesStreamAsTheyLoad(t *testing.T) {
 	dev := onHost(t)
 	for _, file := range []string{"numbers.npz", "shapes.npz", "structs.npz"} {
 		archive, err := npy.OpenArchive(filepath.Join("..", "npy", "testdata", file))
-		check(t, err)
+		ndtest.Check(t, err)
 		defer archive.Close()
 		for _, name := range archive.Names() {
 			r, err := archive.Open(name)
-			check(t, err)
+			ndtest.Check(t, err)
 			streamed, err := stream.Eval(t.Context(), dev, stream.File(r), stream.ChunkBytes(64))
-			check(t, err)
+			ndtest.Check(t, err)
 			loaded, err := r.Load(t.Context(), dev)
-			check(t, err)
+			ndtest.Check(t, err)
 			var got, want bytes.Buffer
-			check(t, errors.Join(npy.Write(t.Context(), dev, &got, streamed), npy.Write(t.Context(), dev, &want, loaded)))
+			ndtest.Check(t, errors.Join(npy.Write(t.Context(), dev, &got, streamed), npy.Write(t.Context(), dev, &want, loaded)))
 			if !bytes.Equal(got.Bytes(), want.Bytes()) {
 				t.Errorf("%s[%s] differs", file, name)
 			}
@@ -130,20 +130,20 @@ func TestNumPysOwnFilesStreamAsTheyLoad(t *testing.T) {
 func TestAPipeIsReadOnce(t *testing.T) {
 	dev, xs := onHost(t), slices.Repeat([]float32{2}, 5000)
 	r, err := npy.NewReader(bytes.NewBuffer(encoded(t, header("<f4", "False", "(5000,)"), binary.LittleEndian, xs)))
-	check(t, err)
+	ndtest.Check(t, err)
 	if got := read[float32](t, dev, nd.Sum(stream.File(r)), stream.ChunkBytes(1<<10)); got[0] != 10_000 {
 		t.Errorf("the sum is %v, want 10000", got)
 	}
 	_, err = stream.Eval(t.Context(), dev, stream.File(r))
-	wantError(t, err, "only once")
+	ndtest.WantError(t, err, "only once")
 	_, err = r.Load(t.Context(), dev)
-	wantError(t, err, "only once")
+	ndtest.WantError(t, err, "only once")
 }
 
 func TestSaveMayReplaceItsInput(t *testing.T) {
 	dev, xs := onHost(t), wholeNumbers(5000, 2)
 	path := written(t, encoded(t, header("<f4", "False", "(5000,)"), binary.LittleEndian, xs))
-	check(t, stream.Save(t.Context(), dev, path, opened(t, path).Flip(), stream.ChunkBytes(1<<10)))
+	ndtest.Check(t, stream.Save(t.Context(), dev, path, opened(t, path).Flip(), stream.ChunkBytes(1<<10)))
 	if slices.Reverse(xs); !slices.Equal(saved(t, dev, path), xs) {
 		t.Error("the file is not reversed")
 	}
@@ -153,15 +153,15 @@ func TestADamagedInputIsAnErrorAndLeavesTheOutputAlone(t *testing.T) {
 	dev, file := onHost(t), encoded(t, header("<f4", "False", "(5000,)"), binary.LittleEndian, wholeNumbers(5000, 3))
 	path := written(t, file)
 	shrunk := opened(t, path)
-	check(t, os.Truncate(path, 15_000))
+	ndtest.Check(t, os.Truncate(path, 15_000))
 	pipe, err := npy.NewReader(bytes.NewBuffer(file[:len(file)-1]))
-	check(t, err)
+	ndtest.Check(t, err)
 	flipped := zipped(t, file, zip.Store)
 	flipped[9000] ^= 1
 	closed, err := npy.NewReader(bytes.NewReader(file))
-	check(t, err)
+	ndtest.Check(t, err)
 	ofClosed := stream.File(closed)
-	check(t, closed.Close())
+	ndtest.Check(t, closed.Close())
 	out := written(t, []byte("old"))
 	for _, c := range []struct {
 		x     nd.Expr
@@ -183,13 +183,13 @@ func TestADamagedInputIsAnErrorAndLeavesTheOutputAlone(t *testing.T) {
 // counting writes a file of the int64 values 0 to n-1.
 func counting(t testing.TB, n int) string {
 	file, err := os.Create(filepath.Join(t.TempDir(), "counting.npy"))
-	check(t, err)
+	ndtest.Check(t, err)
 	w := bufio.NewWriter(file)
 	_, _ = w.Write(header("<i8", "False", fmt.Sprintf("(%d,)", n))) // Flush reports any error
 	for i := range uint64(n) {
 		_, _ = w.Write(binary.LittleEndian.AppendUint64(w.AvailableBuffer(), i))
 	}
-	check(t, errors.Join(w.Flush(), file.Close()))
+	ndtest.Check(t, errors.Join(w.Flush(), file.Close()))
 	return file.Name()
 }
 

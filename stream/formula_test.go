@@ -178,7 +178,7 @@ func TestAFormulaPointsAtWhatCannotStream(t *testing.T) {
 	dev := onHost(t, nd.MemoryLimit(64<<10))
 	vars := formula.Vars{"x": stream.From(make([]float32, 1<<16))}
 	_, err := formula.Eval(t.Context(), dev, "histogram(x)[0]", vars)
-	wantError(t, err, "compute it first with package stream")
+	ndtest.WantError(t, err, "compute it first with package stream")
 	for text, column := range map[string]int{
 		"sum(x) + median(2*x)": 10, "y = x.cumsum(); max(y)": 7, "mean(x[x > 0])": 8, "zeros(int(sort(x)[0]))": 11, "1 + unique(x)": 5,
 	} {
@@ -186,7 +186,7 @@ func TestAFormulaPointsAtWhatCannotStream(t *testing.T) {
 			_, err := stream.EvalAll(t.Context(), dev, values)
 			return err
 		})
-		wantError(t, err, "cannot be streamed")
+		ndtest.WantError(t, err, "cannot be streamed")
 		if e, ok := errors.AsType[*formula.Error](err); !ok || e.Column != column || !errors.Is(err, nd.ErrOutOfMemory) {
 			t.Errorf("%s: got %v, want column %d", text, err, column)
 		}

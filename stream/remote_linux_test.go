@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/internal/remotetest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
@@ -32,7 +33,7 @@ func TestRemoteDeviceStreamsUntilItsServerIsKilled(t *testing.T) {
 			killed = true
 		}
 	}))
-	if wantError(t, err, remotetest.Address(server.Port)); !errors.Is(err, cl.DeviceNotAvailable) {
+	if ndtest.WantError(t, err, remotetest.Address(server.Port)); !errors.Is(err, cl.DeviceNotAvailable) {
 		t.Errorf("%v is not cl.DeviceNotAvailable", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -16,22 +15,6 @@ import (
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got the error %v, want one with %q", err, part)
-		}
-	}
-}
 
 // onHost opens the host engine, for a test that does not depend on the engine. The test is
 // skipped when the suite runs for a driver.
@@ -55,7 +38,7 @@ func wholeNumbers(n int, seed uint64) []float32 {
 func read[T any](t *testing.T, dev *nd.Device, v nd.Value, options ...stream.Option) []T {
 	t.Helper()
 	got := make([]T, v.Expr().Size())
-	check(t, stream.Read(t.Context(), dev, got, v, options...))
+	ndtest.Check(t, stream.Read(t.Context(), dev, got, v, options...))
 	return got
 }
 
@@ -80,7 +63,7 @@ func TestReductionsShareOnePassAndMatchALoop(t *testing.T) {
 	dev, xs := ndtest.Device(t), wholeNumbers(rows*columns, 3)
 	x, before := stream.From(xs, rows, columns), dev.Stats()
 	results, err := stream.EvalAll(t.Context(), dev, []nd.Value{nd.Sum(x, nd.Axis(0)), nd.ArgMax(x)}, stream.ChunkBytes(3<<10))
-	check(t, err)
+	ndtest.Check(t, err)
 	sums := make([]float32, columns)
 	for i, v := range xs {
 		sums[i%columns] += v
@@ -183,9 +166,9 @@ func TestReadOverItsInputIsRightOrRefused(t *testing.T) {
 		stream.Read(t.Context(), dev, xs, x.Flip(), small),
 		stream.Read(t.Context(), dev, xs[1:], x.Slice(":-1"), small),
 	} {
-		wantError(t, err, "also an input")
+		ndtest.WantError(t, err, "also an input")
 	}
-	check(t, stream.Read(t.Context(), dev, xs[:4999], nd.Sub(x.Slice("1:"), nd.Max(x)), small))
+	ndtest.Check(t, stream.Read(t.Context(), dev, xs[:4999], nd.Sub(x.Slice("1:"), nd.Max(x)), small))
 	for i, v := range xs[:4999] {
 		if want := old[i+1] - 100; v != want {
 			t.Fatalf("element %d is %v, want %v", i, v, want)
@@ -203,7 +186,7 @@ func TestWhatCannotStreamIsRefusedBeforeAnyWork(t *testing.T) {
 		"the result takes 1.0 MiB":                    nd.Sqrt(x),
 	} {
 		_, err := stream.Eval(t.Context(), dev, v)
-		if wantError(t, err, says, "256.0 KiB free"); !errors.Is(err, nd.ErrOutOfMemory) || dev.Stats().Uploaded > 0 {
+		if ndtest.WantError(t, err, says, "256.0 KiB free"); !errors.Is(err, nd.ErrOutOfMemory) || dev.Stats().Uploaded > 0 {
 			t.Errorf("got %v after %+v", err, dev.Stats())
 		}
 	}
@@ -226,7 +209,7 @@ func TestMistakesAreErrors(t *testing.T) {
 		"must be positive":     errorOf(stream.Eval(ctx, dev, x, stream.ChunkBytes(0))),
 		"key 7 is out of":      errorOf(stream.Eval(ctx, dev, nd.BinCount(stream.From(append(make([]int, 999), 7)), 3), stream.ChunkBytes(512))),
 	} {
-		wantError(t, err, says)
+		ndtest.WantError(t, err, says)
 	}
 	if stats := dev.Stats(); stats.InUse != 0 {
 		t.Errorf("memory is still in use: %+v", stats)
@@ -249,14 +232,14 @@ func TestAFailingDeviceIsNamed(t *testing.T) {
 	ndtest.Driver(t)
 	for _, call := range []string{"clEnqueueWriteBuffer", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer"} {
 		dev, err := nd.Open("")
-		check(t, err)
+		ndtest.Check(t, err)
 		q, err := dev.Queue()
-		check(t, err)
+		ndtest.Check(t, err)
 		name, repair := q.Device().Info().Name, cltest.Fail(t, call, cl.OutOfResources)
 		xs := make([]float32, 1<<14)
 		err = stream.Read(t.Context(), dev, xs, stream.From(slices.Clone(xs)), stream.ChunkBytes(8<<10))
 		repair()
-		wantError(t, err, name, call)
+		ndtest.WantError(t, err, name, call)
 		_ = dev.Close()
 	}
 }

@@ -3,39 +3,17 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/clove/clove/internal/testdriver"
 )
-
-// compile makes a library from the test driver of package opencl.
-func compile(t *testing.T, path string, flags ...string) string {
-	t.Helper()
-	cc := cmp.Or(os.Getenv("CC"), "cc")
-	if _, err := exec.LookPath(cc); err != nil {
-		t.Skip("needs a C compiler")
-	}
-	flags = append([]string{"-shared", "-fPIC", "-o", path, "../opencl/testdata/driver.c"}, flags...)
-	if out, err := exec.CommandContext(t.Context(), cc, flags...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return path
-}
-
-func write(t *testing.T, path, text string) string {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 // examineFolder diagnoses a system with no GPU, whose only drivers are those of a folder.
 func examineFolder(t *testing.T, vendors string, patience time.Duration) *Report {
@@ -52,16 +30,16 @@ func examineFolder(t *testing.T, vendors string, patience time.Duration) *Report
 
 func TestBrokenSetUpsAreNamed(t *testing.T) {
 	root := t.TempDir()
-	empty := compile(t, root+"/empty.so")
+	empty := testdriver.Compile(t, root+"/empty.so")
 	image, err := os.ReadFile(empty)
 	if err != nil {
 		t.Fatal(err)
 	}
 	patched := func(name string, at int, value byte) string {
-		return write(t, root+"/"+name, string(image[:at])+string([]byte{value})+string(image[at+1:]))
+		return testdriver.Write(t, root+"/"+name, string(image[:at])+string([]byte{value})+string(image[at+1:]))
 	}
-	gone := compile(t, root+"/libgone.so")
-	needy := compile(t, root+"/needy.so", "-L"+root, "-Wl,--no-as-needed", "-lgone")
+	gone := testdriver.Compile(t, root+"/libgone.so")
+	needy := testdriver.Compile(t, root+"/needy.so", "-L"+root, "-Wl,--no-as-needed", "-lgone")
 	if err := os.Remove(gone); err != nil {
 		t.Fatal(err)
 	}
@@ -71,21 +49,21 @@ func TestBrokenSetUpsAreNamed(t *testing.T) {
 		"empty file":      {"\n", "registration", "a.icd names no library", "a.icd.off"},
 		"missing path":    {root + "/missing.so", "driver", "missing.so, which does not exist", "a.icd.off"},
 		"missing name":    {"libmissing.so.1", "driver", "libmissing.so.1, which does not exist", "Reinstall"},
-		"text":            {write(t, root+"/text.so", strings.Repeat("text ", 40)), "driver", "not an OpenCL driver: it is not a shared library", "a.icd.off"},
+		"text":            {testdriver.Write(t, root+"/text.so", strings.Repeat("text ", 40)), "driver", "not an OpenCL driver: it is not a shared library", "a.icd.off"},
 		"other library":   {"libm.so.6", "driver", "libm.so.6, which is not an OpenCL driver", "vendor's own library"},
 		"32 bits":         {patched("narrow.so", 4, 1), "driver", "is not a library for", "64-bit"},
 		"other processor": {patched("mips.so", 18, 8), "driver", "is not a library for", "64-bit"},
 		"dependency":      {needy, "driver", "needs libgone.so, and that is missing", "apt-file search libgone.so"},
 		"relative":        {"lib/none.so", "driver", "a path from the working directory", "full path"},
 		"no devices":      {empty, "driver", "empty.so, which loads but has no devices", "apt install pocl-opencl-icd"},
-		"no platform":     {compile(t, root+"/none.so", "-DPLATFORMS=0"), "driver", "loads but has no devices", "pocl"},
-		"failing":         {compile(t, root+"/failing.so", "-DSTATUS=-6"), "driver", "CL_OUT_OF_HOST_MEMORY", "pocl"},
-		"crash":           {compile(t, root+"/crash.so", `-DFAULT=fputs("no firmware\n", stderr); abort()`), "driver", "SIGABRT (abort), after printing: no firmware", "a.icd.off"},
+		"no platform":     {testdriver.Compile(t, root+"/none.so", "-DPLATFORMS=0"), "driver", "loads but has no devices", "pocl"},
+		"failing":         {testdriver.Compile(t, root+"/failing.so", "-DSTATUS=-6"), "driver", "CL_OUT_OF_HOST_MEMORY", "pocl"},
+		"crash":           {testdriver.Compile(t, root+"/crash.so", `-DFAULT=fputs("no firmware\n", stderr); abort()`), "driver", "SIGABRT (abort), after printing: no firmware", "a.icd.off"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			vendors := t.TempDir()
 			if c.icd != "" {
-				write(t, vendors+"/a.icd", c.icd)
+				testdriver.Write(t, vendors+"/a.icd", c.icd)
 			}
 			r := examineFolder(t, vendors, time.Minute)
 			wantCause(t, r, c.link, c.detail, c.fix)
@@ -109,7 +87,7 @@ func TestDriverThatHangsIsNamed(t *testing.T) {
 		t.Skip("waits for a time limit, and runs in the pass with no driver")
 	}
 	root := t.TempDir()
-	write(t, root+"/a.icd", compile(t, root+"/hang.so", "-DFAULT=for (;;) pause()"))
+	testdriver.Write(t, root+"/a.icd", testdriver.Compile(t, root+"/hang.so", "-DFAULT=for (;;) pause()"))
 	wantCause(t, examineFolder(t, root, time.Second), "driver", "hang.so, which did not finish within 1s", "a.icd.off")
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
@@ -121,7 +99,7 @@ func TestDriverThatHangsIsNamed(t *testing.T) {
 
 func TestFileSavedOnWindowsIsReadAndPointedOut(t *testing.T) {
 	root := t.TempDir()
-	write(t, root+"/a.icd", "\uFEFF"+compile(t, root+"/empty.so")+"\r\n")
+	testdriver.Write(t, root+"/a.icd", "\uFEFF"+testdriver.Compile(t, root+"/empty.so")+"\r\n")
 	r := examineFolder(t, root, time.Minute)
 	wantCause(t, r, "driver", "empty.so, which loads but", "")
 	wantLink(t, r, Warning, "carriage return")
@@ -139,7 +117,7 @@ func TestSystemIsReadFromItsFiles(t *testing.T) {
 		"dev/nvidia3":                "",
 		"dev/dri/renderD129":         "",
 	} {
-		write(t, filepath.Join(root, name), text)
+		testdriver.Write(t, filepath.Join(root, name), text)
 	}
 	for _, d := range []struct{ slot, class, vendor, model, driver string }{
 		{"0000:01:00.0", "0x030200", "0x10de", "0x2330", "nvidia"},
@@ -148,7 +126,7 @@ func TestSystemIsReadFromItsFiles(t *testing.T) {
 	} {
 		folder := root + "/sys/bus/pci/devices/" + d.slot
 		for name, text := range map[string]string{"class": d.class, "vendor": d.vendor, "device": d.model, "drm/renderD129": ""} {
-			write(t, folder+"/"+name, text+"\n")
+			testdriver.Write(t, folder+"/"+name, text+"\n")
 		}
 		if err := os.Symlink("../../drivers/"+d.driver, folder+"/driver"); err != nil {
 			t.Fatal(err)
@@ -164,8 +142,8 @@ func TestSystemIsReadFromItsFiles(t *testing.T) {
 	wantCause(t, r, "device node", "/dev/nvidia-uvm was not passed", "--device nvidia.com/gpu=all")
 	wantLink(t, r, Broken, "/dev/kfd was not passed")
 
-	write(t, root+"/proc/sys/kernel/osrelease", "6.6.87.2-microsoft-standard-WSL2")
-	write(t, root+"/usr/lib/wsl/lib/libcuda.so.1", "")
+	testdriver.Write(t, root+"/proc/sys/kernel/osrelease", "6.6.87.2-microsoft-standard-WSL2")
+	testdriver.Write(t, root+"/usr/lib/wsl/lib/libcuda.so.1", "")
 	r = (&facts{system: tree(root).system(), survey: survey{Listed: true, Selector: "host"}}).report()
 	wantCause(t, r, "GPU", "gives WSL only CUDA", "GOOS=windows")
 }
@@ -175,7 +153,7 @@ func TestNodeThatMayNotBeOpenedIsDenied(t *testing.T) {
 		t.Skip("root may open any file")
 	}
 	root := t.TempDir()
-	if err := os.Chmod(write(t, root+"/dev/kfd", ""), 0o060); err != nil {
+	if err := os.Chmod(testdriver.Write(t, root+"/dev/kfd", ""), 0o060); err != nil {
 		t.Fatal(err)
 	}
 	if n := tree(root).node("/dev/kfd"); n.access != denied || !n.groupMay || n.gid != os.Getegid() {

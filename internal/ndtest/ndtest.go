@@ -38,9 +38,7 @@ func Open(t testing.TB, options ...nd.OpenOption) *nd.Device {
 
 func checked(t testing.TB, dev *nd.Device, err error) *nd.Device {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	if IsHost(dev) && os.Getenv("CLOVE_TEST_REQUIRE_DRIVER") != "" && os.Getenv("CLOVE_DEVICE") != "host" {
 		t.Fatalf("CLOVE_TEST_REQUIRE_DRIVER is set, but the device is %s", dev)
 	}
@@ -79,6 +77,28 @@ func Full(t testing.TB) {
 	}
 }
 
+// Check ends a test if there is an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// WantError fails a test unless there is an error whose text has each of the parts.
+func WantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Errorf("got no error, want one with %q", parts)
+		return
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			t.Errorf("got the error %v, want one with %q", err, part)
+		}
+	}
+}
+
 // From is [nd.From] for an array that ends with the test.
 func From[T any](t testing.TB, dev *nd.Device, data []T, shape ...int) *nd.Array {
 	t.Helper()
@@ -95,9 +115,7 @@ func Eval(t testing.TB, dev *nd.Device, v nd.Value) *nd.Array {
 
 func kept(t testing.TB, a *nd.Array, err error) *nd.Array {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -106,9 +124,7 @@ func kept(t testing.TB, a *nd.Array, err error) *nd.Array {
 func Get[T any](t testing.TB, dev *nd.Device, v nd.Value) []T {
 	t.Helper()
 	data, err := nd.Get[T](t.Context(), dev, v)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return data
 }
 
@@ -116,8 +132,6 @@ func Get[T any](t testing.TB, dev *nd.Device, v nd.Value) []T {
 func Scalar[T any](t testing.TB, dev *nd.Device, v nd.Value) T {
 	t.Helper()
 	x, err := nd.Scalar[T](t.Context(), dev, v)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return x
 }

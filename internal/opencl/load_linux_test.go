@@ -3,7 +3,6 @@
 package opencl
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"unsafe"
+
+	"github.com/clove/clove/internal/testdriver"
 )
 
 func TestVendorLibrariesWorkWithoutALoader(t *testing.T) {
@@ -64,23 +65,7 @@ func TestWhatIsNoDriverIsAnError(t *testing.T) {
 // compileDriver makes a driver whose platform has the given name.
 func compileDriver(t *testing.T, path, name string, flags ...string) string {
 	t.Helper()
-	cc := cmp.Or(os.Getenv("CC"), "cc")
-	if _, err := exec.LookPath(cc); err != nil {
-		t.Skip("needs a C compiler")
-	}
-	flags = append(flags, "-shared", "-fPIC", fmt.Sprintf("-DNAME=%q", name), "-o", path, "testdata/driver.c")
-	if out, err := exec.CommandContext(t.Context(), cc, flags...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return path
-}
-
-func write(t *testing.T, path, text string) string {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testdriver.Compile(t, path, append(flags, fmt.Sprintf("-DNAME=%q", name))...)
 }
 
 // A loader reads its variables once, so each set-up needs a process. TestMain is that
@@ -123,10 +108,10 @@ func TestDriversAreFoundWithNoLoaderUnlessVariablesChoose(t *testing.T) {
 	root, empty := t.TempDir(), t.TempDir()
 	compileDriver(t, root+"/libnvidia-opencl.so.1", "NVIDIA-unregistered")
 	first, second := compileDriver(t, root+"/first.so", "first"), compileDriver(t, root+"/second.so", "second")
-	write(t, root+"/system/a.icd", first+"\n")
-	write(t, root+"/system/a.icd.old", second+"\n")
-	write(t, root+"/other/b.icd", second)
-	write(t, root+"/nvidia/c.icd", compileDriver(t, root+"/third.so", "NVIDIA-registered"))
+	testdriver.Write(t, root+"/system/a.icd", first+"\n")
+	testdriver.Write(t, root+"/system/a.icd.old", second+"\n")
+	testdriver.Write(t, root+"/other/b.icd", second)
+	testdriver.Write(t, root+"/nvidia/c.icd", compileDriver(t, root+"/third.so", "NVIDIA-registered"))
 	for _, c := range []struct{ register, variable, want string }{
 		{empty, "", "NVIDIA-unregistered"},
 		{root + "/system", "", "first NVIDIA-unregistered"},
@@ -146,8 +131,8 @@ func TestDriversAreFoundWithNoLoaderUnlessVariablesChoose(t *testing.T) {
 		}
 	}
 
-	write(t, root+"/windows/a.icd", "\uFEFF"+first+"\r\n")
-	write(t, root+"/windows/b.icd", second)
+	testdriver.Write(t, root+"/windows/a.icd", "\uFEFF"+first+"\r\n")
+	testdriver.Write(t, root+"/windows/b.icd", second)
 	if got := platformsSeen(t, empty, "", "OCL_ICD_VENDORS="+root+"/windows"); !strings.Contains(got, "first") || !strings.Contains(got, "second") {
 		t.Errorf("with the loader and a file saved on Windows: got %q", got)
 	}
@@ -163,8 +148,8 @@ func TestNoLibraryIsLoadedFromTheWorkingDirectory(t *testing.T) {
 		}
 	}
 	compileDriver(t, root+"/real.so", "real")
-	write(t, root+"/vendors/relative.icd", "./planted.so\n")
-	write(t, root+"/vendors/bare.icd", "real.so\n")
+	testdriver.Write(t, root+"/vendors/relative.icd", "./planted.so\n")
+	testdriver.Write(t, root+"/vendors/bare.icd", "real.so\n")
 	for _, path := range []string{root, ":" + root, ".:" + root, root + ":"} {
 		for _, register := range []string{"", root + "/vendors"} {
 			variable := ""
