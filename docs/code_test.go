@@ -122,7 +122,7 @@ func typeCheck(t *testing.T, all imports, source string) {
 	_, _ = config.Check("manual", files, []*ast.File{file}, nil) // each error has been reported
 }
 
-// The tutorial's output was worked out by hand, from its twelve numbers.
+// The tutorial's output follows from its twelve numbers by arithmetic, and is not copied from a run.
 func TestTutorialPrintsWhatItShows(t *testing.T) {
 	p := readPage(t, "tutorial.md")
 	source := fmt.Sprintf(`package main; import ("context"; "errors"; "fmt"; "log"; %q; %q; %q)`, module+"formula", module+"nd", module+"random")
