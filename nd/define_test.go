@@ -72,6 +72,46 @@ func TestHandWrittenFunctionFusesAndFails(t *testing.T) {
 	wantMention(t, err, "halve: 9 is odd")
 }
 
+// A constant that follows padding is what NVIDIA's compiler can lose.
+func TestIdentityWithPaddingSurvivesFusedReductions(t *testing.T) {
+	type span struct {
+		Odd  uint8
+		Low  float32
+		Even uint8
+		High float32
+	}
+	join := func(a, b span) span {
+		return span{a.Odd | b.Odd, min(a.Low, b.Low), a.Even | b.Even, max(a.High, b.High)}
+	}
+	param := nd.ParamOf[span]("s", "span")
+	op := nd.Combine(nd.Define(nd.FuncSpec{
+		Version: 1, Name: "join", Params: []nd.Param{param, param}, Results: []nd.Param{param},
+		OpenCL: `typedef struct { uchar odd; float low; uchar even; float high; } span;
+void join(span a, span b, span* r) { *r = (span){a.odd | b.odd, fmin(a.low, b.low), a.even | b.even, fmax(a.high, b.high)}; }`,
+		Loop: func(b nd.Batch) {
+			for i, x := range nd.Arg[span](b, 0) {
+				nd.Result[span](b, 0)[i] = join(x, nd.Arg[span](b, 1)[i])
+			}
+		},
+	}), span{Low: 1e9, High: -1e9})
+	dev, data, want := ndtest.Device(t), make([]span, 60), make([]span, 15)
+	for i := range data {
+		data[i] = span{uint8(i % 2), float32(1 + i), uint8(1 - i%2), float32(-1 - i)}
+		if at := i/20*5 + i%5; i%20 < 5 {
+			want[at] = data[i]
+		} else {
+			want[at] = join(want[at], data[i])
+		}
+	}
+	x, axis := ndtest.From(t, dev, data, 3, 4, 5), nd.Axis(1)
+	results, err := nd.EvalAll(t.Context(), dev, nd.Reduce(x, op, axis), nd.CountNonzero(x.Field("Odd"), axis), nd.NaNArgMin(x.Field("Low"), axis))
+	ndtest.Check(t, err)
+	expect(t, dev, results[0], want...)
+	expect(t, dev, results[1], slices.Repeat([]int64{2}, 15)...)
+	expect(t, dev, results[2], make([]int64, 15)...)
+	expect(t, dev, nd.Reduce(x, op, axis), want...)
+}
+
 func TestFunctionWithoutCodeForTheEngineIsAClearError(t *testing.T) {
 	dev, want := ndtest.Device(t), "has no OpenCL C"
 	element, index := halveSpec(), fillSpec()
