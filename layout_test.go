@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"internal/graph", "internal/bridge", "internal/cltest"},
 	{"cl"},
 	{"internal/opencl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
+	{"internal/testdriver"},
 }
 
 func layerOf(path string) int {
