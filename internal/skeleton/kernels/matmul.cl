@@ -5,6 +5,7 @@
 // An element has CLOVE_PARTS parts, each of which is computed as a clove_real.
 // Integers are unsigned, which wraps as NumPy does, and at least 32 bits wide.
 
+#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define CLOVE_PASTE(a, b) a##b
 #define CLOVE_VECTOR(type, lanes) CLOVE_PASTE(type, lanes)
 

@@ -21,8 +21,6 @@ typedef union { clove_vector vector; clove_real lanes[CLOVE_LANES]; } clove_lane
 #define CLOVE_BAND (6 / CLOVE_PARTS)
 #endif
 
-#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     const clove_task task = clove_task_of(rows, columns, depth, slices, span);
     const uint height = min(rows - task.row, (ulong)CLOVE_TILE_ROWS), width = min(columns - task.column, (ulong)CLOVE_TILE_COLUMNS);

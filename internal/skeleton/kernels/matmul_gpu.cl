@@ -49,8 +49,6 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #endif
 }
 
-#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
-
 // These macros serve both operands. SIDE is LEFT or RIGHT: it is DEEP if it is read
 // along the depth, and WIDE if it is read a run at a time.
 #define CLOVE_LEFT_LINES CLOVE_TILE_ROWS

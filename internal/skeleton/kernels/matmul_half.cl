@@ -10,7 +10,6 @@
 
 #define CLOVE_LINES 128
 #define CLOVE_CHUNKS (CLOVE_LINES * CLOVE_DEPTH / 8)
-#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 // A slab is strips of memory: lines if the operand is deep, and else depths. Their chunks
 // are shuffled so that the same one of 8 neighbouring strips covers all banks.

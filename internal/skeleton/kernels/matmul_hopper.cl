@@ -12,7 +12,6 @@
 
 #define CLOVE_SLABS 3
 #define CLOVE_SLAB_BYTES (128 * 128)
-#define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 // Starts to copy a slab whose corner is `from`. So many lines and depths are left.
 CLOVE_INLINE void clove_copy_slab(uint slab, bool deep, const global uchar* from, long line_step, long depth_step,
