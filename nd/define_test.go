@@ -50,13 +50,6 @@ func fillSpec() nd.FuncSpec {
 	}
 }
 
-func wantMention(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got the error %v, want %q", err, text)
-	}
-}
-
 func TestHandWrittenFunctionFusesAndFails(t *testing.T) {
 	dev, halve := ndtest.Open(t), nd.Define(halveSpec())
 	x := ndtest.From(t, dev, []int16{1, -4, 9})
@@ -69,7 +62,7 @@ func TestHandWrittenFunctionFusesAndFails(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	_, err := nd.Get[int32](t.Context(), dev, halve.Call(x.Slice("1:")))
-	wantMention(t, err, "halve: 9 is odd")
+	ndtest.WantError(t, err, "halve: 9 is odd")
 }
 
 // A constant that follows padding is what NVIDIA's compiler can lose.
@@ -123,9 +116,9 @@ func TestFunctionWithoutCodeForTheEngineIsAClearError(t *testing.T) {
 	combining := element
 	combining.Params = slices.Repeat(element.Params, 2)
 	x := ndtest.From(t, dev, []int32{2, 4})
-	wantMention(t, nd.Assign(t.Context(), x, nd.Define(element).Call(x)), want)
-	wantMention(t, nd.Assign(t.Context(), x, nd.Reduce(x, nd.Combine(nd.Define(combining), int32(0)))), want)
-	wantMention(t, nd.Define(index).Run(t.Context(), 2, x, x, nd.AsExpr(1)), want)
+	ndtest.WantError(t, nd.Assign(t.Context(), x, nd.Define(element).Call(x)), want)
+	ndtest.WantError(t, nd.Assign(t.Context(), x, nd.Reduce(x, nd.Combine(nd.Define(combining), int32(0)))), want)
+	ndtest.WantError(t, nd.Define(index).Run(t.Context(), 2, x, x, nd.AsExpr(1)), want)
 }
 
 func TestLoopThatAsksForTheWrongTypeFailsTheEvaluation(t *testing.T) {
@@ -137,7 +130,7 @@ func TestLoopThatAsksForTheWrongTypeFailsTheEvaluation(t *testing.T) {
 	spec := halveSpec()
 	spec.Loop = func(b nd.Batch) { nd.Arg[float64](b, 0) }
 	_, err = nd.Get[int32](t.Context(), dev, nd.Define(spec).Call(nd.AsExpr(2)))
-	wantMention(t, err, "asks for float64, but n holds int32 (define_test.go:")
+	ndtest.WantError(t, err, "asks for float64, but n holds int32 (define_test.go:")
 }
 
 func TestBadSpecIsCarriedToItsUse(t *testing.T) {
@@ -158,11 +151,11 @@ func TestBadSpecIsCarriedToItsUse(t *testing.T) {
 		spec := halveSpec()
 		spoil(&spec)
 		f := nd.Define(spec)
-		wantMention(t, f.Err(), want)
-		wantMention(t, f.Call(nd.AsExpr(2)).Err(), want)
+		ndtest.WantError(t, f.Err(), want)
+		ndtest.WantError(t, f.Call(nd.AsExpr(2)).Err(), want)
 	}
-	wantMention(t, (*nd.Func)(nil).Call().Err(), "nil")
-	wantMention(t, nd.Overload(nd.Define(halveSpec()), nd.Define(fillSpec())).Err(), "differ in more than their types")
+	ndtest.WantError(t, (*nd.Func)(nil).Call().Err(), "nil")
+	ndtest.WantError(t, nd.Overload(nd.Define(halveSpec()), nd.Define(fillSpec())).Err(), "differ in more than their types")
 }
 
 func TestBadArgumentsNameTheParameter(t *testing.T) {
@@ -187,7 +180,7 @@ func TestBadArgumentsNameTheParameter(t *testing.T) {
 		"not made by Combine":                  nd.Reduce(x, nd.Combiner{}).Err(),
 		"a constant may take 512":              nd.Const([65]int64{}).Err(),
 	} {
-		wantMention(t, err, want)
+		ndtest.WantError(t, err, want)
 	}
 }
 
@@ -261,7 +254,7 @@ func TestStaleSourceIsAnErrorAtFirstUse(t *testing.T) {
 		t.Errorf("the check makes %v allocations after the first use", allocations)
 	}
 	err := compiled("/*" + source + "*/" + strings.Replace(source, "/ 2", ">> 1", 1)).Call(nd.AsExpr(2)).Err()
-	wantMention(t, err, "func halve has changed")
+	ndtest.WantError(t, err, "func halve has changed")
 	if !errors.Is(err, nd.ErrStale) {
 		t.Errorf("%v is not ErrStale", err)
 	}

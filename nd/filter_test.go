@@ -126,13 +126,13 @@ func TestAssignMaskedFollowsNumPy(t *testing.T) {
 
 	for _, values := range []nd.Expr{list(), list(1, 2, 3), list(1, 2, 3, 4, 5)} {
 		err := nd.AssignMasked(t.Context(), a, nd.Greater(a, 0), values)
-		if wantMention(t, err, "values cannot be assigned to the 4 places"); !errors.Is(err, nd.ErrData) {
+		if ndtest.WantError(t, err, "values cannot be assigned to the 4 places"); !errors.Is(err, nd.ErrData) {
 			t.Errorf("%v is not ErrData", err)
 		}
 	}
-	wantMention(t, nd.AssignMasked(t.Context(), a.Slice(":0"), nd.Full(true, 0, 2), list(1, 2)), "2 values cannot be assigned to the 0 places")
-	wantMention(t, nd.AssignMasked(t.Context(), a, rows, list(1, 2, 3)), "does not broadcast")
-	wantMention(t, nd.AssignMasked(t.Context(), a, rows, 0.5), "same_kind")
+	ndtest.WantError(t, nd.AssignMasked(t.Context(), a.Slice(":0"), nd.Full(true, 0, 2), list(1, 2)), "2 values cannot be assigned to the 0 places")
+	ndtest.WantError(t, nd.AssignMasked(t.Context(), a, rows, list(1, 2, 3)), "does not broadcast")
+	ndtest.WantError(t, nd.AssignMasked(t.Context(), a, rows, 0.5), "same_kind")
 	wantExactly[int32](t, dev, a.Expr(), 3, 4, 3, 4, -1, -2)
 }
 
@@ -163,15 +163,15 @@ func TestSelectionsRefuseBadMasks(t *testing.T) {
 		"nil":                               nil,
 	} {
 		_, err := nd.Filter(t.Context(), dev, x, mask)
-		wantMention(t, err, text)
+		ndtest.WantError(t, err, text)
 		_, count := nd.PartitionBy(x, mask)
-		wantMention(t, count.Err(), text)
-		wantMention(t, nd.AssignMasked(t.Context(), x, mask, 1), text)
+		ndtest.WantError(t, count.Err(), text)
+		ndtest.WantError(t, nd.AssignMasked(t.Context(), x, mask, 1), text)
 	}
 	_, err := nd.Nonzero(t.Context(), dev, nd.AsExpr(1))
-	wantMention(t, err, "a single number has no coordinates")
+	ndtest.WantError(t, err, "a single number has no coordinates")
 	_, err = nd.Filter(t.Context(), nil, x, nd.Greater(x, 0))
-	wantMention(t, err, "nd.Filter")
+	ndtest.WantError(t, err, "nd.Filter")
 }
 
 func TestFilterAndCountPastFourBillionElements(t *testing.T) {

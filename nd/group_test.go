@@ -70,9 +70,9 @@ func TestUniqueFollowsNumPy(t *testing.T) {
 	wantPrinted[bool](t, dev, values, "bool [3] [true false true]")
 
 	_, err = nd.UniqueAdjacent(t.Context(), dev, ndtest.From(t, dev, []linearMap{{}}))
-	wantMention(t, err, "cannot be compared")
+	ndtest.WantError(t, err, "cannot be compared")
 	_, err = nd.Unique(t.Context(), dev, nil)
-	wantMention(t, err, "nd.Unique: an operand is nil")
+	ndtest.WantError(t, err, "nd.Unique: an operand is nil")
 }
 
 func TestGroupByKeyTakesWideKeys(t *testing.T) {
@@ -100,7 +100,7 @@ func TestGroupByKeyKeepsTheOrderOfEachList(t *testing.T) {
 		}
 	}
 	starts, _ := nd.GroupByKey(nd.Full(0, 2, 2), nd.Full(0, 2, 2), 1)
-	wantMention(t, starts.Err(), "one axis")
+	ndtest.WantError(t, starts.Err(), "one axis")
 	starts, _ = nd.GroupByKey(nd.Full(0, 2), nd.Full(0, 3), 1)
-	wantMention(t, starts.Err(), "(3)")
+	ndtest.WantError(t, starts.Err(), "(3)")
 }

@@ -94,7 +94,7 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 	dev := ndtest.Device(t)
 	if thorough(dev) && !ndtest.IsSimulator(dev) {
 		_, err := nd.Eval(t.Context(), dev, nd.SumByKey(nd.Arange(nd.Int32, 0, 100_001, 1), nd.AsExpr(float32(1)), 100_000))
-		wantMention(t, err, "key 100000 is out of range for 100000 bins")
+		ndtest.WantError(t, err, "key 100000 is out of range for 100000 bins")
 	}
 	values := ndtest.From(t, dev, []float32{1, 2, 3})
 	for _, c := range []struct {
@@ -119,7 +119,7 @@ func TestKeyOutOfRangeIsAnError(t *testing.T) {
 		}
 		for _, e := range uses {
 			_, err := nd.Eval(t.Context(), dev, e)
-			if wantMention(t, err, c.text); !errors.Is(err, nd.ErrData) {
+			if ndtest.WantError(t, err, c.text); !errors.Is(err, nd.ErrData) {
 				t.Errorf("%v is not ErrData", err)
 			}
 		}
@@ -136,7 +136,7 @@ func TestHugeUnsignedKeysAndIndicesAreNamed(t *testing.T) {
 	}
 	for _, e := range uses {
 		_, err := nd.Eval(t.Context(), dev, e)
-		wantMention(t, err, " 9223372036854775813 is out of range")
+		ndtest.WantError(t, err, " 9223372036854775813 is out of range")
 	}
 }
 
@@ -187,7 +187,7 @@ func TestHistogramsFollowNumPy(t *testing.T) {
 	wantPrinted[int64](t, dev, nd.BinCount(x.Slice(":0"), 0), "int64 [0] []")
 	wantPrinted[int64](t, dev, nd.HistogramOver(x, ndtest.From(t, dev, []float64{1.5, 2, 2, 10})), "int64 [3] [0 0 4]")
 	_, err := nd.Eval(t.Context(), dev, nd.HistogramOver(x, ndtest.From(t, dev, []float64{1, 3, 2})))
-	wantMention(t, err, "edge 2 is NaN, or less")
+	ndtest.WantError(t, err, "edge 2 is NaN, or less")
 }
 
 func TestHistogramsRefuseBadOperands(t *testing.T) {
@@ -207,6 +207,6 @@ func TestHistogramsRefuseBadOperands(t *testing.T) {
 		"real numbers, not complex64": nd.Histogram(x.AsType(nd.Complex64), 3, 0, 1),
 		"nil":                         nd.Histogram(x, 3, 0, 1, nd.Weights(nil)),
 	} {
-		wantMention(t, e.Err(), text)
+		ndtest.WantError(t, e.Err(), text)
 	}
 }

@@ -295,7 +295,7 @@ func TestScanReportsTheFailureOfAUsersFunction(t *testing.T) {
 	op := nd.Combine(latest, int32(0))
 	wantExactly[int32](t, dev, nd.Scan(ndtest.From(t, dev, []int32{0, 5, 0, 2, 0}), op), 0, 5, 5, 2, 2)
 	_, err := nd.Eval(t.Context(), dev, nd.Scan(ndtest.From(t, dev, []int32{0, 5, -1, 2, 0}), op))
-	wantMention(t, err, "negative")
+	ndtest.WantError(t, err, "negative")
 }
 
 func TestScansRefuseBadOperands(t *testing.T) {
@@ -311,7 +311,7 @@ func TestScansRefuseBadOperands(t *testing.T) {
 		"nd.Scan":                  nd.Scan(x, nd.Combiner{}),
 		"not int32":                nd.Scan(x, nd.Combine(composeMaps, linearMap{})),
 	} {
-		wantMention(t, e.Err(), text)
+		ndtest.WantError(t, e.Err(), text)
 	}
 }
 
