@@ -187,8 +187,8 @@ func (s sweep) verify(cases []sweepCase) []error {
 	return errs
 }
 
-// settle keeps the device busy with small work for a moment after verify. The garbage of that,
-// and a GPU that has gone idle, would slow the first cases by tens of microseconds.
+// settle keeps the device busy with small work for a moment after verify. Without it, the first
+// cases on a GPU take tens of microseconds longer.
 func (s sweep) settle() error {
 	runtime.GC()
 	for start := time.Now(); time.Since(start) < 200*time.Millisecond; {
