@@ -85,6 +85,9 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 		}
 	}
 	p, err := c.buildText(text)
+	if err == nil {
+		p, err = p.mendNegations()
+	}
 	if err != nil {
 		return nil, err
 	}

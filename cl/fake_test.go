@@ -15,6 +15,7 @@ import (
 type fakeDriver struct {
 	sync.Mutex
 	platform, device map[uintptr]any // answers to queries
+	binary           string          // what any source is built into
 
 	failAt int // counts from 1
 	failed opencl.Func
@@ -33,11 +34,15 @@ type fakeObject struct {
 	memory     []byte
 }
 
+// A fakeBinary is an answer that is written through the caller's pointer.
+type fakeBinary string
+
 const fakePlatformID, fakeDeviceID = 1, 2
 
 func newFakeDriver() *fakeDriver {
 	return &fakeDriver{
 		last:     100,
+		binary:   "code",
 		live:     map[uintptr]*fakeObject{},
 		platform: map[uintptr]any{0x0901: "OpenCL 3.0 fake", 0x0902: "Fake", 0x0905: 1},
 		device: map[uintptr]any{
@@ -172,7 +177,11 @@ func (f *fakeDriver) describe(fn opencl.Func, args []uintptr) map[uintptr]any {
 		return map[uintptr]any{0x1193: f.live[args[0]].info[0x1161], 0x1194: args[0], 0x1190: "f", 0x1191: 1,
 			0x1198: "thing*", 0x119A: "p", 0x1196: int(GlobalSpace), 0x1197: int(AccessNone)}
 	}
-	return map[uintptr]any{0x1161: args[0], 0x1168: "f;clove_probe", 0x1163: fakeDeviceID, 0x1165: 4, 0x1166: "", 0x1183: "", 0x1184: 4}
+	code := f.binary
+	if fn == opencl.CreateProgramWithBinary {
+		code = string(unsafe.Slice(*(**byte)(opencl.Pointer(args[4])), *(*int)(opencl.Pointer(args[3]))))
+	}
+	return map[uintptr]any{0x1161: args[0], 0x1168: "f;clove_probe", 0x1163: fakeDeviceID, 0x1165: len(code), 0x1166: fakeBinary(code), 0x1183: "", 0x1184: 4}
 }
 
 func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
@@ -190,6 +199,9 @@ func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
 	case nil:
 		status := InvalidValue
 		return uintptr(status)
+	case fakeBinary:
+		copy(unsafe.Slice(*(**byte)(opencl.Pointer(to)), len(v)), v)
+		return 0
 	case string:
 		data = []byte(v)
 	case int:

@@ -228,6 +228,45 @@ kernel void half_of(global int *out, real x) { *out = x / 2; }`
 	equal(t, answer(t, q, linked, 1), []int32{42})
 }
 
+func TestNegatingTheLowestShortWrapsRound(t *testing.T) {
+	t.Setenv("CLOVE_CACHE", t.TempDir())
+	q := cltest.Queue(t)
+	c := q.Context()
+	const source = `kernel void f(global long *out, global const short *in) {
+	size_t i = get_global_id(0);
+	short x = in[i], minus = (short)-x;
+	out += 4 * i;
+	out[0] = minus;
+	out[1] = (short)(~in[i ^ 1] + 1);
+	out[2] = x < 0 ? minus : x;
+	out[3] = minus < 5;
+}`
+	in := []int16{-32768, -32767, -4, 0, 1, 32767}
+	var want []int64
+	for i, x := range in {
+		want = append(want, int64(-x), int64(^in[i^1]+1), int64(max(x, -x)), map[bool]int64{true: 1}[-x < 5])
+	}
+	var options []cl.BuildOption
+	if q.Device().Traits().Simulator {
+		// Oclgrind cannot run the abs that its optimizer emits.
+		options = append(options, cl.Flags("-cl-opt-disable"))
+	}
+	for name, p := range map[string]*cl.Program{
+		"built": build(t, q, source, options...), "cached": build(t, q, source, options...),
+		"linked":                cltest.Keep(c.Link([]*cl.Program{cltest.Keep(c.Compile(source, options...))(t)}))(t),
+		"beside an idle kernel": build(t, q, source+"\nkernel void idle() {}", options...),
+	} {
+		t.Run(name, func(t *testing.T) {
+			k, out := kernel(t, p, "f"), zeros[int64](t, q, len(want))
+			ok(t, k.Launch(q, cl.Global(len(in)), out, upload(t, q, in)))
+			equal(t, download(t, q, out), want)
+			if name != "linked" { // PoCL's linker loses the parameters
+				refused(t, k.Launch(q, cl.Global(1), out, out), "short* in")
+			}
+		})
+	}
+}
+
 //go:embed testdata/scale.spv
 var scaleModule []byte
 
