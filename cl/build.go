@@ -86,7 +86,7 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 	}
 	p, err := c.buildText(text)
 	if err == nil {
-		p, err = p.mendNegations()
+		p, err = p.mendShorts()
 	}
 	if err != nil {
 		return nil, err

@@ -11,8 +11,9 @@ import (
 
 const ptxPreamble = "//\n// A comment\n//\n\n.version 9.0\n.target sm_90, texmode_independent\n"
 
-func TestOnlyNegationsOfShortsInPTXAreChanged(t *testing.T) {
-	const others = "\tneg.s32 \t%r2, %r1;\n\tabs.f16 \t%rs2, %rs1;\n\tsub.s16 \t%rs3, %rs2, %rs1;\n\t// neg.s16 %rs2, %rs1;\n\x00"
+func TestOnlyWhatMeetsAFaultWithShortsIsChangedInPTX(t *testing.T) {
+	const others = "\tmin.u16 \t%rs9, %rs1, 3;\n\tsetp.lt.u16 \t%p1, %rs9, 2;\n\tsetp.eq.s16 \t%p2, %rs90, 3;\n" +
+		"\tneg.s32 \t%r2, %r1;\n\tabs.f16 \t%rs2, %rs1;\n\tsub.s16 \t%rs3, %rs2, %rs1;\n\t// neg.s16 %rs2, %rs1;\n\x00"
 	for _, c := range []struct{ name, binary, want string }{
 		{"others", ptxPreamble + others, ptxPreamble + others},
 		{"not PTX", "\x7fELF\n" + ptxPreamble + "\tneg.s16 \t%rs2, %rs1;\n", "\x7fELF\n" + ptxPreamble + "\tneg.s16 \t%rs2, %rs1;\n"},
@@ -24,8 +25,16 @@ func TestOnlyNegationsOfShortsInPTXAreChanged(t *testing.T) {
 			"absolute", ptxPreamble + "\tabs.s16 \t%rs2, %rs1;\n",
 			ptxPreamble + "\t{ .reg .b16 clove_minus; mul.lo.s16 clove_minus, %rs1, -1; max.s16 %rs2, %rs1, clove_minus; }\n",
 		},
+		{
+			"min", ptxPreamble + "\tmin.u16 \t%rs2, %rs1, 3;\n\tsetp.eq.s16 \t%p1, %rs2, 3;\n",
+			ptxPreamble + "\t{ .reg .pred clove_wins; setp.lt.u16 clove_wins, %rs1, 3; selp.b16 %rs2, %rs1, 3, clove_wins; }\n\tsetp.eq.s16 \t%p1, %rs2, 3;\n",
+		},
+		{
+			"max", ptxPreamble + "\tmax.s16 \t%rs2, %rs1, -7;\n\tsetp.ne.s16 \t%p1, %rs4, %rs2;\n",
+			ptxPreamble + "\t{ .reg .pred clove_wins; setp.gt.s16 clove_wins, %rs1, -7; selp.b16 %rs2, %rs1, -7, clove_wins; }\n\tsetp.ne.s16 \t%p1, %rs4, %rs2;\n",
+		},
 	} {
-		if got := string(withoutNegations([]byte(c.binary))); got != c.want {
+		if got := string(withoutShortFaults([]byte(c.binary))); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

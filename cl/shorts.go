@@ -1,0 +1,82 @@
+package cl
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+)
+
+// NVIDIA's assembler has two faults with 16-bit integers, in which it also holds 8-bit ones.
+// The compiler derives the instructions concerned from many spellings, such as 0 - x and ~x + 1,
+// so they are replaced in the PTX and not in the source.
+
+var (
+	ptxHeader   = regexp.MustCompile(`\A(?://.*\n|\n)*\.version `)
+	ptxNegative = regexp.MustCompile(`\n\tneg\.s16\s+(%\w+), (%\w+);`)
+	ptxAbsolute = regexp.MustCompile(`\n\tabs\.s16\s+(%\w+), (%\w+);`)
+	ptxExtreme  = regexp.MustCompile(`\n\t(min|max)\.([su]16)\s+(%\w+), ([-%\w]+), ([-%\w]+);`)
+	ptxEquality = regexp.MustCompile(`\n\tsetp\.(?:eq|ne)\.[bsu]16\s+%\w+, ([-%\w]+), ([-%\w]+);`)
+)
+
+// withoutShortFaults returns PTX that meets neither fault. Any other binary stays as it is.
+func withoutShortFaults(binary []byte) []byte {
+	if !ptxHeader.Match(binary) {
+		return binary
+	}
+	return withoutComparedExtremes(withoutNegations(binary))
+}
+
+// withoutNegations multiplies by -1 instead. The assembler negates in 32 bits and does not wrap
+// the result, so the negative and the absolute value of -32768 go on as +32768.
+func withoutNegations(ptx []byte) []byte {
+	ptx = ptxNegative.ReplaceAll(ptx, []byte("\n\tmul.lo.s16 $1, $2, -1;"))
+	return ptxAbsolute.ReplaceAll(ptx, []byte("\n\t{ .reg .b16 clove_minus; mul.lo.s16 clove_minus, $2, -1; max.s16 $1, $2, clove_minus; }"))
+}
+
+// withoutComparedExtremes compares and selects instead of a min or max whose result is tested for
+// equality. For Hopper the assembler turns min(x, 3) == 3 into min(x, 3) == x.
+func withoutComparedExtremes(ptx []byte) []byte {
+	compared := map[string]bool{}
+	for _, m := range ptxEquality.FindAllSubmatch(ptx, -1) {
+		compared[string(m[1])], compared[string(m[2])] = true, true
+	}
+	return ptxExtreme.ReplaceAllFunc(ptx, func(line []byte) []byte {
+		m := ptxExtreme.FindSubmatch(line)
+		wins, kind, result, a, b := "lt", m[2], m[3], m[4], m[5]
+		if !compared[string(result)] {
+			return line
+		}
+		if string(m[1]) == "max" {
+			wins = "gt"
+		}
+		return fmt.Appendf(nil, "\n\t{ .reg .pred clove_wins; setp.%s.%s clove_wins, %s, %s; selp.b16 %s, %[3]s, %[4]s, clove_wins; }", wins, kind, a, b, result)
+	})
+}
+
+// mendShorts returns p, unless it could meet those faults. Then it closes p, and builds the changed PTX.
+func (p *Program) mendShorts() (*Program, error) {
+	if !p.executable || p.context.devices[0].traits.Family != NVIDIA {
+		return p, nil
+	}
+	binaries, err := p.Binaries()
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		_ = p.Close()
+		return nil, err
+	}
+	changed := false
+	for i, binary := range binaries {
+		binaries[i] = withoutShortFaults(binary)
+		changed = changed || !bytes.Equal(binaries[i], binary)
+	}
+	if !changed {
+		return p, nil
+	}
+	defer p.Close()
+	mended, err := p.context.fromBinaries(binaries, p.origin)
+	if err != nil {
+		return nil, err
+	}
+	mended.params = p.params
+	return mended, nil
+}
