@@ -173,7 +173,13 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 		if hasValue {
 			left, values = append(left, s.Value), append(values, elementAt(over, counter))
 		}
-		head := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", scalarOf(counter.typ).name, counter.text, count.at(levelSum))
+		// NVIDIA's compiler can split a loop that ends on an unsigned < where its body
+		// compares the counter as signed, and then takes a negative bound for a huge one.
+		before := "<"
+		if !scalarOf(counter.typ).signed {
+			before = "!="
+		}
+		head := fmt.Sprintf("for (%s %s = 0; %[2]s %s %s; %[2]s++)", scalarOf(counter.typ).name, counter.text, before, count.at(levelSum))
 		f.breakable(t, func() {
 			start := f.capture(func() {
 				f.order(left...)

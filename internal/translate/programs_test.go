@@ -74,12 +74,12 @@ func report(program func(a, b uint64) uint64, a, b uint64) {
 }
 `
 
-// randomPrograms returns a main package with the functions p<first>, p<first+1> and so
-// on. It prints a line for each function and each pair of inputs.
-func randomPrograms(first, count int, inputs []uint64) string {
+// randomPrograms returns a main package with a function p<seed> for each seed.
+// It prints a line for each function and each pair of inputs.
+func randomPrograms(seeds []int, inputs []uint64) string {
 	text := programPrelude
 	var names []string
-	for seed := first; seed < first+count; seed++ {
+	for _, seed := range seeds {
 		a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
 		a.function(fmt.Sprint("helper", seed), 3)
 		a.helper, a.mayPanic = fmt.Sprint("helper", seed), seed%4 == 0

@@ -19,23 +19,31 @@ import (
 //go:embed testdata/programs.cl
 var programsKernel string
 
-func TestRandomProgramsAgreeWithGo(t *testing.T) { compareRandomPrograms(t, 0, 6) }
+// The last three meet faults of NVIDIA's compiler unless Clove works round them: a negated
+// short, an unsigned loop that is split, and the minimum of shorts tested for equality.
+func TestRandomProgramsAgreeWithGo(t *testing.T) {
+	compareRandomPrograms(t, []int{0, 1, 2, 3, 4, 5, 309, 1023, 1799})
+}
 
 func TestTwoThousandRandomProgramsAgreeWithGo(t *testing.T) {
 	cltest.Full(t)
 	const perPackage = 200
 	for first := 0; first < 2000; first += perPackage {
-		t.Run(fmt.Sprint(first), func(t *testing.T) { compareRandomPrograms(t, first, perPackage) })
+		seeds := make([]int, perPackage)
+		for i := range seeds {
+			seeds[i] = first + i
+		}
+		t.Run(fmt.Sprint(first), func(t *testing.T) { compareRandomPrograms(t, seeds) })
 	}
 }
 
-func compareRandomPrograms(t *testing.T, first, count int) {
+func compareRandomPrograms(t *testing.T, seeds []int) {
 	q := cltest.Queue(t)
 	inputs := []uint64{0, 0, 1, 1<<64 - 1, 1<<64 - 1, 1 << 63, 1 << 63, 1<<64 - 1, 1 << 31, 1<<31 - 1, 128, 255, 3, 5, 1<<63 - 1, 1 << 15}
 	for r := rand.New(rand.NewPCG(1, 2)); len(inputs) < 32; {
 		inputs = append(inputs, r.Uint64())
 	}
-	source := randomPrograms(first, count, inputs)
+	source := randomPrograms(seeds, inputs)
 	dir := writeModule(t, map[string]string{"programs.go": source})
 	want := strings.Split(strings.TrimSpace(goCommand(t, dir, "run", ".")), "\n")
 
@@ -54,15 +62,15 @@ func compareRandomPrograms(t *testing.T, first, count int) {
 	}
 
 	pairs, panics := len(inputs)/2, 0
-	if len(got) != count*pairs || len(want) != len(got) {
-		t.Fatalf("%d results from the device and %d from Go, want %d", len(got), len(want), count*pairs)
+	if len(got) != len(seeds)*pairs || len(want) != len(got) {
+		t.Fatalf("%d results from the device and %d from Go, want %d", len(got), len(want), len(seeds)*pairs)
 	}
 	for i := 0; i < len(got); i++ {
 		if strings.HasPrefix(want[i], "panic") {
 			panics++
 		}
 		if got[i] != want[i] {
-			t.Errorf("p%d(%#x, %#x) gives %s, and in Go %s", first+i/pairs, inputs[i%pairs*2], inputs[i%pairs*2+1], got[i], want[i])
+			t.Errorf("p%d(%#x, %#x) gives %s, and in Go %s", seeds[i/pairs], inputs[i%pairs*2], inputs[i%pairs*2+1], got[i], want[i])
 			i += pairs - 1 - i%pairs
 		}
 	}
