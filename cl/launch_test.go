@@ -236,11 +236,11 @@ kernel void turn(global cfloat_t *z, cfloat_t by, cfloat_t shift, float2 plain) 
 	refused(t, k.Launch(q, cl.Global(1), z, 1e39i, 1, 1i), "by", "range")
 }
 
-func TestKnownFaultOfVectorTrigIsFlagged(t *testing.T) {
+func TestKnownFaultOfVectorSineIsFlagged(t *testing.T) {
 	q := cltest.Queue(t)
 	b := upload(t, q, []float32{1e-6, 0.5, 1e7, 2})
 	ok(t, kernel(t, build(t, q, `kernel void wave(global float4 *p) { *p = sin(*p); }`), "wave").Launch(q, cl.Global(1), b))
-	if got := download(t, q, b)[0]; math.Abs(float64(got)-1e-6) > 1e-9 && q.Device().Traits().Faults&cl.FaultVectorTrig == 0 {
+	if got := download(t, q, b)[0]; math.Abs(float64(got)-1e-6) > 1e-9 && q.Device().Traits().Faults&cl.FaultVectorMath == 0 {
 		t.Errorf("sin(1e-6) is %g, and the device's traits do not warn of it", got)
 	}
 }

@@ -26,10 +26,11 @@ const (
 type Faults uint64
 
 const (
-	// FaultVectorTrig means that sin, cos and tan of a vector are wrong in other
-	// lanes when one lane is at least 2^23. Go lane by lane in that case. With
-	// AVX-512, pow of a vector of doubles can be wrong too, when one lane is 0, denormal or not finite.
-	FaultVectorTrig Faults = 1 << iota
+	// FaultVectorMath means that some functions have to be called lane by lane. The
+	// sin, cos and tan of a vector are wrong in other lanes when one is at least 2^23.
+	// With AVX-512, pow, fmod and remainder of eight or more doubles can be wrong
+	// too, and the last two can hang.
+	FaultVectorMath Faults = 1 << iota
 	// FaultLargeFill means that the driver's fill fails from 2 GiB.
 	// [Buffer.Fill] works round it.
 	FaultLargeFill
@@ -39,7 +40,7 @@ const (
 )
 
 // String lists the faults.
-func (f Faults) String() string { return bitNames(f, "vector-trig", "large-fill", "starved-groups") }
+func (f Faults) String() string { return bitNames(f, "vector-math", "large-fill", "starved-groups") }
 
 // Traits are conclusions from a device's info and from experience of its driver.
 type Traits struct {
@@ -112,7 +113,7 @@ func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
 	case PoCL:
 		t.Remote = strings.Contains(strings.ToLower(d.Version+" "+d.Name), "remote")
 		if t.Kind == CPU {
-			t.Faults |= FaultVectorTrig
+			t.Faults |= FaultVectorMath
 		}
 	case NVIDIA:
 		t.Faults |= FaultLargeFill

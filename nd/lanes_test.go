@@ -1,6 +1,7 @@
 package nd_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -34,6 +35,26 @@ func TestSpecialValuesLeaveTheirNeighboursAlone(t *testing.T) {
 			if want := plain[f](xs[i]); !(math.Abs(got[i]-want) <= 1e-14*max(math.Abs(want), 1)) {
 				t.Errorf("function %d gives %v for element %d of %v, want %v", f, got[i], i%8, xs[i&^7:][:8], want)
 				break
+			}
+		}
+	}
+}
+
+// A driver's vector fmod can go wrong, or never end, when a divisor is denormal.
+func TestRemaindersOfExtremeQuotientsAreExact(t *testing.T) {
+	dev := ndtest.Device(t)
+	values := []float64{0, 5e-324, 1e-310, 1e-300, 3e-160, 0.1, 1, 7, 1e155, 1e300, math.MaxFloat64, math.Inf(1), math.NaN()}
+	var xs, ys []float64
+	for _, x := range values {
+		for _, y := range values {
+			xs, ys = append(xs, x), append(ys, y)
+		}
+	}
+	x, y := ndtest.From(t, dev, xs), ndtest.From(t, dev, ys)
+	for name, remainder := range map[string]nd.Expr{"FMod": nd.FMod(x, y), "Mod": nd.Mod(x, y)} {
+		for i, got := range ndtest.Get[float64](t, dev, remainder) {
+			if want := math.Mod(xs[i], ys[i]); cmp.Compare(got, want) != 0 {
+				t.Errorf("%s(%v, %v) is %v, want %v", name, xs[i], ys[i], got, want)
 			}
 		}
 	}

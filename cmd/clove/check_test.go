@@ -20,7 +20,7 @@ func TestCheckPassesWithNoBarInAPipe(t *testing.T) {
 
 func TestCheckFindsTheVectorSineFaultAndExitsWithOne(t *testing.T) {
 	d := cltest.DeviceOnce(t)
-	if traits := d.Traits(); traits.Faults&cl.FaultVectorTrig == 0 || traits.DriverVersion.Major > 7 || runtime.GOARCH != "amd64" {
+	if traits := d.Traits(); traits.Faults&cl.FaultVectorMath == 0 || traits.DriverVersion.Major > 7 || runtime.GOARCH != "amd64" {
 		t.Skip("needs a driver that is known to have a fault")
 	}
 	got := clove("check", "--json", "--device", d.Info().Name, "sin(float)")

@@ -17,7 +17,7 @@
 // integer, float, complex, or the name of one type. The conditions are
 //
 //	vector   only for vectors
-//	faulty   only for vectors, on a driver with [Library.VectorTrigFault]
+//	faulty   only for vectors, on a driver with [Library.VectorMathFault]
 //	lanes    written for one element; a vector goes through it lane by lane
 //
 // A definition is an expression, which is inlined, or a function's body in

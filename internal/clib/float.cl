@@ -99,8 +99,12 @@ $sinpi($a) / $cospi($a)
 //@ tan float faulty
 { return all(fabs(a) < ($T)(0x1p23f)) ? tan(a) : $LANES; }
 
-// With AVX-512, PoCL 5's vector form is wrong in other lanes when one is 0, denormal or not finite.
+// With AVX-512, the vector form of PoCL 3.1 and 5 is wrong in other lanes when one is 0, denormal or not finite.
 //@ power float64 faulty
+{ return $LANES; }
+
+// With AVX-512, PoCL 3.1's vector form is wrong, or never ends, when a divisor is denormal.
+//@ fmod float64 faulty
 { return $LANES; }
 
 // The rest are OpenCL's own.

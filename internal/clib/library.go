@@ -41,9 +41,9 @@ func CastVectorizes(from, to graph.Type) bool { return hasVectors(from) && hasVe
 // Library collects the definitions that one program needs. The zero value is
 // ready for use.
 type Library struct {
-	// VectorTrigFault says that the driver is PoCL, whose vector functions give
-	// wrong answers in some lanes when another lane is very large.
-	VectorTrigFault bool
+	// VectorMathFault says that the driver is PoCL, whose vector functions give
+	// wrong answers when a lane holds an extreme value.
+	VectorMathFault bool
 
 	double, cfloat, cdouble bool
 	defined                 map[string]bool

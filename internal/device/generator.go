@@ -72,7 +72,7 @@ func newGenerator(e *Engine, p *plan.Plan, steps []*plan.Step, c skeleton.Compil
 		engine: e, compiler: c, tier: c.Target().Tier, plan: p, steps: steps,
 		width: 1, named: map[string]bool{},
 	}
-	g.library.VectorTrigFault = e.Traits.Faults&cl.FaultVectorTrig != 0
+	g.library.VectorMathFault = e.Traits.Faults&cl.FaultVectorMath != 0
 	for _, s := range slices.Backward(steps) {
 		g.enter(s)
 		g.long = g.long || g.tier == skeleton.CPU || g.needsLong()
