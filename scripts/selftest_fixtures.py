@@ -60,6 +60,8 @@ BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "powr": mp.power,
     "pown": mp.power,
     "rootn": lambda x, n: mp.sign(x) * abs(x) ** (1 / n),
+    "fmod": lambda x, y: x - int(x / y) * y,
+    "remainder": lambda x, y: x - mp.nint(x / y) * y,
 }
 
 

@@ -162,8 +162,6 @@ func arithmetic() []floatFunction {
 			}
 			return a - b
 		}},
-		{call: "fmod(a, b)", formula: "fmod(a, b)", plain: plain2(math.Mod)},
-		{call: "remainder(a, b)", plain: plain2(math.Remainder)},
 		{call: "ldexp(a, b)", formula: "ldexp(a, b)", spans: [3]span{1: {-160, 160}}, adjust: integerOperand,
 			plain:   func(a, b, _ float64) float64 { return math.Ldexp(a, int(b)) },
 			precise: func(a, b, _ float64) *big.Float { return scale(num(a), int(b)) }},

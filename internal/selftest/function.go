@@ -50,7 +50,7 @@ func powR(a, b, _ float64) float64 {
 	return math.Pow(math.Abs(a), b)
 }
 
-// functions lists the built-in functions that have a limit in ulps.
+// functions lists the built-in functions that drivers take from a math library.
 func functions() []floatFunction {
 	var wide [3]span
 	sin := func(a float64) *big.Float { return sine(num(a), 0) }
@@ -112,5 +112,8 @@ func functions() []floatFunction {
 		function("erf", ulps(16, 4, 16, 4), [3]span{{-5, 5}}, math.Erf, erf),
 		function("erfc", ulps(16, 4, 16, 4), [3]span{{-3, 9}}, math.Erfc, erfc),
 		function("tgamma", ulps(16, 4, 16, 4), [3]span{{-20, 30}}, math.Gamma, gamma).inClove("gamma(a)"),
+		// These two are exact.
+		{call: "fmod(a, b)", formula: "fmod(a, b)", plain: plain2(math.Mod)},
+		{call: "remainder(a, b)", plain: plain2(math.Remainder)},
 	}
 }
