@@ -173,6 +173,7 @@ func (l *caseList) lengths() {
 			l.add("argsort", "argsort(x)", x)
 		}
 	}
+	l.add("sort", "sort(x)", of(nd.Int32, 1<<12))
 }
 
 func (l *caseList) types() {
@@ -202,7 +203,10 @@ func (l *caseList) types() {
 			l.add("matmul", "x @ y", of(t, 1<<11, 1<<11), of(t, 1<<11, 1<<11))
 		}
 	}
-	l.add("matmul", "x @ y", of(nd.Float16, 1<<12, 1<<12), of(nd.Float16, 1<<12, 1<<12))
+	for _, x := range []input{of(nd.Float16, 1<<12, 1<<12), of(nd.Float16, 4097, 4097), of(nd.Float64, 1<<12, 1<<12)} {
+		l.add("matmul", "x @ y", x, x)
+	}
+	l.add("sort", "sort(x)", of(nd.Int16, usual))
 	l.add("uniform", "uniform(size=x.shape, dtype=x.dtype)", of(nd.Float64, usual))
 	l.add("normal", "normal(size=x.shape, dtype=x.dtype)", of(nd.Float64, usual))
 	l.add("abs", "abs(x)", of(nd.Complex64, usual))
@@ -266,13 +270,14 @@ func (l *caseList) rows() {
 		l.add("softmax", "w = exp(x - max(x, axis=1, keepdims=True)); w / sum(w, axis=1, keepdims=True)", x)
 	}
 	l.add("argsort-rows", "argsort(x)", of(nd.Uint8, 1<<15, 1<<11))
+	l.add("argsort-rows", "argsort(x)", of(nd.Float64, 1<<12, 1<<12))
 	l.add("sort-columns", "sort(x, axis=0)", of(nd.Float32, 1<<12, 1<<12))
 }
 
 func (l *caseList) products() {
 	for _, s := range [][3]int{
 		{64, 64, 64}, {256, 256, 256}, {1 << 10, 1 << 10, 1 << 10}, {4097, 4097, 4097}, {1e6, 16, 64}, {1e6, 3, 3},
-		{64, 1e6, 16}, {16, 1 << 12, 1 << 12}, {1 << 12, 1 << 12, 16},
+		{64, 1e6, 16}, {16, 1 << 12, 1 << 12}, {1 << 12, 1 << 12, 16}, {8191, 8191, 33},
 	} {
 		l.add("matmul", "x @ y", of(nd.Float32, s[0], s[1]), of(nd.Float32, s[1], s[2]))
 	}
@@ -280,8 +285,10 @@ func (l *caseList) products() {
 		l.add("matrix-vector", "x @ y", of(nd.Float32, s[0], s[1]), of(nd.Float32, s[1]))
 		l.add("vector-matrix", "x @ y", of(nd.Float32, s[0]), of(nd.Float32, s[0], s[1]))
 	}
-	l.add("matmul", "x @ y", of(nd.Float32, 1e5, 4, 4), of(nd.Float32, 1e5, 4, 4))
-	l.add("matmul", "x @ y", of(nd.Float32, 256, 128, 128), of(nd.Float32, 256, 128, 128))
+	for _, s := range [][2]int{{1e6, 3}, {1e5, 4}, {1e4, 32}, {256, 128}} {
+		batch := of(nd.Float32, s[0], s[1], s[1])
+		l.add("matmul", "x @ y", batch, batch)
+	}
 	l.add("gram", "x.T @ x", of(nd.Float32, 1e5, 256))
 	l.add("gram", "x.T @ x", of(nd.Float32, 1e7, 5))
 }

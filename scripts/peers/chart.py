@@ -6,7 +6,7 @@ They have no background, and only colours of middle lightness, so that they read
 import math
 from html import escape
 
-from tables import CLOVE, SWEEP_BAR, Results, against_best, ratios
+from tables import CLOVE, PORTABLE, SWEEP_BAR, Results, against_best, ratios
 
 INK, WIN, LOSS = "#7d8590", "#2f81d6", "#dd6b20"
 WIDTH, LEFT, RIGHT, ROW = 860, 110, 690, 21
@@ -109,7 +109,7 @@ def workload_chart(results: Results) -> str:
 
 
 def sweep_chart(results: Results) -> str:
-    peers = [peer for peer in results["sweep"] if peer != CLOVE]
+    peers = [peer for peer in results["sweep"] if peer not in (CLOVE, PORTABLE)]
     return document(results, *sweep_panel(list(against_best(results["sweep"]).values()), peers))
 
 

@@ -140,6 +140,9 @@ def main() -> None:
         cases = bench([*command, "--sweep"])[0]
         small_cases = bench([*command, "--sweep", "--list", f"--log2n={CHECKED_LOG2N}"])[0]
         record(results["sweep"], CLOVE, times_of(cases))
+        if PORTABLE in peers:
+            announce(PORTABLE)
+            record(results["sweep"], PORTABLE, times_of(bench([*command, "--sweep"], CLOVE_TUNING="gpu")[0]))
         for peer in (peer for peer in peers if peer in DIALECTS):
             times = time_peer(time_sweep, peer, cases, small_cases)
             record(results["sweep"], peer, times)

@@ -16,7 +16,7 @@ from timing import Times, median_ms
 
 Case = dict[str, Any]
 
-TYPES = ["float16", "float32", "float64", "complex64", "int8", "uint8", "int32", "int64"]
+TYPES = ["float16", "float32", "float64", "complex64", "int8", "uint8", "int16", "int32", "int64"]
 SPELT_ALIKE = "abs any arange argmax bincount concatenate count_nonzero diff dot exp linalg log mean moveaxis roll "
 SPELT_ALIKE += "searchsorted sin sqrt stack sum tanh unique where"
 
