@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/cltest"
@@ -158,17 +159,15 @@ func BenchmarkFunctions(b *testing.B) {
 		{"Hankel1", special.Hankel1(0, z)}, {"Hankel1Pair", nd.Add(h0, h1)}, {"Airy", ai},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			start := time.Now()
 			out := ndtest.Eval(b, dev, c.e)
-			finish := func(err error) {
-				if err != nil {
-					b.Fatal(err)
-				}
-			}
-			finish(dev.Wait(b.Context()))
+			ndtest.Check(b, dev.Wait(b.Context()))
+			first := time.Since(start)
 			for b.Loop() {
-				finish(nd.Assign(b.Context(), out, c.e))
-				finish(dev.Wait(b.Context()))
+				ndtest.Check(b, nd.Assign(b.Context(), out, c.e))
+				ndtest.Check(b, dev.Wait(b.Context()))
 			}
+			b.ReportMetric(first.Seconds(), "s/first-use")
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/n, "ns/element")
 		})
 	}
