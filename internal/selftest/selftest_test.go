@@ -101,6 +101,10 @@ func misbehave(t *testing.T, d Device, fault string, only []string, passed int, 
 	limit := time.Minute
 	if strings.HasPrefix(fault, "hang") {
 		limit = 3 * time.Second
+		// The limit covers opening the device too, which takes seconds on a GPU that other processes use.
+		if traits := cltest.Device(t).Traits(); traits.Kind == cl.GPU && !traits.Simulator {
+			limit = 20 * time.Second
+		}
 	}
 	t.Setenv(faultVariable, fault)
 	r := run(t, d, limit, only...)
