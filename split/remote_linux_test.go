@@ -85,6 +85,18 @@ func TestRemoteServerThatIsKilledMidRunIsNamed(t *testing.T) {
 	expectLost(t, err, servers[1].Port)
 }
 
+// The server that lives gives up the client at a moment of its own, so here it is stopped.
+func TestRemoteOpenBlamesTheServerThatWentFirst(t *testing.T) {
+	if !remotetest.Isolate(t) {
+		return
+	}
+	servers := remotetest.Start(t, 2)
+	remotetest.Open(t, servers[0].Port, servers[1].Port)
+	servers[0].Signal(t, syscall.SIGSTOP)
+	servers[1].Signal(t, syscall.SIGKILL)
+	expectLost(t, second(nd.OpenAll("")), servers[1].Port)
+}
+
 func TestRemoteServerMayDieAtAnyMoment(t *testing.T) {
 	ndtest.Full(t)
 	if !remotetest.Isolate(t) {

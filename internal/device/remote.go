@@ -66,16 +66,39 @@ func openRemote(d *cl.Device) (*Engine, error) {
 			}
 		}
 	}()
-	select {
-	case err := <-done:
-		if err != nil {
-			return nil, cmp.Or(d.Err(), err)
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for asked := time.Now(); ; {
+		select {
+		case err := <-done:
+			if err != nil {
+				return nil, cmp.Or(d.Err(), err)
+			}
+			return e, nil
+		case <-ticker.C:
+			if err := cmp.Or(d.Err(), unanswered(d, time.Since(asked), timeout)); err != nil {
+				close(gone)
+				return nil, err
+			}
 		}
-		return e, nil
-	case <-time.After(timeout):
-		close(gone)
-		return nil, silence(timeout)
 	}
+}
+
+// unanswered returns an error if the server of d is to be given up after so long a silence.
+func unanswered(d *cl.Device, silent, timeout time.Duration) error {
+	if silent >= min(peerTimeout, timeout) {
+		// pocld gives up a client when another of that client's servers goes, and does not say so.
+		peers, _ := d.Platform().Devices()
+		for _, peer := range peers {
+			if err := peer.Err(); err != nil {
+				return fmt.Errorf("the server has stopped answering since another went: %w", err)
+			}
+		}
+	}
+	if silent >= timeout {
+		return silence(timeout)
+	}
+	return nil
 }
 
 // silence is the error of a server that does not answer.
@@ -154,18 +177,9 @@ func (r *Remote) watch(timeout time.Duration) error {
 			}
 		}()
 	}
-	asked := r.asked.Load()
-	switch {
-	case asked == nil:
-	case now.Sub(*asked) >= timeout:
-		return r.fail(silence(timeout))
-	case now.Sub(*asked) >= peerTimeout:
-		// pocld gives up a client when another of that client's servers goes, and does not say so.
-		peers, _ := r.queue.Device().Platform().Devices()
-		for _, peer := range peers {
-			if err := peer.Err(); err != nil {
-				return r.fail(fmt.Errorf("the server has stopped answering since another went: %w", err))
-			}
+	if asked := r.asked.Load(); asked != nil {
+		if err := unanswered(r.queue.Device(), now.Sub(*asked), timeout); err != nil {
+			return r.fail(err)
 		}
 	}
 	return r.failed()
