@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,14 +26,27 @@ func (d *Device) server() string {
 // Err returns an error, [DeviceNotAvailable], if the device is remote and the connection
 // to its server is lost. It does not wait for the server.
 func (d *Device) Err() error {
-	if d == nil || !d.traits.Remote {
-		return nil
-	}
-	const available = 0x1027
-	if is, err := ask(d.platform.api, opencl.GetDeviceInfo, d.handle.obj.raw).number(available); err != nil || is != 0 {
+	if lost, err := d.disconnected(); !lost {
 		return err
 	}
-	return &Error{Call: d.String(), Status: DeviceNotAvailable, Advice: "the connection to the server is lost"}
+	// A server drops its client when another of that client's servers goes, so any may be the cause.
+	advice, named := "the connection to the server is lost", []string{d.traits.Server}
+	for _, peer := range d.platform.devices {
+		if lost, _ := peer.disconnected(); lost && !slices.Contains(named, peer.traits.Server) {
+			named = append(named, peer.traits.Server)
+			advice += ", as is that to " + peer.traits.Server
+		}
+	}
+	return &Error{Call: d.String(), Status: DeviceNotAvailable, Advice: advice}
+}
+
+func (d *Device) disconnected() (bool, error) {
+	if d == nil || !d.traits.Remote {
+		return false, nil
+	}
+	const available = 0x1027
+	is, err := ask(d.platform.api, opencl.GetDeviceInfo, d.handle.obj.raw).number(available)
+	return err == nil && is == 0, err
 }
 
 // lost is to be asked after every wait. When its server goes, PoCL-Remote reports the

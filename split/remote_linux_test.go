@@ -78,7 +78,7 @@ func TestRemoteServerThatIsKilledMidRunIsNamed(t *testing.T) {
 	expectLost(t, second(nd.From(devices[1], ramp(4))), servers[1].Port)
 	expectLost(t, second(nd.OpenAll("")), servers[1].Port)
 	ndtest.Check(t, devices[1].Close())
-	// The other server gives up the client as soon as it notices, and the error blames the first.
+	// The other server gives up the client as soon as it notices, and the error names the first.
 	for err = nil; err == nil; {
 		err = second(nd.Get[float32](t.Context(), devices[0], kept))
 	}
@@ -95,6 +95,27 @@ func TestRemoteOpenBlamesTheServerThatWentFirst(t *testing.T) {
 	servers[0].Signal(t, syscall.SIGSTOP)
 	servers[1].Signal(t, syscall.SIGKILL)
 	expectLost(t, second(nd.OpenAll("")), servers[1].Port)
+}
+
+// The server that lives may also end the connection, and then looks like the one that died.
+func TestRemoteErrorNamesEveryServerThatIsLost(t *testing.T) {
+	if !remotetest.Isolate(t) {
+		return
+	}
+	servers := remotetest.Start(t, 2)
+	devices := remotetest.Open(t, servers[0].Port, servers[1].Port)
+	for _, server := range servers {
+		server.Signal(t, syscall.SIGKILL)
+	}
+	for _, dev := range devices {
+		for d := must(dev.Queue()).Device(); d.Err() == nil; {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	for _, server := range servers {
+		expectLost(t, second(nd.From(devices[0], ramp(4))), server.Port)
+		expectLost(t, second(nd.OpenAll("")), server.Port)
+	}
 }
 
 func TestRemoteServerMayDieAtAnyMoment(t *testing.T) {
