@@ -22,7 +22,7 @@ type native [len(funcNames)]uintptr
 func (n *native) Has(f Func) bool { return n[f] != 0 }
 
 func (n *native) Call(f Func, args []uintptr) uintptr {
-	if remote.Load() && f.mayAskServer() {
+	if remote.Load() && f.mayAskServer(args) {
 		return callStaggered(n[f], args...)
 	}
 	result, _, _ := purego.SyscallN(n[f], args...)

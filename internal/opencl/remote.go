@@ -42,9 +42,13 @@ func RemoteTimeout() (time.Duration, error) {
 var remote atomic.Bool
 
 // mayAskServer is false for the frequent calls that PoCL-Remote answers by itself.
-func (f Func) mayAskServer() bool {
+func (f Func) mayAskServer(args []uintptr) bool {
 	switch f {
-	case SetKernelArg, GetDeviceInfo, GetEventInfo, Flush, WaitForEvents, Finish:
+	case GetDeviceInfo:
+		// It has the core properties at hand, and passes an extension's on to the server.
+		const firstExtension = 0x2000
+		return args[1] >= firstExtension
+	case SetKernelArg, GetEventInfo, Flush, WaitForEvents, Finish:
 		return false
 	}
 	return true
