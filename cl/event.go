@@ -3,6 +3,7 @@ package cl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"strings"
 	"sync"
@@ -161,7 +162,9 @@ func (e *Event) Wait(ctx context.Context) error {
 			err = cause
 		}
 	}
-	if err != nil {
+	if errors.Is(err, DeviceNotAvailable) {
+		return cmp.Or(e.queue.lost(), err) // the driver does not name the server
+	} else if err != nil {
 		return err
 	}
 	e.ended()
