@@ -165,6 +165,8 @@ func TestRemoteReadThatIsCutOffIsAnError(t *testing.T) {
 	time.Sleep(100 * time.Millisecond) // for the request to be sent
 	server.Signal(t, syscall.SIGKILL)
 	expectLost(t, reading.Wait(context.Background()), server.Port)
+	// Now the driver refuses the wait itself, without a name.
+	expectLost(t, reading.Wait(context.Background()), server.Port)
 }
 
 // A tunnel goes on accepting connections, and PoCL then never ends the commands in flight.
@@ -271,10 +273,34 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 	ndtest.Check(t, dev.Close())
 }
 
+// lateStall is a driver whose server stops just before a context is released.
+type lateStall struct {
+	opencl.Driver
+	stop func()
+}
+
+func (s lateStall) Call(f opencl.Func, args []uintptr) uintptr {
+	if f == opencl.ReleaseContext {
+		s.stop()
+	}
+	return s.Driver.Call(f, args)
+}
+
+func TestRemoteCloseEndsIfTheServerStopsAtItsLastStep(t *testing.T) {
+	if !remotetest.Isolate(t) {
+		return
+	}
+	server := remotetest.Start(t, 1)[0]
+	dev := remotetest.Open(t, server.Port)[0]
+	table := must(opencl.Load())[0]
+	table.SetDriver(lateStall{table.Driver(), func() { server.Signal(t, syscall.SIGSTOP) }})
+	expectLost(t, dev.Close(), server.Port)
+}
+
 func TestRemoteServerThatCannotBeReachedIsNoFallback(t *testing.T) {
 	for name, prepare := range map[string]func(t *testing.T) (port int){
 		"absent": func(t *testing.T) int {
-			present, absent := remotetest.Start(t, 1)[0].Port, remotetest.FreePorts()
+			present, absent := remotetest.Start(t, 1)[0].Port, remotetest.FreePorts(t)
 			remotetest.Configure(t, present, absent)
 			return absent
 		},

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -171,10 +172,14 @@ func (r *Remote) watch(timeout time.Duration) error {
 	now := time.Now()
 	if r.asked.CompareAndSwap(nil, &now) {
 		go func() {
-			defer r.asked.Store(nil)
-			if q, err := r.queue.Context().NewQueue(r.queue.Device()); err == nil {
+			q, err := r.queue.Context().NewQueue(r.queue.Device())
+			if errors.Is(err, cl.ErrClosed) {
+				return // Close has come to the context, so only the end of Close is an answer
+			}
+			if err == nil {
 				_ = q.Close() // any answer will do
 			}
+			r.asked.Store(nil)
 		}()
 	}
 	if asked := r.asked.Load(); asked != nil {

@@ -69,7 +69,7 @@ func (g gated) Write(data []byte) (int, error) {
 // NewProxy returns a proxy for a server. It ends with the test.
 func NewProxy(t testing.TB, s *Server) *Proxy {
 	t.Helper()
-	p := &Proxy{Port: FreePorts()}
+	p := &Proxy{Port: FreePorts(t)}
 	for i := range 2 {
 		l, err := net.Listen("tcp", Address(p.Port+i))
 		if err != nil {

@@ -34,6 +34,11 @@ func needPocld(t testing.TB) string {
 // Stdin is what a test that [Isolate] has started finds on its standard input.
 const Stdin = "the program's own input\n"
 
+// firstContextCrash matches a process that dies in clCreateContext before its test has logged
+// anything. On a busy machine PoCL 7.1 does so about once in a thousand starts: the time of a
+// request lands on the stack of LLVM's constructor, within that one call.
+var firstContextCrash = regexp.MustCompile(`^=== RUN .*\nSIGSEGV: .*\nPC=.*\nsignal arrived during cgo execution\n\n(.+\n)+.*/cl\.NewContext\(`)
+
 // Isolate runs the test again in a process of its own, because PoCL connects to its servers
 // once. It returns true in that process, where the test is to go on, and false in this one.
 func Isolate(t *testing.T) bool {
@@ -44,10 +49,17 @@ func Isolate(t *testing.T) bool {
 	}
 	t.Parallel()
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.v", "-test.timeout", "90s")
-	child.Env = append(os.Environ(), childVariable+"=1")
-	child.Stdin = strings.NewReader(Stdin)
-	out, err := child.CombinedOutput()
+	run := func() ([]byte, error) {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.v", "-test.timeout", "90s")
+		child.Env = append(os.Environ(), childVariable+"=1")
+		child.Stdin = strings.NewReader(Stdin)
+		return child.CombinedOutput()
+	}
+	out, err := run()
+	if err != nil && firstContextCrash.Match(out) {
+		t.Logf("starting again, since PoCL crashed before the test began:\n%s", out)
+		out, err = run()
+	}
 	if err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Errorf("%v\n%s", err, out)
 	} else {
@@ -66,11 +78,17 @@ type Server struct {
 // Address is the "host:port" of a server, or of a proxy, with that first port.
 func Address(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
 
-// FreePorts returns the first of three ports in a row on which nothing listens.
-func FreePorts() int {
+// FreePorts returns the first of three ports in a row on which nothing listens. It holds
+// the fourth until the test ends, so that a test in another process does not choose them too.
+func FreePorts(t testing.TB) int {
 	for {
 		// These lie below the ports that Linux gives to clients.
-		port, free := 22000+3*rand.N(3000), true
+		port, free := 22000+4*rand.N(2500), true
+		claim, err := net.Listen("tcp", Address(port+3))
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { _ = claim.Close() })
 		for i := range 3 {
 			l, err := net.Listen("tcp", Address(port+i))
 			free = free && err == nil && l.Close() == nil
@@ -103,7 +121,7 @@ func Start(t testing.TB, n int) []*Server {
 	}
 	servers := make([]*Server, n)
 	for i := range servers {
-		port := FreePorts()
+		port := FreePorts(t)
 		server := exec.CommandContext(t.Context(), pocld, "-a", "127.0.0.1", "-p", strconv.Itoa(port))
 		server.Env = append(os.Environ(), "LD_PRELOAD="+library, "POCL_DEVICES=cpu")
 		server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
