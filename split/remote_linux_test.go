@@ -273,15 +273,16 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 	ndtest.Check(t, dev.Close())
 }
 
-// lateStall is a driver whose server stops just before a context is released.
+// lateStall is a driver that never returns from the release of a context, as when its server has stopped.
 type lateStall struct {
 	opencl.Driver
-	stop func()
+	reached chan struct{}
 }
 
 func (s lateStall) Call(f opencl.Func, args []uintptr) uintptr {
 	if f == opencl.ReleaseContext {
-		s.stop()
+		s.reached <- struct{}{}
+		select {}
 	}
 	return s.Driver.Call(f, args)
 }
@@ -293,8 +294,13 @@ func TestRemoteCloseEndsIfTheServerStopsAtItsLastStep(t *testing.T) {
 	server := remotetest.Start(t, 1)[0]
 	dev := remotetest.Open(t, server.Port)[0]
 	table := must(opencl.Load())[0]
-	table.SetDriver(lateStall{table.Driver(), func() { server.Signal(t, syscall.SIGSTOP) }})
-	expectLost(t, dev.Close(), server.Port)
+	stall := lateStall{table.Driver(), make(chan struct{}, 1)}
+	table.SetDriver(stall)
+	// There is no error if a question to the server held the context, and so took over its release.
+	if err := dev.Close(); err != nil {
+		expectLost(t, err, server.Port)
+	}
+	<-stall.reached
 }
 
 func TestRemoteServerThatCannotBeReachedIsNoFallback(t *testing.T) {

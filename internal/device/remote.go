@@ -49,6 +49,20 @@ func (e *Engine) Guarded() engine.Engine {
 	return &Remote{Engine: e, timeout: max(timeout, watchEvery), calls: make(chan struct{}, maxCalls)}
 }
 
+// kept is a context that is never closed. With its last context PoCL 7.1 takes LLVM down, in
+// the same call as a request whose late write to the stack then crashes it.
+var kept atomic.Pointer[cl.Context]
+
+func keepContext(d *cl.Device) {
+	if kept.Load() != nil {
+		return
+	}
+	// Opening the device meets the same error, and reports it.
+	if c, err := cl.NewContext(d); err == nil && !kept.CompareAndSwap(nil, c) {
+		_ = c.Close()
+	}
+}
+
 func openRemote(d *cl.Device) (*Engine, error) {
 	timeout, err := opencl.RemoteTimeout()
 	if err != nil {
@@ -57,6 +71,7 @@ func openRemote(d *cl.Device) (*Engine, error) {
 	var e *Engine
 	done, gone := make(chan error), make(chan struct{})
 	go func() {
+		keepContext(d)
 		var err error
 		e, err = open(d)
 		select {
