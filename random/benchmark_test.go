@@ -44,6 +44,17 @@ func BenchmarkDraws(b *testing.B) {
 	}
 }
 
+// Rejected integers leave the streams out of step with each other.
+func BenchmarkRanluxAfterRejections(b *testing.B) {
+	dev, g := ndtest.Device(b), newRanlux(b, 1)
+	dst := must(nd.Empty(dev, nd.Uint32, benchmarkSize()))(b)
+	check(b, g.Integers(b.Context(), dst, 0, 3<<30))
+	check(b, dst.Close())
+	dst = must(nd.Empty(dev, nd.Float32, benchmarkSize()))(b)
+	measure(b, "uniform-float32", func() error { return g.Uniform(b.Context(), dst, 0, 1) })
+	check(b, dst.Close())
+}
+
 func BenchmarkMonteCarloPi(b *testing.B) {
 	g, hits := random.New(1), empty(b, nd.Int64)
 	measure(b, "Philox", func() error { return nd.Assign(b.Context(), hits, monteCarloPi(g, benchmarkSize())) })

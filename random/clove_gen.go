@@ -235,22 +235,23 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"c57e69163c4c094c func threefryIntegers64",
 	"8d95d532909bc98d func block",
 	"69ec6d89f1f0113f func substream",
-	"75d021fc4a010a1f func luxFloats32",
+	"96c3fa7ca0cb2137 func luxFloats32",
 	"69401d19560ca2f3 type lux",
 	"51d4dd3cf4e59fa2 type recipe",
+	"6ef0f8fb0942a5e7 type gathering",
 	"a8ddd512d2812750 const (uniformRecipe ...)",
-	"1d33209054b6db30 func value",
+	"3707abe630495de4 func discard",
 	"140511e2594b333f func step",
+	"83093ead4616fb5a func gather",
 	"d5d0f79bbf71a8d9 func unit32",
 	"fb206944ee33d79f func exponential32",
 	"08edc0c85b6a6395 func confine",
 	"2189796f504c4477 func affine",
-	"19b5995fb0cda542 func luxFloats64",
-	"925fc8dc545a0874 func word",
+	"bb44764dd7981465 func luxFloats64",
 	"3509a6f993d992ed func unit64",
-	"39efdc2b2f283e2e func luxIntegers",
+	"984c824aebaf4cf4 func luxIntegers",
 	"6909d4609e091461 type integral",
-	"b2772304fd151e70 func luxBernoulli",
+	"0ad97481ff409329 func luxBernoulli",
 	"2cacfae379b0d050 func stretch",
 	"8087f717bf3e2099 func uniformBetween32",
 	"31fd5691773edeec func uniformBetween",
@@ -893,22 +894,27 @@ var clove_luxFloats32Run = nd.Define(nd.FuncSpec{
 		clove_lux_de13260b +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_float +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
+		clove_go_shl_ulong +
+		clove_go_shr_uint +
+		clove_lux_gather_f67e2b9b +
 		clove_unit32_b2c5cb81 +
+		clove_radiusSquared32_8f03e01a +
+		clove_exponential32_5a904118 +
 		clove_go_tuple2_float_float +
 		clove_turn_ec9f0598 +
-		clove_radiusSquared32_8f03e01a +
 		clove_normal32_f9dae649 +
-		clove_exponential32_5a904118 +
 		clove_go_fmax_float +
 		clove_go_fmin_float +
 		clove_affine_9b5677b7 +
 		clove_confine_a228bbb4 +
-		clove_luxFloats32_c24392c3 +
-		clove_luxFloats32_entry_080b7f4c,
-	Entry:  "luxFloats32_entry_080b7f4c",
-	Cost:   3088,
+		clove_luxFloats32_89d19286 +
+		clove_luxFloats32_entry_12f37fb7,
+	Entry:  "luxFloats32_entry_12f37fb7",
+	Cost:   12496,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -943,26 +949,27 @@ var clove_luxFloats64Run = nd.Define(nd.FuncSpec{
 		clove_lux_de13260b +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_double +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_unit64_ecf81563 +
+		clove_exponential64_83d7d207 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
 		clove_turn_d3959182 +
-		clove_exponential64_83d7d207 +
 		clove_normal64_5aa71dd3 +
 		clove_go_fmax_double +
 		clove_go_fmin_double +
 		clove_affine_5edb8474 +
 		clove_confine_82d0a4f0 +
-		clove_luxFloats64_57b2f97a +
-		clove_luxFloats64_entry_0daf7b1d,
-	Entry:  "luxFloats64_entry_0daf7b1d",
-	Cost:   22312,
+		clove_luxFloats64_da972011 +
+		clove_luxFloats64_entry_4acab7c6,
+	Entry:  "luxFloats64_entry_4acab7c6",
+	Cost:   13464,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -994,12 +1001,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_char +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1007,10 +1015,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_a40c249f +
-		clove_luxIntegers_entry_3d1ede79,
-	Entry:  "luxIntegers_entry_3d1ede79",
-	Cost:   10496,
+		clove_luxIntegers_d3aad803 +
+		clove_luxIntegers_entry_eb41c9a8,
+	Entry:  "luxIntegers_entry_eb41c9a8",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1037,12 +1045,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_uchar +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1050,10 +1059,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_b632ba3a +
-		clove_luxIntegers_entry_b83c0fad,
-	Entry:  "luxIntegers_entry_b83c0fad",
-	Cost:   10496,
+		clove_luxIntegers_a8bd992b +
+		clove_luxIntegers_entry_688e0065,
+	Entry:  "luxIntegers_entry_688e0065",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1080,12 +1089,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_short +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1093,10 +1103,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_63d3c6b9 +
-		clove_luxIntegers_entry_65183a9b,
-	Entry:  "luxIntegers_entry_65183a9b",
-	Cost:   10496,
+		clove_luxIntegers_d8a93094 +
+		clove_luxIntegers_entry_fab3cf0d,
+	Entry:  "luxIntegers_entry_fab3cf0d",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1123,12 +1133,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_ushort +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1136,10 +1147,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_02151924 +
-		clove_luxIntegers_entry_ee7fa59d,
-	Entry:  "luxIntegers_entry_ee7fa59d",
-	Cost:   10496,
+		clove_luxIntegers_860f3f46 +
+		clove_luxIntegers_entry_312a5e9c,
+	Entry:  "luxIntegers_entry_312a5e9c",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1166,12 +1177,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_int +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1179,10 +1191,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_2b72405c +
-		clove_luxIntegers_entry_63886c9d,
-	Entry:  "luxIntegers_entry_63886c9d",
-	Cost:   10496,
+		clove_luxIntegers_9fd60b86 +
+		clove_luxIntegers_entry_08faafcd,
+	Entry:  "luxIntegers_entry_08faafcd",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1209,12 +1221,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_uint +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1222,10 +1235,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_d930ec31 +
-		clove_luxIntegers_entry_99b4dc43,
-	Entry:  "luxIntegers_entry_99b4dc43",
-	Cost:   10496,
+		clove_luxIntegers_94b5df43 +
+		clove_luxIntegers_entry_5d61069c,
+	Entry:  "luxIntegers_entry_5d61069c",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1252,12 +1265,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_long +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1265,10 +1279,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_d1ef53be +
-		clove_luxIntegers_entry_85d938f0,
-	Entry:  "luxIntegers_entry_85d938f0",
-	Cost:   10496,
+		clove_luxIntegers_254f3cff +
+		clove_luxIntegers_entry_f00138ff,
+	Entry:  "luxIntegers_entry_f00138ff",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1295,12 +1309,13 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_interval_4dc37d5a +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_ulong +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
+		clove_lux_gather_f67e2b9b +
 		clove_go_tuple2_uint_uchar +
 		clove_interval_pick32_044e55cb +
 		clove_go_tuple2_ulong_uchar +
@@ -1308,10 +1323,10 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
 		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_ae4a41b1 +
-		clove_luxIntegers_entry_170a0a4c,
-	Entry:  "luxIntegers_entry_170a0a4c",
-	Cost:   10496,
+		clove_luxIntegers_afed833f +
+		clove_luxIntegers_entry_159603cd,
+	Entry:  "luxIntegers_entry_159603cd",
+	Cost:   11856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1338,16 +1353,17 @@ var clove_luxBernoulliRun = nd.Define(nd.FuncSpec{
 		clove_lux_de13260b +
 		clove_go_slice_global_lux_de13260b +
 		clove_go_slice_global_uchar +
-		clove_go_min_int +
+		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
-		clove_lux_value_43544bb7 +
+		clove_lux_discard_61f482c3 +
+		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_word_d0f27b08 +
-		clove_luxBernoulli_0c84943a +
-		clove_luxBernoulli_entry_d3cac450,
-	Entry:  "luxBernoulli_entry_d3cac450",
-	Cost:   10328,
+		clove_lux_gather_f67e2b9b +
+		clove_luxBernoulli_8d1558a9 +
+		clove_luxBernoulli_entry_23665758,
+	Entry:  "luxBernoulli_entry_23665758",
+	Cost:   11680,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -2692,6 +2708,17 @@ typedef struct { __global float* at; long len, cap; } go_slice_global_float;
 #endif
 `
 
+const clove_gathering_eeaac3da = `
+#ifndef gathering_eeaac3da_defined
+#define gathering_eeaac3da_defined
+typedef struct {
+    ulong word;
+    int size;
+    int got;
+} gathering_eeaac3da;
+#endif
+`
+
 const clove_lux_step_591595b3 = `
 #ifndef lux_step_591595b3_defined
 #define lux_step_591595b3_defined
@@ -2729,19 +2756,91 @@ static inline uint lux_step_591595b3(lux_de13260b* l, int count) {
 #endif
 `
 
-const clove_lux_value_43544bb7 = `
-#ifndef lux_value_43544bb7_defined
-#define lux_value_43544bb7_defined
-static inline uint lux_value_43544bb7(lux_de13260b* l, int p) {
-    uint x = lux_step_591595b3(l, 1);
-    {
-        l->taken += 1u;
-        if (l->taken == 24u) {
-            l->taken = 0u;
-            lux_step_591595b3(l, (int)((uint)p - 24u));
+const clove_lux_discard_61f482c3 = `
+#ifndef lux_discard_61f482c3_defined
+#define lux_discard_61f482c3_defined
+static inline void lux_discard_61f482c3(lux_de13260b* l, int p) {
+    if (l->taken < 24u) {
+        return;
+    }
+    go_array24_uint x = (go_array24_uint){0};
+    for (long k = 0; k < 24L; k++) {
+        x.at[k] = l->ring.at[(l->oldest + (uint)k) % 24u];
+    }
+    uint borrow = l->borrow;
+    int t1 = p / 24 - 1;
+    for (int index = 0; index < t1; index++) {
+        for (long k = 0; k < 10L; k++) {
+            uint d = x.at[k + 14L] - x.at[k] - borrow;
+            uint t2 = d >> 31;
+            uint t3 = d & 0xffffffu;
+            borrow = t2;
+            x.at[k] = t3;
+        }
+        for (long k = 0; k < 14L; k++) {
+            uint d = x.at[k] - x.at[k + 10L] - borrow;
+            uint t4 = d >> 31;
+            uint t5 = d & 0xffffffu;
+            long t6 = k + 10L;
+            borrow = t4;
+            x.at[t6] = t5;
         }
     }
-    return x;
+    go_array24_uint t7 = x;
+    uint t8 = borrow;
+    l->ring = t7;
+    l->oldest = 0u;
+    l->borrow = t8;
+    l->taken = 0u;
+    lux_step_591595b3(l, p % 24);
+}
+#endif
+`
+
+const clove_go_min_int = `
+#ifndef go_min_int_defined
+#define go_min_int_defined
+static inline int go_min_int(int x, int y) { return x < y ? x : y; }
+#endif
+`
+
+const clove_go_shl_ulong = `
+#ifndef go_shl_ulong_defined
+#define go_shl_ulong_defined
+static inline ulong go_shl_ulong(ulong x, ulong count) { return count < 64 ? (ulong)((ulong)x << count) : 0; }
+#endif
+`
+
+const clove_go_shr_uint = `
+#ifndef go_shr_uint_defined
+#define go_shr_uint_defined
+static inline uint go_shr_uint(uint x, ulong count) { return count < 32 ? x >> count : x >> (32 - 1) >> 1; }
+#endif
+`
+
+const clove_lux_gather_f67e2b9b = `
+#ifndef lux_gather_f67e2b9b_defined
+#define lux_gather_f67e2b9b_defined
+static inline uchar lux_gather_f67e2b9b(lux_de13260b* l, gathering_eeaac3da* w) {
+    int part;
+    uint t1;
+    while (l->taken < 24u) {
+        if (w->got == 0) {
+            w->word = 0UL;
+        }
+        part = go_min_int((int)((uint)w->size - (uint)w->got), 24);
+        t1 = lux_step_591595b3(l, 1);
+        w->word = go_shl_ulong(w->word, (uint)part) | (ulong)go_shr_uint(t1, (uint)(int)(24u - (uint)part));
+        l->taken += 1u;
+        {
+            w->got = (int)((uint)w->got + (uint)part);
+            if (w->got == w->size) {
+                w->got = 0;
+                return true;
+            }
+        }
+    }
+    return false;
 }
 #endif
 `
@@ -2801,47 +2900,52 @@ static inline float confine_a228bbb4(float x, float a, float b, float bottom, fl
 #endif
 `
 
-const clove_luxFloats32_c24392c3 = `
-#ifndef luxFloats32_c24392c3_defined
-#define luxFloats32_c24392c3_defined
-static inline void luxFloats32_c24392c3(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
-    float x;
-    uint t3;
+const clove_luxFloats32_89d19286 = `
+#ifndef luxFloats32_89d19286_defined
+#define luxFloats32_89d19286_defined
+static inline void luxFloats32_89d19286(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
+    uchar t2;
     uint word;
-    uint t4;
+    float x;
+    float y;
     lux_de13260b l = streams.at[i];
-    float spare = 0.0f;
-    {
-        long at = i;
-        uchar first = true;
-        while (at < dst.len) {
-            x = spare;
-            if (r != 1 /* normalRecipe */ || first) {
-                t3 = lux_value_43544bb7(&l, p);
-                word = (t3 << 8) | 128u;
-                switch (r) {
-                case 0 /* uniformRecipe */: {
-                    x = unit32_b2c5cb81(word | 256u);
-                    break;
-                }
-                case 1 /* normalRecipe */: {
-                    t4 = lux_value_43544bb7(&l, p);
-                    go_tuple2_float_float t5 = normal32_f9dae649(word, (t4 << 8) | 128u);
-                    x = t5.r0;
-                    spare = t5.r1;
-                    break;
-                }
-                default: {
-                    x = exponential32_5a904118(word);
-                    break;
-                }
-                }
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = 24};
+    uint first = 0u;
+    uchar paired = false;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            word = ((uint)w.word << 8) | 128u;
+            x = 0.0f;
+            y = 0.0f;
+            if (r == 0 /* uniformRecipe */) {
+                x = unit32_b2c5cb81(word | 256u);
+            } else if (r == 2 /* exponentialRecipe */) {
+                x = exponential32_5a904118(word);
+            } else if (paired) {
+                go_tuple2_float_float t3 = normal32_f9dae649(first, word);
+                x = t3.r0;
+                y = t3.r1;
+            } else {
+                first = word;
+                paired = true;
+                continue;
             }
             dst.at[at] = confine_a228bbb4(x, a, b, bottom, top);
-            long t1 = (long)((ulong)at + (ulong)streams.len);
-            uchar t2 = !first;
-            at = t1;
-            first = t2;
+            {
+                at = (long)((ulong)at + (ulong)streams.len);
+                if (paired && at < dst.len) {
+                    dst.at[at] = confine_a228bbb4(y, a, b, bottom, top);
+                    long t4 = (long)((ulong)at + (ulong)streams.len);
+                    at = t4;
+                    paired = false;
+                }
+            }
         }
     }
     streams.at[i] = l;
@@ -2849,11 +2953,11 @@ static inline void luxFloats32_c24392c3(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats32_entry_080b7f4c = `
-#ifndef luxFloats32_entry_080b7f4c_defined
-#define luxFloats32_entry_080b7f4c_defined
-static inline void luxFloats32_entry_080b7f4c(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
-    luxFloats32_c24392c3(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats32_entry_12f37fb7 = `
+#ifndef luxFloats32_entry_12f37fb7_defined
+#define luxFloats32_entry_12f37fb7_defined
+static inline void luxFloats32_entry_12f37fb7(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
+    luxFloats32_89d19286(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -2862,42 +2966,6 @@ const clove_go_slice_global_double = `
 #if defined(cl_khr_fp64) && !defined(go_slice_global_double_defined)
 #define go_slice_global_double_defined
 typedef struct { __global double* at; long len, cap; } go_slice_global_double;
-#endif
-`
-
-const clove_go_min_int = `
-#ifndef go_min_int_defined
-#define go_min_int_defined
-static inline int go_min_int(int x, int y) { return x < y ? x : y; }
-#endif
-`
-
-const clove_go_shl_ulong = `
-#ifndef go_shl_ulong_defined
-#define go_shl_ulong_defined
-static inline ulong go_shl_ulong(ulong x, ulong count) { return count < 64 ? (ulong)((ulong)x << count) : 0; }
-#endif
-`
-
-const clove_go_shr_uint = `
-#ifndef go_shr_uint_defined
-#define go_shr_uint_defined
-static inline uint go_shr_uint(uint x, ulong count) { return count < 32 ? x >> count : x >> (32 - 1) >> 1; }
-#endif
-`
-
-const clove_lux_word_d0f27b08 = `
-#ifndef lux_word_d0f27b08_defined
-#define lux_word_d0f27b08_defined
-static inline ulong lux_word_d0f27b08(lux_de13260b* l, int p, int size) {
-    ulong word = 0UL;
-    for (; size > 0; size = (int)((uint)size - 24u)) {
-        uint part = (uint)go_min_int(size, 24);
-        uint t1 = lux_value_43544bb7(l, p);
-        word = go_shl_ulong(word, part) | (ulong)go_shr_uint(t1, 24u - part);
-    }
-    return word;
-}
 #endif
 `
 
@@ -2946,45 +3014,52 @@ static inline double confine_82d0a4f0(double x, double a, double b, double botto
 #endif
 `
 
-const clove_luxFloats64_57b2f97a = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_57b2f97a_defined)
-#define luxFloats64_57b2f97a_defined
-static inline void luxFloats64_57b2f97a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+const clove_luxFloats64_da972011 = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_da972011_defined)
+#define luxFloats64_da972011_defined
+static inline void luxFloats64_da972011(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+    uchar t2;
     double x;
-    ulong word;
-    ulong t3;
+    double y;
+    ulong t4;
     lux_de13260b l = streams.at[i];
-    double spare = 0.0;
-    {
-        long at = i;
-        uchar first = true;
-        while (at < dst.len) {
-            x = spare;
-            if (r != 1 /* normalRecipe */ || first) {
-                word = lux_word_d0f27b08(&l, p, 64);
-                switch (r) {
-                case 0 /* uniformRecipe */: {
-                    x = unit64_ecf81563(word | 2048UL);
-                    break;
-                }
-                case 1 /* normalRecipe */: {
-                    t3 = lux_word_d0f27b08(&l, p, 64);
-                    go_tuple2_double_double t4 = normal64_5aa71dd3(word, t3);
-                    x = t4.r0;
-                    spare = t4.r1;
-                    break;
-                }
-                default: {
-                    x = exponential64_83d7d207(word);
-                    break;
-                }
-                }
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = 64};
+    ulong first = 0UL;
+    uchar paired = false;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            x = 0.0;
+            y = 0.0;
+            if (r == 0 /* uniformRecipe */) {
+                x = unit64_ecf81563(w.word | 2048UL);
+            } else if (r == 2 /* exponentialRecipe */) {
+                x = exponential64_83d7d207(w.word);
+            } else if (paired) {
+                go_tuple2_double_double t3 = normal64_5aa71dd3(first, w.word);
+                x = t3.r0;
+                y = t3.r1;
+            } else {
+                t4 = w.word;
+                first = t4;
+                paired = true;
+                continue;
             }
             dst.at[at] = confine_82d0a4f0(x, a, b, bottom, top);
-            long t1 = (long)((ulong)at + (ulong)streams.len);
-            uchar t2 = !first;
-            at = t1;
-            first = t2;
+            {
+                at = (long)((ulong)at + (ulong)streams.len);
+                if (paired && at < dst.len) {
+                    dst.at[at] = confine_82d0a4f0(y, a, b, bottom, top);
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    paired = false;
+                }
+            }
         }
     }
     streams.at[i] = l;
@@ -2992,11 +3067,11 @@ static inline void luxFloats64_57b2f97a(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats64_entry_0daf7b1d = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_0daf7b1d_defined)
-#define luxFloats64_entry_0daf7b1d_defined
-static inline void luxFloats64_entry_0daf7b1d(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
-    luxFloats64_57b2f97a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats64_entry_4acab7c6 = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_4acab7c6_defined)
+#define luxFloats64_entry_4acab7c6_defined
+static inline void luxFloats64_entry_4acab7c6(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
+    luxFloats64_da972011(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -3008,31 +3083,38 @@ typedef struct { __global char* at; long len, cap; } go_slice_global_char;
 #endif
 `
 
-const clove_luxIntegers_a40c249f = `
-#ifndef luxIntegers_a40c249f_defined
-#define luxIntegers_a40c249f_defined
-static inline void luxIntegers_a40c249f(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_d3aad803 = `
+#ifndef luxIntegers_d3aad803_defined
+#define luxIntegers_d3aad803_defined
+static inline void luxIntegers_d3aad803(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (char)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (char)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3042,11 +3124,11 @@ static inline void luxIntegers_a40c249f(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_3d1ede79 = `
-#ifndef luxIntegers_entry_3d1ede79_defined
-#define luxIntegers_entry_3d1ede79_defined
-static inline void luxIntegers_entry_3d1ede79(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_a40c249f(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_eb41c9a8 = `
+#ifndef luxIntegers_entry_eb41c9a8_defined
+#define luxIntegers_entry_eb41c9a8_defined
+static inline void luxIntegers_entry_eb41c9a8(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_d3aad803(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3058,31 +3140,38 @@ typedef struct { __global uchar* at; long len, cap; } go_slice_global_uchar;
 #endif
 `
 
-const clove_luxIntegers_b632ba3a = `
-#ifndef luxIntegers_b632ba3a_defined
-#define luxIntegers_b632ba3a_defined
-static inline void luxIntegers_b632ba3a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_a8bd992b = `
+#ifndef luxIntegers_a8bd992b_defined
+#define luxIntegers_a8bd992b_defined
+static inline void luxIntegers_a8bd992b(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (uchar)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (uchar)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3092,11 +3181,11 @@ static inline void luxIntegers_b632ba3a(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_b83c0fad = `
-#ifndef luxIntegers_entry_b83c0fad_defined
-#define luxIntegers_entry_b83c0fad_defined
-static inline void luxIntegers_entry_b83c0fad(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_b632ba3a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_688e0065 = `
+#ifndef luxIntegers_entry_688e0065_defined
+#define luxIntegers_entry_688e0065_defined
+static inline void luxIntegers_entry_688e0065(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_a8bd992b(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3108,31 +3197,38 @@ typedef struct { __global short* at; long len, cap; } go_slice_global_short;
 #endif
 `
 
-const clove_luxIntegers_63d3c6b9 = `
-#ifndef luxIntegers_63d3c6b9_defined
-#define luxIntegers_63d3c6b9_defined
-static inline void luxIntegers_63d3c6b9(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_d8a93094 = `
+#ifndef luxIntegers_d8a93094_defined
+#define luxIntegers_d8a93094_defined
+static inline void luxIntegers_d8a93094(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (short)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (short)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3142,11 +3238,11 @@ static inline void luxIntegers_63d3c6b9(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_65183a9b = `
-#ifndef luxIntegers_entry_65183a9b_defined
-#define luxIntegers_entry_65183a9b_defined
-static inline void luxIntegers_entry_65183a9b(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_63d3c6b9(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_fab3cf0d = `
+#ifndef luxIntegers_entry_fab3cf0d_defined
+#define luxIntegers_entry_fab3cf0d_defined
+static inline void luxIntegers_entry_fab3cf0d(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_d8a93094(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3158,31 +3254,38 @@ typedef struct { __global ushort* at; long len, cap; } go_slice_global_ushort;
 #endif
 `
 
-const clove_luxIntegers_02151924 = `
-#ifndef luxIntegers_02151924_defined
-#define luxIntegers_02151924_defined
-static inline void luxIntegers_02151924(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_860f3f46 = `
+#ifndef luxIntegers_860f3f46_defined
+#define luxIntegers_860f3f46_defined
+static inline void luxIntegers_860f3f46(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (ushort)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (ushort)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3192,11 +3295,11 @@ static inline void luxIntegers_02151924(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_ee7fa59d = `
-#ifndef luxIntegers_entry_ee7fa59d_defined
-#define luxIntegers_entry_ee7fa59d_defined
-static inline void luxIntegers_entry_ee7fa59d(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_02151924(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_312a5e9c = `
+#ifndef luxIntegers_entry_312a5e9c_defined
+#define luxIntegers_entry_312a5e9c_defined
+static inline void luxIntegers_entry_312a5e9c(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_860f3f46(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3208,31 +3311,38 @@ typedef struct { __global int* at; long len, cap; } go_slice_global_int;
 #endif
 `
 
-const clove_luxIntegers_2b72405c = `
-#ifndef luxIntegers_2b72405c_defined
-#define luxIntegers_2b72405c_defined
-static inline void luxIntegers_2b72405c(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_9fd60b86 = `
+#ifndef luxIntegers_9fd60b86_defined
+#define luxIntegers_9fd60b86_defined
+static inline void luxIntegers_9fd60b86(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (int)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (int)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3242,11 +3352,11 @@ static inline void luxIntegers_2b72405c(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_63886c9d = `
-#ifndef luxIntegers_entry_63886c9d_defined
-#define luxIntegers_entry_63886c9d_defined
-static inline void luxIntegers_entry_63886c9d(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_2b72405c(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_08faafcd = `
+#ifndef luxIntegers_entry_08faafcd_defined
+#define luxIntegers_entry_08faafcd_defined
+static inline void luxIntegers_entry_08faafcd(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_9fd60b86(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3258,31 +3368,38 @@ typedef struct { __global uint* at; long len, cap; } go_slice_global_uint;
 #endif
 `
 
-const clove_luxIntegers_d930ec31 = `
-#ifndef luxIntegers_d930ec31_defined
-#define luxIntegers_d930ec31_defined
-static inline void luxIntegers_d930ec31(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_94b5df43 = `
+#ifndef luxIntegers_94b5df43_defined
+#define luxIntegers_94b5df43_defined
+static inline void luxIntegers_94b5df43(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (uint)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (uint)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3292,11 +3409,11 @@ static inline void luxIntegers_d930ec31(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_99b4dc43 = `
-#ifndef luxIntegers_entry_99b4dc43_defined
-#define luxIntegers_entry_99b4dc43_defined
-static inline void luxIntegers_entry_99b4dc43(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_d930ec31(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_5d61069c = `
+#ifndef luxIntegers_entry_5d61069c_defined
+#define luxIntegers_entry_5d61069c_defined
+static inline void luxIntegers_entry_5d61069c(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_94b5df43(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3308,31 +3425,38 @@ typedef struct { __global long* at; long len, cap; } go_slice_global_long;
 #endif
 `
 
-const clove_luxIntegers_d1ef53be = `
-#ifndef luxIntegers_d1ef53be_defined
-#define luxIntegers_d1ef53be_defined
-static inline void luxIntegers_d1ef53be(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_254f3cff = `
+#ifndef luxIntegers_254f3cff_defined
+#define luxIntegers_254f3cff_defined
+static inline void luxIntegers_254f3cff(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = (long)x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = (long)x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3342,11 +3466,11 @@ static inline void luxIntegers_d1ef53be(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_85d938f0 = `
-#ifndef luxIntegers_entry_85d938f0_defined
-#define luxIntegers_entry_85d938f0_defined
-static inline void luxIntegers_entry_85d938f0(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_d1ef53be(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_f00138ff = `
+#ifndef luxIntegers_entry_f00138ff_defined
+#define luxIntegers_entry_f00138ff_defined
+static inline void luxIntegers_entry_f00138ff(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_254f3cff(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3358,31 +3482,38 @@ typedef struct { __global ulong* at; long len, cap; } go_slice_global_ulong;
 #endif
 `
 
-const clove_luxIntegers_ae4a41b1 = `
-#ifndef luxIntegers_ae4a41b1_defined
-#define luxIntegers_ae4a41b1_defined
-static inline void luxIntegers_ae4a41b1(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
-    ulong word;
-    uint narrow;
-    uchar ok;
-    ulong x;
+const clove_luxIntegers_afed833f = `
+#ifndef luxIntegers_afed833f_defined
+#define luxIntegers_afed833f_defined
+static inline void luxIntegers_afed833f(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        for (long index = 0; index < 128L /* maxTries */; index++) {
-            word = lux_word_d0f27b08(&l, p, size);
-            go_tuple2_uint_uchar t1 = interval_pick32_044e55cb(v, (uint)word);
-            narrow = t1.r0;
-            ok = t1.r1;
-            x = (ulong)narrow;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
+    int tries = 0;
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; ) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            uint narrow = t3.r0;
+            uchar ok = t3.r1;
+            ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
-                x = t2.r0;
-                ok = t2.r1;
+                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                x = t4.r0;
+                ok = t4.r1;
             }
             {
-                dst.at[at] = x;
-                if (ok) {
-                    break;
+                tries = (int)((uint)tries + 1u);
+                if (ok || tries == 128 /* maxTries */) {
+                    dst.at[at] = x;
+                    long t5 = (long)((ulong)at + (ulong)streams.len);
+                    at = t5;
+                    tries = 0;
                 }
             }
         }
@@ -3392,34 +3523,43 @@ static inline void luxIntegers_ae4a41b1(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_170a0a4c = `
-#ifndef luxIntegers_entry_170a0a4c_defined
-#define luxIntegers_entry_170a0a4c_defined
-static inline void luxIntegers_entry_170a0a4c(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_ae4a41b1(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_159603cd = `
+#ifndef luxIntegers_entry_159603cd_defined
+#define luxIntegers_entry_159603cd_defined
+static inline void luxIntegers_entry_159603cd(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_afed833f(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
 
-const clove_luxBernoulli_0c84943a = `
-#ifndef luxBernoulli_0c84943a_defined
-#define luxBernoulli_0c84943a_defined
-static inline void luxBernoulli_0c84943a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, ulong trues) {
+const clove_luxBernoulli_8d1558a9 = `
+#ifndef luxBernoulli_8d1558a9_defined
+#define luxBernoulli_8d1558a9_defined
+static inline void luxBernoulli_8d1558a9(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, ulong trues) {
+    uchar t2;
     lux_de13260b l = streams.at[i];
-    for (long at = i; at < dst.len; at = (long)((ulong)at + (ulong)streams.len)) {
-        ulong t1 = lux_word_d0f27b08(&l, p, 32);
-        dst.at[at] = t1 < trues;
+    gathering_eeaac3da w = (gathering_eeaac3da){.size = 32};
+    for (long at = i; at < dst.len; lux_discard_61f482c3(&l, p)) {
+        for (; ; at = (long)((ulong)at + (ulong)streams.len)) {
+            t2 = at < dst.len;
+            if (t2) {
+                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                t2 = t1;
+            }
+            if (!t2) break;
+            dst.at[at] = w.word < trues;
+        }
     }
     streams.at[i] = l;
 }
 #endif
 `
 
-const clove_luxBernoulli_entry_d3cac450 = `
-#ifndef luxBernoulli_entry_d3cac450_defined
-#define luxBernoulli_entry_d3cac450_defined
-static inline void luxBernoulli_entry_d3cac450(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, ulong trues) {
-    luxBernoulli_0c84943a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, trues);
+const clove_luxBernoulli_entry_23665758 = `
+#ifndef luxBernoulli_entry_23665758_defined
+#define luxBernoulli_entry_23665758_defined
+static inline void luxBernoulli_entry_23665758(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, ulong trues) {
+    luxBernoulli_8d1558a9(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, trues);
 }
 #endif
 `

@@ -33,22 +33,53 @@ func (l *lux) step(count int32) (x uint32) {
 	return x
 }
 
-func (l *lux) value(p int32) uint32 {
-	x := l.step(1)
-	if l.taken++; l.taken == 24 {
-		l.taken = 0
-		l.step(p - 24)
+// discard skips the rest of p values, if the current 24 are all taken. It goes 24 steps at a
+// time where it can, with fixed indices, which let a GPU keep the ring in registers.
+func (l *lux) discard(p int32) {
+	if l.taken < 24 {
+		return
 	}
-	return x
+	var x [24]uint32
+	for k := range x {
+		x[k] = l.ring[(l.oldest+uint32(k))%24]
+	}
+	borrow := l.borrow
+	for range p/24 - 1 {
+		for k := range 10 {
+			d := x[k+14] - x[k] - borrow
+			borrow, x[k] = d>>31, d&0xffffff
+		}
+		for k := range 14 {
+			d := x[k] - x[k+10] - borrow
+			borrow, x[k+10] = d>>31, d&0xffffff
+		}
+	}
+	l.ring, l.oldest, l.borrow, l.taken = x, 0, borrow, 0
+	l.step(p % 24)
 }
 
-// word returns the first size bits of as few values as hold them.
-func (l *lux) word(p, size int32) (word uint64) {
-	for ; size > 0; size -= 24 {
-		part := uint32(min(size, 24))
-		word = word<<part | uint64(l.value(p)>>(24-part))
+// A gathering is a word of size bits: the first bits of as few values as hold them.
+type gathering struct {
+	word      uint64
+	size, got int32
+}
+
+// gather reports whether it could finish w's word from the current 24 values. If
+// not, it goes on with that word after a discard.
+func (l *lux) gather(w *gathering) bool {
+	for l.taken < 24 {
+		if w.got == 0 {
+			w.word = 0
+		}
+		part := min(w.size-w.got, 24)
+		w.word = w.word<<uint32(part) | uint64(l.step(1)>>uint32(24-part))
+		l.taken++
+		if w.got += part; w.got == w.size {
+			w.got = 0
+			return true
+		}
 	}
-	return word
+	return false
 }
 
 // A recipe says which distribution of floats to draw.
@@ -61,6 +92,10 @@ const (
 )
 
 // In each kernel below, stream i fills elements i, i + len(streams) and so on.
+//
+// Rejected words leave neighbouring streams at different places in their 24, for good. The
+// discard is most of the work, so it stands outside the inner loop, where a GPU's lanes
+// reach it together. Inside, each lane would make all the others wait for its own.
 
 // luxFloats32 takes a and b as the start and width, or the mean and deviation. It
 // holds its results between bottom and top.
@@ -68,23 +103,31 @@ const (
 //clove:index
 //clove:nobounds
 func luxFloats32(i int, streams []lux, p int32, dst []float32, r recipe, a, b, bottom, top float32) {
-	l := streams[i]
-	var spare float32
-	for at, first := i, true; at < len(dst); at, first = at+len(streams), !first {
-		x := spare
-		if r != normalRecipe || first {
+	l, w := streams[i], gathering{size: 24}
+	var first uint32
+	paired := false
+	for at := i; at < len(dst); l.discard(p) {
+		for at < len(dst) && l.gather(&w) {
 			// The extra bit is the middle of the value's interval.
-			word := l.value(p)<<8 | 0x80
-			switch r {
-			case uniformRecipe:
+			word := uint32(w.word)<<8 | 0x80
+			var x, y float32
+			switch {
+			case r == uniformRecipe:
 				x = unit32(word | 0x100)
-			case normalRecipe:
-				x, spare = normal32(word, l.value(p)<<8|0x80)
-			default:
+			case r == exponentialRecipe:
 				x = exponential32(word)
+			case paired:
+				x, y = normal32(first, word)
+			default:
+				first, paired = word, true
+				continue
+			}
+			dst[at] = confine(x, a, b, bottom, top)
+			if at += len(streams); paired && at < len(dst) {
+				dst[at] = confine(y, a, b, bottom, top)
+				at, paired = at+len(streams), false
 			}
 		}
-		dst[at] = confine(x, a, b, bottom, top)
 	}
 	streams[i] = l
 }
@@ -92,22 +135,29 @@ func luxFloats32(i int, streams []lux, p int32, dst []float32, r recipe, a, b, b
 //clove:index
 //clove:nobounds
 func luxFloats64(i int, streams []lux, p int32, dst []float64, r recipe, a, b, bottom, top float64) {
-	l := streams[i]
-	var spare float64
-	for at, first := i, true; at < len(dst); at, first = at+len(streams), !first {
-		x := spare
-		if r != normalRecipe || first {
-			word := l.word(p, 64)
-			switch r {
-			case uniformRecipe:
-				x = unit64(word | 0x800)
-			case normalRecipe:
-				x, spare = normal64(word, l.word(p, 64))
+	l, w := streams[i], gathering{size: 64}
+	var first uint64
+	paired := false
+	for at := i; at < len(dst); l.discard(p) {
+		for at < len(dst) && l.gather(&w) {
+			var x, y float64
+			switch {
+			case r == uniformRecipe:
+				x = unit64(w.word | 0x800)
+			case r == exponentialRecipe:
+				x = exponential64(w.word)
+			case paired:
+				x, y = normal64(first, w.word)
 			default:
-				x = exponential64(word)
+				first, paired = w.word, true
+				continue
+			}
+			dst[at] = confine(x, a, b, bottom, top)
+			if at += len(streams); paired && at < len(dst) {
+				dst[at] = confine(y, a, b, bottom, top)
+				at, paired = at+len(streams), false
 			}
 		}
-		dst[at] = confine(x, a, b, bottom, top)
 	}
 	streams[i] = l
 }
@@ -123,17 +173,18 @@ type integral interface {
 //clove:index
 //clove:nobounds
 func luxIntegers[T integral](i int, streams []lux, p int32, dst []T, size int32, v interval) {
-	l := streams[i]
-	for at := i; at < len(dst); at += len(streams) {
-		for range maxTries {
-			word := l.word(p, size)
-			narrow, ok := v.pick32(uint32(word))
+	l, w := streams[i], gathering{size: size}
+	var tries int32
+	for at := i; at < len(dst); l.discard(p) {
+		for at < len(dst) && l.gather(&w) {
+			narrow, ok := v.pick32(uint32(w.word))
 			x := uint64(narrow)
 			if size == 64 {
-				x, ok = v.pick64(word)
+				x, ok = v.pick64(w.word)
 			}
-			if dst[at] = T(x); ok {
-				break
+			if tries++; ok || tries == maxTries {
+				dst[at] = T(x)
+				at, tries = at+len(streams), 0
 			}
 		}
 	}
@@ -143,9 +194,11 @@ func luxIntegers[T integral](i int, streams []lux, p int32, dst []T, size int32,
 //clove:index
 //clove:nobounds
 func luxBernoulli(i int, streams []lux, p int32, dst []bool, trues uint64) {
-	l := streams[i]
-	for at := i; at < len(dst); at += len(streams) {
-		dst[at] = l.word(p, 32) < trues
+	l, w := streams[i], gathering{size: 32}
+	for at := i; at < len(dst); l.discard(p) {
+		for ; at < len(dst) && l.gather(&w); at += len(streams) {
+			dst[at] = w.word < trues
+		}
 	}
 	streams[i] = l
 }

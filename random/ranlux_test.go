@@ -147,3 +147,62 @@ func FuzzRestoreRanlux(f *testing.F) {
 		}
 	})
 }
+
+// plainLux is the recurrence as it is defined: the values so far, oldest first.
+type plainLux struct {
+	x             []uint32
+	borrow, taken uint32
+}
+
+func (l *plainLux) step() uint32 {
+	n := len(l.x)
+	d := l.x[n-10] - l.x[n-24] - l.borrow
+	l.x, l.borrow = append(l.x[1:], d&0xffffff), d>>31
+	return d & 0xffffff
+}
+
+func (l *plainLux) next(p int) uint32 {
+	x := l.step()
+	if l.taken = (l.taken + 1) % 24; l.taken == 0 {
+		for range p - 24 {
+			l.step()
+		}
+	}
+	return x
+}
+
+func TestRanluxStreamsThatAreOutOfStepMatchALoop(t *testing.T) {
+	const streams, n, width = 100, 10_037, 3 << 30
+	for _, p := range []int{24, 47, 48, 389} {
+		g := newRanlux(t, 5, random.LuxuryP(p), random.RanluxStreams(streams))
+		saved := must(g.Save(t.Context()))(t)
+		plain := make([]plainLux, streams)
+		for i := range plain {
+			plain[i].x = make([]uint32, 24)
+			must(binary.Decode(saved[16+104*i:], binary.LittleEndian, plain[i].x))(t)
+		}
+		// In the second round, streams that have given an odd number of values have words that straddle a discard.
+		for round := range 2 {
+			want := make([]uint32, n)
+			for i := range want {
+				for l := &plain[i%streams]; ; {
+					product := uint64(l.next(p)<<8|l.next(p)>>16) * width
+					if want[i] = uint32(product >> 32); uint32(product) >= 1<<32%width {
+						break
+					}
+				}
+			}
+			dst := empty(t, nd.Uint32, n)
+			check(t, g.Integers(t.Context(), dst, 0, width))
+			if !slices.Equal(must(nd.Get[uint32](t.Context(), dst.Device(), dst))(t), want) {
+				t.Fatalf("p = %d, round %d: the integers differ from the loop's", p, round)
+			}
+			for i := range want {
+				want[i] = plain[i%streams].next(p)
+			}
+			if !slices.Equal(ranluxValues(t, g, n), want) {
+				t.Fatalf("p = %d, round %d: the values after the integers differ from the loop's", p, round)
+			}
+		}
+	}
+}
