@@ -115,8 +115,6 @@ var replayElsewhere = child.NewJob("replay-elsewhere", func(ctx context.Context,
 	return report.Err()
 })
 
-func init() { replayElsewhere.Serve() }
-
 func TestCaptureReplaysWithEqualResultsOnAnotherDriver(t *testing.T) {
 	d := cltest.DeviceOnce(t)
 	path := filepath.Join(t.TempDir(), "launch.clove")

@@ -5,10 +5,12 @@
 //
 // # Child processes
 //
-// A faulty driver or kernel can crash or hang the process that uses it. Such work therefore
-// runs in a child process, which is the running executable started again. The child does its
-// work while packages are being initialised and then exits, so main needs no set-up and does
-// not run a second time, though the init functions of other packages may. The child ends
-// when its parent does. Code built as a C library has no executable of its own to start,
-// and gets an error.
+// A faulty driver or kernel can crash or hang the process that uses it. Such work therefore runs
+// in a child process, which ends when its parent does. The child is the clove command of the
+// version that the program was built with, from PATH or the folder where "go install" puts it.
+// The program's own executable is never started.
+//
+// If that command is not installed, the work runs in the calling process, and the report's field
+// InProcess says so and how to install it. A crash in a driver then ends the program, as it would
+// in any other use of that driver. A hang is still a finding, but the call that hung stays behind.
 package check

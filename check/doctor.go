@@ -24,6 +24,9 @@ type Diagnosis struct {
 	// Device is what nd.Open("") would take, or empty if it would fail. Reason says why.
 	Device string `json:"device"`
 	Reason string `json:"reason"`
+	// InProcess is empty if the drivers were loaded in child processes. Otherwise it says why they
+	// were loaded in the caller's, and how to change that.
+	InProcess string `json:"in_process,omitempty"`
 }
 
 // A Link is one thing that a device depends on, such as a device node or a driver.
@@ -53,9 +56,10 @@ const (
 // the bus through device nodes, the loader and each registered driver, to a small kernel
 // on the device that nd.Open("") takes. It changes no setting.
 //
-// Drivers are loaded only in child processes, so one that crashes, or is silent for 30
-// seconds, is a broken link. A broken link is not an error: Doctor fails only if ctx ends or
-// no child process can be run.
+// Drivers are loaded in child processes, so one that crashes, or is silent for 30 seconds, is a
+// broken link. Without the clove command they are loaded in this process, as nd.Open would load
+// them, and [Diagnosis.InProcess] says so. A broken link is not an error: Doctor fails only if
+// ctx ends or the command cannot be started.
 func Doctor(ctx context.Context) (*Diagnosis, error) {
 	ctx = orBackground(ctx)
 	r, err := doctor.Examine(ctx)
@@ -64,7 +68,7 @@ func Doctor(ctx context.Context) (*Diagnosis, error) {
 	}
 	d := &Diagnosis{
 		Version: r.Version, System: r.System, Variables: append([]string{}, r.Variables...),
-		Links: make([]Link, len(r.Links)), Device: r.Device, Reason: r.Reason,
+		Links: make([]Link, len(r.Links)), Device: r.Device, Reason: r.Reason, InProcess: r.InProcess,
 	}
 	for i, l := range r.Links {
 		d.Links[i] = Link{Name: l.Name, State: LinkState(l.State), Detail: l.Detail, Fix: l.Fix}
@@ -88,6 +92,9 @@ func (d *Diagnosis) String() string {
 	entry("System:  ", d.System)
 	if len(d.Variables) > 0 {
 		entry("Set:     ", strings.Join(d.Variables, "\n"))
+	}
+	if d.InProcess != "" {
+		entry("Note:    ", inProcessNote+d.InProcess)
 	}
 	b.WriteString("\n")
 	for _, l := range d.Links {

@@ -15,6 +15,9 @@ type ReplayReport struct {
 	Kernel string `json:"kernel"`
 	// Devices has an entry for each device, in order.
 	Devices []ReplayDevice `json:"devices"`
+	// InProcess is empty if the launch ran in child processes. Otherwise it says why it ran in the
+	// caller's, and how to change that.
+	InProcess string `json:"in_process,omitempty"`
 }
 
 // A ReplayDevice is what one device made of a launch.
@@ -45,6 +48,9 @@ type ReplayFinding struct {
 // Replay runs a file from [Capture] on each device, in a child process and with guard zones round
 // its buffers. It compares the results with the captured ones, or if the file has none, with those
 // of the first device that ran it. [cl.Devices] lists all devices.
+//
+// Without the clove command the launch runs in this process, and [ReplayReport.InProcess] says so.
+// The guard zones are then as on a GPU, and the kernel's printf goes to standard output.
 //
 // Results must be equal, unless [ULP], [ATol] or [RTol] accepts them. All NaNs are equal, and so
 // are both zeros.
@@ -77,7 +83,7 @@ func replay(ctx context.Context, devices []*cl.Device, path string, options []Re
 	if err != nil {
 		return nil, err
 	}
-	report := &ReplayReport{Kernel: launch.Kernel}
+	report := &ReplayReport{Kernel: launch.Kernel, InProcess: inProcess()}
 	for _, run := range runs {
 		d := ReplayDevice{Selector: run.Selector, Name: run.Device, Printed: run.Printed, Unsupported: run.Unsupported,
 			Findings: []ReplayFinding{}, outputs: map[string]*capture.Array{}}

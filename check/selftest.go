@@ -13,12 +13,12 @@ import (
 // it quick enough for a program's start-up.
 //
 // The selector is as for nd.Open, except that the empty one means every OpenCL device but
-// simulators. On "host", only Clove's algorithms are tested. No driver is loaded in the
-// calling process.
+// simulators. On "host", only Clove's algorithms are tested.
 //
 // Each device is tested in child processes, so a driver that crashes or hangs is a finding,
-// and the remaining checks still run; see [SelfTestReport.Err]. An error means that the test could
-// not be made: it is cl.ErrNoDriver if there is no device to test.
+// and the remaining checks still run; see [SelfTestReport.Err]. Without the clove command it is
+// tested in this process, up to the first hang, and [SelfTestReport.InProcess] says so. An error
+// means that the test could not be made: it is cl.ErrNoDriver if there is no device to test.
 func SelfTest(ctx context.Context, selector string, options ...SelfTestOption) (*SelfTestReport, error) {
 	report, err := selfTest(orBackground(ctx), selector, options)
 	if err != nil {
@@ -60,7 +60,7 @@ func selfTest(ctx context.Context, selector string, options []SelfTestOption) (*
 	if err != nil {
 		return nil, err
 	}
-	report := new(SelfTestReport)
+	report := &SelfTestReport{InProcess: inProcess()}
 	if fault != nil {
 		report.add(selftest.Device{Selector: selector, Name: "the OpenCL drivers", Driver: "unknown"}, selftest.Report{Findings: []selftest.Finding{*fault}}, 0)
 	}

@@ -13,6 +13,9 @@ import (
 type SelfTestReport struct {
 	// Devices has an entry for each device that was tested.
 	Devices []SelfTestDevice `json:"devices"`
+	// InProcess is empty if the test ran in child processes. Otherwise it says why it ran in the
+	// caller's, and how to change that.
+	InProcess string `json:"in_process,omitempty"`
 }
 
 // A SelfTestDevice is the outcome of the self-test on one device.
@@ -29,7 +32,8 @@ type SelfTestDevice struct {
 	// Unsupported has the checks of features that the device lacks, which is no fault.
 	Unsupported []UnsupportedCheck `json:"unsupported"`
 	// NotRun counts the checks that were given up, because the device could not be opened, or
-	// crashed or hung eight times in a row in their part of the test.
+	// crashed or hung eight times in a row in their part of the test, or hung once in the
+	// caller's process.
 	NotRun int `json:"not_run"`
 	// Elapsed is how long the test took.
 	Elapsed time.Duration `json:"elapsed_ns"`
@@ -110,6 +114,9 @@ func (r *SelfTestReport) String() string {
 	var parts []string
 	for _, d := range r.Devices {
 		parts = append(parts, d.text())
+	}
+	if r.InProcess != "" {
+		parts = append(parts, "Note: "+inProcessNote+r.InProcess+"\n")
 	}
 	return strings.Join(parts, "\n")
 }

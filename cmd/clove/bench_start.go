@@ -33,11 +33,13 @@ var firstResult = child.NewJob("bench-first-result", func(ctx context.Context, s
 	return err
 })
 
-func init() { firstResult.Serve() }
+// temporaryFolder is the function that removes one.
+type temporaryFolder func()
 
-type temporaryFolder string
-
-func (f temporaryFolder) Close() error { return os.RemoveAll(string(f)) }
+func (remove temporaryFolder) Close() error {
+	remove()
+	return nil
+}
 
 // starting is the trial of a process's first result. Its caches, the driver's too, are either
 // empty or as the process before it left them.
@@ -45,12 +47,12 @@ func starting(s *stage, empty bool) trial {
 	if _, err := s.dev.Queue(); err != nil {
 		return trial{} // the host engine builds nothing
 	}
-	folder, err := os.MkdirTemp("", "clove-bench-")
+	folder, remove, err := child.TempDir("clove-bench-")
 	if err != nil {
 		s.err = err
 		return trial{}
 	}
-	s.held = append(s.held, temporaryFolder(folder))
+	s.held = append(s.held, temporaryFolder(remove))
 	var options child.Options
 	for _, name := range []string{"CLOVE_CACHE", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"} {
 		options.Env = append(options.Env, name+"="+filepath.Join(folder, "caches", name))

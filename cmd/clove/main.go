@@ -20,6 +20,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/child"
 )
 
 // commands is the command line. Each subcommand is a struct in a file of its own, with
@@ -67,7 +68,10 @@ Examples:
 	clove eval 'sum(arange(1e6)**2)'
 	clove eval -o z.npy '2*x + 3*y' x=x.npy y=y.npy`
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	child.Serve()
+	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 // run is the whole program. It returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {

@@ -5,7 +5,14 @@ import (
 	"testing"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/clove/clove/internal/child"
 )
+
+func TestMain(m *testing.M) {
+	child.Serve()
+	m.Run()
+}
 
 // outcome is what a run of the command left behind.
 type outcome struct {

@@ -21,8 +21,6 @@ type profiledLaunch struct {
 
 var profileLaunchJob = child.NewJob("profile-launch", profileLaunch)
 
-func init() { profileLaunchJob.Serve() }
-
 func profileLaunch(ctx context.Context, in launchToProfile, send func(profiledLaunch)) error {
 	launch, err := capture.Load(ctx, in.Path)
 	if err != nil {

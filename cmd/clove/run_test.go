@@ -163,8 +163,6 @@ var cloveElsewhere = child.NewJob("clove-elsewhere", func(_ context.Context, arg
 	return nil
 })
 
-func init() { cloveElsewhere.Serve() }
-
 func TestRunOnAllDevicesReportsTheFirstDifference(t *testing.T) {
 	if cltest.DeviceOnce(t).Traits().Family != cl.PoCL {
 		t.Skip("this compares PoCL with Oclgrind")

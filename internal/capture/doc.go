@@ -11,5 +11,7 @@
 //	                                      fill guards, upload, launch, inspect guards
 //	compare devices ◀── findings, results
 //
+// Where package child has no process to offer, the right-hand side runs in the caller's.
+//
 // docs/run.md specifies the file.
 package capture

@@ -33,7 +33,7 @@ func fenced(n int) (memory []byte, reach int) {
 var faultContext atomic.Pointer[[32]uint64]
 
 // faultHandler returns the address of the signal handler that sets faultContext. That is in
-// assembly because Go runs no callback from a driver's thread until initialisation has ended.
+// assembly because a signal handler on a driver's thread cannot safely call Go.
 func faultHandler() uintptr
 
 // sigaction is the kernel's structure.

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/child"
 )
 
 // An allocation is the memory of one buffer, or of several that overlap:
@@ -46,11 +47,11 @@ func allocate(q *cl.Queue, l *Launch, args []int, bare bool) (*allocation, error
 	}
 	c, traits := q.Context(), q.Device().Traits()
 	var err error
-	if bare || traits.Family == cl.Oclgrind {
+	if bare || isLogged(q) {
 		a.whole, err = cl.NewBuffer[byte](c, a.size)
 		return a, err
 	}
-	if traits.Kind == cl.CPU && traits.UnifiedMemory {
+	if traits.Kind == cl.CPU && traits.UnifiedMemory && child.OwnsProcess() {
 		if memory, reach := fenced(roundUp(a.size, fencedGuard) + 2*fencedGuard); memory != nil {
 			a.guard, a.base, a.reach = fencedGuard, uint64(uintptr(unsafe.Pointer(&memory[fencedGuard]))), uint64(reach)
 			a.whole, err = cl.BufferOver(c, memory)
@@ -201,7 +202,7 @@ func (s *session) blame(f fault) Finding {
 
 // inspect looks for the traces of a launch that strayed.
 func (s *session) inspect() ([]Finding, error) {
-	if !s.bare && s.queue.Device().Traits().Family == cl.Oclgrind {
+	if !s.bare && isLogged(s.queue) {
 		return s.simulatorFindings()
 	}
 	var all []Finding

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -78,12 +77,15 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 	case o.Repeats < 0 || o.Timeout < 0 || t.ATol < 0 || t.RTol < 0 || math.IsNaN(t.ATol+t.RTol):
 		return nil, errors.New("the repeats, the time limit and the tolerances cannot be negative or NaN")
 	}
-	path, remove, err := l.Stage(ctx)
-	if err != nil {
-		return nil, err
+	order := order{Repeats: cmp.Or(o.Repeats, DefaultRepeats), Tolerance: t, launch: l}
+	if child.Unavailable() == nil {
+		path, remove, err := l.Stage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		order.Path = path
 	}
-	defer remove()
-	order := order{Path: path, Repeats: cmp.Or(o.Repeats, DefaultRepeats), Tolerance: t}
 
 	var reference *Run
 	if slices.ContainsFunc(l.results(), func(a *Array) bool { return a != nil }) {
@@ -91,7 +93,7 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 	}
 	var runs []*Run
 	for i, d := range devices {
-		order.Device, order.Log = selector(d), fmt.Sprint(path, ".log", i)
+		order.Device, order.Log = selector(d), fmt.Sprint(order.Path, ".log", i)
 		run := &Run{Selector: order.Device, Device: DeviceName(d), Findings: []Finding{}}
 		if err := run.perform(ctx, l, order, o); err != nil {
 			return nil, err
@@ -114,11 +116,11 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 // Stage saves the launch, without results, for a child to load. The file lies in a temporary
 // folder of its own until remove is called.
 func (l *Launch) Stage(ctx context.Context) (path string, remove func(), err error) {
-	folder, err := os.MkdirTemp("", "clove-run-")
+	folder, remove, err := child.TempDir("clove-run-")
 	if err != nil {
 		return "", nil, err
 	}
-	path, remove = filepath.Join(folder, "launch"), func() { _ = os.RemoveAll(folder) }
+	path = filepath.Join(folder, "launch")
 	if err := l.WithResults("", nil).save(ctx, path, zip.Store); err != nil {
 		remove()
 		return "", nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -16,6 +17,8 @@ import (
 // An order asks a child to replay a capture file.
 type order struct {
 	Path, Device string
+	// launch takes the place of the file in the caller's own process.
+	launch *Launch
 	// Log is where Oclgrind writes what it finds.
 	Log       string
 	Repeats   int
@@ -41,12 +44,7 @@ const pieceBytes = 16 << 20
 
 var replayJob = child.NewJob("replay", replayHere)
 
-func init() {
-	replayJob.Serve()
-	describeJob.Serve()
-}
-
-// A session is a launch on a device, in the child. It closes nothing: the process ends with
+// A session is a launch on a device. In a child it closes nothing: the process ends with
 // it, and a driver whose memory a kernel has damaged is best left alone.
 type session struct {
 	*Launch
@@ -63,15 +61,20 @@ type session struct {
 	bare bool
 }
 
-func replayHere(ctx context.Context, o order, send func(news)) error {
-	l, err := Load(ctx, o.Path)
-	if err != nil {
-		return err
+func replayHere(ctx context.Context, o order, send func(news)) (err error) {
+	l := o.launch
+	if l == nil {
+		if l, err = Load(ctx, o.Path); err != nil {
+			return err
+		}
 	}
 	s := &session{Launch: l, order: o, send: send}
 	defer runtime.KeepAlive(s)
 	if s.queue, err = OpenQueue(o.Device); err != nil {
 		return err
+	}
+	if !child.OwnsProcess() {
+		defer s.close()
 	}
 	if err = s.prepare(); err == nil {
 		var findings []Finding
@@ -87,6 +90,23 @@ func replayHere(ctx context.Context, o order, send func(news)) error {
 		return nil
 	}
 	return err
+}
+
+// close releases the device's memory, queue and context. Small objects are left to the collector.
+func (s *session) close() {
+	for _, arg := range s.args {
+		switch arg := arg.(type) {
+		case cl.RawArg:
+			_ = arg.Buffer.Close()
+		case io.Closer:
+			_ = arg.Close()
+		}
+	}
+	for _, a := range s.allocations {
+		_ = a.whole.Close()
+	}
+	c := s.queue.Context()
+	_, _, _ = s.kernel.Close(), s.queue.Close(), c.Close()
 }
 
 // strayed is the error of a launch that went where it must not.
@@ -235,7 +255,7 @@ func (s *session) launch(flipped func(allocation int) bool) ([]*Array, error) {
 	}
 	s.send(news{Phase: running})
 	err := s.execute()
-	if s.launches++; s.launches == 1 {
+	if s.launches++; s.launches == 1 && child.OwnsProcess() {
 		fmt.Fprint(os.Stdout, endOfOutput)
 	}
 	if err != nil {
@@ -252,7 +272,10 @@ func (s *session) launch(flipped func(allocation int) bool) ([]*Array, error) {
 // execute queues the kernel and waits for it, or for a fault.
 func (s *session) execute() error {
 	finished := make(chan error, 1)
-	faulted, stop := watchFaults()
+	faulted, stop := func() *fault { return nil }, func() {}
+	if child.OwnsProcess() { // the handler would also catch the caller's nil pointers
+		faulted, stop = watchFaults()
+	}
 	defer stop()
 	go func() {
 		var done *cl.Event

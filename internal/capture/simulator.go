@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/child"
 )
 
 //go:embed kernels/address.cl
@@ -18,6 +19,12 @@ var (
 	invalidAccess = regexp.MustCompile(`^Invalid (read|write) of size \d+ at global memory address 0x([0-9a-f]+)`)
 	sourceLine    = regexp.MustCompile(`At line (\d+)`)
 )
+
+// isLogged reports whether the device checks each access itself, and writes a log that we can
+// read. Only a child's environment names one.
+func isLogged(q *cl.Queue) bool {
+	return q.Device().Traits().Family == cl.Oclgrind && child.OwnsProcess()
+}
 
 // simulatorFindings reads Oclgrind's log, and returns the first finding of each sort.
 func (s *session) simulatorFindings() ([]Finding, error) {

@@ -1,18 +1,13 @@
-// Package child runs a job in a second process of the running executable, so that a
-// driver or a kernel that crashes or hangs takes only that process with it.
-//
-// A package declares a job, and serves it from an init function:
+// Package child runs a job in another process, so that a driver or a kernel that crashes or
+// hangs takes only that process with it.
 //
 //	var probe = child.NewJob("probe", func(ctx context.Context, device string, send func(Step)) error { ... })
 //
-//	func init() { probe.Serve() }
-//
 //	err := probe.Run(ctx, "0:0", child.Options{Limit: time.Minute}, func(s Step) { ... })
 //
-// The child does its job inside that init function and exits, so main needs no set-up and
-// never runs. Two things follow. A job can rely only on the packages that its own imports.
-// And Go holds back callbacks from a driver's threads until initialisation ends, so a job
-// must not make a buffer that uses Go memory in place, whose release is such a callback.
+// The child is the clove command, which calls [Serve]. The command starts itself. Any other
+// program starts the installed command of its own version, and if there is none it does the job
+// in its own process; see [Unavailable].
 //
 // The input and the messages travel in [encoding/gob], on pipes that nothing prints to.
 package child
@@ -26,29 +21,22 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"time"
 )
 
-// The environment tells a child its job, and where to send messages.
-const (
-	jobVariable  = "CLOVE_CHILD_JOB"
-	pipeVariable = "CLOVE_CHILD_PIPE"
-)
-
 // A Job is work that takes an In and sends any number of Messages.
 type Job[In, Message any] struct {
-	name   string
-	work   func(ctx context.Context, in In, send func(Message)) error
-	served bool
+	name string
+	work func(ctx context.Context, in In, send func(Message)) error
 }
 
-// NewJob declares a job, whose name must be unique in the program. The function send is
+// NewJob declares a job in a package's variable. Its name must be unique. The function send is
 // safe from many goroutines, and a message arrives even if the child dies straight after.
 func NewJob[In, Message any](name string, work func(ctx context.Context, in In, send func(Message)) error) *Job[In, Message] {
-	return &Job[In, Message]{name: name, work: work}
+	j := &Job[In, Message]{name: name, work: work}
+	servers[name] = j.serve
+	return j
 }
 
 // frame is a message or, if Last, the job's result.
@@ -58,51 +46,17 @@ type frame[Message any] struct {
 	Error        string
 }
 
-// Serve does the job and exits, in a child that was started for it. In any other process it
-// returns at once. Call it from an init function.
-func (j *Job[In, Message]) Serve() {
-	j.served = true
-	if os.Getenv(jobVariable) != j.name {
-		return
+// outcome is the error of a job whose last frame this is, or of one that cause stopped before that.
+func (f frame[Message]) outcome(ctx context.Context, cause error) error {
+	switch {
+	case f.Failed:
+		return &Failure{Message: f.Error}
+	case f.Last:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
 	}
-	if err := j.serve(); err != nil {
-		fmt.Fprintf(os.Stderr, "%s is set to %q, but the parent process cannot be reached: %v\n", jobVariable, j.name, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
-}
-
-func (j *Job[In, Message]) serve() error {
-	pipe, err := inheritedPipe(os.Getenv(pipeVariable))
-	if err = errors.Join(err, os.Unsetenv(jobVariable), os.Unsetenv(pipeVariable)); err != nil {
-		return err
-	}
-	var in In
-	if err := gob.NewDecoder(os.Stdin).Decode(&in); err != nil {
-		return err
-	}
-	// The parent holds standard input open for as long as it lives.
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // any error means the same as the end
-		die()
-	}()
-
-	var lock sync.Mutex
-	var unsent error
-	encoder := gob.NewEncoder(pipe)
-	err = j.work(context.Background(), in, func(m Message) {
-		lock.Lock()
-		defer lock.Unlock()
-		if unsent == nil {
-			unsent = encoder.Encode(frame[Message]{Message: m})
-		}
-	})
-	lock.Lock() // for good: nothing follows the last frame
-	last := frame[Message]{Last: true}
-	if err = errors.Join(err, unsent); err != nil {
-		last.Failed, last.Error = true, err.Error()
-	}
-	return encoder.Encode(last)
+	return cause
 }
 
 // Options are the conditions of one run. The zero value sets no limit and discards output.
@@ -122,13 +76,12 @@ type Options struct {
 // The error is nil if the job returned nil, a [*Failure] if it returned an error, a [*Crash]
 // if the process died first, a [*Hang] if it passed a limit, and ctx's if that ended it.
 // Any other error means that no child could be run.
+//
+// If children are [Unavailable], the job runs in this process, and of the options only the limits apply.
 func (j *Job[In, Message]) Run(ctx context.Context, in In, o Options, receive func(Message)) error {
-	if !j.served {
-		return fmt.Errorf("job %s is not served by an init function", j.name)
-	}
 	executable, err := executable()
 	if err != nil {
-		return fmt.Errorf("cannot start a child process: %w", err)
+		return j.runInProcess(ctx, in, o, receive)
 	}
 	// Linux kills the child when the thread that started it ends.
 	runtime.LockOSThread()
@@ -161,10 +114,25 @@ func (j *Job[In, Message]) Run(ctx context.Context, in In, o Options, receive fu
 		}
 	}()
 	defer watch(o.Limit, stop)()
-	var last frame[Message]
+	last := listen(messages, o.Silence, stop, receive)
+	// A child with no more to say is exiting, unless it has damaged itself.
+	cause := context.Cause(running)
+	defer watch(exitLimit, stop)()
+	wait()
+
+	dump := stderr.finish(last.Last)
+	if err := last.outcome(ctx, cause); err != nil || last.Last {
+		return err
+	}
+	return newCrash(cmd.ProcessState, dump)
+}
+
+// listen passes on a job's messages until its last frame, an error or too long a silence. It
+// returns the latest frame.
+func listen[Message any](messages io.Reader, silence time.Duration, stop context.CancelCauseFunc, receive func(Message)) (last frame[Message]) {
 	for decoder := gob.NewDecoder(messages); !last.Last; {
 		var next frame[Message]
-		heard := watch(o.Silence, stop)
+		heard := watch(silence, stop)
 		err := decoder.Decode(&next)
 		heard()
 		if err != nil {
@@ -174,23 +142,7 @@ func (j *Job[In, Message]) Run(ctx context.Context, in In, o Options, receive fu
 			receive(next.Message)
 		}
 	}
-	// A child with no more to say is exiting, unless it has damaged itself.
-	cause := context.Cause(running)
-	defer watch(exitLimit, stop)()
-	wait()
-
-	dump := stderr.finish(last.Last)
-	switch {
-	case last.Failed:
-		return &Failure{Message: last.Error}
-	case last.Last:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case cause != nil:
-		return cause
-	}
-	return newCrash(cmd.ProcessState, dump)
+	return last
 }
 
 const exitLimit = 10 * time.Second
@@ -221,18 +173,6 @@ func start(cmd *exec.Cmd) (io.Writer, *os.File, error) {
 		return nil, nil, errors.Join(err, messages.Close())
 	}
 	return input, messages, nil
-}
-
-// executable names the running program, if starting it again would reach Serve.
-func executable() (string, error) {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, s := range info.Settings {
-			if s.Key == "-buildmode" && strings.HasPrefix(s.Value, "c-") {
-				return "", fmt.Errorf("this code is a library (-buildmode=%s) in another program", s.Value)
-			}
-		}
-	}
-	return os.Executable()
 }
 
 // lockedWriter never fails, because a child whose output is not drained would block.

@@ -38,6 +38,15 @@ var testJob = NewJob("test", func(ctx context.Context, act string, send func(int
 		panic("oh")
 	case "hang":
 		time.Sleep(time.Hour)
+	case "folder":
+		path, _, err := TempDir("killed-")
+		if err == nil {
+			err = os.WriteFile(path+"/file", nil, 0o600)
+		}
+		if err != nil {
+			return err
+		}
+		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	case "nest":
 		return sleeper.Run(ctx, struct{}{}, Options{}, func(pid int) {
 			send(pid)
@@ -53,9 +62,9 @@ var sleeper = NewJob("sleeper", func(_ context.Context, _ struct{}, send func(in
 	return nil
 })
 
-func init() {
-	sleeper.Serve()
-	testJob.Serve()
+func TestMain(m *testing.M) {
+	Serve()
+	m.Run()
 }
 
 func TestMessagesAndOutputArriveApart(t *testing.T) {
@@ -122,9 +131,54 @@ func TestNoOrphanSurvivesAKilledParent(t *testing.T) {
 	}
 }
 
-func TestUnservedJobIsRefused(t *testing.T) {
-	job := NewJob("unserved", func(context.Context, int, func(int)) error { return nil })
-	if err := job.Run(t.Context(), 0, Options{}, nil); err == nil || !strings.Contains(err.Error(), "not served") {
+func TestTemporaryFolderGoesWithItsOwner(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("TMPDIR", root)
+	path, remove, err := TempDir("removed-")
+	if _, missing := os.Stat(path); err != nil || missing != nil || !strings.HasPrefix(path, root+"/removed-") {
+		t.Fatalf("got %q, %v, %v", path, err, missing)
+	}
+	remove()
+	if left, _ := os.ReadDir(root); len(left) > 0 {
+		t.Fatalf("after remove there is %v", left)
+	}
+	if crash, ok := errors.AsType[*Crash](testJob.Run(t.Context(), "folder", Options{}, nil)); !ok || crash.Signal != "SIGKILL" {
+		t.Fatalf("the owner ended with %v", crash)
+	}
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		if left, _ := os.ReadDir(root); len(left) == 0 {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("after SIGKILL there is %v", left)
+		}
+	}
+	t.Setenv("TMPDIR", root+"/absent")
+	if _, _, err := TempDir("x"); err == nil || !strings.Contains(err.Error(), "absent") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProgramThatDoesNotServeIsNeverStarted(t *testing.T) {
+	serving = false
+	defer func() { serving = true }()
+	if Unavailable() == nil {
+		t.Skip("the clove command of this version is installed")
+	}
+	for act, want := range map[string]string{
+		"nothing": "<nil> <nil>",
+		"fail":    "*child.Failure no such thing",
+		"panic":   "*child.Crash crashed: panic: oh",
+		"hang":    "*child.Hang did not finish within 1s",
+	} {
+		var pids []int
+		err := testJob.Run(t.Context(), act, Options{Silence: time.Second}, func(pid int) { pids = append(pids, pid) })
+		if got := fmt.Sprintf("%T %v", err, err); got != want || !slices.Equal(pids, []int{os.Getpid()}) {
+			t.Errorf("%s: got %q from the processes %v, want %q from this one", act, got, pids, want)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if err := testJob.Run(ctx, "hang", Options{}, func(int) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

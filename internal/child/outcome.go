@@ -15,7 +15,7 @@ type Failure struct{ Message string }
 
 func (f *Failure) Error() string { return f.Message }
 
-// A Hang is a child that was killed for passing a time limit.
+// A Hang is a job that was given up for passing a time limit.
 type Hang struct{ Limit time.Duration }
 
 func (h *Hang) Error() string { return fmt.Sprintf("did not finish within %v", h.Limit) }

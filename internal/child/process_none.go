@@ -10,6 +10,8 @@ import (
 
 func bequeath(*exec.Cmd, *os.File) error { return errors.ErrUnsupported }
 
+func detach(*exec.Cmd) {}
+
 func inheritedPipe(string) (*os.File, error) { return nil, errors.ErrUnsupported }
 
 func die() { os.Exit(1) }

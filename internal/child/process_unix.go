@@ -16,11 +16,14 @@ import (
 func bequeath(cmd *exec.Cmd, pipe *os.File) error {
 	cmd.ExtraFiles = []*os.File{pipe}
 	cmd.Env = append(cmd.Env, pipeVariable+"=3")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	detach(cmd)
 	dieWithParent(cmd.SysProcAttr)
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return nil
 }
+
+// detach gives the child a process group of its own.
+func detach(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
 func inheritedPipe(name string) (*os.File, error) {
 	fd, err := strconv.Atoi(name)

@@ -13,11 +13,14 @@ import (
 func bequeath(cmd *exec.Cmd, pipe *os.File) error {
 	handle := syscall.Handle(pipe.Fd())
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", pipeVariable, handle))
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		CreationFlags:              syscall.CREATE_NEW_PROCESS_GROUP,
-		AdditionalInheritedHandles: []syscall.Handle{handle},
-	}
+	detach(cmd)
+	cmd.SysProcAttr.AdditionalInheritedHandles = []syscall.Handle{handle}
 	return syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT)
+}
+
+// detach gives the child a process group of its own.
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
 func inheritedPipe(name string) (*os.File, error) {

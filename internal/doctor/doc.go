@@ -1,7 +1,7 @@
 // Package doctor finds out why a machine has no OpenCL device, or not the one it should.
 //
 // [Examine] first gathers facts. The system's files tell of GPUs, device nodes and the
-// distribution; package opencl tells where drivers are registered; child processes load
+// distribution; package opencl tells where drivers are registered; jobs of package child load
 // each driver alone, and then all together as a program would. It then judges the facts
 // with no further look at the machine, so that tests can describe any system.
 //

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clove/clove/internal/child"
 	"github.com/clove/clove/internal/opencl"
 )
 
@@ -22,6 +23,7 @@ type Report struct {
 	Variables       []string
 	Links           []Link
 	Device, Reason  string
+	InProcess       string
 }
 
 // A Link is one thing that a device depends on.
@@ -50,6 +52,8 @@ type facts struct {
 	hidden    []opencl.Registration
 	drivers   []driver
 	survey    survey
+	// inProcess, if not nil, is why the drivers are loaded in this process.
+	inProcess error
 }
 
 // A driver is a registration, or a known library with none, and what loading it did.
@@ -79,6 +83,7 @@ func examine(ctx context.Context, read func() system, patience time.Duration) (*
 		}
 	}
 	if opencl.Built {
+		f.inProcess = child.Unavailable()
 		if err := f.loadDrivers(ctx, patience); err != nil {
 			return nil, err
 		}
@@ -101,15 +106,18 @@ func (f *facts) loadDrivers(ctx context.Context, patience time.Duration) error {
 		known = opencl.KnownDrivers
 	}
 	found := make([]driver, len(registered)+len(known))
-	group, ctx := errgroup.WithContext(ctx)
+	group, probing := errgroup.WithContext(ctx)
 	group.SetLimit(16)
+	if f.inProcess != nil {
+		group.SetLimit(1) // drivers expect to be loaded one after another
+	}
 	group.Go(func() (err error) {
-		f.survey, err = runSurvey(ctx, patience)
+		f.survey, err = runSurvey(probing, patience)
 		return err
 	})
 	try := func(d *driver, libraries ...string) {
 		group.Go(func() (err error) {
-			d.probe, err = runProbe(ctx, libraries, patience)
+			d.probe, err = runProbe(probing, libraries, patience)
 			return err
 		})
 	}
@@ -119,7 +127,9 @@ func (f *facts) loadDrivers(ctx context.Context, patience time.Duration) error {
 		}
 	}
 	for i, k := range known {
-		try(&found[len(registered)+i], k.Libraries...)
+		if f.inProcess == nil {
+			try(&found[len(registered)+i], k.Libraries...)
+		}
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -128,17 +138,31 @@ func (f *facts) loadDrivers(ctx context.Context, patience time.Duration) error {
 	// Of the known libraries, keep those that a program would really come to.
 	f.drivers = slices.Clone(found[:len(registered)])
 	for i, d := range found[len(registered):] {
+		if f.answered(known[i]) {
+			continue
+		}
+		if f.inProcess != nil { // only now, so that the caller gets no library that it would not load anyway
+			var err error
+			if d.probe, err = runProbe(ctx, known[i].Libraries, patience); err != nil {
+				return err
+			}
+		}
 		d.Library = d.Tried
-		covered := slices.ContainsFunc(f.drivers, func(other driver) bool {
-			return other.Library == d.Library || d.Path != "" && other.Path == d.Path || slices.ContainsFunc(other.Platforms, func(p platform) bool {
-				return known[i].Vendor == 0 || strings.Contains(p.Name, known[i].Platform)
-			})
+		repeated := slices.ContainsFunc(f.drivers, func(other driver) bool {
+			return other.Library == d.Library || d.Path != "" && other.Path == d.Path
 		})
-		if d.Outcome != absent && !covered {
+		if d.Outcome != absent && !repeated {
 			f.drivers = append(f.drivers, d)
 		}
 	}
 	return nil
+}
+
+// answered reports whether a driver has a platform that makes a known library needless.
+func (f *facts) answered(k opencl.Known) bool {
+	return slices.ContainsFunc(f.drivers, func(d driver) bool {
+		return slices.ContainsFunc(d.Platforms, func(p platform) bool { return k.Vendor == 0 || strings.Contains(p.Name, k.Platform) })
+	})
 }
 
 func (f *facts) report() *Report {
@@ -155,6 +179,9 @@ func (f *facts) report() *Report {
 	r := &Report{
 		Version: fmt.Sprintf("%s, %s, %s/%s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
 		System:  f.presentable(f.String()),
+	}
+	if f.inProcess != nil {
+		r.InProcess = f.inProcess.Error()
 	}
 	device, reason := c.choice()
 	r.Device, r.Reason = f.presentable(device), f.presentable(reason)

@@ -21,11 +21,6 @@ var (
 	surveyJob = child.NewJob("doctor-survey", takeSurvey)
 )
 
-func init() {
-	probeJob.Serve()
-	surveyJob.Serve()
-}
-
 // An outcome is how far loading a library got.
 type outcome int
 

@@ -95,6 +95,13 @@ func takeSurvey(ctx context.Context, _ struct{}, send func(survey)) error {
 
 // compute builds and runs one kernel. A driver loads its compiler only now.
 func compute(ctx context.Context, dev *nd.Device) error {
+	if q, err := dev.Queue(); err == nil && !child.OwnsProcess() { // the cache is on, and may have the squares
+		program, err := q.Context().Build("kernel void trial(global int *x) { *x = 1; }", cl.NoCache())
+		if err != nil {
+			return err
+		}
+		defer program.Close()
+	}
 	x, err := nd.From(dev, []int32{1, 2, 3, 4})
 	if err != nil {
 		return err

@@ -138,6 +138,7 @@ func throughLoader() ([]*Table, error) {
 // OpenDriver does a loader's work for one vendor's library, and says which file that was.
 // A driver that finds no hardware may have no platform.
 func OpenDriver(name string) (path string, tables []*Table, err error) {
+	defer guardSignals()()
 	library, err := openLibrary(name)
 	if err != nil {
 		return "", nil, err

@@ -125,11 +125,6 @@ var (
 	testJob = child.NewJob("selftest", runChecks)
 )
 
-func init() {
-	listJob.Serve()
-	testJob.Serve()
-}
-
 // Devices returns the device that a selector names or, for an empty one, all but simulators.
 // If a driver crashes or hangs when it is asked, that is the finding.
 func Devices(ctx context.Context, selector string, limit time.Duration) ([]Device, *Finding, error) {

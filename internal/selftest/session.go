@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/child"
 	"github.com/clove/clove/nd"
 )
 
@@ -93,11 +94,17 @@ func runChecks(ctx context.Context, a assignment, send func(event)) error {
 		return err
 	}
 	s := &session{ctx: ctx, send: send, apart: a.Apart}
+	if !child.OwnsProcess() {
+		defer s.close()
+	}
 	if err := s.open(a.Selector); err != nil {
 		return err
 	}
 	send(event{})
 	for _, c := range checks[a.Next:a.End] {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		err := error(unsupported("there is no driver to test"))
 		if s.queue != nil || c.area == "algorithms" {
 			err = c.run(s)
@@ -144,6 +151,11 @@ func (s *session) open(selector string) (err error) {
 	return err
 }
 
+// close releases the device. Any error has been reported by the check that caused it.
+func (s *session) close() {
+	_, _, _, _ = s.clove.Close(), s.program.Close(), s.queue.Close(), s.context.Close()
+}
+
 // attempt says what comes next, in case it is the last thing that this process does.
 func (s *session) attempt(what, reproducer string) {
 	s.send(event{Attempt: &attempt{What: what, Reproducer: reproducer}})
@@ -167,7 +179,7 @@ func (s *session) build(source, name string) (*cl.Kernel, error) {
 		return nil, unsupported("the device has no compiler")
 	}
 	if source != s.source {
-		p, err := s.context.Build(source)
+		p, err := s.context.Build(source, cl.NoCache())
 		if err != nil {
 			return nil, err
 		}

@@ -3,7 +3,6 @@ package selftest
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime"
 	"slices"
 
@@ -30,9 +29,10 @@ func Run(ctx context.Context, d Device, o Options) (Report, error) {
 		return Report{}, err
 	}
 	var parts []*part
+	inProcess := child.Unavailable() != nil
 	for i, c := range checks {
-		if i == 0 || c.part != checks[i-1].part && len(checks) > fewChecks {
-			parts = append(parts, &part{checks: checks, options: o, order: assignment{Selector: d.Selector, Only: o.Only, Next: i}})
+		if i == 0 || c.part != checks[i-1].part && len(checks) > fewChecks && !inProcess {
+			parts = append(parts, &part{checks: checks, options: o, inProcess: inProcess, order: assignment{Selector: d.Selector, Only: o.Only, Next: i}})
 		}
 		parts[len(parts)-1].order.End = i + 1
 	}
@@ -94,25 +94,30 @@ func runParts(ctx context.Context, parts []*part, finished chan<- int) error {
 
 // A part is a run of checks that one child does, and its successors if it dies.
 type part struct {
-	checks   []check // all of them
-	options  Options
-	order    assignment
-	report   Report
-	stumbles int
-	unopened *Finding // why the last child could not open the device
+	checks  []check // all of them
+	options Options
+	// inProcess says that there are no children. One part then has all the checks.
+	inProcess bool
+	order     assignment
+	report    Report
+	stumbles  int
+	unopened  *Finding // why the last child could not open the device
 }
 
 // run goes on until the checks are done, or the device is given up or cannot be opened. It
 // sends the index of each check that has ended.
 func (p *part) run(ctx context.Context, finished chan<- int) error {
-	// A cached binary would not test the compiler, and processes that share a cache of
-	// PoCL 3.1 can crash one another.
-	cache, err := os.MkdirTemp("", "clove-check-")
-	if err != nil {
-		return err
+	options := child.Options{Silence: p.options.Limit}
+	if !p.inProcess && p.order.Next < p.order.End {
+		// A cached binary would not test the compiler, and processes that share a cache of
+		// PoCL 3.1 can crash one another.
+		cache, remove, err := child.TempDir("clove-check-")
+		if err != nil {
+			return err
+		}
+		defer remove()
+		options.Env = []string{"CLOVE_CACHE=off", "POCL_CACHE_DIR=" + cache}
 	}
-	defer os.RemoveAll(cache)
-	options := child.Options{Silence: p.options.Limit, Env: []string{"CLOVE_CACHE=off", "POCL_CACHE_DIR=" + cache}}
 	for p.unopened = nil; p.order.Next < p.order.End && p.stumbles < maxStumbles && p.unopened == nil; {
 		if err := p.runChild(ctx, options, finished); err != nil {
 			return err
@@ -162,6 +167,9 @@ func (p *part) runChild(ctx context.Context, options child.Options, finished cha
 	}
 	if f.Kind != Refused {
 		p.stumbles++
+	}
+	if f.Kind == Hung && p.inProcess { // the work that hung cannot be killed, and still holds the device
+		p.stumbles = maxStumbles
 	}
 	record(p.checks[p.order.Next].name)
 	switch found = f; {
