@@ -94,11 +94,6 @@ func prepareCompact(s *plan.Step, compact graph.Compact) (step, error) {
 	return c, nil
 }
 
-func (c *compactStep) run(r *run) error {
-	r.willWrite(c.result.Buffer)
-	return c.markedRow.run(r)
-}
-
 func (c *compactStep) move(w *worker, task int) error {
 	b, size, result := c.body, c.body.size(0), w.run.address(c.result)
 	words, ends := c.memory(w.run)

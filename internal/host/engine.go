@@ -66,13 +66,12 @@ func (e *Engine) Close() error {
 
 // Prepare implements [engine.Engine].
 func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
-	prepared := &program{engine: e, plan: p, steps: make([]step, len(p.Steps)), writes: make([][]int, len(p.Steps))}
+	prepared := &program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
 	for i := range p.Steps {
 		var err error
 		if prepared.steps[i], err = prepare(&p.Steps[i]); err != nil {
 			return nil, err
 		}
-		prepared.writes[i] = p.Steps[i].Writes()
 	}
 	return prepared, nil
 }
@@ -81,13 +80,10 @@ type program struct {
 	engine *Engine
 	plan   *plan.Plan
 	steps  []step
-	// writes has the buffers of each step's stores and results.
-	writes [][]int
 	work   []profile.Work // from the first run that is profiled
 }
 
-// Run implements [engine.Program]. The context ends it between two tiles, until
-// it begins to change the user's arrays; from there it runs to its end.
+// Run implements [engine.Program]. The context ends it between two tiles.
 func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 	e := p.engine
 	if err := e.turn.Take(ctx); err != nil {
@@ -100,9 +96,6 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 	return e.pool.Run(p.plan, frame, func(i int) error {
 		if err := r.ctx.Err(); err != nil {
 			return err
-		}
-		for _, buffer := range p.writes[i] {
-			r.willWrite(buffer)
 		}
 		defer r.endStep()
 		e.counters.Launches.Add(1)

@@ -113,7 +113,6 @@ func prepareHistogram(s *plan.Step, histogram graph.Histogram) (step, error) {
 func (h *histogramStep) run(r *run) (err error) {
 	defer func() { h.tables = nil }()
 	if h.Span > 0 || h.spans == 1 {
-		r.willWrite(h.result.Buffer)
 		h.tables = r.address(h.result)
 		return r.each(h.spans, h.fill)
 	}
@@ -123,7 +122,6 @@ func (h *histogramStep) run(r *run) (err error) {
 	if err := r.each(h.spans, h.fill); err != nil {
 		return err
 	}
-	r.willWrite(h.result.Buffer)
 	return r.each(ceilDiv(h.Bins, taskWork), h.merge)
 }
 

@@ -46,9 +46,6 @@ func prepareIndexed(s *plan.Step, algorithm graph.Indexed) (step, error) {
 }
 
 func (x *indexedStep) run(r *run) error {
-	for _, slice := range x.slices {
-		r.willWrite(slice.Buffer)
-	}
 	return r.each(ceilDiv(x.body.columns, x.perTask), x.task)
 }
 

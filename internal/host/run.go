@@ -62,15 +62,6 @@ func (r *run) temporary(bytes int) (unsafe.Pointer, error) {
 	return block.Memory.(*memory).start, nil
 }
 
-// willWrite announces a change to a buffer. If it is one of the user's arrays,
-// the rest of the run can no longer be abandoned. A step need announce only its
-// changes to operands.
-func (r *run) willWrite(buffer int) {
-	if buffer < r.plan.Arrays {
-		r.ctx = context.Background()
-	}
-}
-
 // fault is the error for one of the plan's failures on data.
 func (r *run) fault(number int, a, b int64) error {
 	return &engine.Fault{Message: graph.FormatFault(r.plan.Faults[number], a, b)}

@@ -79,7 +79,6 @@ func (s *scanStep) run(r *run) (err error) {
 			return err
 		}
 	}
-	r.willWrite(s.body.stores[0].buffer)
 	return r.each(s.bands*s.slices, s.write)
 }
 

@@ -21,10 +21,7 @@ func prepareScatter(s *plan.Step) (step, error) {
 	return scatter, nil
 }
 
-func (s *scatterStep) run(r *run) error {
-	r.willWrite(s.target.Buffer)
-	return r.each(1, s.task)
-}
+func (s *scatterStep) run(r *run) error { return r.each(1, s.task) }
 
 func (s *scatterStep) write(w *worker, _ int) error {
 	b := s.body
