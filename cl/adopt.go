@@ -193,6 +193,7 @@ type memInfo struct {
 	Type   uint32   `cl:"CL_MEM_TYPE,0x1100"`
 	Flags  MemFlags `cl:"CL_MEM_FLAGS,0x1101"`
 	Size   int      `cl:"CL_MEM_SIZE,0x1102"`
+	Host   uintptr  `cl:"CL_MEM_HOST_PTR,0x1103"`
 	Root   uintptr  `cl:"CL_MEM_ASSOCIATED_MEMOBJECT,0x1107"`
 	Origin int      `cl:"CL_MEM_OFFSET,0x1108"`
 }
@@ -214,6 +215,9 @@ func adoptMemory[T any](name string, c *Context, raw uintptr, m *memory, accept 
 		m.own(c, raw, info.Size, info.Flags&^(useHost|copyHost))
 		if info.Type == memBuffer && info.Root != 0 {
 			m.root, m.origin = info.Root, info.Origin
+		}
+		if info.Flags&useHost != 0 && info.Host != 0 {
+			m.host = info.Host - uintptr(m.origin)
 		}
 		return m, nil
 	})

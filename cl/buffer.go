@@ -39,11 +39,14 @@ func BufferOver[T any](c *Context, data []T, flags ...MemFlags) (*Buffer[T], err
 	if err != nil || len(data) == 0 {
 		return b, err
 	}
+	b.mem.host = uintptr(first(data))
 	if err := b.mem.pinUntilDestroyed(first(data)); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
+
+func init() { opencl.TableOf = func(c any) *opencl.Table { return c.(*Context).api } }
 
 // pinUntilDestroyed closes m if it fails.
 func (m *memory) pinUntilDestroyed(host unsafe.Pointer) error {
@@ -188,7 +191,7 @@ func (b *Buffer[T]) Sub(offset, n int, flags ...MemFlags) (*Buffer[T], error) {
 		all = all&^group | want
 	}
 	sub := &Buffer[T]{mem: memory{context: b.mem.context, id: lastID.Add(1), size: n * sizeOf[T](), flags: all,
-		root: b.mem.root, origin: b.mem.origin + offset*sizeOf[T](), owner: b.mem.owner}}
+		root: b.mem.root, host: b.mem.host, origin: b.mem.origin + offset*sizeOf[T](), owner: b.mem.owner}}
 	var raw uintptr
 	if n > 0 {
 		if raw, err = sub.mem.createSub(name, all&^AllocHost); err != nil {

@@ -60,10 +60,15 @@ func (k *Kernel) ParamSize(q *Queue, i int) (int, error) {
 	return t.Size, err
 }
 
-// Overlaps reports whether two regions share a byte, also through sub-buffers and views.
+// Overlaps reports whether two regions share a byte, also through sub-buffers, views, and
+// buffers over the same slice.
 func (r Region) Overlaps(other Region) bool {
 	root, start, end := r.extent()
 	otherRoot, otherStart, otherEnd := other.extent()
+	if root != otherRoot && root != 0 && otherRoot != 0 && r.Buffer.mem.host != 0 && other.Buffer.mem.host != 0 {
+		shift := int(other.Buffer.mem.host - r.Buffer.mem.host)
+		otherRoot, otherStart, otherEnd = root, otherStart+shift, otherEnd+shift
+	}
 	return root == otherRoot && max(start, otherStart) < min(end, otherEnd)
 }
 

@@ -58,6 +58,8 @@ type memory struct {
 	// the object's own.
 	root   uintptr
 	origin int
+	// host is the address of the caller's memory that root uses as its storage, or 0.
+	host uintptr
 	// owner is the queue of the Region that this is a view of, or nil.
 	owner *Queue
 }
@@ -164,7 +166,7 @@ func (m *memory) view(name string, r Region) error {
 	}
 	defer o.drop()
 	*m = memory{context: whole.context, id: whole.id, size: r.Len * elem, flags: whole.flags,
-		root: whole.root, origin: whole.origin + r.Offset*elem, owner: whole.owner}
+		root: whole.root, host: whole.host, origin: whole.origin + r.Offset*elem, owner: whole.owner}
 	if r.Queue != nil {
 		m.owner = r.Queue
 	}

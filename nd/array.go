@@ -10,12 +10,14 @@ import (
 )
 
 // Array is contiguous, row-major memory on a device. Close frees it. An Array
-// that is forgotten is reclaimed too, but only after the garbage collector has
-// noticed.
+// that is forgotten is reclaimed too, before such arrays hold much more than those
+// that are still in use.
 type Array struct {
 	node   graph.Node
 	memory memory
 	device *Device
+	// adopted marks an array of [FromBuffer].
+	adopted bool
 }
 
 // memory is what the graph knows an array by.

@@ -13,8 +13,8 @@ import (
 // at the same time. A slice that it writes takes an [*Array] of exactly its type.
 // One that it only reads takes any value, and has that value's elements from before
 // the run. Other arguments are single values. Run returns once the work is
-// queued, unless the function can fail. If one call fails, others may already have
-// written their results.
+// queued, unless the function can fail. If one call fails, or the context ends on the
+// host engine, others may already have written their results.
 func (f *Func) Run(ctx context.Context, n int, args ...Value) error {
 	chosen, in, bad := f.bind(indexFunction, args)
 	if chosen == nil {
@@ -29,6 +29,8 @@ func (f *Func) Run(ctx context.Context, n int, args ...Value) error {
 		switch {
 		case p.written && !isArray:
 			return locate(fmt.Errorf("function %s writes to %s, which must be an *Array", f.name, chosen.describe(i)))
+		case p.written && slices.ContainsFunc(written, array.aliases):
+			return locate(fmt.Errorf("function %s writes to %s, which shares memory with another array that it writes to; pass arrays that are apart", f.name, chosen.describe(i)))
 		case p.written:
 			written = append(written, array)
 		case !p.slice && in[i].Count() != 1:
@@ -50,7 +52,8 @@ func (f *Func) Run(ctx context.Context, n int, args ...Value) error {
 // mayRead reports whether evaluating n inside a kernel may load from the array.
 func mayRead(n *graph.Node, array *Array) bool {
 	if n.Stored() {
-		return arrayUnder(n) == array
+		under := arrayUnder(n)
+		return under != nil && under.overlaps(array)
 	}
 	return n.Reads > 0
 }

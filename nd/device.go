@@ -18,6 +18,8 @@ type Device struct {
 	engine engine.Engine
 	name   string
 	plans  plan.Cache[*prepared]
+	// adopts is set once [FromBuffer] has made an array, which may share its memory with another.
+	adopts atomic.Bool
 
 	// calls counts the calls in progress, plus closing once Close has begun.
 	calls    atomic.Int64
@@ -48,7 +50,8 @@ func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, err
 type OpenOption interface{ applyOpen(*Device) error }
 
 // MemoryLimit is the most memory, in bytes, that a device may hold for arrays and
-// temporaries. It cannot raise the device's own limit.
+// temporaries. It cannot raise the device's own limit, which for the host engine and
+// a CPU driver is at most what the process may have.
 type MemoryLimit int64
 
 func (limit MemoryLimit) applyOpen(d *Device) error {

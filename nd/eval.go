@@ -53,6 +53,12 @@ func outputsOf(values []Value) ([]plan.Output, error) {
 // broadcast. As in NumPy, src is broadcast, and cast by the rule same_kind. It is
 // read in full before anything is written, whatever overlaps. Assign returns once
 // the work is queued, unless the work can fail on data.
+//
+// If the context ends first, Assign returns its error. On a driver, dst is then unchanged
+// or, if the work was queued already, gets all of its new values. The host engine stops in the
+// middle of the work, so the elements of dst hold unspecified values until they are written
+// again. Nothing outside dst changes, and nor does dst if the context had ended before the
+// call. To keep the old values whatever happens, use [Eval], or [context.WithoutCancel].
 func Assign[T Operand](ctx context.Context, dst Value, src T) error {
 	a := Set(dst, src)
 	if a.err != nil {
@@ -130,7 +136,8 @@ func writable(n *graph.Node) (*Device, error) {
 
 // AssignAll makes several assignments as one: every source is read before any
 // destination is written, and those of one shape take one kernel. Where
-// destinations overlap, the later wins.
+// destinations overlap, the later wins. If the context ends, what [Assign] says
+// holds for all the destinations.
 func AssignAll(ctx context.Context, assignments ...Assignment) error {
 	if len(assignments) == 0 {
 		return nil

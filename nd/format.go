@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/graph"
 )
 
@@ -32,9 +33,9 @@ func Format(ctx context.Context, dev *Device, v Value) (string, error) {
 	}
 	t := e.node.Type
 	var data []byte
-	err := dev.download(ctx, shown, func() []byte {
-		data = make([]byte, shown.Size()*t.Size())
-		return data
+	err := dev.download(ctx, shown, func() (_ []byte, err error) {
+		data, err = engine.MakeSlice[byte](shown.Size() * t.Size())
+		return data, err
 	})
 	switch {
 	case err != nil:

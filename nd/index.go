@@ -163,7 +163,8 @@ func TakeAlongAxis(x, indices Value, axis int) Expr {
 
 // Put writes values to the elements of dst that [Take] would read. The destination and
 // the cast are as for [Assign], and the values are broadcast. Where an index repeats, the
-// last value is kept. If an index is out of range, nothing is written.
+// last value is kept. If an index is out of range, nothing is written. If the context
+// ends, each element that is named holds its old value or one of those given for it.
 func Put[T Operand](ctx context.Context, dst, indices Value, values T, options ...IndexOption) error {
 	return scatter(ctx, exprOf(dst), AsExpr(values), func(x Expr) Expr { return Take(x, indices, options...) })
 }
@@ -188,7 +189,7 @@ func scatter(ctx context.Context, dst, values Expr, pick func(Expr) Expr) error 
 	}
 	// Both are stored first, so that all is read and checked before the first write.
 	source := values.node
-	if array := arrayUnder(source); source.Class != graph.ScalarNode && (array == nil || array == arrayUnder(dst.node)) {
+	if array := arrayUnder(source); source.Class != graph.ScalarNode && (array == nil || array.overlaps(arrayUnder(dst.node))) {
 		source = graph.Copy(source)
 	}
 	if source, err = fitting(source, at.node.Shape); err != nil || at.Size() == 0 {

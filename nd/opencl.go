@@ -34,8 +34,8 @@ func (d *Device) Queue() (*cl.Queue, error) {
 }
 
 // FromBuffer returns an array over a buffer of the device's context, without a copy. The
-// shape is as for [From]. Each of the two may be closed without the other. An evaluation
-// knows arrays apart only by identity, so make one array of each buffer.
+// shape is as for [From]. Each of the two may be closed without the other. Arrays may share
+// memory, as those of one buffer or of its parts do: every source is still read before anything is written.
 func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array, error) {
 	t, err := elementType[T]()
 	if err != nil {
@@ -63,7 +63,10 @@ func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array,
 		_ = view.Close()
 		return nil, locate(err)
 	}
-	return dev.own(dev.engine.Pool().Adopt(device.Memory{Buffer: view}, view.Len()), t, shape), nil
+	a := dev.own(dev.engine.Pool().Adopt(device.Memory{Buffer: view}, view.Len()), t, shape)
+	a.adopted = true
+	dev.adopts.Store(true)
+	return a, nil
 }
 
 // Borrow makes an Array a [cl.Memory], so that package cl takes it wherever it takes a

@@ -34,6 +34,7 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 		return err
 	}
 	defer d.leave()
+	ctx = orBackground(ctx)
 	ev := evaluations.Get().(*evaluation)
 	defer ev.finish()
 	ev.walk.Visit(outputs)
@@ -44,13 +45,16 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 		}
 		ev.frame.Blocks = append(ev.frame.Blocks, block)
 	}
-	p, err := d.prepare(&ev.walk)
+	if d.adopts.Load() && writesAlias(outputs, ev.walk.Arrays) {
+		return d.assignThroughCopies(ctx, outputs)
+	}
+	p, err := d.prepare(ctx, &ev.walk)
 	if err != nil {
 		return locate(err)
 	}
 	ev.frame.Scalars = ev.walk.Scalars
 	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.plan.Bytes))[:len(p.plan.Bytes)]
-	if err := p.program.Run(orBackground(ctx), &ev.frame); err != nil {
+	if err := p.program.Run(ctx, &ev.frame); err != nil {
 		for _, block := range ev.frame.Blocks[p.plan.Arrays:] {
 			d.engine.Pool().Put(block)
 		}
@@ -100,13 +104,13 @@ func (d *Device) retain(array graph.Array) (*engine.Block, error) {
 	return block, nil
 }
 
-func (d *Device) prepare(walk *plan.Walk) (*prepared, error) {
+func (d *Device) prepare(ctx context.Context, walk *plan.Walk) (*prepared, error) {
 	if p, ok := d.plans.Get(walk.Key()); ok {
 		return p, nil
 	}
 	p := &prepared{plan: walk.Plan(d.engine.Limits())}
 	var err error
-	if p.program, err = d.engine.Prepare(p.plan); err != nil {
+	if p.program, err = d.engine.Prepare(ctx, p.plan); err != nil {
 		return nil, err
 	}
 	return d.plans.Add(walk.Key(), p), nil

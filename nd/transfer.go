@@ -1,6 +1,7 @@
 package nd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -28,12 +29,18 @@ func Get[T any](ctx context.Context, dev *Device, v Value) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Evaluating first refuses a value too large for the device before Go is asked
-	// for as much.
 	var dst []T
-	err = dev.download(ctx, e, func() []byte {
-		dst = make([]T, e.Size())
-		return bytesOf(dst)
+	err = dev.download(ctx, e, func() (_ []byte, err error) {
+		// Temporaries can be given back to the system only once their work has run.
+		if dst, err = engine.MakeSlice[T](e.Size()); err != nil {
+			if err := dev.engine.Wait(orBackground(ctx)); err != nil {
+				return nil, err
+			}
+			if dst, err = engine.MakeSlice[T](e.Size()); err != nil {
+				return nil, fmt.Errorf("%w; take a part at a time with Read", err)
+			}
+		}
+		return bytesOf(dst), nil
 	})
 	if err != nil {
 		return nil, err
@@ -50,7 +57,7 @@ func Read[T any](ctx context.Context, dev *Device, dst []T, v Value) error {
 	if len(dst) != e.Size() {
 		return locate(fmt.Errorf("the slice has %d elements, and the value %d", len(dst), e.Size()))
 	}
-	return dev.download(ctx, e, func() []byte { return bytesOf(dst) })
+	return dev.download(ctx, e, func() ([]byte, error) { return bytesOf(dst), nil })
 }
 
 // Scalar is [Get] for a value with one element.
@@ -63,7 +70,7 @@ func Scalar[T any](ctx context.Context, dev *Device, v Value) (T, error) {
 	if e.Size() != 1 {
 		return result[0], locate(fmt.Errorf("shape %s is not one element; use Get", graph.FormatShape(e.node.Shape)))
 	}
-	err = dev.download(ctx, e, func() []byte { return bytesOf(result[:]) })
+	err = dev.download(ctx, e, func() ([]byte, error) { return bytesOf(result[:]), nil })
 	return result[0], err
 }
 
@@ -74,7 +81,7 @@ func ReadBytes(ctx context.Context, dev *Device, dst []byte, v Value) error {
 	if err := checkBytes(e, dst); err != nil {
 		return err
 	}
-	return dev.download(ctx, e, func() []byte { return dst })
+	return dev.download(ctx, e, func() ([]byte, error) { return dst, nil })
 }
 
 func checkBytes(e Expr, data []byte) error {
@@ -117,7 +124,7 @@ func span(n *graph.Node) (*Array, int) {
 }
 
 // download copies a value to the slice that dst gives.
-func (d *Device) download(ctx context.Context, e Expr, dst func() []byte) error {
+func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error)) error {
 	ctx = orBackground(ctx)
 	array, offset := span(e.node)
 	if array == nil {
@@ -128,15 +135,19 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() []byte) error 
 		}
 		defer array.memory.Close()
 		if early != nil && early.Result != nil {
-			copy(dst(), early.Result)
-			return nil
+			return d.transfer(array, func(*engine.Block) error {
+				data, err := dst()
+				copy(data, early.Result)
+				return err
+			})
 		}
 	}
 	return d.transfer(array, func(block *engine.Block) error {
-		if data := dst(); len(data) > 0 {
+		data, err := dst()
+		if len(data) > 0 {
 			return d.engine.Read(ctx, data, block, offset)
 		}
-		return ctx.Err()
+		return cmp.Or(err, ctx.Err())
 	})
 }
 
@@ -166,8 +177,8 @@ func (d *Device) transfer(array *Array, move func(*engine.Block) error) error {
 
 // Write copies src, in row-major order, into an array or a view of one with that
 // many elements. It casts as [Assign] does. The caller may change src as soon as
-// Write returns. If the context ends a write to a remote device, some of the elements
-// may have been written.
+// Write returns. If the context ends the call, some of the elements may have been
+// written.
 func Write[T any](ctx context.Context, dst Value, src []T) error {
 	e := exprOf(dst)
 	if err := e.Err(); err != nil {

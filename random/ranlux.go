@@ -24,7 +24,8 @@ var luxuryLevels = [...]int{24, 48, 97, 223, 389}
 // [RanluxStreams], so its values depend on that number but not on the device.
 //
 // Its methods queue their work and return, as [nd.Assign] does. They are safe from
-// many goroutines.
+// many goroutines. A call that its context ends on the host engine may have advanced only
+// some of the streams.
 type Ranlux struct {
 	streams *nd.Array // of lux
 	p       int32

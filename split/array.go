@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
@@ -163,8 +164,11 @@ func Gather[T any](ctx context.Context, a *Array) ([]T, error) {
 		return nil, err
 	}
 	width := graph.Count(a.Shape()[1:])
-	data := make([]T, a.layout.rows*width)
-	err := a.layout.Each(ctx, func(ctx context.Context, p Part) error {
+	data, err := engine.MakeSlice[T](a.layout.rows * width)
+	if err != nil {
+		return nil, fmt.Errorf("split.Gather: %w", err)
+	}
+	err = a.layout.Each(ctx, func(ctx context.Context, p Part) error {
 		return nd.Read(ctx, p.Device, data[p.Start*width:p.Stop*width], a.Local(p))
 	})
 	if err != nil {

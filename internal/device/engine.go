@@ -31,6 +31,10 @@ type Engine struct {
 	failure  atomic.Pointer[error]
 	// copying is read-locked while a remote device's transfer touches a caller's slice.
 	copying sync.RWMutex
+	// lingering counts the buffers that were freed, and whose pages the driver still has.
+	lingering *atomic.Int64
+	// building is read-locked by each build that its caller may leave behind.
+	building sync.RWMutex
 
 	turn engine.Turn // guards run, queued and mark
 	run  run
@@ -82,7 +86,7 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(),
+		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(), lingering: new(atomic.Int64),
 		limits: plan.Limits{
 			Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096), InPlace: target.Tier == skeleton.CPU,
 		},
@@ -100,15 +104,19 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 			e.counters.DiskHits.Add(1)
 		}
 	}
-	// The driver needs some of the memory for itself. NVIDIA's states a quarter as the
-	// largest buffer, but grants more.
-	limit, largest := info.GlobalMemSize/32*31, int(info.MaxMemAllocSize)
-	if traits.Family == cl.NVIDIA {
-		largest = int(limit)
-	}
-	e.pool = engine.NewPool(limit, largest, e.allocate)
+	e.pool = e.newPool(info)
 	e.staging.init()
 	return e, nil
+}
+
+// OnBuild has f called in the course of each build, which lets a test hold one up. It must come
+// before the first plan.
+func (e *Engine) OnBuild(f func()) {
+	count := e.compiler.Built
+	e.compiler.Built = func(cached bool) {
+		count(cached)
+		f()
+	}
 }
 
 // Queue is the queue on which all of the engine's work runs.
@@ -125,59 +133,6 @@ func (e *Engine) Pool() *engine.Pool { return e.pool }
 
 // Counters implements [engine.Engine].
 func (e *Engine) Counters() *engine.Counters { return &e.counters }
-
-// Memory is the [engine.Memory] of this engine.
-type Memory struct{ Buffer *cl.Buffer[byte] }
-
-// Free implements [engine.Memory]. The driver keeps the buffer for work that is queued.
-func (m Memory) Free() {
-	if d := m.Buffer.Context().Devices()[0]; d.Traits().Remote {
-		go freeRemote(d, m.Buffer)
-		return
-	}
-	_ = m.Buffer.Close()
-}
-
-// BufferOf returns a block's buffer, or nil for the nil block of an empty array.
-func BufferOf(block *engine.Block) *cl.Buffer[byte] {
-	if block == nil {
-		return nil
-	}
-	return block.Memory.(Memory).Buffer
-}
-
-func (e *Engine) allocate(bytes int) (engine.Memory, error) {
-	if err := e.failed(); err != nil {
-		return nil, err
-	}
-	buffer, err := e.commit(bytes)
-	if errors.Is(err, cl.ErrOutOfMemory) {
-		// Buffers that were freed come back only when the work on them has run.
-		if err := e.Wait(context.Background()); err != nil {
-			return nil, err
-		}
-		buffer, err = e.commit(bytes)
-	}
-	if err != nil {
-		return nil, e.check(err)
-	}
-	return Memory{buffer}, nil
-}
-
-// commit makes a buffer and has the driver find memory for it now, where it would
-// otherwise fail at some later launch. For a remote device that would be a wait for the
-// server, under the pool's lock.
-func (e *Engine) commit(bytes int) (*cl.Buffer[byte], error) {
-	buffer, err := cl.NewBuffer[byte](e.queue.Context(), bytes)
-	if err != nil || e.Traits.UnifiedMemory || e.Traits.Remote {
-		return buffer, err
-	}
-	if err := buffer.Migrate(e.queue, cl.MigrateDiscard); err != nil {
-		_ = buffer.Close()
-		return nil, err
-	}
-	return buffer, nil
-}
 
 // failed returns the failure after which the device cannot be trusted, if there was one.
 func (e *Engine) failed() error {
@@ -282,7 +237,21 @@ func (e *Engine) Close() error {
 		err = e.Wait(context.Background())
 	}
 	e.pool.Close()
-	err = errors.Join(err, e.mark.Close(), e.staging.close(), e.compiler.Close())
+	err = errors.Join(err, e.mark.Close(), e.staging.close())
+	if e.building.TryLock() {
+		return errors.Join(err, e.release())
+	}
+	// A build cannot be interrupted, and nobody wants its result.
+	go func() {
+		e.building.Lock()
+		_ = e.release() // nobody is left to tell
+	}()
+	return err
+}
+
+// release closes what a build uses.
+func (e *Engine) release() error {
+	err := e.compiler.Close()
 	if e.owned {
 		err = errors.Join(err, e.queue.Close(), e.queue.Context().Close())
 	}

@@ -39,7 +39,34 @@ type step struct {
 type queuer func(r *run) error
 
 // Prepare implements [engine.Engine].
-func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
+func (e *Engine) Prepare(ctx context.Context, p *plan.Plan) (engine.Program, error) {
+	var built *program
+	done := make(chan error, 1)
+	e.building.RLock()
+	build := func() {
+		var err error
+		built, err = e.build(ctx, p)
+		e.building.RUnlock()
+		done <- err
+	}
+	if ctx.Done() == nil {
+		build()
+	} else {
+		go build()
+	}
+	select {
+	case err := <-done:
+		if err != nil {
+			return nil, err
+		}
+		return built, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// build builds a plan's kernels. It begins none after the context has ended.
+func (e *Engine) build(ctx context.Context, p *plan.Plan) (*program, error) {
 	if err := e.failed(); err != nil {
 		return nil, err
 	}
@@ -48,14 +75,20 @@ func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
 	}
 	chains := e.chains(p)
 	result := &program{engine: e, plan: rescheduled(p, chains), steps: make([]step, len(p.Steps))}
+	prepare := func(c *chain, s *step) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return e.prepare(p, c, e.compiler, s)
+	}
 	if len(p.Steps) == 1 {
-		return result, e.prepare(p, chainAt(p, chains, 0), e.compiler, &result.steps[0])
+		return result, prepare(chainAt(p, chains, 0), &result.steps[0])
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < len(p.Steps); {
 		c, s := chainAt(p, chains, i), &result.steps[i]
-		group.Go(func() error { return e.prepare(p, c, e.compiler, s) })
+		group.Go(func() error { return prepare(c, s) })
 		i += len(c.steps())
 	}
 	return result, group.Wait()

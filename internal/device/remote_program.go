@@ -18,7 +18,7 @@ type remoteProgram struct {
 }
 
 // Prepare implements [engine.Engine].
-func (r *Remote) Prepare(p *plan.Plan) (engine.Program, error) {
+func (r *Remote) Prepare(_ context.Context, p *plan.Plan) (engine.Program, error) {
 	return &remoteProgram{remote: r, plan: p}, nil
 }
 
@@ -32,7 +32,7 @@ func (p *remoteProgram) Run(ctx context.Context, frame *engine.Frame) error {
 	var result []byte
 	release := pool.Hold(own.Blocks[:p.plan.Arrays]...)
 	err := p.remote.do(ctx, func(ctx context.Context) error {
-		built, err := p.build()
+		built, err := p.build(ctx)
 		if err == nil && early != nil && built.readsEarly() {
 			result, err = built.runAndRead(ctx, &own)
 		} else if err == nil {
@@ -57,16 +57,16 @@ func (p *remoteProgram) Run(ctx context.Context, frame *engine.Frame) error {
 	return nil
 }
 
-func (p *remoteProgram) build() (*program, error) {
+func (p *remoteProgram) build(ctx context.Context) (*program, error) {
 	if built := p.built.Load(); built != nil {
 		return built, nil
 	}
-	built, err := p.remote.Engine.Prepare(p.plan)
+	built, err := p.remote.build(ctx, p.plan)
 	if err != nil {
 		return nil, err
 	}
-	p.built.Store(built.(*program))
-	return built.(*program), nil
+	p.built.Store(built)
+	return built, nil
 }
 
 // EarlyRead saves a round trip for an evaluation that can fail on data, and whose only

@@ -13,19 +13,29 @@ import (
 //go:embed kernels/scatter.cl
 var scatterSource string
 
+// denseScatter is the most elements of the destination for each index at which every element
+// gets a ballot of its own, which is faster than a hash table.
+const denseScatter = 16
+
 func (g *generator) scatterStep() (queuer, error) {
 	dest, table := g.step.Operands[0], g.table()
 	if table.Columns > math.MaxUint32 {
 		return nil, fmt.Errorf("%d indices are more than the %d that can be written at once", table.Columns, math.MaxUint32)
 	}
 	// If every value is the same, it does not matter which is written last.
-	phases, winners := []string{"WRITE_ALL"}, "0"
+	phases, winners, slots := []string{"WRITE_ALL"}, "0", 0
 	if table.Columns > 1 && g.body.Code[g.body.Values[1]].Code != plan.Scalar {
 		phases = []string{"CLEAR", "CLAIM", "WRITE_WINNERS"}
-		winners = g.scratchPointer(4 * graph.Count(dest.Shape))
+		ballots := graph.Count(dest.Shape)
+		if ballots > denseScatter*table.Columns && 2*table.Columns <= math.MaxUint32 {
+			slots = 2 * table.Columns
+			ballots = slots
+		}
+		winners = g.scratchPointer(4 * ballots)
 	}
 	g.loadHooks()
 	statements, address := g.operandAddress("place", dest, "position")
+	g.printf("#define CLOVE_SLOTS %s\n", g.value("slots", graph.Uint32, graph.ValueOf(uint32(slots))))
 	g.printf("#define CLOVE_WINNERS ((volatile global uint*)%s)\n", winners)
 	g.printf("CLOVE_INLINE void clove_write(CLOVE_PARAMS, clove_index position, clove_item item) {\n%s%s    *%s = item.f1;\n}\n\n%s",
 		g.guard(), statements, address, scatterSource)

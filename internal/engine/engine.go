@@ -1,6 +1,6 @@
 // Package engine is the narrow interface between nd and the two engines that run
-// plans, with what they share: the memory pool, the lock on the queue and the
-// counters.
+// plans, with what they share: the memory pool, the limits on the process's memory,
+// the lock on the queue and the counters.
 package engine
 
 import (
@@ -22,8 +22,9 @@ type Engine interface {
 	Pool() *Pool
 	// Counters counts the engine's work.
 	Counters() *Counters
-	// Prepare makes a plan ready to run any number of times, from any goroutine.
-	Prepare(p *plan.Plan) (Program, error)
+	// Prepare makes a plan ready to run any number of times, from any goroutine. If the
+	// context ends first, a build that has begun goes on, and serves a later call.
+	Prepare(ctx context.Context, p *plan.Plan) (Program, error)
 	// Source returns the code that would run one step, or nothing if there is none
 	// to show.
 	Source(p *plan.Plan, step int) (string, error)

@@ -27,6 +27,7 @@ type Block struct {
 	owner   weak.Pointer[Array] // zero unless an Array holds the block
 	young   *Array              // the owner instead, while the block is one of Pool.young
 	slot    int                 // in Pool.lent
+	owned   bool                // counted in Pool.owned
 	foreign bool                // adopted, so never kept for reuse
 	holds   int                 // see [Pool.Hold]
 	due     bool                // put back while it was held
@@ -53,6 +54,9 @@ type Pool struct {
 	// sweepAt is the use at which to look for forgotten arrays next. Doubling it
 	// makes the sweeps' cost constant for each block.
 	sweepAt int64
+	// owned is the part of the use that arrays hold, and alive the least that it has been since
+	// the pool last ran the collector.
+	owned, alive int64
 	// young are the small blocks that arrays took last, as a ring. Most come back within a few
 	// evaluations, and never need the weak pointer that would be a tenth of their cost.
 	young  [4]*Block
@@ -60,8 +64,10 @@ type Pool struct {
 }
 
 const (
-	minBlock      = 256
-	firstSweep    = 1 << 20
+	minBlock   = 256
+	firstSweep = 1 << 20
+	// minGarbage is the least growth that repays running the collector.
+	minGarbage    = 64 << 20
 	maxYoungBlock = 256 << 10
 )
 
@@ -91,8 +97,8 @@ func (p *Pool) Get(bytes int) (*Block, error) {
 	}
 	size := min(sizeClass(bytes), p.maxBlock)
 	block := p.reuse(size)
-	if block == nil && p.usage.InUse >= p.sweepAt {
-		p.sweep()
+	if block == nil {
+		p.reclaim()
 		block = p.reuse(size)
 	}
 	if block == nil {
@@ -103,6 +109,28 @@ func (p *Pool) Get(bytes int) (*Block, error) {
 	}
 	p.lend(block)
 	return block, nil
+}
+
+// reclaim takes forgotten arrays back before the pool grows. Go's collector does not see their
+// memory, so the pool runs it whenever arrays hold twice what is known to be alive.
+func (p *Pool) reclaim() {
+	if p.usage.InUse >= p.sweepAt {
+		p.sweep()
+	}
+	// A collection takes time in proportion to the part of Go's heap that has pointers.
+	if growth := p.owned - p.alive; growth >= max(p.alive, minGarbage) && growth >= runtimeBytes("/gc/scan/heap:bytes") {
+		p.collect(runtime.GC)
+	}
+}
+
+// collect runs the collector through gc, and takes back what that finds unreachable.
+func (p *Pool) collect(gc func()) {
+	for _, block := range p.young {
+		block.age()
+	}
+	gc()
+	p.sweep()
+	p.alive = p.owned
 }
 
 func (p *Pool) lend(block *Block) {
@@ -137,11 +165,11 @@ func (p *Pool) grow(size, exact int) (*Block, error) {
 		block, err = p.fresh(size)
 	}
 	if errors.Is(err, ErrOutOfMemory) {
-		for _, block := range p.young {
-			block.age()
+		gc := runtime.GC
+		if _, limited := errors.AsType[limitError](err); limited {
+			gc = makeRoom
 		}
-		runtime.GC()
-		p.sweep()
+		p.collect(gc)
 		if block = p.reuse(size); block != nil {
 			return block, nil
 		}
@@ -152,8 +180,12 @@ func (p *Pool) grow(size, exact int) (*Block, error) {
 		block, err = p.fresh(exact)
 	}
 	if errors.Is(err, ErrOutOfMemory) {
-		err = fmt.Errorf("%w: need %s, with %s of %s in use; close the arrays that are no longer needed",
-			ErrOutOfMemory, FormatBytes(int64(exact)), FormatBytes(p.usage.InUse), FormatBytes(p.usage.Limit))
+		cause := ""
+		if limit, ok := errors.AsType[limitError](err); ok {
+			cause = " (" + limit.Error() + ")"
+		}
+		err = fmt.Errorf("%w: need %s, with %s of %s in use%s; close the arrays that are no longer needed",
+			ErrOutOfMemory, FormatBytes(int64(exact)), FormatBytes(p.usage.InUse), FormatBytes(p.usage.Limit), cause)
 	}
 	return block, err
 }
@@ -174,6 +206,7 @@ func (p *Pool) fresh(size int) (*Block, error) {
 func (p *Pool) Adopt(memory Memory, bytes int) *Block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.reclaim()
 	block := &Block{Memory: memory, Bytes: bytes, foreign: true}
 	p.lend(block)
 	return block
@@ -210,6 +243,10 @@ func (p *Pool) Hold(blocks ...*Block) (release func()) {
 
 func (p *Pool) put(block *Block) {
 	block.owner, block.young = weak.Pointer[Array]{}, nil
+	if block.owned {
+		block.owned, p.owned = false, p.owned-int64(block.Bytes)
+		p.alive = min(p.alive, p.owned)
+	}
 	if block.due = block.holds > 0; block.due {
 		return
 	}
@@ -230,6 +267,9 @@ func (p *Pool) put(block *Block) {
 func (p *Pool) watch(a *Array, block *Block) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if !block.owned {
+		block.owned, p.owned = true, p.owned+int64(block.Bytes)
+	}
 	switch block.young = a; {
 	case block.Bytes > maxYoungBlock:
 		block.age()

@@ -25,10 +25,9 @@ type Engine struct {
 
 var _ engine.Engine = (*Engine)(nil)
 
-// New returns an engine whose pool may hold as much as the system's memory.
+// New returns an engine whose pool may hold as much memory as the process may have.
 func New() *Engine {
-	h := &heap{limit: memoryLimit()}
-	e := &Engine{pool: engine.NewPool(h.limit, int(min(h.limit, math.MaxInt)), h.allocate), turn: engine.NewTurn()}
+	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), turn: engine.NewTurn()}
 	e.run.pool = e.pool
 	e.transfer.task = e.transfer.copyPiece
 	return e
@@ -65,7 +64,7 @@ func (e *Engine) Close() error {
 }
 
 // Prepare implements [engine.Engine].
-func (e *Engine) Prepare(p *plan.Plan) (engine.Program, error) {
+func (e *Engine) Prepare(_ context.Context, p *plan.Plan) (engine.Program, error) {
 	prepared := &program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
 	for i := range p.Steps {
 		var err error

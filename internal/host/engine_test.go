@@ -67,28 +67,87 @@ func TestContextAbandonsALongComputation(t *testing.T) {
 	}
 }
 
-func TestWriteToAnArrayIsNeverLeftHalfDone(t *testing.T) {
+func TestContextEndsEveryKindOfWrite(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	dev := open(t)
-	const n = 300_000
-	for _, reduced := range []bool{false, true} {
+	const n = 1 << 20
+	into := func(f func(nd.Expr) nd.Expr) func(context.Context, nd.Expr) error {
+		return func(ctx context.Context, x nd.Expr) error {
+			value := f(x)
+			dst, err := nd.Empty(dev, value.DType(), value.Shape()...)
+			check(t, err)
+			defer dst.Close()
+			return nd.Assign(ctx, dst, value)
+		}
+	}
+	for name, write := range map[string]func(context.Context, nd.Expr) error{
+		"map":     into(func(x nd.Expr) nd.Expr { return x }),
+		"sum":     into(func(x nd.Expr) nd.Expr { return nd.Sum(x) }),
+		"rows":    into(func(x nd.Expr) nd.Expr { return nd.Max(x.Reshape(-1, 2), nd.Axis(1)) }),
+		"scan":    into(func(x nd.Expr) nd.Expr { return nd.CumSum(x) }),
+		"sort":    into(func(x nd.Expr) nd.Expr { return nd.Sort(x) }),
+		"product": into(func(x nd.Expr) nd.Expr { return nd.MatMul(x.Reshape(1024, -1), x.Reshape(1024, -1)) }),
+		"put": func(ctx context.Context, x nd.Expr) error {
+			return nd.Put(ctx, from(t, dev, make([]int64, n)), x, 1)
+		},
+	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var calls atomic.Int64
-		e := function("stop", func(x int64) int64 {
-			if calls.Add(1) == n/2 {
+		stop := function("stop", func(x int64) int64 {
+			if calls.Add(1) == 5000 {
 				cancel()
 			}
 			return x
-		}).Call(nd.Arange(nd.Int64, 1, n+1, 1))
-		want := series(n, func(i int) int { return i + 1 })
-		if reduced {
-			e, want = nd.Max(e.Reshape(n/2, 2), nd.Axis(1)), series(n/2, func(i int) int { return 2*i + 2 })
+		})
+		if err := write(ctx, stop.Call(nd.Arange(nd.Int64, 0, n, 1))); !errors.Is(err, context.Canceled) || calls.Load() > n/2 {
+			t.Errorf("%s: %v after %d elements", name, err, calls.Load())
 		}
-		dst := from(t, dev, make([]int, len(want)))
-		if err := nd.Assign(ctx, dst, e); err != nil {
-			clear(want)
-		}
-		expect(t, dev, dst, want)
 		cancel()
+	}
+}
+
+func TestContextEndsCostlyFunctionsWithinAFewCalls(t *testing.T) {
+	dev := open(t)
+	const n = 100_003
+	for _, cancelled := range []bool{false, true} {
+		for _, indexed := range []bool{false, true} {
+			ctx, cancel := context.WithCancel(t.Context())
+			var late atomic.Int64
+			call := func(i int64) int64 {
+				if ctx.Err() != nil {
+					late.Add(1)
+				} else if cancelled && i == 5 {
+					cancel()
+				}
+				return 3 * i
+			}
+			dst, spec := from(t, dev, make([]int64, n)), nd.FuncSpec{Version: 1, Name: "costly", Cost: 1000}
+			var err error
+			if indexed {
+				spec.Params = []nd.Param{nd.ParamOf[int64]("out", "").Slice(true)}
+				spec.Loop = func(b nd.Batch) {
+					for _, i := range b.Numbers() {
+						nd.Arg[int64](b, 0)[i] = call(i)
+					}
+				}
+				err = nd.Define(spec).Run(ctx, n, dst)
+			} else {
+				spec.Params, spec.Results = params[int32]("x", "zero"), params[int64]("y")
+				spec.Loop = func(b nd.Batch) {
+					for i, x := range nd.Arg[int32](b, 0) {
+						nd.Result[int64](b, 0)[i] = call(int64(x + nd.Arg[int32](b, 1)[i]))
+					}
+				}
+				err = nd.Assign(ctx, dst, nd.Define(spec).Call(nd.Arange(nd.Int32, 0, n, 1), nd.AsExpr(int32(0))))
+			}
+			cancel()
+			if !cancelled {
+				check(t, err)
+				expect(t, dev, dst, series(n, func(i int) int { return 3 * i }))
+			} else if !errors.Is(err, context.Canceled) || late.Load() > int64(16*runtime.GOMAXPROCS(0)) {
+				t.Errorf("indexed %v: %v, %d calls after the context ended", indexed, err, late.Load())
+			}
+		}
 	}
 }
 
@@ -130,7 +189,7 @@ func TestWarmRunAllocatesNothing(t *testing.T) {
 		var walk plan.Walk
 		walk.Visit([]plan.Output{{Value: x}, {Value: graph.Reduction(graph.FoldOf(graph.OpAdd, graph.Int64, 0), x, graph.AllAxes(1))}})
 		p := walk.Plan(e.Limits())
-		program, err := e.Prepare(p)
+		program, err := e.Prepare(t.Context(), p)
 		check(t, err)
 		frame, ctx := &engine.Frame{Blocks: make([]*engine.Block, len(p.Bytes)), Scalars: walk.Scalars}, t.Context()
 		run := func(times int) {

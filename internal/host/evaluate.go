@@ -128,8 +128,7 @@ func (w *worker) execute(code []instruction, t tile) error {
 			moveLine(out, size, unsafe.Add(w.at[c.in[0]], c.number), w.body.slots[c.in[0]].size, n, size)
 		case plan.Call:
 			copy(w.at[c.out:c.out+c.results], w.home[c.out:])
-			args, results := w.arguments(c)
-			if err := w.call(c.function, n, args, results); err != nil {
+			if err := w.callInParts(c, n); err != nil {
 				return err
 			}
 		case plan.Block:
@@ -151,6 +150,26 @@ func (w *worker) arguments(c *instruction) (args, results []unsafe.Pointer) {
 	}
 	w.args = append(w.args, w.home[c.out:c.out+c.results]...)
 	return w.args[:len(c.in):len(c.in)], w.args[len(c.in):]
+}
+
+// callInParts runs a function on n elements, and can be interrupted between the parts.
+func (w *worker) callInParts(c *instruction, n int) error {
+	args, results := w.arguments(c)
+	for part := callsAtOnce(c.function); n > part && w.run.ctx.Done() != nil; n -= part {
+		if err := w.call(c.function, part, args, results); err != nil {
+			return err
+		}
+		if err := w.interrupted(); err != nil {
+			return err
+		}
+		for i, s := range c.in {
+			args[i] = unsafe.Add(args[i], part*w.body.slots[s].size)
+		}
+		for i := range results {
+			results[i] = unsafe.Add(results[i], part*w.body.slots[c.out+i].size)
+		}
+	}
+	return w.call(c.function, n, args, results)
 }
 
 func (w *worker) gather(c *instruction, t tile, out unsafe.Pointer, size int) {

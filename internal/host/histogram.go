@@ -114,7 +114,7 @@ func (h *histogramStep) run(r *run) (err error) {
 	defer func() { h.tables = nil }()
 	if h.Span > 0 || h.spans == 1 {
 		h.tables = r.address(h.result)
-		return r.each(h.spans, h.fill)
+		return r.eachWithScratch(h.spans, h.Bins*h.size*graph.Bit(h.Span > 0), h.fill)
 	}
 	if h.tables, err = r.temporary(h.spans * h.pitch); err != nil {
 		return err

@@ -52,8 +52,12 @@ func (x *indexedStep) run(r *run) error {
 func (x *indexedStep) call(w *worker, task int) error {
 	b := x.body
 	end := min((task+1)*x.perTask, b.columns)
-	for column := task * x.perTask; column < end; column += b.block {
-		n := min(b.block, end-column)
+	part := b.block
+	if w.run.ctx.Done() != nil {
+		part = min(part, callsAtOnce(x.fn))
+	}
+	for column := task * x.perTask; column < end; column += part {
+		n := min(part, end-column)
 		if err := w.evaluate(b, tile{rows: 1, column: column, columns: n}); err != nil {
 			return err
 		}

@@ -1,53 +1,33 @@
 package host
 
 import (
-	"runtime/debug"
 	"unsafe"
 
 	"github.com/clove/clove/internal/engine"
 )
 
-const (
-	// unknownMemory is the limit where the system does not tell its size.
-	unknownMemory = 16 << 30
-	// hugeBlock is the least size that surely holds a whole huge page.
-	hugeBlock = 4 << 20
-)
-
-// heap takes the pool's memory from Go's heap, where it also paces the collector
-// that finds forgotten arrays. The pool's lock guards it.
-type heap struct {
-	limit int64
-	// live is what the pool holds, and dead what it has freed and the system may
-	// not have back yet.
-	live, dead int64
-}
-
 type memory struct {
 	start unsafe.Pointer
 	bytes int
-	heap  *heap
+	claim *engine.Claim
 }
 
-func (h *heap) allocate(bytes int) (engine.Memory, error) {
-	if h.dead > h.limit/16 && h.live+h.dead+int64(bytes) > h.limit/2 {
-		debug.FreeOSMemory()
-		h.dead = 0
+func allocate(bytes int) (engine.Memory, error) {
+	claim, err := engine.NewClaim(bytes)
+	if err != nil {
+		return nil, err
 	}
-	h.live += int64(bytes)
-	words := make([]uint64, ceilDiv(bytes, 8))
-	start := unsafe.Pointer(unsafe.SliceData(words))
-	if bytes >= hugeBlock {
-		preferHugePages(bytesAt(start, bytes))
+	start := unsafe.Pointer(unsafe.SliceData(claim.Pages()))
+	if start == nil {
+		start = unsafe.Pointer(unsafe.SliceData(make([]uint64, ceilDiv(bytes, 8))))
 	}
-	return &memory{start: start, bytes: bytes, heap: h}, nil
+	return &memory{start: start, bytes: bytes, claim: claim}, nil
 }
 
 // Free implements [engine.Memory].
 func (m *memory) Free() {
-	m.heap.live -= int64(m.bytes)
-	m.heap.dead += int64(m.bytes)
-	m.start, m.bytes = nil, 0
+	m.claim.Release()
+	*m = memory{}
 }
 
 func bytesOf(block *engine.Block) []byte {

@@ -102,8 +102,7 @@ func (r *radixSorter) sort(row int, spare unsafe.Pointer) error {
 			passes++
 		}
 	}
-	r.finish(passes%2 == 1)
-	return nil
+	return r.finish(passes%2 == 1)
 }
 
 func (r *radixSorter) extent(part int) (first, end int) {
@@ -198,26 +197,43 @@ func (r *radixSorter) movePart(_ *worker, part int) error {
 }
 
 // finish brings the row to the results. After an odd number of passes it is elsewhere.
-func (r *radixSorter) finish(odd bool) {
-	n := r.body.columns
-	if r.carry == graph.CarryColumns && r.valueSize == 4 {
-		// Either loop overwrites only columns that it has read.
-		narrow, wide := unsafe.Slice((*uint32)(r.values[0]), n), unsafe.Slice((*int64)(r.values[graph.Bit(odd)]), n)
+func (r *radixSorter) finish(odd bool) error {
+	for i := range r.parts {
+		if err := r.crew.run.ctx.Err(); err != nil {
+			return err
+		}
 		if odd {
-			for i := range n {
+			r.finishPart(i, odd)
+		} else {
+			r.finishPart(len(r.parts)-1-i, odd)
+		}
+	}
+	return nil
+}
+
+func (r *radixSorter) finishPart(part int, odd bool) {
+	first, end := r.extent(part)
+	if r.carry == graph.CarryColumns && r.valueSize == 4 {
+		// Either loop overwrites only columns that have been read.
+		narrow, wide := unsafe.Slice((*uint32)(r.values[0]), end), unsafe.Slice((*int64)(r.values[graph.Bit(odd)]), end)
+		if odd {
+			for i := first; i < end; i++ {
 				wide[i] = int64(narrow[i])
 			}
 		} else {
-			for i := n - 1; i >= 0; i-- {
+			for i := end - 1; i >= first; i-- {
 				wide[i] = int64(narrow[i])
 			}
 		}
 		return
 	}
+	copyPart := func(sides [2]unsafe.Pointer, size int) {
+		copyBytes(unsafe.Add(sides[1], first*size), unsafe.Add(sides[0], first*size), (end-first)*size)
+	}
 	if odd && r.carry != graph.CarryColumns {
-		copyBytes(r.keys[1], r.keys[0], n*r.body.size(0))
+		copyPart(r.keys, r.body.size(0))
 	}
 	if odd && r.valueSize > 0 {
-		copyBytes(r.values[1], r.values[0], n*r.valueSize)
+		copyPart(r.values, r.valueSize)
 	}
 }

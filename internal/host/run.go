@@ -75,6 +75,7 @@ func (r *run) endStep() {
 	r.temporaries = r.temporaries[:0]
 	for _, w := range r.workers {
 		w.unbind()
+		w.lent = nil
 	}
 }
 
@@ -85,18 +86,11 @@ func (r *run) end() { r.ctx, r.plan, r.frame = nil, nil, nil }
 // the caller's goroutine, so a task should hold about [taskWork] or more. To
 // allocate nothing, pass a func that was made when the step was prepared.
 func (r *run) each(tasks int, do func(w *worker, task int) error) error {
-	count := 1
-	if tasks > 1 {
-		count = min(tasks, runtime.GOMAXPROCS(0))
-	}
-	for len(r.workers) < count {
-		w := &worker{run: r}
-		w.help = func() {
-			defer r.helpers.Done()
-			w.work()
-		}
-		r.workers = append(r.workers, w)
-	}
+	return r.share(r.hire(tasks), tasks, do)
+}
+
+// share runs the tasks on the first count workers.
+func (r *run) share(count, tasks int, do func(w *worker, task int) error) error {
 	r.do, r.tasks = do, tasks
 	r.next.Store(0)
 	r.failed.Store(math.MaxInt64)
@@ -109,6 +103,39 @@ func (r *run) each(tasks int, do func(w *worker, task int) error) error {
 	err := r.err
 	r.do, r.err = nil, nil
 	return err
+}
+
+// hire returns how many workers share a number of tasks, and makes those that are missing.
+func (r *run) hire(tasks int) int {
+	count := 1
+	if tasks > 1 {
+		count = min(tasks, runtime.GOMAXPROCS(0))
+	}
+	for len(r.workers) < count {
+		w := &worker{run: r}
+		w.help = func() {
+			defer r.helpers.Done()
+			w.work()
+		}
+		r.workers = append(r.workers, w)
+	}
+	return count
+}
+
+// ownScratch is the most scratch memory that a worker keeps outside the pool.
+const ownScratch = 1 << 20
+
+// eachWithScratch is [run.each] for tasks whose [worker.scratch] may be large. It then comes from
+// the pool, which can refuse it.
+func (r *run) eachWithScratch(tasks, bytes int, do func(w *worker, task int) error) error {
+	count := r.hire(tasks)
+	for i := 0; i < count && bytes > ownScratch; i++ {
+		var err error
+		if r.workers[i].lent, err = r.temporary(bytes); err != nil {
+			return err
+		}
+	}
+	return r.share(count, tasks, do)
 }
 
 func (r *run) fail(task int, err error) {
@@ -128,6 +155,8 @@ type worker struct {
 	// calling is the user's function that is running, if any.
 	calling *graph.Func
 	own     []uint64
+	// lent takes the place of own until the step ends; see [run.eachWithScratch].
+	lent unsafe.Pointer
 	registers
 }
 
@@ -175,8 +204,22 @@ func (w *worker) interrupted() error {
 }
 
 // scratch returns the worker's own memory for an algorithm's use, with undefined
-// contents, until the next call. The worker keeps it, so it suits small sizes.
-func (w *worker) scratch(bytes int) unsafe.Pointer { return grow(&w.own, bytes) }
+// contents, until the next call. A large size needs [run.eachWithScratch].
+func (w *worker) scratch(bytes int) unsafe.Pointer {
+	if w.lent != nil {
+		return w.lent
+	}
+	return grow(&w.own, bytes)
+}
+
+// callsAtOnce is how many calls of a function to make between two looks at the context. One
+// that may loop can take any time.
+func callsAtOnce(f *graph.Func) int {
+	if f.Cost < loopingCost {
+		return math.MaxInt32
+	}
+	return 16
+}
 
 // call runs a user's function. Only a task may call it, because it may panic.
 func (w *worker) call(f *graph.Func, n int, args, results []unsafe.Pointer) error {

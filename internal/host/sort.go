@@ -51,7 +51,7 @@ func prepareSort(s *plan.Step, sort graph.Sort) (step, error) {
 
 func (s *sortStep) run(r *run) error {
 	if s.task != nil {
-		return r.each(ceilDiv(s.body.rows, s.band), s.task)
+		return r.eachWithScratch(ceilDiv(s.body.rows, s.band), s.spareBytes(), s.task)
 	}
 	spare, err := r.temporary(s.spareBytes())
 	if err != nil {

@@ -98,6 +98,9 @@ func Pointer(address uintptr) unsafe.Pointer {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
+// TableOf returns the table of a *cl.Context. Package cl sets it as it starts.
+var TableOf func(context any) *Table
+
 // C callbacks are never freed and few can exist, so one serves every memory
 // object and finds its Go function here.
 var destructors struct {
