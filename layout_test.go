@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/translate"},
 	{"internal/host", "internal/device", "internal/chunked"},
 	{"internal/engine", "internal/skeleton", "internal/clib"},
-	{"internal/plan"},
+	{"internal/plan", "internal/scaled"},
 	{"internal/graph", "internal/bridge", "internal/cltest"},
 	{"cl"},
 	{"internal/opencl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},

@@ -70,7 +70,7 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 	kind := reflect.TypeFor[T]().Kind()
 	shape := skeleton.ScanSpec{
 		Output: skeleton.General, Segmented: scan.SegmentStart != "", OneRow: true,
-		Exact: kind >= reflect.Bool && kind <= reflect.Uint64,
+		Exact: kind >= reflect.Bool && kind <= reflect.Uint64, Monotone: kind >= reflect.Float32 && kind <= reflect.Complex128,
 	}
 	// last_item costs a pass. A use that is hidden in a header must fail to compile, not read Neutral.
 	totals := "const clove_item item = clove_total, prev_item = clove_before;"

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/scaled"
 )
 
 // reduction is a reduction's operand and options, checked.
@@ -92,6 +93,10 @@ func (r *reduction) fold(op graph.Op, identity float64, x Expr) Expr {
 	if r.count() == 0 {
 		return constant(x.node.Type, identity, r.shape(x.node.Shape))
 	}
+	if op == graph.OpMul && inexact(x.node.Type) && x.Size() > 0 {
+		product := scaled.ProductOf(x.node.Type)
+		return Expr{node: product.Unscale.Of(r.run(product.Fold, Expr{node: product.Scale.Of(x.node)}).node)}
+	}
 	return r.run(graph.FoldOf(op, x.node.Type, identity), x)
 }
 
@@ -123,7 +128,8 @@ func Sum(x Value, options ...SumOption) Expr {
 	return r.total(graph.OpAdd, 0, r.numeric())
 }
 
-// Prod multiplies elements, in the type that [Sum] would use.
+// Prod multiplies elements, in the type that [Sum] would use. A product of floats does not
+// overflow or vanish on the way to a result that is in range.
 func Prod(x Value, options ...SumOption) Expr {
 	r := newReduction(x, options)
 	return r.total(graph.OpMul, 1, r.numeric())

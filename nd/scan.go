@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/scaled"
 )
 
 // ScanOption is an option of every scan: [Axis], [Exclusive] or [Segments]. Without an
@@ -56,7 +57,7 @@ func scanningOf[O CumSumOption](options []O) (s scanning) {
 }
 
 // run scans x, which has the fold's type.
-func (s *scanning) run(fold graph.Fold, x Expr) Expr {
+func (s *scanning) run(scan graph.Scan, x Expr) Expr {
 	line, axis := alongAxis(x, s.axis)
 	if line.node == nil {
 		return line
@@ -75,7 +76,8 @@ func (s *scanning) run(fold graph.Fold, x Expr) Expr {
 	if line.Size() == 0 {
 		return viewed(line.node)
 	}
-	return Expr{node: graph.Scanned(fold, s.exclusive, line.node, starts, axis)}
+	scan.Exclusive = s.exclusive
+	return Expr{node: scan.Of(line.node, starts, axis)}
 }
 
 // fold scans x with an operation, in float32 if x is float16.
@@ -87,7 +89,12 @@ func (s *scanning) fold(op graph.Op, identity float64, x Expr) Expr {
 		return failf("%v has no arithmetic; scan one of its fields", x.node.Type)
 	}
 	wide := widened(x)
-	return s.run(graph.FoldOf(op, wide.node.Type, identity), wide).AsType(x.DType())
+	scan := graph.Scan{Fold: graph.FoldOf(op, wide.node.Type, identity)}
+	if op == graph.OpMul && inexact(wide.node.Type) && x.Size() > 0 {
+		product := scaled.ProductOf(wide.node.Type)
+		scan, wide = graph.Scan{Fold: product.Fold, Finish: product.Unscale}, Expr{node: product.Scale.Of(wide.node)}
+	}
+	return s.run(scan, wide).AsType(x.DType())
 }
 
 // accumulated converts x to the type in which it is summed or multiplied.
@@ -105,18 +112,15 @@ func (s *scanning) accumulated(x Expr) Expr {
 }
 
 // CumSum returns running sums. As in NumPy, integers and bools add up in 64 bits unless
-// a [DType] says otherwise. Floats add up in a tree, in the same order every time.
+// a [DType] says otherwise. Floats add up in a tree, in the same order every time, and
+// their sum never falls at an element that is not negative.
 func CumSum(x Value, options ...CumSumOption) Expr {
 	s := scanningOf(options)
-	// Only -0 leaves -0 as it is, but an exclusive sum shows its identity.
-	zero := math.Copysign(0, -1)
-	if s.exclusive {
-		zero = 0
-	}
-	return s.fold(graph.OpAdd, zero, s.accumulated(exprOf(x)))
+	return s.fold(graph.OpAdd, graph.Scan{Exclusive: s.exclusive}.Zero(), s.accumulated(exprOf(x)))
 }
 
-// CumProd returns running products, in the type that [CumSum] would use.
+// CumProd returns running products, in the type that [CumSum] would use. Each is
+// infinite or zero only if its true value is out of range, whatever came before it.
 func CumProd(x Value, options ...CumSumOption) Expr {
 	s := scanningOf(options)
 	return s.fold(graph.OpMul, 1, s.accumulated(exprOf(x)))
@@ -143,5 +147,5 @@ func Scan(x Value, op Combiner, options ...ScanOption) Expr {
 		return e
 	}
 	s := scanningOf(options)
-	return s.run(op.fold, e)
+	return s.run(graph.Scan{Fold: op.fold}, e)
 }

@@ -126,7 +126,11 @@ func (e *Engine) Queue() *cl.Queue { return e.queue }
 func (e *Engine) Tier() skeleton.Tier { return e.compiler.Target().Tier }
 
 // Limits implements [engine.Engine].
-func (e *Engine) Limits() plan.Limits { return e.limits }
+func (e *Engine) Limits() plan.Limits {
+	limits := e.limits
+	limits.CheapDouble = e.Tier() == skeleton.CPU && e.Traits.Float64
+	return limits
+}
 
 // Pool implements [engine.Engine].
 func (e *Engine) Pool() *engine.Pool { return e.pool }

@@ -13,7 +13,7 @@ func (g *generator) scanStep(scan graph.Scan) (queuer, error) {
 	values, body := g.body.Values, *g.body
 	body.Values, g.body = values[:1], &body
 
-	spec := skeleton.ScanSpec{Segmented: scan.Segmented, Exact: scan.Exact(), Commutes: scan.Fold.Func == nil, OneRow: body.Rows() == 1}
+	spec := skeleton.ScanSpec{Segmented: scan.Segmented, Exact: scan.Exact(), Monotone: scan.Monotone(), OneRow: body.Rows() == 1}
 	if scan.Exclusive {
 		spec.Output = skeleton.Exclusive
 	}
@@ -25,7 +25,16 @@ func (g *generator) scanStep(scan graph.Scan) (queuer, error) {
 	}
 	g.loadHooks()
 	g.foldHooks([]graph.Fold{scan.Fold})
-	g.storeHooks()
+	switch result := g.storeAccess(0); {
+	case scan.Finish != nil:
+		g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s%s    *%s = stored_0;\n}\n\n", placeParams,
+			g.coordinates(), g.call(scan.Finish, 0, "stored", []string{"item.f0"}), g.address(result, ""))
+	case result.t != scan.Fold.Type:
+		g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    *%s = %s;\n}\n\n", placeParams,
+			g.coordinates(), g.address(result, ""), g.library.Cast(scan.Fold.Type, result.t, 1, "item.f0"))
+	default:
+		g.storeHooks()
+	}
 	if g.width > 1 {
 		g.printf("CLOVE_INLINE void clove_set_lane(clove_wide* wide, int lane, clove_item item) { wide->f0.lane[lane] = item.f0; }\n\n")
 	}

@@ -33,7 +33,7 @@ func MarksOf(mask *Node) Marks {
 	if tiles == 1 {
 		return Marks{results[0], results[1]}
 	}
-	return Marks{results[0], Scanned(FoldOf(OpAdd, Int64, 0), false, results[1], nil, 0)}
+	return Marks{results[0], Scan{Fold: FoldOf(OpAdd, Int64, 0)}.Of(results[1], nil, 0)}
 }
 
 // Compact is the algorithm that moves the body's one value, at the marked columns of

@@ -37,6 +37,9 @@ type Func struct {
 	// IndexLoop takes the place of Loop for [Indexed]. Where a parameter is a
 	// slice, args has its first element and lengths its length.
 	IndexLoop func(n int, args []unsafe.Pointer, lengths []int) error
+	// ScanLoop, unless it is nil, writes the running totals of n items that follow the total
+	// at carry, and leaves the last of them there.
+	ScanLoop func(out, in, carry unsafe.Pointer, n int)
 	// Cost is the rough work for one element, in additions.
 	Cost int
 
@@ -54,8 +57,11 @@ type Param struct {
 
 var lastFuncID atomic.Uint64
 
-// ID tells this function from every other in the process.
+// ID tells this function from every other in the process. It is 0 for nil.
 func (f *Func) ID() uint64 {
+	if f == nil {
+		return 0
+	}
 	if f.id.Load() == 0 {
 		f.id.CompareAndSwap(0, lastFuncID.Add(1))
 	}
@@ -90,6 +96,12 @@ func Call(f *Func, in ...*Node) ([]*Node, error) {
 		results[i] = newNode(ResultNode, result.Type, shape, 0, &Detail{Index: i}, call)
 	}
 	return results, nil
+}
+
+// Of returns the one result of an element function of one parameter.
+func (f *Func) Of(x *Node) *Node {
+	results, _ := Call(f, x) // one shape always broadcasts
+	return results[0]
 }
 
 // Blocks fills a shape with the blocks of f, in row-major order from block 0.

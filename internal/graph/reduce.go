@@ -47,11 +47,7 @@ func (f Fold) String() string {
 
 // AppendKey appends the fold to the key of an [Algorithm].
 func (f Fold) AppendKey(key []byte) []byte {
-	id := 0
-	if f.Func != nil {
-		id = int(f.Func.ID())
-	}
-	return AppendText(AppendInts(key, int(f.Type), int(f.Op), id, Bit(f.Arg)), f.Identity)
+	return AppendText(AppendInts(key, int(f.Type), int(f.Op), int(f.Func.ID()), Bit(f.Arg)), f.Identity)
 }
 
 // Reduce is the algorithm that combines the columns of each row, in an order

@@ -1,5 +1,7 @@
 package graph
 
+import "math"
+
 // Scan is the algorithm that gives the running totals of each row, under a fold that
 // need not commute. The body's values are the item and, if the scan is segmented, a
 // bool that is true where a segment starts. Its one result is aligned, and not empty.
@@ -9,6 +11,9 @@ type Scan struct {
 	// with the identity.
 	Exclusive bool
 	Segmented bool
+	// Finish, unless it is nil, turns each total into what is stored. Otherwise a total is cast
+	// to the result's type.
+	Finish *Func
 }
 
 // String implements [Algorithm].
@@ -25,7 +30,7 @@ func (s Scan) String() string {
 
 // AppendKey implements [Algorithm].
 func (s Scan) AppendKey(key []byte) []byte {
-	return s.Fold.AppendKey(AppendInts(AppendText(key, "scan"), Bit(s.Exclusive), Bit(s.Segmented)))
+	return s.Fold.AppendKey(AppendInts(AppendText(key, "scan"), Bit(s.Exclusive), Bit(s.Segmented), int(s.Finish.ID())))
 }
 
 // Exact reports whether every grouping of the items gives the same bits.
@@ -34,14 +39,22 @@ func (s Scan) Exact() bool {
 	return f.Func == nil && !f.Type.IsComplex() && (!f.Type.IsFloat() || f.Op == OpMinimum || f.Op == OpMaximum)
 }
 
-// Scanned returns the running totals of x along an axis. The starts of segments have
+// Monotone reports whether the scan is a sum of floats. Such a sum must not fall at an item
+// that is not negative, and must keep its bits at a zero, since people search in it.
+func (s Scan) Monotone() bool { return s.Fold.Func == nil && s.Fold.Op == OpAdd && !s.Exact() }
+
+// Zero is the identity of a sum. Only -0 leaves -0 as it is, but an exclusive sum shows its identity.
+func (s Scan) Zero() float64 { return math.Copysign(0, float64(Bit(s.Exclusive)-1)) }
+
+// Of returns the running totals of x along an axis. The starts of segments have
 // x's shape, or are nil.
-func Scanned(fold Fold, exclusive bool, x, starts *Node, axis int) *Node {
-	job := Job{
-		Algorithm: Scan{Fold: fold, Exclusive: exclusive, Segmented: starts != nil},
-		Axes:      1 << axis,
-		Results:   []Result{{Type: fold.Type, Shape: x.Shape, Aligned: true}},
+func (s Scan) Of(x, starts *Node, axis int) *Node {
+	s.Segmented = starts != nil
+	fold, result := s.Fold, Result{Type: s.Fold.Type, Shape: x.Shape, Aligned: true}
+	if s.Finish != nil {
+		result.Type = s.Finish.Results[0].Type
 	}
+	job := Job{Algorithm: s, Axes: 1 << axis, Results: []Result{result}}
 	if fold.Func != nil {
 		job.Faults = fold.Func.Faults
 	}

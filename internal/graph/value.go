@@ -32,10 +32,10 @@ func (v *Value) Bytes(t Type) []byte {
 
 // FromFloat is x in the numeric type t. It suits constants such as 0, 1 and
 // NaN. An infinity gives the end of an integer's range, and both parts of a
-// complex number, which is the end of NumPy's order.
+// complex number, which is the end of NumPy's order. So does -0.
 func FromFloat(t Type, x float64) Value {
 	imaginary := 0.0
-	if math.IsInf(x, 0) {
+	if math.IsInf(x, 0) || x == 0 {
 		imaginary = x
 	}
 	switch t {

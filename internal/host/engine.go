@@ -35,7 +35,7 @@ func New() *Engine {
 
 // Limits implements [engine.Engine]. They keep a body's registers in the cache.
 func (e *Engine) Limits() plan.Limits {
-	return plan.Limits{Nodes: 512, ArgumentBytes: 1 << 16, InPlace: true}
+	return plan.Limits{Nodes: 512, ArgumentBytes: 1 << 16, InPlace: true, CheapDouble: true}
 }
 
 // Pool implements [engine.Engine].

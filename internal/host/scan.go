@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/host/loops"
 	"github.com/clove/clove/internal/plan"
 )
 
@@ -23,6 +24,8 @@ type scanStep struct {
 	body *body
 	fold *folder
 	loop scanLoop
+	// result is the type that is stored.
+	result graph.Type
 	// shape is that of a whole tile.
 	shape                     tile
 	band, bands, span, slices int
@@ -38,12 +41,12 @@ func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scanStep{Scan: scan, body: b, loop: scanLoopOf(scan.Fold)}
+	s := &scanStep{Scan: scan, body: b, loop: scanLoopOf(scan.Fold), result: source.Results[0].Type}
 	if s.fold, err = folderOf(scan.Fold); err != nil {
 		return nil, err
 	}
 	result := b.stores[0]
-	if result.rows.step() == s.fold.size && result.rows.length() >= minDownRows {
+	if result.rows.step() == s.result.Size() && result.rows.length() >= minDownRows {
 		rows := min(b.rows, b.block)
 		s.shape = tile{rows: rows, columns: min(b.block/rows, b.columns), down: true}
 	} else {
@@ -54,6 +57,9 @@ func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
 	s.bands, s.span = ceilDiv(b.rows, s.band), b.columns
 	if s.bands < scanBands {
 		s.span = s.shape.columns * max(b.tilesPerTask(s.shape.count()), ceilDiv(256, s.shape.columns))
+	}
+	if scan.Monotone() {
+		return prepareSum(s), nil
 	}
 	s.slices = ceilDiv(b.columns, s.span)
 	s.sumUp = func(w *worker, task int) error { return s.sweep(w, task/(s.slices-1), task%(s.slices-1), false) }
@@ -138,14 +144,38 @@ func (s *scanStep) sweep(w *worker, band, slice int, storing bool) error {
 }
 
 func (s *scanStep) storeTile(w *worker, t tile, spare, carry unsafe.Pointer) error {
-	out := w.inPlace(s.body.stores[0], t, s.fold.size)
-	if out == nil {
-		out = spare
-	}
+	out := s.roomFor(w, t, spare)
 	if err := s.scanTile(w, t, out, carry, s.Exclusive); err != nil {
 		return err
 	}
-	w.store(s.body, 0, t, out, s.fold.size)
+	return s.deliver(w, t, out)
+}
+
+// roomFor returns where a tile's totals are to be computed: in the result, if they need no change.
+func (s *scanStep) roomFor(w *worker, t tile, spare unsafe.Pointer) unsafe.Pointer {
+	if out := w.inPlace(s.body.stores[0], t, s.result.Size()); out != nil && s.result == s.Fold.Type {
+		return out
+	}
+	return spare
+}
+
+// deliver stores a tile's totals in the result's type.
+func (s *scanStep) deliver(w *worker, t tile, totals unsafe.Pointer) error {
+	out, size := totals, s.result.Size()
+	if s.result != s.Fold.Type {
+		if out = w.inPlace(s.body.stores[0], t, size); out == nil {
+			out = grow(&w.blocks, t.count()*size)
+		}
+		if s.Finish == nil {
+			loops.Cast(s.Fold.Type, s.result)(t.count(), out, totals, nil, nil)
+		} else {
+			w.args = append(w.args[:0], totals, out)
+			if err := w.call(s.Finish, t.count(), w.args[:1:1], w.args[1:]); err != nil {
+				return err
+			}
+		}
+	}
+	w.store(s.body, 0, t, out, size)
 	return nil
 }
 
@@ -159,13 +189,7 @@ func (s *scanStep) sumUpTile(w *worker, t tile, spare, carry unsafe.Pointer, pla
 		return s.fold.combine(w, t.rows, items{values: carry}, items{values: carry}, totals)
 	}
 	restarted := bytesAt(s.restarted, s.body.rows*s.slices)[place:]
-	eachStart(s.starts(w, 0, t.count()), func(i int) {
-		if t.down {
-			restarted[i%t.rows*s.slices] = 1
-		} else {
-			restarted[i/t.columns*s.slices] = 1
-		}
-	})
+	eachStart(s.starts(w, 0, t.count()), func(i int) { restarted[t.rowOf(i)*s.slices] = 1 })
 	return s.scanTile(w, t, spare, carry, false)
 }
 
@@ -175,6 +199,14 @@ func (s *scanStep) starts(w *worker, first, n int) []byte {
 		return nil
 	}
 	return bytesAt(unsafe.Add(w.value(1), first), n)
+}
+
+// rowOf is the row, within a tile, of its element number i.
+func (t tile) rowOf(i int) int {
+	if t.down {
+		return i % t.rows
+	}
+	return i / t.columns
 }
 
 func eachStart(starts []byte, do func(i int)) {

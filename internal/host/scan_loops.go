@@ -13,7 +13,7 @@ type scanLoop func(out, in, carry unsafe.Pointer, n int)
 // scanLoopOf returns nil for a fold that has no loop of its own.
 func scanLoopOf(fold graph.Fold) scanLoop {
 	if fold.Func != nil {
-		return nil
+		return fold.Func.ScanLoop
 	}
 	switch fold.Type {
 	case graph.Bool:
@@ -41,28 +41,16 @@ func scanLoopOf(fold graph.Fold) scanLoop {
 		return realScanLoop[float32](fold)
 	case graph.Float64:
 		return realScanLoop[float64](fold)
-	case graph.Complex64:
-		return arithmeticScanLoop[complex64](fold)
-	case graph.Complex128:
-		return arithmeticScanLoop[complex128](fold)
 	}
 	return nil
 }
 
 func realScanLoop[T realNumber](fold graph.Fold) scanLoop {
-	switch {
-	case fold.Op == graph.OpMinimum:
-		return runningMinimum[T]
-	case fold.Op == graph.OpMaximum:
-		return runningMaximum[T]
-	case fold.Op == graph.OpAdd && fold.Type.IsInteger():
-		return runningExactSum[T]
-	}
-	return arithmeticScanLoop[T](fold)
-}
-
-func arithmeticScanLoop[T summand](fold graph.Fold) scanLoop {
 	switch fold.Op {
+	case graph.OpMinimum:
+		return runningMinimum[T]
+	case graph.OpMaximum:
+		return runningMaximum[T]
 	case graph.OpAdd:
 		return runningSum[T]
 	case graph.OpMul:
@@ -71,7 +59,7 @@ func arithmeticScanLoop[T summand](fold graph.Fold) scanLoop {
 	return nil
 }
 
-func runningExactSum[T realNumber](out, in, carry unsafe.Pointer, n int) {
+func runningSum[T realNumber](out, in, carry unsafe.Pointer, n int) {
 	totals, xs, total := unsafe.Slice((*T)(out), n), unsafe.Slice((*T)(in), n), *(*T)(carry)
 	i := 0
 	for ; i+4 <= n; i += 4 {
@@ -89,20 +77,7 @@ func runningExactSum[T realNumber](out, in, carry unsafe.Pointer, n int) {
 	*(*T)(carry) = total
 }
 
-// runningSum keeps the carry out of its chain of additions, where a large one would
-// swallow small items.
-func runningSum[T summand](out, in, carry unsafe.Pointer, n int) {
-	totals, xs, before := unsafe.Slice((*T)(out), n), unsafe.Slice((*T)(in), n), *(*T)(carry)
-	total := xs[0]
-	totals[0] = before + total
-	for i := 1; i < len(xs); i++ {
-		total += xs[i]
-		totals[i] = before + total
-	}
-	*(*T)(carry) = before + total
-}
-
-func runningProduct[T summand](out, in, carry unsafe.Pointer, n int) {
+func runningProduct[T realNumber](out, in, carry unsafe.Pointer, n int) {
 	totals, total := unsafe.Slice((*T)(out), n), *(*T)(carry)
 	for i, x := range unsafe.Slice((*T)(in), n) {
 		total *= x

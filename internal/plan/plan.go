@@ -9,6 +9,8 @@ type Limits struct {
 	// InPlace lets a map overwrite the result of the reduction before it. An engine that
 	// joins the two into one kernel leaves it unset.
 	InPlace bool
+	// CheapDouble says that float64 arithmetic is as fast as float32, as in a CPU's scalar code.
+	CheapDouble bool
 }
 
 // Output is one thing that an evaluation is asked for.

@@ -27,6 +27,9 @@ func (p *planner) schedule() {
 		}
 		failed = failed || failing[k]
 		k.arrange()
+		if p.limits.CheapDouble {
+			k.step.widenSum()
+		}
 		p.plan.Steps = append(p.plan.Steps, k.step)
 	}
 	p.plan.placeBuffers()

@@ -73,8 +73,10 @@ type ScanSpec struct {
 	// Exact promises that no grouping of the items changes a bit of their total, as
 	// with integer sums. NVIDIA's tier then reads the input only once.
 	Exact bool
-	// Commutes promises that the order of the items changes their total only by rounding.
-	Commutes bool
+	// Monotone groups the items so that rounding never turns a total back: a sum of floats
+	// does not fall at an item that is not negative, and keeps its bits at a zero. It takes six
+	// more calls of clove_combine for each item.
+	Monotone bool
 	// OneRow promises that every table has one row.
 	OneRow bool
 	// Down says that memory is contiguous down the rows.
@@ -120,6 +122,10 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	values := defines{
 		"EXCLUSIVE": bit(spec.Output == Exclusive), "GENERAL": bit(general), "LAST": bit(spec.Output == GeneralWithLast),
 		"SEGMENTED": bit(spec.Segmented), "RESTARTS": bit(restarts), "STAGED": bit(spec.Staged),
+		"LEVELS": 1, "LOOK_BACK": 0,
+	}
+	if spec.Monotone {
+		values["LEVELS"] = 6 - bit(target.Tier == CPU)
 	}
 	files := []string{"warp.cl", "scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
 	// No name starts another: Oclgrind would add their local memory together.
@@ -131,24 +137,21 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	case target.Tier == CPU:
 		files = []string{"scan.cl", "scan_cpu.cl"}
 		values["BAND"], values["EXACT"] = s.items, bit(spec.Exact)
-		values["LANES"] = 8 * bit(spec.Commutes && !spec.Exact && !spec.Segmented && !spec.Down && !spec.Heavy)
 	case spec.Down:
-		values["ITEMS"], values["SHUFFLES"] = s.items, 0
+		values["ITEMS"] = s.items
 	default:
-		// Shuffling a large struct a word at a time is slower than local memory.
-		shuffles := target.Tier == NVIDIA && group >= 32 && spec.ItemBytes <= 32
 		files[3] = "scan_gpu.cl"
 		values["ITEMS"], values["BATCH"] = s.items, min(s.tuning.batch, s.items&-s.items)
 		values["WIDE"] = bit(spec.Width > 1 && s.items%spec.Width == 0 && !spec.Staged)
-		values["ONE_ROW"], values["SHUFFLES"] = bit(spec.OneRow), bit(shuffles)
-		if shuffles && spec.Exact && spec.Output != GeneralWithLast {
+		values["ONE_ROW"] = bit(spec.OneRow)
+		// Shuffling a large struct a word at a time is slower than local memory.
+		if target.Tier == NVIDIA && group >= 32 && spec.ItemBytes <= 32 && spec.Exact && spec.Output != GeneralWithLast {
 			s.postWords = max(s.tuning.postWords, divideUp(spec.ItemBytes, 4))
 			files = append(files, "scan_nvidia.cl")
-			values["POST_WORDS"] = s.postWords
+			values["POST_WORDS"], values["LOOK_BACK"] = s.postWords, 1
 			delete(wanted, "clove_scan_totals")
 			wanted["clove_scan_clear"], wanted["clove_scan_once"] = &s.clear, &s.once
 		}
-		values["LOOK_BACK"] = bit(s.postWords > 0)
 	}
 	names := slices.Sorted(maps.Keys(wanted))
 	if s.program, err = build(c, spec.Hooks, group, values, files, names...); err != nil {

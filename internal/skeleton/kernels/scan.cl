@@ -45,6 +45,36 @@ CLOVE_INLINE clove_stretch clove_join_all(CLOVE_PARAMS, global const clove_stret
     return all;
 }
 
+// What comes before an item, as the totals of nested blocks, the outermost first. A result is
+//
+//     level[0] + (level[1] + (… + item))
+//
+// and each level is a chain of the totals of the blocks within it. So a block's last result has
+// the very bits from which the next block starts, and no rounding can make a sum of non-negative
+// floats fall. With one level, all that comes before is joined at once.
+typedef struct { clove_item level[CLOVE_LEVELS]; } clove_carry;
+
+CLOVE_INLINE clove_carry clove_no_carry(CLOVE_PARAMS) {
+    clove_carry carry;
+#pragma unroll
+    for (int k = 0; k < CLOVE_LEVELS; k++) carry.level[k] = CLOVE_IDENTITY;
+    return carry;
+}
+
+// Adds a level within those that a carry has.
+CLOVE_INLINE clove_carry clove_nest(CLOVE_PARAMS, clove_carry carry, int level, clove_stretch inner) {
+    if (CLOVE_RESTARTED(inner)) carry = clove_no_carry(CLOVE_ARGS);
+    if (CLOVE_LEVELS > 1) carry.level[level % CLOVE_LEVELS] = inner.total;
+    else carry.level[0] = CLOVE_COMBINE(carry.level[0], inner.total);
+    return carry;
+}
+
+CLOVE_INLINE clove_item clove_after(CLOVE_PARAMS, clove_carry carry, clove_item item) {
+#pragma unroll
+    for (int k = CLOVE_LEVELS - 1; k >= 0; k--) item = CLOVE_COMBINE(carry.level[k], item);
+    return item;
+}
+
 #if CLOVE_SEGMENTED
 #define CLOVE_STARTS(row, column) clove_starts(CLOVE_ARGS, row, column)
 #else

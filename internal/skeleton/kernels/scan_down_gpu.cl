@@ -15,11 +15,14 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, local clove_stretch* shared, global 
     const clove_index row = (clove_index)((uint)get_group_id(0) % strips) * teams + team;
     const clove_index left = slice * span, right = min(left + span, columns), end = row < rows ? right : 0;
 
-    clove_stretch carry = CLOVE_NOTHING, all;
+    clove_carry outer = clove_no_carry(CLOVE_ARGS);
     if (storing) {
-        const clove_stretch share = clove_share(CLOVE_ARGS, totals + row * slices, row < rows ? slice : 0, member, members);
-        clove_team_scan(CLOVE_ARGS, shared, share, member, members, teams, &carry);
+        const bool sliced = row < rows && slices > 1;
+        clove_item unused;
+        outer = clove_outer_carry(CLOVE_ARGS, shared, totals + row * slices, sliced ? slices : 0, sliced ? slice : 0,
+                                  member, members, teams, &unused);
     }
+    clove_stretch tiles = CLOVE_NOTHING;
     for (clove_index first = left; first < right; first += members * CLOVE_ITEMS) {
         const clove_index column = first + member * CLOVE_ITEMS;
         const uint length = min(end - min(end, column), (clove_index)CLOVE_ITEMS);
@@ -44,20 +47,20 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, local clove_stretch* shared, global 
         for (uint k = 1; k < CLOVE_ITEMS; k++)
             if (!(starts >> k & 1)) run[k] = CLOVE_COMBINE(run[k - 1], run[k]);
 
-        const clove_stretch earlier = clove_team_scan(
-            CLOVE_ARGS, shared, clove_stretch_of(run[CLOVE_ITEMS - 1], starts != 0), member, members, teams, &all);
-        const clove_item before = CLOVE_JOIN(carry, earlier).total;
-        carry = CLOVE_JOIN(carry, all);
-        clove_item previous = before;
+        const clove_prefix runs =
+            clove_team_scan(CLOVE_ARGS, shared, clove_stretch_of(run[CLOVE_ITEMS - 1], starts != 0), member, member, members, teams);
+        const clove_carry before = clove_run_carry(CLOVE_ARGS, outer, tiles, runs);
+        tiles = CLOVE_JOIN(tiles, runs.all);
+        clove_item previous = clove_after(CLOVE_ARGS, before, CLOVE_IDENTITY);
 #pragma unroll
         for (uint k = 0; k < CLOVE_ITEMS; k++) {
-            if (starts << (31 - k) == 0) run[k] = CLOVE_COMBINE(before, run[k]);
+            if (starts << (31 - k) == 0) run[k] = clove_after(CLOVE_ARGS, before, run[k]);
             if (starts >> k & 1) previous = CLOVE_IDENTITY;
             if (storing && k < length) CLOVE_OUTPUT(row, column + k, run[k], previous, CLOVE_IDENTITY);
             previous = run[k];
         }
     }
-    if (!storing && member == 0 && row < rows) totals[row * slices + slice] = carry;
+    if (!storing && member == 0 && row < rows) totals[row * slices + slice] = tiles;
 }
 
 #define CLOVE_PASS(name, storing)                                                                          \

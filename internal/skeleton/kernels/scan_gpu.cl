@@ -119,15 +119,15 @@ CLOVE_INLINE clove_stretch clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, 
     return clove_stretch_of(total, starts != 0);
 }
 
-// Completes the scan of the caller's run, given the total of all that is before it.
-CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, clove_item before) {
+// Completes the scan of the caller's run, given all that is before it.
+CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, clove_carry before) {
     if (!CLOVE_HAS_RUN(length)) return;
     local clove_item* run = tile->items + get_local_id(0) * (CLOVE_ITEMS + 1);
-    clove_item previous = before;
+    clove_item previous = clove_after(CLOVE_ARGS, before, CLOVE_IDENTITY);
 #pragma unroll
     for (uint k = 0; k < CLOVE_ITEMS; k++) {
         clove_item item = run[k];
-        if (starts << (31 - k) == 0) item = CLOVE_COMBINE(before, item);
+        if (starts << (31 - k) == 0) item = clove_after(CLOVE_ARGS, before, item);
         if (starts >> k & 1) previous = CLOVE_IDENTITY;
         if (CLOVE_EXCLUSIVE) run[k] = previous;
         else run[k] = item;
@@ -136,7 +136,7 @@ CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint st
 }
 
 CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first,
-                                   uint length, clove_item carry, clove_item last) {
+                                   uint length, clove_carry before, clove_item last) {
     const uint me = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
 #if CLOVE_WIDE && !CLOVE_GENERAL
@@ -155,8 +155,9 @@ CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const 
 #endif
     for (uint i = me; i < length; i += CLOVE_GROUP) {
 #if CLOVE_GENERAL
-        clove_item previous = carry;
+        clove_item previous;
         if (i > 0) previous = tile->items[CLOVE_SLOT(i - 1)];
+        else previous = clove_after(CLOVE_ARGS, before, CLOVE_IDENTITY);
 #if CLOVE_SEGMENTED
         if (tile->starts[CLOVE_SLOT(i)]) previous = CLOVE_IDENTITY;
 #endif
@@ -171,40 +172,38 @@ CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const 
 CLOVE_KERNEL clove_scan_totals(CLOVE_PARAMS, ulong count, ulong span, global clove_stretch* totals, CLOVE_LINE_PARAMS) {
     local clove_tile tile;
     const clove_index end = min((get_group_id(0) + 1) * span, count);
-    clove_stretch carry = CLOVE_NOTHING, all;
+    clove_stretch tiles = CLOVE_NOTHING;
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
         clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
         const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-        clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, false), &all);
-        carry = CLOVE_JOIN(carry, all);
+        const clove_stretch run = clove_scan_run(CLOVE_ARGS, &tile, starts, length, false);
+        tiles = CLOVE_JOIN(tiles, clove_group_scan(CLOVE_ARGS, tile.stretches, run).all);
     }
-    if (get_local_id(0) == 0) totals[get_group_id(0)] = carry;
+    if (get_local_id(0) == 0) totals[get_group_id(0)] = tiles;
 }
 #endif
 
 // There are no totals if spans are whole rows.
 CLOVE_KERNEL clove_scan_store(CLOVE_PARAMS, ulong count, ulong span, global const clove_stretch* totals, CLOVE_LINE_PARAMS) {
     local clove_tile tile;
-    const uint me = get_local_id(0);
     const clove_index end = min((get_group_id(0) + 1) * span, count);
-    clove_stretch carry = CLOVE_NOTHING, last = CLOVE_NOTHING, all;
+    clove_carry spans = clove_no_carry(CLOVE_ARGS);
+    clove_item last = CLOVE_IDENTITY;
 #if !CLOVE_LOOK_BACK
-    clove_group_scan(CLOVE_ARGS, tile.stretches,
-                     clove_share(CLOVE_ARGS, totals, totals ? get_group_id(0) : 0, me, CLOVE_GROUP), &carry);
+    spans = clove_outer_carry(CLOVE_ARGS, tile.stretches, totals, totals ? get_num_groups(0) : 0, totals ? get_group_id(0) : 0,
+                              get_local_id(0), CLOVE_GROUP, 1, &last);
 #endif
-#if CLOVE_LAST
-    clove_group_scan(CLOVE_ARGS, tile.stretches, clove_share(CLOVE_ARGS, totals, get_num_groups(0), me, CLOVE_GROUP), &last);
-#endif
+    clove_stretch tiles = CLOVE_NOTHING;
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
         clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
         const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-        const clove_stretch before =
-            clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true), &all);
-        clove_finish_run(CLOVE_ARGS, &tile, starts, length, CLOVE_JOIN(carry, before).total);
-        clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, carry.total, last.total);
-        carry = CLOVE_JOIN(carry, all);
+        const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
+        const clove_carry before = clove_run_carry(CLOVE_ARGS, spans, tiles, runs);
+        clove_finish_run(CLOVE_ARGS, &tile, starts, length, before);
+        clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, before, CLOVE_LAST ? last : CLOVE_IDENTITY);
+        tiles = CLOVE_JOIN(tiles, runs.all);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }

@@ -81,9 +81,8 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
 
     clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
     const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-    clove_stretch all;
-    const clove_stretch before =
-        clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true), &all);
+    const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
+    const clove_stretch all = runs.all;
     if (me < CLOVE_WARP) {
         // Nothing before the start of a segment matters to later tiles.
         if (me == 0) clove_write_post(CLOVE_POST(number), CLOVE_RESTARTED(all) ? CLOVE_COMPLETE : CLOVE_PARTIAL, all.total);
@@ -94,6 +93,7 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    clove_finish_run(CLOVE_ARGS, &tile, starts, length, CLOVE_JOIN(clove_stretch_of(carry, false), before).total);
-    clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, carry, CLOVE_IDENTITY);
+    const clove_carry before = clove_run_carry(CLOVE_ARGS, clove_no_carry(CLOVE_ARGS), clove_stretch_of(carry, false), runs);
+    clove_finish_run(CLOVE_ARGS, &tile, starts, length, before);
+    clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, before, CLOVE_IDENTITY);
 }

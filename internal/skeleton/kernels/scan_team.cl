@@ -1,33 +1,60 @@
 // Scans over the work-items of a GPU's group. All of them must call these together.
 
-// Returns the join of the stretches of a team's earlier members, who are `apart`
-// work-items apart, and sets *all to that of the whole team.
-CLOVE_INLINE clove_stretch clove_team_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine,
-                                           uint member, uint members, uint apart, clove_stretch* all) {
-    const uint me = get_local_id(0);
-    shared[me] = mine;
+// A team is cut into blocks of about the square root of its size. Before a member come the
+// earlier blocks, which are outer, and the earlier members of its own block, which are inner.
+typedef struct { clove_stretch outer, inner, all; } clove_prefix;
+
+CLOVE_INLINE clove_stretch clove_chain(CLOVE_PARAMS, local const clove_stretch* team, uint first, uint end, uint apart) {
+    clove_stretch chain = CLOVE_NOTHING;
+    for (uint k = first; k < end; k++) chain = CLOVE_JOIN(chain, team[k * apart]);
+    return chain;
+}
+
+// Returns what comes before the member `wanted` of a team, whose members are `apart` work-items apart.
+CLOVE_INLINE clove_prefix clove_team_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine,
+                                          uint member, uint wanted, uint members, uint apart) {
+    local clove_stretch* team = shared + (get_local_id(0) - member * apart);
+    const uint last = (1u << (32 - clz(members)) / 2) - 1;
+    team[member * apart] = mine;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint distance = 1; distance < members; distance *= 2) {
-        if (member >= distance) mine = CLOVE_JOIN(shared[me - distance * apart], mine);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        shared[me] = mine;
-        barrier(CLK_LOCAL_MEM_FENCE);
+    clove_prefix prefix;
+    prefix.inner = clove_chain(CLOVE_ARGS, team, wanted & ~last, wanted, apart);
+    const bool ends_block = (member & last) == last;
+    if (ends_block)
+        mine = CLOVE_JOIN(wanted == member ? prefix.inner : clove_chain(CLOVE_ARGS, team, member - last, member, apart), mine);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (ends_block) team[member * apart] = mine;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    prefix.outer = prefix.all = CLOVE_NOTHING;
+    for (uint k = last; k < members; k += last + 1) {
+        if (k == (wanted | last)) prefix.outer = prefix.all;
+        prefix.all = CLOVE_JOIN(prefix.all, team[k * apart]);
     }
-    clove_stretch before = CLOVE_NOTHING;
-    if (member > 0) before = shared[me - apart];
-    *all = shared[me + (members - 1 - member) * apart];
     barrier(CLK_LOCAL_MEM_FENCE);
-    return before;
+    return prefix;
 }
 
-// A member's share of the first `count` totals, joined.
-CLOVE_INLINE clove_stretch clove_share(CLOVE_PARAMS, global const clove_stretch* totals, uint count,
-                                       uint member, uint members) {
-    const uint each = (count + members - 1) / members;
-    return clove_join_all(CLOVE_ARGS, totals, member * each, min((member + 1) * each, count));
+// Returns the first three levels of the carry of number `wanted` among `count` totals, and sets
+// *all to the join of them all. Each member joins a share of them.
+CLOVE_INLINE clove_carry clove_outer_carry(CLOVE_PARAMS, local clove_stretch* shared, global const clove_stretch* totals,
+                                           uint count, uint wanted, uint member, uint members, uint apart, clove_item* all) {
+    const uint each = max((count + members - 1) / members, 1u), owner = wanted / each;
+    const clove_stretch share = clove_join_all(CLOVE_ARGS, totals, member * each, min((member + 1) * each, count));
+    const clove_prefix prefix = clove_team_scan(CLOVE_ARGS, shared, share, member, owner, members, apart);
+    *all = prefix.all.total;
+    clove_carry carry = clove_nest(CLOVE_ARGS, clove_no_carry(CLOVE_ARGS), 0, prefix.outer);
+    carry = clove_nest(CLOVE_ARGS, carry, 1, prefix.inner);
+    return clove_nest(CLOVE_ARGS, carry, 2, clove_join_all(CLOVE_ARGS, totals, owner * each, wanted));
 }
 
-#if CLOVE_SHUFFLES
+// Adds the other three levels: the team's earlier tiles, and the earlier runs in this one.
+CLOVE_INLINE clove_carry clove_run_carry(CLOVE_PARAMS, clove_carry carry, clove_stretch tiles, clove_prefix runs) {
+    carry = clove_nest(CLOVE_ARGS, carry, 3, tiles);
+    carry = clove_nest(CLOVE_ARGS, carry, 4, runs.outer);
+    return clove_nest(CLOVE_ARGS, carry, 5, runs.inner);
+}
+
+#if CLOVE_LOOK_BACK
 
 #define CLOVE_WORDS(type) ((int)(sizeof(type) + 3) / 4)
 #define CLOVE_GROUP_SHARED (CLOVE_GROUP / CLOVE_WARP)
@@ -39,9 +66,8 @@ CLOVE_INLINE clove_stretch clove_stretch_from_below(clove_stretch stretch, uint 
     return clove_stretch_of(total.item, CLOVE_RESTARTS && clove_shuffle_up(CLOVE_RESTARTED(stretch), distance));
 }
 
-// clove_team_scan for a team that is the whole group.
-CLOVE_INLINE clove_stretch clove_group_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine,
-                                            clove_stretch* all) {
+// clove_team_scan for a team that is the whole group, and an exact operator.
+CLOVE_INLINE clove_prefix clove_group_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine) {
     const uint lane = get_local_id(0) % CLOVE_WARP, warp = get_local_id(0) / CLOVE_WARP;
 #pragma unroll
     for (uint distance = 1; distance < CLOVE_WARP; distance *= 2) {
@@ -49,27 +75,27 @@ CLOVE_INLINE clove_stretch clove_group_scan(CLOVE_PARAMS, local clove_stretch* s
         if (lane >= distance) mine = CLOVE_JOIN(below, mine);
     }
     if (lane == CLOVE_WARP - 1) shared[warp] = mine;
-    clove_stretch before = clove_stretch_from_below(mine, 1);
-    if (lane == 0) before = CLOVE_NOTHING;
+    clove_prefix prefix;
+    prefix.inner = clove_stretch_from_below(mine, 1);
+    if (lane == 0) prefix.inner = CLOVE_NOTHING;
     barrier(CLK_LOCAL_MEM_FENCE);
-    clove_stretch warps = shared[0];
+    prefix.outer = CLOVE_NOTHING;
+    prefix.all = shared[0];
 #pragma unroll
     for (uint w = 1; w < CLOVE_GROUP_SHARED; w++) {
-        if (w == warp) before = CLOVE_JOIN(warps, before);
-        warps = CLOVE_JOIN(warps, shared[w]);
+        if (w == warp) prefix.outer = prefix.all;
+        prefix.all = CLOVE_JOIN(prefix.all, shared[w]);
     }
-    *all = warps;
     barrier(CLK_LOCAL_MEM_FENCE);
-    return before;
+    return prefix;
 }
 
 #else
 
 #define CLOVE_GROUP_SHARED CLOVE_GROUP
 
-CLOVE_INLINE clove_stretch clove_group_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine,
-                                            clove_stretch* all) {
-    return clove_team_scan(CLOVE_ARGS, shared, mine, get_local_id(0), CLOVE_GROUP, 1, all);
+CLOVE_INLINE clove_prefix clove_group_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine) {
+    return clove_team_scan(CLOVE_ARGS, shared, mine, get_local_id(0), get_local_id(0), CLOVE_GROUP, 1);
 }
 
 #endif
