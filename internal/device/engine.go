@@ -31,8 +31,6 @@ type Engine struct {
 	failure  atomic.Pointer[error]
 	// copying is read-locked while a remote device's transfer touches a caller's slice.
 	copying sync.RWMutex
-	// lingering counts the buffers that were freed, and whose pages the driver still has.
-	lingering *atomic.Int64
 	// building is read-locked by each build that its caller may leave behind.
 	building sync.RWMutex
 
@@ -86,7 +84,7 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(), lingering: new(atomic.Int64),
+		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(),
 		limits: plan.Limits{
 			Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096), InPlace: target.Tier == skeleton.CPU,
 		},

@@ -3,7 +3,6 @@ package device
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
@@ -91,10 +90,11 @@ func (e *Engine) allocateInProcess(bytes int) (engine.Memory, error) {
 		return nil, err
 	}
 	claim, err := engine.NewClaim(bytes)
-	if err != nil && e.lingering.Load() > 0 {
-		if err := e.awaitLingering(); err != nil {
+	if err != nil && engine.AnyRetired() {
+		if err := e.Wait(context.Background()); err != nil {
 			return nil, err
 		}
+		engine.AwaitRetired()
 		claim, err = engine.NewClaim(bytes)
 	}
 	if err != nil {
@@ -111,28 +111,12 @@ func (e *Engine) allocateInProcess(bytes int) (engine.Memory, error) {
 	}
 	buffer, err := cl.BufferOver(c, claim.Pages())
 	if err == nil {
-		lingering := e.lingering // the driver's callback must not keep a forgotten engine reachable
-		status := opencl.TableOf(c).OnDestroy(buffer.Handle(), func() {
-			claim.Release()
-			lingering.Add(-1)
-		})
+		status := opencl.TableOf(c).OnDestroy(buffer.Handle(), claim.Release)
 		if status == 0 {
-			return Memory{Buffer: buffer, freed: func() { lingering.Add(1) }}, nil
+			return Memory{Buffer: buffer, freed: claim.Retire}, nil
 		}
 		err = errors.Join(cl.Status(status), buffer.Close())
 	}
 	claim.Release()
 	return nil, e.check(err)
-}
-
-// awaitLingering waits for the driver to let go of the buffers that were freed. It does so shortly
-// after their work has run, unless something outside the engine holds them.
-func (e *Engine) awaitLingering() error {
-	if err := e.Wait(context.Background()); err != nil {
-		return err
-	}
-	for pause := 50 * time.Microsecond; e.lingering.Load() > 0 && pause < 200*time.Millisecond; pause *= 2 {
-		time.Sleep(pause)
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 	"weak"
 )
@@ -48,6 +49,8 @@ func (limitError) Unwrap() error { return ErrOutOfMemory }
 // system counts the claims of all engines.
 var system struct {
 	mapped, small atomic.Int64
+	// retired counts the claims that only a driver still holds.
+	retired atomic.Int64
 
 	mu sync.Mutex // guards the rest
 	// smallPeak is the most that small ever was. A heap has room for that much again.
@@ -101,6 +104,7 @@ func checkRoom(bytes int64) error {
 type Claim struct {
 	share
 	cleanup runtime.Cleanup
+	retired atomic.Bool
 }
 
 type share struct {
@@ -139,11 +143,33 @@ func NewClaim(bytes int) (*Claim, error) {
 // memory from a heap.
 func (c *Claim) Pages() []byte { return c.pages }
 
+// Retire says that a driver will release the claim once its work on the pages has run.
+func (c *Claim) Retire() {
+	system.retired.Add(1)
+	if c.retired.Swap(true) {
+		system.retired.Add(-1) // it is released already
+	}
+}
+
+// AnyRetired reports whether a driver has yet to release a claim that was retired.
+func AnyRetired() bool { return system.retired.Load() > 0 }
+
+// AwaitRetired gives drivers a moment to release the retired claims. PoCL 7 does so in a thread
+// of its own, even if it has no work.
+func AwaitRetired() {
+	for pause := 50 * time.Microsecond; AnyRetired() && pause < 200*time.Millisecond; pause *= 2 {
+		time.Sleep(pause)
+	}
+}
+
 // Release ends a claim. It is called once, on any thread.
 func (c *Claim) Release() {
 	c.cleanup.Stop()
 	c.release()
 	c.share = share{}
+	if c.retired.Swap(true) {
+		system.retired.Add(-1)
+	}
 }
 
 func (s share) release() {
@@ -180,6 +206,7 @@ func makeRoom() {
 			p.mu.Unlock()
 		}
 	}
+	AwaitRetired()
 }
 
 // MakeSlice is make([]T, n), but fails with [ErrOutOfMemory] where that could end the process.
