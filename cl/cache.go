@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/clove/clove/internal/atomicfile"
 )
 
 // cacheLimit is the size past which the least recently used entries go.
@@ -116,16 +117,8 @@ func (c *diskCache) store(key string, value any) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(c.dir, key+"-*")
-	if err != nil {
+	if err := atomicfile.WriteDisposable(filepath.Join(c.dir, key), append(checksum(key, payload.Bytes()), payload.Bytes()...)); err != nil {
 		return err
-	}
-	_, err = f.Write(append(checksum(key, payload.Bytes()), payload.Bytes()...))
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), filepath.Join(c.dir, key))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
 	}
 	if n := int64(payload.Len()); storedSinceTrim.Add(n) == n || storedSinceTrim.Load() > c.limit/16 {
 		storedSinceTrim.Store(1)

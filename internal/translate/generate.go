@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/clove/clove/internal/atomicfile"
 )
 
 // OutputName is the file that is generated in each package.
@@ -83,5 +86,8 @@ func (o *Output) Write() error {
 	case len(o.Text) == 0:
 		return os.Remove(o.Path)
 	}
-	return os.WriteFile(o.Path, o.Text, 0o666)
+	return atomicfile.Write(o.Path, func(w io.Writer) error {
+		_, err := w.Write(o.Text)
+		return err
+	})
 }
