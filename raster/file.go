@@ -8,7 +8,6 @@ import (
 	"image"
 	"image/color"
 	_ "image/jpeg" // for image.Decode
-	"image/png"
 	"io"
 	"os"
 
@@ -52,8 +51,7 @@ func decode(data []byte) (image.Image, layout, error) {
 	switch {
 	case format == "png":
 		// Package png gives every colour type but plain grey an alpha channel.
-		const depthAt, colourTypeAt = 24, 25 // in the header, which comes first
-		if channels, ok := pngChannels[data[colourTypeAt]]; ok && string(data[12:16]) == "IHDR" {
+		if channels, ok := pngChannels[data[colourTypeAt]]; ok && string(data[headerAt:][:4]) == "IHDR" {
 			l.channels, l.oneBit = channels, data[depthAt] == 1
 		}
 	case format == "jpeg" && img.ColorModel() == color.RGBAModel:
@@ -62,30 +60,19 @@ func decode(data []byte) (image.Image, layout, error) {
 	return img, l, nil
 }
 
-var pngChannels = map[byte][]int{0: grey, 2: rgb, 4: greyAlpha, 6: rgba}
-
-// Save computes a value and writes it to a PNG file, by the rules of [ToImage]. Grey with
-// alpha is written as RGB with alpha. If it fails, a file that was there is untouched,
-// and no partial one is left.
+// Save computes a value and writes it to a PNG file, by the rules of [ToImage]. The file has
+// the value's channels. If it fails, a file that was there is untouched, and no partial one
+// is left.
 func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value) error {
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	img, err := ToImage(ctx, dev, v)
+	p, err := download(ctx, dev, v)
 	if err != nil {
 		return err
 	}
-	if shape := v.Shape(); len(shape) == 3 && shape[2]%2 == 0 && img.(interface{ Opaque() bool }).Opaque() {
-		img = keptAlpha{img}
-	}
-	err = atomicfile.Write(path, func(w io.Writer) error { return errors.Join(png.Encode(w, img), ctx.Err()) })
-	if err != nil {
+	if err := atomicfile.Write(path, func(w io.Writer) error { return p.encode(ctx, w) }); err != nil {
 		return fmt.Errorf("raster: %w", err)
 	}
 	return nil
 }
-
-// keptAlpha stops package png from dropping the alpha channel of an opaque image.
-type keptAlpha struct{ image.Image }
-
-func (keptAlpha) Opaque() bool { return false }

@@ -140,44 +140,59 @@ func samples[T bool | uint8 | uint16](img image.Image, channels []int, convert f
 // for uint16 as their 16-bit forms. Bools become black and white. Other types are
 // refused, since their range could be anything.
 func ToImage(ctx context.Context, dev *nd.Device, v nd.Value) (image.Image, error) {
+	p, err := download(ctx, dev, v)
+	if err != nil {
+		return nil, err
+	}
+	return p.image(), nil
+}
+
+// pixels are an array's samples. Each takes size bytes, in big-endian order as in package image.
+type pixels struct {
+	bounds         image.Rectangle
+	data           []byte
+	channels, size int
+}
+
+func download(ctx context.Context, dev *nd.Device, v nd.Value) (pixels, error) {
 	if v == nil {
 		v = nd.Expr{}
 	}
 	if err := v.Err(); err != nil {
-		return nil, err
+		return pixels{}, err
 	}
 	e, shape := v.Expr(), v.Shape()
 	if len(shape) == 2 {
 		e = e.ExpandDims(2)
 	}
 	if len(shape) != 2 && (len(shape) != 3 || shape[2] < 1 || shape[2] > 4) {
-		return nil, fmt.Errorf("raster: an image has the shape (height, width), or that and up to 4 channels, not %s", graph.FormatShape(shape))
+		return pixels{}, fmt.Errorf("raster: an image has the shape (height, width), or that and up to 4 channels, not %s", graph.FormatShape(shape))
 	}
 	if err := checkSize(shape[1], shape[0]); err != nil {
-		return nil, fmt.Errorf("raster: %w", err)
+		return pixels{}, fmt.Errorf("raster: %w", err)
 	}
 	switch e.DType() {
 	case nd.Bool:
 		e = nd.Mul(e, uint8(255))
 	case nd.Uint8, nd.Uint16:
 	default:
-		return nil, fmt.Errorf("raster: an image holds uint8, uint16 or bool, not %v; scale and convert it, as in clip(x, 0, 255).astype(uint8)", e.DType())
+		return pixels{}, fmt.Errorf("raster: an image holds uint8, uint16 or bool, not %v; scale and convert it, as in clip(x, 0, 255).astype(uint8)", e.DType())
 	}
-	channels := e.Shape()[2]
-	data := make([]byte, e.Size()*e.DType().Size())
+	size := e.DType().Size()
+	data := make([]byte, e.Size()*size)
 	if err := nd.ReadBytes(ctx, dev, data, e); err != nil {
-		return nil, err
+		return pixels{}, err
 	}
-	return assemble(image.Rect(0, 0, shape[1], shape[0]), data, channels, e.DType().Size()), nil
-}
-
-// assemble makes an image of samples that take size bytes each.
-func assemble(bounds image.Rectangle, data []byte, channels, size int) image.Image {
-	if size == 2 { // package image is big-endian
+	if size == 2 {
 		for sample := range slices.Chunk(data, 2) {
 			sample[0], sample[1] = sample[1], sample[0]
 		}
 	}
+	return pixels{image.Rect(0, 0, shape[1], shape[0]), data, e.Shape()[2], size}, nil
+}
+
+func (p pixels) image() image.Image {
+	bounds, data, channels, size := p.bounds, p.data, p.channels, p.size
 	if channels == 2 || channels == 3 {
 		sources := map[int][]int{2: {0, 0, 0, 1}, 3: {0, 1, 2}}[channels]
 		wide := slices.Repeat([]byte{0xff}, len(data)/channels*4)

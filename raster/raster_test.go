@@ -72,14 +72,16 @@ func TestSavedImagesLoadAgain(t *testing.T) {
 		x := noise.AsType(dtype)
 		opaque, mask := nd.Invert(nd.ZerosLike(x)), nd.Greater(x.Slice("..., 0"), 99)
 		for name, c := range map[string]struct{ saved, want nd.Expr }{
-			"grey":        {saved: x.Slice("..., 0")},
-			"transposed":  {saved: x.Slice("..., 0").T()},
-			"RGB":         {saved: x.Slice("..., :3")},
-			"RGBA":        {saved: x},
-			"opaque RGBA": {saved: opaque},
-			"one channel": {x.Slice("..., :1"), x.Slice("..., 0")},
-			"grey alpha":  {x.Slice("..., :2"), nd.Take(x, ndtest.From(t, dev, []int{0, 0, 0, 1}), nd.Axis(2))},
-			"bool":        {mask, nd.Where(mask, uint8(255), uint8(0))},
+			"grey":              {saved: x.Slice("..., 0")},
+			"transposed":        {saved: x.Slice("..., 0").T()},
+			"RGB":               {saved: x.Slice("..., :3")},
+			"RGBA":              {saved: x},
+			"opaque RGBA":       {saved: opaque},
+			"one channel":       {x.Slice("..., :1"), x.Slice("..., 0")},
+			"grey alpha":        {saved: x.Slice("..., :2")},
+			"opaque grey alpha": {saved: opaque.Slice("..., :2")},
+			"one pixel":         {saved: nd.Full(7, 1, 1, 2).AsType(dtype)},
+			"bool":              {mask, nd.Where(mask, uint8(255), uint8(0))},
 		} {
 			if c.want.Err() != nil {
 				c.want = c.saved
