@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/clove/clove/internal/atomicfile"
 	"github.com/clove/clove/nd"
 )
 
@@ -26,12 +23,13 @@ const (
 // Archive is an .npz file: a zip archive of named arrays. Several goroutines may
 // read from it at once.
 type Archive struct {
-	path    string
-	file    io.ReaderAt
-	size    int64
-	closer  io.Closer
-	names   []string
-	members map[string]*zip.File
+	path      string
+	file      io.ReaderAt
+	size      int64
+	closer    io.Closer
+	directory *zip.Reader
+	names     []string
+	members   map[string]*zip.File
 }
 
 // OpenArchive opens an .npz file. The caller must close the Archive.
@@ -71,19 +69,42 @@ func (a *Archive) list() error {
 	case err != nil && !errors.Is(err, zip.ErrInsecurePath): // names never become paths here
 		return err
 	}
-	a.members = map[string]*zip.File{}
+	a.directory, a.members = z, map[string]*zip.File{}
 	for _, member := range z.File {
-		name, isArray := strings.CutSuffix(member.Name, extension)
-		// An archive that macOS made has each file's attributes in this folder.
-		if !isArray || strings.HasPrefix(name, "__MACOSX/") {
+		name, isArray := arrayName(member)
+		if !isArray {
 			continue
 		}
-		if a.members[name] == nil {
+		earlier := a.members[name]
+		if earlier == nil {
 			a.names = append(a.names, name)
 		}
-		a.members[name] = member
+		// As in NumPy, the last member of a name counts, and "x" hides "x.npy".
+		if earlier == nil || earlier.Name != name || member.Name == name {
+			a.members[name] = member
+		}
 	}
 	return nil
+}
+
+// arrayName returns the name of the array that a member holds. One without the usual extension
+// is an array if it starts like one.
+func arrayName(member *zip.File) (name string, isArray bool) {
+	// An archive that macOS made has each file's attributes in this folder.
+	if strings.HasPrefix(member.Name, "__MACOSX/") {
+		return "", false
+	}
+	if name, isArray = strings.CutSuffix(member.Name, extension); isArray {
+		return name, true
+	}
+	contents, err := member.Open()
+	if err != nil {
+		return "", false
+	}
+	defer contents.Close()
+	var start [len(magic)]byte
+	_, err = io.ReadFull(contents, start[:])
+	return name, err == nil && string(start[:]) == magic
 }
 
 // Names lists the arrays, in the order of the file.
@@ -141,7 +162,7 @@ func (a *Archive) sourceOf(member *zip.File) (source, error) {
 	}
 	// The directory's sizes are promises too.
 	held := min(member.CompressedSize64, uint64(max(a.size-start, 0)))
-	s := source{checksummed: true, reopen: member.Open}
+	s := source{reopen: member.Open}
 	switch member.Method {
 	case zip.Store:
 		s.random = io.NewSectionReader(a.file, start, int64(held))
@@ -164,55 +185,4 @@ func (a *Archive) Close() error {
 		return named(a.path, err)
 	}
 	return nil
-}
-
-// ArchiveOption changes how an archive is written.
-type ArchiveOption interface{ applyTo(*zip.FileHeader) }
-
-// Compressed deflates an archive's arrays, as numpy.savez_compressed does.
-var Compressed ArchiveOption = compressed{}
-
-type compressed struct{}
-
-func (compressed) applyTo(h *zip.FileHeader) { h.Method = zip.Deflate }
-
-// SaveArchive computes values, one at a time in the order of their names, and
-// writes them to an .npz file. It treats the file as [Save] does.
-func SaveArchive(ctx context.Context, dev *nd.Device, path string, values map[string]nd.Value, options ...ArchiveOption) error {
-	return named(path, atomicfile.Write(path, func(w io.Writer) error { return writeArchive(ctx, dev, w, values, options) }))
-}
-
-// WriteArchive is [SaveArchive] to a writer.
-func WriteArchive(ctx context.Context, dev *nd.Device, w io.Writer, values map[string]nd.Value, options ...ArchiveOption) error {
-	if w == nil {
-		return named("", errNilWriter)
-	}
-	return named("", writeArchive(ctx, dev, w, values, options))
-}
-
-func writeArchive(ctx context.Context, dev *nd.Device, w io.Writer, values map[string]nd.Value, options []ArchiveOption) error {
-	names := slices.Sorted(maps.Keys(values))
-	for _, name := range names {
-		if !fs.ValidPath(name+extension) || strings.ContainsAny(name, "\\\x00") {
-			return fmt.Errorf("%q cannot name an array, because it is not a relative path in UTF-8 that is safe to unpack", name)
-		}
-	}
-	z := zip.NewWriter(w)
-	for _, name := range names {
-		// A fixed time, the first that zip has, gives equal arrays equal files.
-		h := &zip.FileHeader{Name: name + extension, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
-		for _, option := range options {
-			if option != nil {
-				option.applyTo(h)
-			}
-		}
-		member, err := z.CreateHeader(h)
-		if err == nil {
-			err = write(ctx, dev, member, values[name])
-		}
-		if err != nil {
-			return fmt.Errorf("array %.80q: %w", name, err)
-		}
-	}
-	return z.Close()
 }

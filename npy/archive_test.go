@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -101,5 +102,80 @@ func TestDamagedArchivesAreRefused(t *testing.T) {
 	ndtest.Check(t, err)
 	if _, err = a.Load(t.Context(), ndtest.Device(t), "bools"); !errors.Is(err, zip.ErrChecksum) {
 		t.Errorf("got %v, want ErrChecksum", err)
+	}
+}
+
+// zipOf makes an archive from pairs of a name and contents.
+func zipOf(t *testing.T, method uint16, pairs ...string) []byte {
+	var buffer bytes.Buffer
+	z := zip.NewWriter(&buffer)
+	for pair := range slices.Chunk(pairs, 2) {
+		w, err := z.CreateHeader(&zip.FileHeader{Name: pair[0], Method: method})
+		ndtest.Check(t, err)
+		_, err = io.WriteString(w, pair[1])
+		ndtest.Check(t, err)
+	}
+	ndtest.Check(t, z.Close())
+	return buffer.Bytes()
+}
+
+func archiveOf(t *testing.T, data []byte) *npy.Archive {
+	a, err := npy.NewArchive(bytes.NewReader(data), int64(len(data)))
+	ndtest.Check(t, err)
+	return a
+}
+
+func bytesFile(elements ...byte) string {
+	return string(file(headerOf("'|u1'", fmt.Sprintf("(%d,)", len(elements))), elements...))
+}
+
+func expectMembers(t *testing.T, a *npy.Archive, names []string, want ...[]uint8) {
+	t.Helper()
+	if !slices.Equal(a.Names(), names) {
+		t.Fatalf("got the arrays %q, want %q", a.Names(), names)
+	}
+	for i, name := range names {
+		array, err := a.Load(t.Context(), ndtest.Device(t), name)
+		ndtest.Check(t, err)
+		expect(t, array, want[i], len(want[i]))
+	}
+}
+
+func TestAMemberNeedsNoExtension(t *testing.T) {
+	for _, method := range []uint16{zip.Store, zip.Deflate} {
+		a := archiveOf(t, zipOf(t, method, "w", bytesFile(0, 1, 2), "README", "some text", "v.bin", bytesFile(3), "w.npy", bytesFile(9), "dir/", ""))
+		expectMembers(t, a, []string{"w", "v.bin"}, []uint8{0, 1, 2}, []uint8{3})
+	}
+}
+
+func TestUpdateKeepsTheOtherMembers(t *testing.T) {
+	dev, path := ndtest.Device(t), filepath.Join(t.TempDir(), "d.npz")
+	values := map[string]nd.Value{"w": ndtest.From(t, dev, []uint8{7, 8}), "a": ndtest.From(t, dev, []uint8{5})}
+	ndtest.Check(t, os.WriteFile(path, zipOf(t, zip.Deflate, "w", bytesFile(0), "dir/", "", "notes", "text", "b.npy", bytesFile(1, 1)), 0o600))
+	ndtest.Check(t, npy.UpdateArchive(t.Context(), dev, path, values))
+	data, err := os.ReadFile(path)
+	ndtest.Check(t, err)
+	expectMembers(t, archiveOf(t, data), []string{"w", "b", "a"}, []uint8{7, 8}, []uint8{1, 1}, []uint8{5})
+	z, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	ndtest.Check(t, err)
+	if notes, err := fs.ReadFile(z, "notes"); string(notes) != "text" || len(z.File) != 5 || z.File[0].Method != zip.Deflate {
+		t.Errorf("the notes are %q, %v, among %d members; the first has method %d", notes, err, len(z.File), z.File[0].Method)
+	}
+
+	ndtest.Check(t, os.WriteFile(path, data[:len(data)/2], 0o600))
+	ndtest.WantError(t, npy.UpdateArchive(t.Context(), dev, path, values), "truncated")
+	if left, _ := os.ReadFile(path); !bytes.Equal(left, data[:len(data)/2]) {
+		t.Error("an archive that cannot be read was replaced")
+	}
+}
+
+func TestNoSlabOfADamagedMemberIsGiven(t *testing.T) {
+	for _, order := range []string{"False", "True"} {
+		data := zipOf(t, zip.Store, "x.npy", string(file("{'descr': '|u1', 'fortran_order': "+order+", 'shape': (3, 2)}", []byte("abcdef")...)))
+		r, err := archiveOf(t, bytes.Replace(data, []byte("abcdef"), []byte("Abcdef"), 1)).Open("x")
+		ndtest.Check(t, err)
+		if slab, err := r.Next(t.Context(), ndtest.Device(t), 1); slab != nil || !errors.Is(err, zip.ErrChecksum) {
+			t.Errorf("in Fortran order %s: got %v, %v", order, slab, err)
+		}
 	}
 }

@@ -1,8 +1,10 @@
 package npy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +37,38 @@ func elementOf(descr literal) (*element, error) {
 	return nil, errDescr
 }
 
+// long is the size of C's long, which NumPy takes from the system that reads a file.
+var long = cmp.Or(map[string]string{"windows": "4"}[runtime.GOOS], "8")
+
+// typeLetters and typeNames have the codes of NumPy's other spellings of types, which it reads
+// but never writes.
+var (
+	typeLetters = map[string]string{
+		"?": "b1", "b": "i1", "h": "i2", "i": "i4", "l": "i" + long, "q": "i8", "n": "i8", "p": "i8",
+		"B": "u1", "H": "u2", "I": "u4", "L": "u" + long, "Q": "u8", "N": "u8", "P": "u8",
+		"e": "f2", "f": "f4", "d": "f8", "g": "f16", "F": "c8", "D": "c16", "G": "c32",
+	}
+	typeNames = map[string]string{
+		"bool_": "b1", "byte": "i1", "short": "i2", "intc": "i4", "long": "i" + long, "longlong": "i8", "intp": "i8", "int": "i8", "int_": "i8",
+		"ubyte": "u1", "ushort": "u2", "uintc": "u4", "ulong": "u" + long, "ulonglong": "u8", "uintp": "u8", "uint": "u8",
+		"half": "f2", "single": "f4", "double": "f8", "float": "f8", "longdouble": "f16", "float128": "f16",
+		"csingle": "c8", "cdouble": "c16", "complex": "c16", "clongdouble": "c32", "complex256": "c32",
+		"object": "O", "object_": "O", "bytes": "S", "bytes_": "S", "str": "U", "str_": "U", "unicode": "U", "void": "V",
+	}
+)
+
 func numberOf(descr string) (*element, error) {
 	order, name := "", descr
 	if strings.IndexAny(descr, "<>|=") == 0 {
 		order, name = descr[:1], descr[1:]
 	}
+	if sized, ok := typeLetters[name]; ok {
+		name = sized
+	} else if sized, ok := typeNames[descr]; ok { // a name takes no byte order
+		name = sized
+	}
 	for _, dtype := range numberTypes {
-		if name == code(dtype) {
+		if descr == dtype.String() || name == code(dtype) {
 			return number(dtype, order == ">"), nil
 		}
 	}
@@ -51,9 +78,9 @@ func numberOf(descr string) (*element, error) {
 		what, advice = "pickled Python objects", "convert them to numbers"
 	case kind == "S", kind == "U", kind == "a":
 		what, advice = "strings", "convert them to numbers"
-	case kind == "M":
+	case kind == "M", strings.HasPrefix(name, "datetime64"):
 		what, advice = "datetime64 values", "convert them with .astype('int64')"
-	case kind == "m":
+	case kind == "m", strings.HasPrefix(name, "timedelta64"):
 		what, advice = "timedelta64 values", "convert them with .astype('int64')"
 	case kind == "V":
 		what, advice = "raw bytes (void)", "convert them with .view('uint8')"
@@ -82,7 +109,7 @@ func structOf(entries []literal) (*element, error) {
 		if name.kind != stringLiteral {
 			return nil, errDescr
 		}
-		if digits, void := strings.CutPrefix(descr.text, "|V"); void && name.text == "" && len(entry.items) == 2 {
+		if digits, void := strings.CutPrefix(strings.TrimLeft(descr.text, "<>|="), "V"); void && name.text == "" && len(entry.items) == 2 {
 			padding, err := strconv.ParseUint(digits, 10, 31)
 			if err != nil {
 				return nil, errDescr

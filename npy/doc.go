@@ -23,6 +23,7 @@
 //		slab.Close()
 //	}
 //
-// An [Archive] gives the arrays of an .npz file by name, and [SaveArchive] writes
-// one. Saving replaces a file only once the new one is complete.
+// An [Archive] gives the arrays of an .npz file by name, and checks a member's
+// checksum before it gives any of its elements. [SaveArchive] writes one, and
+// [UpdateArchive] some of its arrays. Saving replaces a file only once the new one is complete.
 package npy

@@ -2,6 +2,7 @@ package npy
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -72,14 +73,20 @@ func (p *parser) value(depth int) (literal, error) {
 	case p.take(`"`), p.take(`u"`):
 		return p.quoted('"')
 	}
-	after := strings.TrimLeft(p.rest, "-0123456789")
-	n, err := strconv.Atoi(p.rest[:len(p.rest)-len(after)])
-	if err != nil {
-		return literal{}, p.expected("a string, a tuple or a 64-bit integer")
+	// Go spells integers as Python does, except that it takes 010 for octal, which Python refuses.
+	token := integerToken.FindString(p.rest)
+	n, err := strconv.ParseInt(token, 0, 0)
+	if err != nil || leadingZero.MatchString(token) {
+		return literal{}, p.expected("a string, a tuple or a 64-bit integer without leading zeros")
 	}
-	p.rest = strings.TrimPrefix(after, "L")
-	return literal{kind: intLiteral, number: n}, nil
+	p.rest = strings.TrimPrefix(p.rest[len(token):], "L")
+	return literal{kind: intLiteral, number: int(n)}, nil
 }
+
+var (
+	integerToken = regexp.MustCompile(`^[-+]?\d[[:xdigit:]_oOxX]*`)
+	leadingZero  = regexp.MustCompile(`^[-+]?0[0_]*[1-9]`)
+)
 
 func (p *parser) sequence(kind literalKind, end string, depth int) (literal, error) {
 	result := literal{kind: kind}
@@ -99,6 +106,9 @@ func (p *parser) sequence(kind literalKind, end string, depth int) (literal, err
 				return literal{}, p.expected("a colon")
 			}
 		case p.take(end):
+			if kind == tupleLiteral && len(result.items) == 1 { // with no comma, these are only brackets
+				return item, nil
+			}
 			return result, nil
 		case !p.take(","):
 			return literal{}, p.expected("a comma or " + end)

@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,8 @@ type Reader struct {
 	err error
 	// drained says that package stream has read from a source that cannot go back.
 	drained atomic.Bool
+	// verified says that the checksum has been found right.
+	verified atomic.Bool
 }
 
 // source is the bytes of a .npy file.
@@ -53,11 +56,10 @@ type source struct {
 	size int64
 	// random, if not nil, has the same bytes.
 	random io.ReaderAt
-	// reopen, if not nil, returns another stream of them.
+	// reopen, for an archive's member, returns another stream of them. A member's streams report
+	// a wrong checksum when they are read to their end.
 	reopen func() (io.ReadCloser, error)
 	closer io.Closer
-	// checksummed says that the stream reports damage when it is read to its end.
-	checksummed bool
 }
 
 // Open opens a .npy file. The caller must close the Reader.
@@ -167,7 +169,8 @@ func (r *Reader) Load(ctx context.Context, dev *nd.Device) (*nd.Array, error) {
 // number of rows, or fewer at the end. After the last, Next returns [io.EOF].
 //
 // A slab of an array in Fortran order lies all over the file, so it cannot come
-// from a pipe or a compressed archive.
+// from a pipe or a compressed archive. Before the first slab of an archive's member,
+// Next reads all of it to check its checksum.
 func (r *Reader) Next(ctx context.Context, dev *nd.Device, rows int) (*nd.Array, error) {
 	shape := r.Shape()
 	switch {
@@ -178,7 +181,7 @@ func (r *Reader) Next(ctx context.Context, dev *nd.Device, rows int) (*nd.Array,
 	case rows < 1:
 		return nil, named(r.name, fmt.Errorf("a slab needs at least 1 row, not %d", rows))
 	case r.row == shape[0]:
-		return nil, io.EOF
+		return nil, cmp.Or(r.Verify(ctx), io.EOF)
 	}
 	shape[0] = min(rows, shape[0]-r.row)
 	return r.read(ctx, dev, shape)
@@ -206,6 +209,11 @@ func (r *Reader) read(ctx context.Context, dev *nd.Device, shape []int) (*nd.Arr
 			length: int64(shape[0]) * size, stride: int64(h.shape[0]) * size,
 		}
 	}
+	if len(shape) > 0 && shape[0] < h.shape[0] {
+		if err := r.Verify(ctx); err != nil {
+			return nil, err
+		}
+	}
 	array, err := nd.Empty(dev, h.element.dtype, shape...)
 	if err != nil {
 		return nil, named(r.name, err)
@@ -220,8 +228,8 @@ func (r *Reader) read(ctx context.Context, dev *nd.Device, shape []int) (*nd.Arr
 	} else {
 		r.row += shape[0]
 	}
-	if err == nil && r.source.checksummed && (len(shape) == 0 || r.row == h.shape[0]) {
-		_, err = io.Copy(io.Discard, r.source.stream)
+	if err == nil && r.source.reopen != nil && (len(shape) == 0 || shape[0] == h.shape[0]) {
+		err = r.finish(ctx, stream)
 	}
 	if err != nil {
 		array.Close()

@@ -304,6 +304,12 @@ var badFiles = []struct {
 	{"too large", file(headerOf("'<f8'", "(4294967296, 4294967296)"))},
 	{"too large", file(headerOf("'<c16'", "(1152921504606846976,)"))},
 	{"64-bit integer", file(headerOf("'<f8'", "(99999999999999999999,)"))},
+	{"leading zeros", file(headerOf("'|u1'", "(1,002, 3)"), 1, 2, 3, 4, 5, 6)},
+	{"leading zeros", file(headerOf("[('a', '|u1', (01,))]", "()"), 1)},
+	{"shape (a tuple)", file(headerOf("'|u1'", "(1)"), 1)},
+	{"unknown element type", file(headerOf("'>float32'", "()"))},
+	{"long doubles", file(headerOf("'g'", "()"))},
+	{"datetime64 values", file(headerOf("'datetime64[ns]'", "()"))},
 	{"negative", file(headerOf("'<f8'", "(-2, -3)"))},
 	{"tuple of integers", file(headerOf("'<f8'", "('2',)"))},
 	{`unknown element type "<i3"`, file(headerOf("'<i3'", "()"))},
@@ -357,5 +363,29 @@ func TestLoadHeedsItsContext(t *testing.T) {
 	cancel()
 	if _, err := npy.Load(ctx, ndtest.Device(t), filepath.Join("testdata", "version1.npy")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want context.Canceled", err)
+	}
+}
+
+func TestHeadersMayUseAnySpellingThatNumPyReads(t *testing.T) {
+	read := func(descr, shape string, data ...byte) *nd.Array {
+		a, err := npy.Read(t.Context(), ndtest.Device(t), bytes.NewReader(file(headerOf(descr, shape), data...)))
+		ndtest.Check(t, err)
+		return a
+	}
+	expect(t, read("'<d'", "(1,)", 0, 0, 0, 0, 0, 0, 0xf8, 0x3f), []float64{1.5}, 1)
+	expect(t, read("'>d'", "(1,)", 0x3f, 0xf8, 0, 0, 0, 0, 0, 0), []float64{1.5}, 1)
+	expect(t, read("'float64'", "(1,)", 0, 0, 0, 0, 0, 0, 0xf8, 0x3f), []float64{1.5}, 1)
+	expect(t, read("'?'", "(2,)", 0, 1), []bool{false, true}, 2)
+	expect(t, read("'B'", "(+1, 0x2)", 200, 1), []uint8{200, 1}, 1, 2)
+	expect(t, read("'b'", "((1),)", 200), []int8{-56}, 1)
+	for descr, want := range map[string]nd.DType{
+		"bool": nd.Bool, "short": nd.Int16, "=i": nd.Int32, "int": nd.Int64, "Q": nd.Uint64, "e": nd.Float16, "single": nd.Float32,
+		"float": nd.Float64, "F": nd.Complex64, "complex": nd.Complex128, "uint16": nd.Uint16,
+	} {
+		a := read("'"+descr+"'", "(00,)")
+		if a.DType() != want {
+			t.Errorf("%s is read as %v, want %v", descr, a.DType(), want)
+		}
+		ndtest.Check(t, a.Close())
 	}
 }

@@ -1,6 +1,7 @@
 package npy
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -30,9 +31,9 @@ func (r *Reader) node() (*graph.Node, error) {
 	h, s := r.header, r.source
 	source := &chunked.Source{
 		Type: bridge.Type(h.element.dtype), Count: graph.Count(h.shape),
-		Concurrent: s.random != nil && !s.checksummed, Sequential: s.random == nil,
-		Vacate: r.vacate,
-		Open:   func() chunked.Reader { return &passReader{Reader: r} },
+		Concurrent: s.random != nil && s.reopen == nil, Sequential: s.random == nil,
+		Vacate: r.vacate, Verify: r.Verify,
+		Open: func() chunked.Reader { return &passReader{Reader: r} },
 	}
 	if !h.fortran {
 		return source.Node(h.shape), nil
@@ -99,7 +100,7 @@ func (p *passReader) readRaw(dst []byte, at int64) error {
 		}
 	}
 	inOrder := at == 0 && len(p.cursors) == 0 || nearest != nil && nearest.at == at
-	if random := p.source.random; random != nil && (!inOrder || !p.source.checksummed) {
+	if random := p.source.random; random != nil && (!inOrder || p.source.reopen == nil) {
 		_, err := io.ReadFull(io.NewSectionReader(random, p.header.length+at, int64(len(dst))), dst)
 		return err
 	}
@@ -115,8 +116,8 @@ func (p *passReader) readRaw(dst []byte, at int64) error {
 		return err
 	}
 	_, err := io.ReadFull(nearest, dst)
-	if nearest.at = at + int64(len(dst)); err == nil && p.source.checksummed && nearest.at == p.header.bytes {
-		_, err = io.Copy(io.Discard, nearest)
+	if nearest.at = at + int64(len(dst)); err == nil && p.source.reopen != nil && nearest.at == p.header.bytes {
+		err = p.finish(context.Background(), nearest)
 	}
 	return err
 }

@@ -149,6 +149,28 @@ func TestSaveMayReplaceItsInput(t *testing.T) {
 	}
 }
 
+func TestNoPartOfADamagedMemberGivesAResult(t *testing.T) {
+	dev := ndtest.Device(t)
+	for _, method := range []uint16{zip.Store, zip.Deflate} {
+		for _, fortran := range []string{"False", "True"} {
+			archive := zipped(t, encoded(t, header("<f4", fortran, "(50, 40)"), binary.LittleEndian, wholeNumbers(2000, 3)), method)
+			const checksumAt = 16 // in the directory's entry
+			archive[bytes.LastIndex(archive, []byte("PK\x01\x02"))+checksumAt] ^= 1
+			for _, part := range []string{"1:", ":-1", "::-1", "3", ":, 0"} {
+				x := member(t, archive).Slice(part)
+				if sum, err := stream.Eval(t.Context(), dev, nd.Sum(x)); sum != nil || !errors.Is(err, zip.ErrChecksum) {
+					t.Errorf("method %d, Fortran %s, the sum of [%s]: got %v", method, fortran, part, err)
+				}
+				dst := make([]float32, x.Size())
+				err := stream.Read(t.Context(), dev, dst, nd.Add(nd.Abs(x), 1), stream.ChunkBytes(1<<10))
+				if !errors.Is(err, zip.ErrChecksum) || slices.Max(dst) != 0 {
+					t.Errorf("method %d, Fortran %s, reading [%s]: got %v, and elements up to %v", method, fortran, part, err, slices.Max(dst))
+				}
+			}
+		}
+	}
+}
+
 func TestADamagedInputIsAnErrorAndLeavesTheOutputAlone(t *testing.T) {
 	dev, file := onHost(t), encoded(t, header("<f4", "False", "(5000,)"), binary.LittleEndian, wholeNumbers(5000, 3))
 	path := written(t, file)

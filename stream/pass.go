@@ -83,12 +83,33 @@ func (e *evaluation) run(sink func(elements []byte) error) error {
 		if i == len(e.passes)-1 {
 			p.sink = sink
 		}
+		if p.sink != nil { // it gets results while the pass is still reading
+			if err := e.verify(); err != nil {
+				return err
+			}
+		}
 		if err := p.run(); err != nil {
 			return err
 		}
 	}
+	if err := e.verify(); err != nil {
+		return err
+	}
 	// Work that failed after it was queued shows here at the latest.
 	return e.dev.Wait(e.ctx)
+}
+
+// verify checks the checksums of the sources that no pass has read whole and in order.
+func (e *evaluation) verify() error {
+	for _, s := range chunked.Sources(e.outputs...) {
+		if s.Verify == nil {
+			continue
+		}
+		if err := s.Verify(e.ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // pipeline makes one pass. One goroutine plans chunks ahead, and three hand slots round: one

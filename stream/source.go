@@ -15,6 +15,7 @@ import (
 // reads the file anew, so the Reader must stay open.
 //
 // A compressed member can be read only in the order of its elements, and a pipe only once.
+// A member's checksum is checked before any result is given, whichever part of it is used.
 func File(r *npy.Reader) nd.Expr {
 	n, err := bridge.File(r)
 	if err != nil {

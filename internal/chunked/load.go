@@ -2,6 +2,7 @@ package chunked
 
 import (
 	"cmp"
+	"context"
 	"iter"
 	"slices"
 
@@ -21,6 +22,9 @@ type Source struct {
 	Memory []byte
 	// Vacate, if not nil, is told of a file that is about to be replaced.
 	Vacate func(path string)
+	// Verify, if not nil, checks a checksum of all the elements. That is free once a reader has
+	// gone through them in order.
+	Verify func(context.Context) error
 }
 
 // Reader reads a [Source].
