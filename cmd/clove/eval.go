@@ -13,12 +13,11 @@ import (
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/random"
-	"github.com/clove/clove/raster"
 )
 
 type evalCommand struct {
 	Device  string   `placeholder:"SEL" help:"gpu, cpu, host, platform:device, or part of a name. The default is CLOVE_DEVICE, or else the best there is."`
-	Output  string   `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png instead of printing it."`
+	Output  string   `short:"o" placeholder:"FILE" help:"Save the result as .npy, .npz or .png, or into an archive as FILE.npz:MEMBER, instead of printing it."`
 	Explain bool     `help:"First print the steps, with their OpenCL C."`
 	Seed    *uint64  `placeholder:"N" help:"Make uniform, normal and the other random functions repeat."`
 	Memory  byteSize `placeholder:"SIZE" help:"Use at most this much of the device's memory, such as 2GiB. Larger data is streamed."`
@@ -27,6 +26,8 @@ type evalCommand struct {
 
 	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
 	Variables []string `arg:"" optional:"" name:"name=file|number" sep:"none" help:"A .npy file, FILE.npz:MEMBER, a PNG or JPEG image, or a number."`
+
+	output evalOutput
 }
 
 func (*evalCommand) Help() string {
@@ -36,6 +37,7 @@ func (*evalCommand) Help() string {
 	clove eval 'd = x - y; sqrt(sum(d*d))' x=a.npy y=b.npy
 	clove eval --profile 'sum(sin(arange(1e8)))'
 	clove eval -o z.npy 'k * x[x > 0]' x=data.npz:weights k=2.5
+	clove eval -o data.npz:weights 'x / sum(x)' x=data.npz:weights
 	clove eval -o grey.png 'mean(im, axis=-1).astype(uint8)' im=photo.jpg
 	clove eval --memory 1GiB -o centred.npy 'x - mean(x)' x=huge.npy`
 }
@@ -76,8 +78,8 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	if c.Seed != nil && slices.ContainsFunc(variables, func(v variable) bool { return v.name == "rng" }) {
 		return usagef("with --seed, rng is the generator; give the variable another name")
 	}
-	if c.Output != "" && !slices.Contains([]string{".npy", ".npz", ".png"}, extension(c.Output)) {
-		return usagef("-o %s: the name must end in .npy, .npz or .png", c.Output)
+	if c.output, err = c.checkOutputs(variables, out); err != nil {
+		return err
 	}
 	var options []nd.OpenOption
 	if c.Memory > 0 {
@@ -166,7 +168,7 @@ func (e *evaluation) deliver(ctx context.Context, results []*nd.Array) error {
 		}
 	}
 	if e.Output != "" {
-		return e.save(ctx, results, out)
+		return e.output.save(ctx, results, out)
 	}
 	for _, result := range results {
 		printed, err := nd.Format(ctx, dev, result)
@@ -187,31 +189,6 @@ func (c *evalCommand) seeded(vars formula.Vars) formula.Vars {
 		vars["rng"] = random.New(*c.Seed)
 	}
 	return vars
-}
-
-func (c *evalCommand) save(ctx context.Context, results []*nd.Array, out console) (err error) {
-	members, summaries := map[string]nd.Value{}, make([]string, len(results))
-	for i, result := range results {
-		members[fmt.Sprint("arr_", i)], summaries[i] = result, summary(result) // as numpy.savez names them
-	}
-	switch dev, format := results[0].Device(), extension(c.Output); {
-	case format == ".npz":
-		err = npy.SaveArchive(ctx, dev, c.Output, members)
-	case len(results) > 1:
-		err = tooManyToSave(len(results))
-	case format == ".png":
-		err = raster.Save(ctx, dev, c.Output, results[0])
-	default:
-		err = npy.Save(ctx, dev, c.Output, results[0])
-	}
-	if err == nil {
-		fmt.Fprintf(out.stderr, "wrote %s: %s\n", c.Output, strings.Join(summaries, "; "))
-	}
-	return err
-}
-
-func tooManyToSave(arrays int) error {
-	return fmt.Errorf("the formula gives %d arrays; pick one, as with [0], or save them as .npz", arrays)
 }
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }

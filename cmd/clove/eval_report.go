@@ -38,7 +38,7 @@ func (c *evalCommand) report(ctx context.Context, dev *nd.Device, out console, c
 		}
 		return err
 	}
-	report := &evalReport{Device: dev.String(), File: c.Output}
+	report := &evalReport{Device: dev.String(), File: c.output.path}
 	var (
 		steps strings.Builder
 		err   error

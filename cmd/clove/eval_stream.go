@@ -85,18 +85,36 @@ func (e *evaluation) streamed(ctx context.Context) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
 			return err
 		}
-		if len(results) > 1 && e.Output != "" && extension(e.Output) != ".npz" {
-			return tooManyToSave(len(results))
+		if err := e.output.checkCount(len(results)); err != nil {
+			return err
 		}
-		if len(results) == 1 && extension(e.Output) == ".npy" {
+		if extension(e.output.path) == ".npy" {
+			if err := e.verifyInputs(ctx); err != nil {
+				return err
+			}
 			return e.saveStreamed(ctx, results[0], shown)
 		}
 		arrays, err := stream.EvalAll(ctx, e.dev, results, shown)
 		if err != nil {
 			return err
 		}
+		if err := e.verifyInputs(ctx); err != nil {
+			return err
+		}
 		return e.deliver(ctx, arrays)
 	})
+}
+
+// verifyInputs checks the checksums that no pass has, since a formula may use only an array's shape or type.
+func (e *evaluation) verifyInputs(ctx context.Context) error {
+	for _, v := range e.vars {
+		if r, ok := v.(*npy.Reader); ok {
+			if err := r.Verify(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (e *evaluation) saveStreamed(ctx context.Context, v nd.Value, shown stream.Option) error {

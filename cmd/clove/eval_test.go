@@ -103,15 +103,7 @@ func TestEvalSavesWhatItCanReadAgain(t *testing.T) {
 
 func TestEvalExplainsAFailureAndChangesNoFile(t *testing.T) {
 	evalFolder(t)
-	contents := func() (all []string) {
-		entries, _ := os.ReadDir(".")
-		for _, entry := range entries {
-			data, _ := os.ReadFile(entry.Name())
-			all = append(all, entry.Name(), string(data))
-		}
-		return all
-	}
-	before := contents()
+	before := folderContents()
 	for _, c := range []struct {
 		status int
 		says   string
@@ -141,7 +133,7 @@ func TestEvalExplainsAFailureAndChangesNoFile(t *testing.T) {
 			t.Errorf("%q: got %+v, want status %d and %q", c.args, got, c.status, c.says)
 		}
 	}
-	if !slices.Equal(contents(), before) {
+	if !slices.Equal(folderContents(), before) {
 		t.Error("a failure changed the folder")
 	}
 }

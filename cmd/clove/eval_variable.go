@@ -64,17 +64,16 @@ func (v variable) bindUpTo(ctx context.Context, dev *nd.Device, vars formula.Var
 		return nil
 	}
 	var r *npy.Reader
-	archive := memberPattern.FindStringSubmatch(v.source)
-	switch format := extension(v.source); {
-	case archive != nil:
-		r, err = v.openMember(archive[1], archive[2], files)
-	case format == ".png" || format == ".jpg" || format == ".jpeg":
-		vars[v.name], err = raster.Load(ctx, dev, v.source)
-		return err
-	default:
-		if r, err = npy.Open(v.source); format != ".npy" && errors.Is(err, fs.ErrNotExist) {
+	switch path, _ := v.file(); formatOf(path) {
+	case ".npz":
+		r, err = v.openMember(path, files)
+	case ".npy":
+		if r, err = npy.Open(path); extension(path) != ".npy" && errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%q is neither a file nor a number such as 3, -1.5e3 or 2+1j", v.source)
 		}
+	default:
+		vars[v.name], err = raster.Load(ctx, dev, path)
+		return err
 	}
 	if err != nil {
 		return err
@@ -104,20 +103,37 @@ func (v variable) bindNumber(vars formula.Vars) bool {
 	return vars[v.name] != nil
 }
 
-// openMember takes, if no member is named, the only one or the one with the variable's name.
-func (v variable) openMember(path, member string, files *openFiles) (*npy.Reader, error) {
+// file returns the path in a source that is no number, and the archive's member if one is named.
+func (v variable) file() (path, member string) {
+	if archive := memberPattern.FindStringSubmatch(v.source); archive != nil {
+		return archive[1], archive[2]
+	}
+	return v.source, ""
+}
+
+// member chooses among an archive's arrays: the one that is named, or else the only one, or the one
+// with the variable's name. It is empty if there is no such choice.
+func (v variable) member(names []string) string {
+	switch _, member := v.file(); {
+	case member != "":
+		return member
+	case len(names) == 1:
+		return names[0]
+	case slices.Contains(names, v.name):
+		return v.name
+	}
+	return ""
+}
+
+func (v variable) openMember(path string, files *openFiles) (*npy.Reader, error) {
 	archive, err := npy.OpenArchive(path)
 	if err != nil {
 		return nil, err
 	}
 	*files = append(*files, archive)
-	switch names := archive.Names(); {
-	case member != "":
-	case len(names) == 1:
-		member = names[0]
-	case slices.Contains(names, v.name):
-		member = v.name
-	default:
+	names := archive.Names()
+	member := v.member(names)
+	if member == "" && len(names) != 1 {
 		return nil, fmt.Errorf("%s holds %d arrays (%s); choose one as %s=%[1]s:NAME", path, len(names), strings.Join(names, ", "), v.name)
 	}
 	return archive.Open(member)

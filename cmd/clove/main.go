@@ -15,7 +15,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -75,20 +74,22 @@ func main() {
 
 // run is the whole program. It returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills a command that is stuck in a driver
-
-	err := dispatch(ctx, args, console{stdout, stderr})
-	var usage usageError
+	err := interruptible(ctx, func() error { return dispatch(ctx, args, console{stdout, stderr}) })
 	switch {
 	case err == nil:
 		return exitSuccess
+	case ctx.Err() != nil:
+		briefly(func() { fmt.Fprintln(stderr, "clove: interrupted") })
+		return exitFailure
+	}
+	stop() // nothing is left to tidy, and a signal must end a message that blocks on a pipe
+	var usage usageError
+	switch {
 	case errors.As(err, &usage):
 		fmt.Fprintf(stderr, "clove: %v\nRun \"clove --help\" or \"clove COMMAND --help\" for usage.\n", err)
 		return exitUsage
-	case ctx.Err() != nil:
-		fmt.Fprintln(stderr, "clove: interrupted")
 	case errors.Is(err, cl.ErrNoDriver):
 		fmt.Fprintf(stderr, "clove: %v\nRun \"clove doctor\" to find out why.\n", err)
 	default:

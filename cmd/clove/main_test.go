@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -9,7 +10,13 @@ import (
 	"github.com/clove/clove/internal/child"
 )
 
+// asCommand is the variable that makes the test's executable act as the command.
+const asCommand = "CLOVE_TEST_AS_COMMAND"
+
 func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
 	child.Serve()
 	m.Run()
 }

@@ -23,7 +23,7 @@ func TestEvalProfileLeavesStandardOutputToTheResult(t *testing.T) {
 	}
 
 	got = clove("eval", "--device", "host", "--trace", "missing/t.json", "1 + arange(2)")
-	if got.status != exitFailure || got.stdout != "[1 2]\n" || !strings.Contains(got.stderr, "--trace") {
+	if got.status != exitFailure || got.stdout != "" || !strings.Contains(got.stderr, "cannot write missing/t.json") {
 		t.Errorf("with no folder for the trace: %+v", got)
 	}
 	got = clove("eval", "--device", "host", "--trace", "failed.json", "1 +")

@@ -63,7 +63,7 @@ func (c *runCommand) Run(ctx context.Context, out console) error {
 	if c.Repeat < 1 || c.Timeout <= 0 || !(c.Atol >= 0 && c.Rtol >= 0) {
 		return usagef("--repeat and --timeout must be positive, and --atol and --rtol cannot be negative")
 	}
-	targets, err := c.targets(variables)
+	targets, use, err := c.targets(variables, out)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (c *runCommand) Run(ctx context.Context, out console) error {
 	if err := r.load(ctx, variables); err != nil {
 		return err
 	}
-	if err := r.checkTargets(); err != nil {
+	if err := r.checkTargets(use); err != nil {
 		return err
 	}
 	if c.Capture != "" { // now, so that a launch which takes the machine down is not lost

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,64 +20,64 @@ import (
 // A runTarget is a file for an output, or for all outputs if it has no name.
 type runTarget struct{ name, path string }
 
-// targets reads the -o flags, and refuses to write any file twice or over an input.
-func (c *runCommand) targets(variables []variable) ([]runTarget, error) {
+// targets reads the -o flags, and returns them with all the files that the command line names.
+func (c *runCommand) targets(variables []variable, out console) ([]runTarget, fileUse, error) {
 	var targets []runTarget
-	written := []string{c.Capture, c.Trace}
+	use := fileUse{inputs: []string{c.File}, outputs: []string{c.Capture, c.Trace}, printed: []io.Writer{out.stdout, out.stderr}}
 	for _, text := range c.Output {
 		t := runTarget{path: text}
 		if parts := variablePattern.FindStringSubmatch(text); parts != nil {
 			t = runTarget{parts[1], parts[2]}
 		}
 		if !slices.Contains([]string{".npy", ".npz", ".png"}, extension(t.path)) {
-			return nil, usagef("-o %s: the name must end in .npy, .npz or .png", text)
+			return nil, use, usagef("-o %s: the name must end in .npy, .npz or .png", text)
 		}
-		targets, written = append(targets, t), append(written, t.path)
+		targets, use.outputs = append(targets, t), append(use.outputs, t.path)
 	}
-	inputs := []string{c.File}
 	for _, v := range variables {
-		inputs = append(inputs, dataFile(strings.TrimSpace(v.source)))
+		use.inputs = append(use.inputs, dataFile(strings.TrimSpace(v.source)))
 	}
-	written = slices.DeleteFunc(written, func(path string) bool { return path == "" })
-	for i, path := range written {
-		same := func(other string) bool { return other != "" && isSameFile(path, other) }
-		if slices.ContainsFunc(inputs, same) {
-			return nil, usagef("%s is an input, and would be lost; write to another file", path)
-		}
-		if slices.ContainsFunc(written[:i], same) {
-			return nil, usagef("%s would be written twice", path)
-		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", path, err)
-		}
+	if err := use.check(); err != nil {
+		return nil, use, err
 	}
 	if _, err := os.Stat(c.Capture); err == nil {
-		if captured, _ := isCapture(c.Capture); !captured {
-			return nil, usagef("--capture %s: the file exists, and is not a captured launch", c.Capture)
+		if captured, _ := isCapture(c.Capture); !captured || isOtherArchive(c.Capture) {
+			return nil, use, usagef("--capture %s: the file exists, and is not a captured launch", c.Capture)
 		}
 	}
-	return targets, nil
+	return targets, use, nil
 }
 
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB)
+// isOtherArchive reports whether a file is a zip archive that holds no launch, as an .npz file is.
+func isOtherArchive(path string) bool {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return false
 	}
-	fullA, errA := filepath.Abs(a)
-	fullB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && fullA == fullB
+	defer archive.Close()
+	return !capture.IsLaunch(&archive.Reader)
 }
 
-var sourceFileLine = regexp.MustCompile(`(?m)^#line 1 "(.+)"$`)
+var (
+	sourceFileLine = regexp.MustCompile(`(?m)^#line 1 "(.+)"$`)
+	// In such a line, an underscore may stand for a character that compilers cannot print.
+	sourceFileGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "_", "[_?\"\\\\\x01-\x1f]")
+)
+
+// sourceFiles lists the files that were written into a source: the kernel's, and its headers.
+func sourceFiles(source string) (paths []string) {
+	for _, line := range sourceFileLine.FindAllStringSubmatch(source, -1) {
+		matches, _ := filepath.Glob(sourceFileGlob.Replace(line[1])) // the plain name covers a bad pattern
+		paths = append(append(paths, line[1]), matches...)
+	}
+	return paths
+}
 
 // checkTargets checks, before the launch, what could not be checked without the kernel.
-func (r *kernelRun) checkTargets() error {
-	for _, header := range sourceFileLine.FindAllStringSubmatch(r.launch.Source, -1) {
-		if r.Trace != "" && isSameFile(r.Trace, header[1]) {
-			return usagef("%s is an input, and would be lost; write to another file", r.Trace)
-		}
+func (r *kernelRun) checkTargets(use fileUse) error {
+	use.inputs = sourceFiles(r.launch.Source)
+	if err := use.check(); err != nil {
+		return err
 	}
 	var names []string
 	for i, a := range r.launch.Args {
@@ -147,6 +149,8 @@ func (r *kernelRun) save(ctx context.Context, t runTarget, outputs []*runOutput)
 	switch {
 	case len(chosen) == 0:
 		err = usagef("-o %s: kernel %s has no such output", t.path, r.launch.Kernel)
+	case format == ".npz" && t.name != "":
+		err = npy.UpdateArchive(ctx, r.host, t.path, members)
 	case format == ".npz":
 		err = npy.SaveArchive(ctx, r.host, t.path, members)
 	case len(chosen) > 1:

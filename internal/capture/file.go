@@ -116,6 +116,11 @@ func (l *Launch) write(ctx context.Context, w io.Writer, method uint16) error {
 	return archive.Close()
 }
 
+// IsLaunch reports whether an archive has a launch's manifest.
+func IsLaunch(archive *zip.Reader) bool {
+	return slices.ContainsFunc(archive.File, func(member *zip.File) bool { return member.Name == manifestFile })
+}
+
 // Load reads a capture file.
 func Load(ctx context.Context, path string) (*Launch, error) {
 	file, err := os.Open(path)
