@@ -78,6 +78,11 @@ func newBuffer[T any](name string, c *Context, n int, host unsafe.Pointer, use M
 	defer c.recordUpload(use, size)()
 	// OpenCL has no empty buffers, so an empty Buffer has no cl_mem.
 	var raw uintptr
+	// PoCL 3.1 and 7 crash if they cannot allocate at a buffer's first use. With this flag
+	// they allocate now, and return an error. To a CPU all memory is the host's.
+	if t := &c.devices[0].traits; use == 0 && t.Family == PoCL && t.Kind == CPU && !t.Remote {
+		use = AllocHost
+	}
 	if n > 0 {
 		if raw, err = create(c.api, opencl.CreateBuffer, o.raw, uintptr(all|use), uintptr(size), uintptr(host)); err != nil {
 			return nil, err

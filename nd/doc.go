@@ -39,7 +39,8 @@
 // # Time and goroutines
 //
 // A device has one queue, and is safe for concurrent use. Eval and Assign return once the
-// work is queued; Get, Read, Scalar and [Device.Wait] wait for it. A context abandons the
-// wait, not the work, and a caller's slice is never touched after a call has returned. After
-// a driver fails, every later call on that device returns the failure.
+// work is queued; Get, Read, Scalar and [Device.Wait] wait for it. A context ends the
+// host engine's work and any wait for a driver, but not what a driver has queued; see [Assign].
+// A caller's slice is never touched after a call has returned. After a driver fails, every
+// later call on that device returns the failure.
 package nd

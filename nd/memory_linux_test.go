@@ -1,6 +1,7 @@
 package nd_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"testing"
@@ -59,6 +60,19 @@ func TestProcessLimitGivesErrOutOfMemory(t *testing.T) {
 			t.Errorf("a device that is opened under the limit states %d bytes", limit)
 		}
 		expect[float32](t, dev, nd.Sum(nd.Full(float32(2), 1<<20)), 2<<20)
+	})
+}
+
+func TestDriverReportsABufferBeyondTheProcessLimit(t *testing.T) {
+	ndtest.Driver(t)
+	underLimits(t, func(t *testing.T, dev *nd.Device) {
+		q := must(dev.Queue())
+		b, err := cl.NewBuffer[byte](q.Context(), 1<<30)
+		if err == nil {
+			defer b.Close()
+			err = errors.Join(b.Fill(q, 0, b.Len(), 1), q.Finish())
+		}
+		expectCause(t, err, cl.ErrOutOfMemory)
 	})
 }
 

@@ -66,7 +66,7 @@ func TestSmallPutTakesMemoryInProportionToItsIndices(t *testing.T) {
 func TestPutKeepsTheLastValueHoweverSparseItsIndices(t *testing.T) {
 	dev := ndtest.Device(t)
 	length := scaled(dev, 1<<20, 1<<12)
-	for _, n := range []int{2, length / 100, length/16 - 1, length / 16, length} {
+	for _, n := range []int{2, length / 100, length/32 - 1, length / 32, length} {
 		for _, distinct := range []int{1, n/3 + 1, n} {
 			indices, values, want := make([]int64, n), make([]int32, n), make([]int32, length)
 			for i := range n {

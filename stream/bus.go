@@ -8,6 +8,7 @@ import (
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/chunked"
 	"github.com/clove/clove/internal/device"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/nd"
 )
 
@@ -61,7 +62,9 @@ func (b *bus) reserve(m *hostMemory, bytes int) (_ []byte, err error) {
 	switch {
 	case bytes <= cap(m.data):
 	case b.engine == nil || b.engine.Traits.UnifiedMemory:
-		m.data = make([]byte, roomy(bytes))
+		if m.data, err = engine.MakeSlice[byte](roomy(bytes)); err != nil {
+			return nil, b.named(err)
+		}
 	default:
 		b.recycle(*m)
 		*m = hostMemory{}

@@ -13,9 +13,13 @@ import (
 //go:embed kernels/scatter.cl
 var scatterSource string
 
-// denseScatter is the most elements of the destination for each index at which every element
-// gets a ballot of its own, which is faster than a hash table.
-const denseScatter = 16
+const (
+	// denseScatter is the most elements of the destination for each index at which every
+	// element gets a ballot of its own, which is faster than a hash table.
+	denseScatter = 32
+	// slotsPerIndex makes collisions rare. With 2, they doubled the time on a CPU.
+	slotsPerIndex = 8
+)
 
 func (g *generator) scatterStep() (queuer, error) {
 	dest, table := g.step.Operands[0], g.table()
@@ -27,14 +31,15 @@ func (g *generator) scatterStep() (queuer, error) {
 	if table.Columns > 1 && g.body.Code[g.body.Values[1]].Code != plan.Scalar {
 		phases = []string{"CLEAR", "CLAIM", "WRITE_WINNERS"}
 		ballots := graph.Count(dest.Shape)
-		if ballots > denseScatter*table.Columns && 2*table.Columns <= math.MaxUint32 {
-			slots = 2 * table.Columns
+		if ballots > denseScatter*table.Columns && slotsPerIndex*table.Columns <= math.MaxUint32 {
+			slots = slotsPerIndex * table.Columns
 			ballots = slots
 		}
 		winners = g.scratchPointer(4 * ballots)
 	}
 	g.loadHooks()
 	statements, address := g.operandAddress("place", dest, "position")
+	g.printf("#define CLOVE_SLOTS_PER_COLUMN %d\n", slotsPerIndex)
 	g.printf("#define CLOVE_SLOTS %s\n", g.value("slots", graph.Uint32, graph.ValueOf(uint32(slots))))
 	g.printf("#define CLOVE_WINNERS ((volatile global uint*)%s)\n", winners)
 	g.printf("CLOVE_INLINE void clove_write(CLOVE_PARAMS, clove_index position, clove_item item) {\n%s%s    *%s = item.f1;\n}\n\n%s",

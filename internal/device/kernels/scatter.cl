@@ -3,7 +3,7 @@
 // indices, not the destination's size.
 //
 // If CLOVE_SLOTS is 0, each element of the destination has a ballot. Otherwise the ballots are a
-// hash table with linear probing and two slots for each column. A slot holds 0 or 1 + a column,
+// hash table with linear probing and a few slots for each column. A slot holds 0 or 1 + a column,
 // and its key is that column's position, which never changes once the slot is taken.
 
 CLOVE_INLINE uint clove_first_slot(CLOVE_PARAMS, ulong position) {
@@ -22,8 +22,8 @@ CLOVE_INLINE void clove_store(CLOVE_PARAMS, clove_index row, clove_index column,
     if (CLOVE_SLOTS == 0) {
         CLOVE_WINNERS[item.f0] = 0;
     } else {
-        CLOVE_WINNERS[2 * (size_t)column] = 0;
-        CLOVE_WINNERS[2 * (size_t)column + 1] = 0;
+        global uint* share = (global uint*)CLOVE_WINNERS + CLOVE_SLOTS_PER_COLUMN * (size_t)column;
+        for (int i = 0; i < CLOVE_SLOTS_PER_COLUMN; i++) share[i] = 0;
     }
 #elif defined(CLOVE_CLAIM)
     long slot = item.f0;
