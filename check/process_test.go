@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/check"
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/capture"
 	"github.com/clove/clove/internal/cltest"
 	"github.com/clove/clove/internal/ndtest"
@@ -59,6 +60,16 @@ func TestTheCallersInitialisersRunOnce(t *testing.T) {
 	t.Run("SelfTest on a driver", func(t *testing.T) {
 		r := callerReport[check.SelfTestReport](t, program, "selftest", cltest.QuickDevice(t).Info().Name, "transfers")
 		if r.Err() != nil || r.Devices[0].Passed == 0 {
+			t.Errorf("got\n%v", r)
+		}
+	})
+	t.Run("SelfTest leaves out a known hang", func(t *testing.T) {
+		d := cltest.DeviceOnce(t)
+		if d.Traits().Family != cl.PoCL || !strings.HasPrefix(d.Info().DriverVersion, "3.") {
+			t.Skip("only PoCL 3 has one")
+		}
+		r := callerReport[check.SelfTestReport](t, program, "selftest", d.Info().Name, "fmod(double)", "remainder(double)")
+		if r.Err() != nil || len(r.Devices[0].Unsupported) != 2 {
 			t.Errorf("got\n%v", r)
 		}
 	})

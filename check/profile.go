@@ -52,6 +52,8 @@ type Profile struct {
 	Notes []string `json:"notes,omitempty"`
 
 	spans []profile.Span
+	// recorded is false in a profile that was decoded.
+	recorded bool
 }
 
 // BuildTotal sums up the building of programs.

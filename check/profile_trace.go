@@ -35,10 +35,13 @@ var traceCategories = [...]string{profile.Kernel: "kernel", profile.Upload: "upl
 
 // WriteTrace writes the first 100,000 builds, transfers and launches as a timeline in Chrome's
 // JSON trace format, which https://ui.perfetto.dev opens. The timeline is no part of a profile's
-// own JSON, so one that was decoded has an empty trace.
+// own JSON, so one that was decoded gives an error.
 func (p *Profile) WriteTrace(w io.Writer) error {
 	if p == nil {
 		return errors.New("check: the profile is nil")
+	}
+	if len(p.spans) == 0 && (len(p.Kernels) > 0 || p.Builds.Programs+p.Uploads.Count+p.Downloads.Count > 0) && !p.recorded {
+		return errors.New("check: a profile that was decoded has no timeline; write the trace of the one that Stop returned")
 	}
 	const process = 1
 	events := []traceEvent{{Name: "process_name", Phase: "M", Process: process, Args: traceArgs{Name: p.Device}}}

@@ -30,7 +30,7 @@ func judgeProfile(device string, record profile.Record, speed deviceSpeed) *Prof
 	p := &Profile{
 		Device: device, Elapsed: record.Elapsed, CopyBandwidth: speed.copy, LaunchTime: speed.launch,
 		Builds:  BuildTotal{Programs: record.Builds, Cached: record.CachedBuilds, Time: record.Building},
-		Kernels: []KernelTotal{}, spans: record.Spans,
+		Kernels: []KernelTotal{}, spans: record.Spans, recorded: true,
 	}
 	var commands int64
 	for _, t := range record.Totals {

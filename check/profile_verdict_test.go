@@ -127,6 +127,16 @@ func sliceNames(t *testing.T, p *Profile) (names []string) {
 	return names
 }
 
+func TestADecodedProfileRefusesToWriteAnEmptyTrace(t *testing.T) {
+	var p Profile
+	if err := json.Unmarshal([]byte(`{"uploads": {"count": 1}}`), &p); err != nil {
+		t.Fatal(err)
+	}
+	if err := p.WriteTrace(new(strings.Builder)); err == nil || !strings.Contains(err.Error(), "no timeline") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTraceKeepsOverlappingEventsApart(t *testing.T) {
 	p := &Profile{Device: `a "card"`, spans: []profile.Span{
 		{Work: profile.Work{Name: "late"}, Start: 9000, Time: 10},

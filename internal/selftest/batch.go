@@ -10,6 +10,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/formula"
+	"github.com/clove/clove/internal/child"
 	"github.com/clove/clove/nd"
 )
 
@@ -83,6 +84,9 @@ func (b *batch) test(s *session, op *operation) error {
 			return unsupported("the device has no " + strings.TrimPrefix(t.name, "u"))
 		}
 	}
+	if !child.OwnsProcess() && s.isKnownToHang(op) {
+		return unsupported("PoCL 3 can hang in fmod and remainder of doubles, so they are tested only in a child process")
+	}
 	if slices.Contains(s.apart, b.name()) {
 		b = &batch{ops: []*operation{op}}
 	}
@@ -127,6 +131,13 @@ func (b *batch) test(s *session, op *operation) error {
 		return nil
 	}
 	return op.investigate(s, lanes, misses)
+}
+
+// isKnownToHang reports whether the driver may never return from an operation. In the caller's
+// process such a kernel would keep a core, and the driver's threads, for good.
+func (s *session) isKnownToHang(op *operation) bool {
+	return (op.name == "fmod(double)" || op.name == "remainder(double)") &&
+		s.queue.Device().Traits().Family == cl.PoCL && strings.HasPrefix(s.info.DriverVersion, "3.")
 }
 
 // output returns a buffer for n results, with a pattern that shows any that is not written.
