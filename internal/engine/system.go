@@ -71,8 +71,8 @@ func currentBounds() []bound {
 	return bounds(heap + system.mapped.Load())
 }
 
-// SystemLimit is the most of the process's memory that a pool could hold.
-func SystemLimit() int64 {
+// systemLimit is the most of the process's memory that a pool could hold.
+func systemLimit() int64 {
 	limit := int64(math.MaxInt)
 	for _, b := range currentBounds() {
 		limit = min(limit, b.usable()-b.fixed)
@@ -184,7 +184,8 @@ func (s share) release() {
 // NewSystemPool is [NewPool] for blocks that are claims. Its limit is at most the process's, and
 // it gives up its free blocks when another part of the process runs short.
 func NewSystemPool(limit int64, maxBlock int, allocate func(bytes int) (Memory, error)) *Pool {
-	p := NewPool(min(limit, SystemLimit()), maxBlock, allocate)
+	limit = min(limit, systemLimit())
+	p := NewPool(limit, min(maxBlock, int(limit)), allocate)
 	system.mu.Lock()
 	defer system.mu.Unlock()
 	system.pools = slices.DeleteFunc(system.pools, func(p weak.Pointer[Pool]) bool { return p.Value() == nil })

@@ -157,6 +157,19 @@ func TestImpossibleAllocationIsAnError(t *testing.T) {
 	}
 }
 
+func TestLargeScratchCountsAgainstTheLimit(t *testing.T) {
+	// The result takes 1 MiB, and each worker's keys 2 MiB.
+	const n = 1 << 16
+	order := nd.ArgSort(nd.Arange(nd.Float64, 2*n, 0, -1).Reshape(2, n).AsType(nd.Complex128), nd.Axis(1))
+	expect(t, open(t), order, series(2*n, func(i int) int { return n - 1 - i%n }))
+	small, err := nd.Open("host", nd.MemoryLimit(2<<20))
+	check(t, err)
+	defer small.Close()
+	if _, err := nd.Eval(t.Context(), small, order); !errors.Is(err, nd.ErrOutOfMemory) {
+		t.Errorf("got %v, want ErrOutOfMemory", err)
+	}
+}
+
 func TestLargeTransfersAtAnOffset(t *testing.T) {
 	dev := open(t)
 	want := series(7<<20+3, func(i int) uint8 { return uint8(noise(i)) })
