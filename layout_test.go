@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/plan", "internal/scaled"},
 	{"internal/graph", "internal/bridge", "internal/cltest"},
 	{"cl"},
-	{"internal/opencl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
+	{"internal/opencl", "internal/cdecl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
 	{"internal/testdriver"},
 }
 

@@ -252,7 +252,7 @@ func ProgramFromHandle(c *Context, program uintptr) (*Program, error) {
 			return nil, err
 		}
 		p := c.ownProgram(program, origin{})
-		if err := p.built(nil, true); err != nil {
+		if err := p.built(p.adoptSource(), true); err != nil {
 			return nil, err
 		}
 		return p, nil

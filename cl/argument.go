@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"strings"
@@ -52,17 +51,19 @@ func (p Param) isPointer() bool {
 	return p.Space != PrivateSpace && p.Space != LocalSpace && !p.isImage() && !p.isPipe()
 }
 
-func (c *converter) convert(p Param, arg any) (RawArg, error) {
-	t, err := c.kernel.program.typeOf(p, c.queue.device)
+// convert checks the argument for parameter i.
+func (c *converter) convert(i int, arg any) (RawArg, error) {
+	types, err := c.kernel.types(c.queue)
 	if err != nil {
 		return RawArg{}, err
 	}
+	p, t := c.kernel.params[i], types[i]
+	if t.Object != "" {
+		p.Type = t.Object
+	}
 	switch arg := arg.(type) {
 	case nil:
-		if !p.isPointer() {
-			return RawArg{}, mismatch("nil")
-		}
-		return RawArg{}, nil
+		return null(p)
 	case Option:
 		return RawArg{}, mismatch("an option; options follow the arguments")
 	case RawArg:
@@ -82,6 +83,13 @@ func (c *converter) convert(p Param, arg any) (RawArg, error) {
 	return RawArg{Bytes: value}, err
 }
 
+func null(p Param) (RawArg, error) {
+	if !p.isPointer() {
+		return RawArg{}, mismatch("nil")
+	}
+	return RawArg{}, nil
+}
+
 // raw checks all of an argument but its type.
 func (c *converter) raw(p Param, t cType, arg RawArg) (RawArg, error) {
 	switch {
@@ -95,15 +103,18 @@ func (c *converter) raw(p Param, t cType, arg RawArg) (RawArg, error) {
 	case arg.Buffer != nil:
 		return c.memory(p, cType{}, arg.Buffer)
 	}
-	return c.convert(p, nil)
+	return null(p)
 }
 
 func (c *converter) localMemory(p Param, t cType, arg LocalMemory) (RawArg, error) {
 	if arg.elem == nil || arg.n < 0 {
 		return RawArg{}, mismatch("local memory of length %d", arg.n)
 	}
-	if p.Space != LocalSpace && p.Space != 0 || pointerIn(arg.elem) != nil || !t.pointsTo(arg.elem) {
+	if p.Space != LocalSpace && p.Space != 0 || pointerIn(arg.elem) != nil {
 		return RawArg{}, mismatch("Local[%s]", arg.elem)
+	}
+	if err := t.pointsTo(arg.elem); err != nil {
+		return RawArg{}, mismatch("Local[%s]%v", arg.elem, err)
 	}
 	d, elem := c.queue.device, max(int(arg.elem.Size()), 1)
 	if free := d.info.LocalMemSize - c.local; arg.n > free/elem {
@@ -165,17 +176,11 @@ func checkPointer(p Param, t cType, kind string, elem reflect.Type) error {
 		return mismatch("%s[%s]; pass cl.Local[%[2]s](n)", kind, elem)
 	case !p.isPointer():
 		return mismatch("%s[%s]", kind, elem)
-	case !t.pointsTo(elem):
-		return mismatch("%s[%s]%s", kind, elem, t.sizeHint(elem))
+	}
+	if err := t.pointsTo(elem); err != nil {
+		return mismatch("%s[%s]%v", kind, elem, err)
 	}
 	return nil
-}
-
-func (c cType) sizeHint(t reflect.Type) string {
-	if isComposite(t) && c.Size != int(t.Size()) {
-		return fmt.Sprintf(", of %d bytes where the device has %d", t.Size(), c.Size)
-	}
-	return ""
 }
 
 // valueBytes converts an argument that is passed by value.
@@ -185,17 +190,21 @@ func valueBytes(p Param, t cType, v reflect.Value) ([]byte, error) {
 		return nil, mismatch("a Go slice, %s; copy it to the device with cl.BufferFrom", v.Type())
 	case pointerIn(v.Type()) != nil || v.Type().Size() == 0 || p.Space != PrivateSpace && p.Space != 0 || p.Type == "sampler_t" || p.Type == "queue_t":
 		return nil, mismatch("%s", v.Type())
-	case t.Size == 0 && (v.Kind() == reflect.Int || v.Kind() == reflect.Uint):
-		return nil, mismatch("%s, and the driver does not tell the parameter's type; pass a sized type such as int32", v.Type())
+	case t.Size == 0:
+		return nil, mismatch("%s%v", v.Type(), errUndeclared)
 	case t.Complex || v.CanComplex() && t.Lanes == 2 && (t.Scalar == "float" || t.Scalar == "double"):
 		if v.Kind() <= reflect.Complex128 {
 			return complexBytes(t, v)
 		}
 	case t.Lanes == 1 && !isComposite(v.Type()):
-		return numberBytes(t.Scalar, v)
+		scalar := t.Scalar
+		if t.AnySign && (v.CanInt() && v.Int() < 0 || v.CanFloat() && v.Float() < 0) {
+			scalar = strings.TrimPrefix(scalar, "u")
+		}
+		return numberBytes(scalar, v)
 	}
-	if !t.holds(v.Type()) {
-		return nil, mismatch("%s%s", v.Type(), t.sizeHint(v.Type()))
+	if err := t.holds(v.Type()); err != nil {
+		return nil, mismatch("%s%v", v.Type(), err)
 	}
 	return rawBytes(v), nil
 }
@@ -267,14 +276,4 @@ func fitsInteger(x float64, t reflect.Type) bool {
 		low, high = -high/2, high/2
 	}
 	return x == math.Trunc(x) && low <= x && x < high
-}
-
-// baseType returns the name of the type that a parameter has or points to, or ""
-// if that cannot be looked into.
-func (p Param) baseType() string {
-	name, pointer := strings.CutSuffix(p.Type, "*")
-	if p.isImage() || p.Type == "sampler_t" || p.Type == "queue_t" || !pointer && p.Space != PrivateSpace && !p.isPipe() {
-		return ""
-	}
-	return strings.TrimSpace(name)
 }

@@ -66,10 +66,7 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 	if err != nil {
 		return nil, err
 	}
-	text := origin{source: x.text.String(), files: x.files, flags: r.flags, cache: r.cache}
-	if text.cache == nil {
-		text.cache = &diskCache{CacheDir(), cacheLimit}
-	}
+	text := r.origin(x)
 	key := c.cacheKey("program", text.source, text.flags)
 
 	// PoCL 3.1 fails, or crashes, when processes build one program at once: they
@@ -103,7 +100,7 @@ func (p *Program) store(key string) error {
 		return err
 	}
 	p.params = params
-	binaries, err := p.Binaries()
+	binaries, err := p.DriverBinaries()
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,7 @@
 package cl
 
+import "github.com/clove/clove/internal/cdecl"
+
 // CheckArg checks an argument for parameter i, counted from 0, as [Kernel.Launch] would on a
 // queue. For a scalar, a vector or a struct it returns the Bytes of a [RawArg], so that
 // what is checked once can go to [Kernel.LaunchRaw] many times.
@@ -24,7 +26,7 @@ func (k *Kernel) CheckArg(q *Queue, i int, arg any) ([]byte, error) {
 	}
 	conv := converter{kernel: k, queue: q}
 	defer conv.end()
-	raw, err := conv.convert(k.params[i], arg)
+	raw, err := conv.convert(i, arg)
 	if err != nil {
 		return nil, k.blame(i, err)
 	}
@@ -41,23 +43,31 @@ func (u unplaced) Borrow() (Region, error) {
 }
 
 // ParamSize returns the size in bytes, on q's device, of the type that parameter i has or
-// points to. It is 0 for void, and where the driver does not tell.
+// points to. It is 0 for void, and where the type cannot be told.
 func (k *Kernel) ParamSize(q *Queue, i int) (int, error) {
+	t, err := k.paramType(q, i)
+	return t.Size, err
+}
+
+func (k *Kernel) paramType(q *Queue, i int) (cdecl.Type, error) {
 	o, err := k.ref().acquire("Kernel.ParamSize", "kernel")
 	if err != nil {
-		return 0, err
+		return cdecl.Type{}, err
 	}
 	defer o.drop()
 	queue, err := k.acquireQueue(q)
 	if err != nil {
-		return 0, err
+		return cdecl.Type{}, err
 	}
 	defer queue.drop()
 	if i < 0 || i >= len(k.params) {
-		return 0, refuse("kernel "+k.name, "there is no parameter %d among %d", i, len(k.params))
+		return cdecl.Type{}, refuse("kernel "+k.name, "there is no parameter %d among %d", i, len(k.params))
 	}
-	t, err := k.program.typeOf(k.params[i], q.device)
-	return t.Size, err
+	types, err := k.types(q)
+	if err != nil {
+		return cdecl.Type{}, err
+	}
+	return types[i].Type, nil
 }
 
 // Overlaps reports whether two regions share a byte, also through sub-buffers, views, and

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/clove/clove/internal/cdecl"
 )
 
 // Declare returns OpenCL C that declares name as a struct with the layout of the
@@ -63,7 +65,7 @@ type declarer struct {
 }
 
 func (d *declarer) checkName(name, advice string) {
-	if _, isType := builtinType(name); isType || !identifier.MatchString(name) || slices.Contains(reserved, name) {
+	if _, isType := cdecl.Builtin(name); isType || !identifier.MatchString(name) || slices.Contains(reserved, name) {
 		d.err = cmp.Or(d.err, refuse("Declare", "%q cannot be a name in OpenCL C%s", name, advice))
 	}
 }
@@ -185,7 +187,7 @@ func VerifyLayout[T any](p *Program, name string) error {
 		questions = append(questions, fmt.Sprintf("__builtin_offsetof(%s, %s)", name, f.path), "sizeof("+value+")", "CLOVE_KIND(__typeof__("+value+"))")
 	}
 	text := p.origin
-	text.source += probeMacros
+	text.source += cdecl.Macros
 	for _, d := range p.context.devices {
 		answers, err := p.context.probe(text, append(questions, "sizeof("+name+")"), d)
 		if cause, ok := errors.AsType[*BuildError](err); ok && len(cause.Diagnostics) > 0 {
@@ -195,11 +197,11 @@ func VerifyLayout[T any](p *Program, name string) error {
 			return err
 		}
 		for i, f := range fields {
-			c := probedType(answers[3*i+1], answers[3*i+2])
+			c := cType{Type: cdecl.OfKind(answers[3*i+1], answers[3*i+2])}
 			switch offset := int(answers[3*i]); {
 			case offset != f.offset:
 				return refuse(call, "%s.%s is at byte %d on %s, and at byte %d in %s", name, f.path, offset, d, f.offset, t)
-			case c.Size != int(f.typ.Size()) || c.Scalar != "" && !sameScalar(c.Scalar, f.typ):
+			case c.Size != int(f.typ.Size()) || c.Scalar != "" && !c.sameScalar(f.typ):
 				return refuse(call, "%s.%s is %d bytes of %s on %s, and %s in %s", name, f.path, c.Size, cmp.Or(c.Scalar, "data"), d, f.typ, t)
 			}
 		}

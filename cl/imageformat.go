@@ -128,7 +128,7 @@ func (f ImageFormat) checkPixel(call string, t reflect.Type) error {
 		return refuse(call, "%s is not an image format", f)
 	}
 	scalar := channelStorage[f.Type].scalar
-	if !sameScalar(scalar, t) || isComposite(t) && int(t.Size()) != f.PixelSize() {
+	if !takesScalar(scalar, t) || isComposite(t) && int(t.Size()) != f.PixelSize() {
 		return refuse(call, "%s is neither a channel nor a pixel of %s, whose channels are %s", t, f, scalarTypes[scalar])
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove/clove/internal/opencl"
@@ -19,6 +20,8 @@ type Kernel struct {
 	params  []Param
 	groups  []WorkGroupInfo // for each device of the context
 	prints  bool
+	// resolved has the parameters' types for each device, once a check has needed them.
+	resolved []atomic.Pointer[[]cType]
 
 	// lock is held from setting the first argument until the launch is queued.
 	lock sync.Mutex
@@ -31,87 +34,6 @@ type Kernel struct {
 	frame [9]uintptr
 	sizes [3][3]uintptr
 	word  uintptr
-}
-
-// AddressSpace is the memory that a parameter lies in or points to.
-type AddressSpace uint32
-
-// The address spaces. A parameter passed by value is private.
-const (
-	GlobalSpace AddressSpace = 0x119B + iota
-	LocalSpace
-	ConstantSpace
-	PrivateSpace
-)
-
-// String returns the keyword of OpenCL C.
-func (s AddressSpace) String() string {
-	return enumName(s, GlobalSpace, "global", "local", "constant", "private")
-}
-
-// Access says what a kernel does with an image or a pipe.
-type Access uint32
-
-// The access qualifiers. Other parameters have AccessNone.
-const (
-	AccessReadOnly Access = 0x11A0 + iota
-	AccessWriteOnly
-	AccessReadWrite
-	AccessNone
-)
-
-// String returns the keyword of OpenCL C.
-func (a Access) String() string {
-	return enumName(a, AccessReadOnly, "read_only", "write_only", "read_write", "none")
-}
-
-// Qualifiers are the qualifiers of a parameter's type.
-type Qualifiers uint64
-
-// The qualifiers.
-const (
-	QualifierConst Qualifiers = 1 << iota
-	QualifierRestrict
-	QualifierVolatile
-	QualifierPipe
-)
-
-// String lists the qualifiers that are set.
-func (q Qualifiers) String() string { return bitNames(q, "const", "restrict", "volatile", "pipe") }
-
-// A Param is a kernel's parameter as it was declared. It is all zero where the
-// driver does not tell, as for some programs from binaries.
-type Param struct {
-	Name       string       `cl:"CL_KERNEL_ARG_NAME,0x119A"`
-	Type       string       `cl:"CL_KERNEL_ARG_TYPE_NAME,0x1198"` // such as "float4*"
-	Space      AddressSpace `cl:"CL_KERNEL_ARG_ADDRESS_QUALIFIER,0x1196"`
-	Access     Access       `cl:"CL_KERNEL_ARG_ACCESS_QUALIFIER,0x1197"`
-	Qualifiers Qualifiers   `cl:"CL_KERNEL_ARG_TYPE_QUALIFIER,0x1199"`
-}
-
-// String returns the declaration, such as "global const float* src".
-func (p Param) String() string {
-	var prefix string
-	switch {
-	case p.Type == "":
-		return "undeclared"
-	case p.isPipe():
-		prefix = p.Access.String() + " pipe "
-	case p.isImage():
-		prefix = p.Access.String() + " "
-	case p.Space != PrivateSpace:
-		prefix = p.Space.String() + " "
-		if p.Qualifiers&QualifierConst != 0 && p.Space != ConstantSpace {
-			prefix += "const "
-		}
-	}
-	return strings.TrimSpace(prefix + p.Type + " " + p.Name)
-}
-
-func (p Param) isPipe() bool { return p.Qualifiers&QualifierPipe != 0 }
-
-func (p Param) isImage() bool {
-	return !p.isPipe() && p.Access != AccessNone && p.Access != 0 && p.Space != PrivateSpace && !strings.HasSuffix(p.Type, "*")
 }
 
 // WorkGroupInfo holds the answers of clGetKernelWorkGroupInfo, before any
@@ -155,7 +77,7 @@ func (p *Program) ownKernel(raw uintptr, name string) (*Kernel, error) {
 		_ = k.Close()
 		return nil, err
 	}
-	k.bound = make([]boundArg, len(k.params))
+	k.bound, k.resolved = make([]boundArg, len(k.params)), make([]atomic.Pointer[[]cType], len(k.groups))
 	return k, nil
 }
 
@@ -185,11 +107,12 @@ func (k *Kernel) describe() error {
 		err := ask(api, opencl.GetKernelArgInfo, raw, uintptr(i)).fill(&k.params[i], nil)
 		if errors.Is(err, KernelArgInfoNotAvailable) {
 			clear(k.params)
-			return nil
+			return k.program.recoverParams(k.name, k.params)
 		}
 		if err != nil {
 			return err
 		}
+		k.params[i].tidy()
 	}
 	return nil
 }

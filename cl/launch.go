@@ -67,13 +67,14 @@ const (
 // declaration:
 //
 //   - A scalar takes any Go number that fits, and converts it.
-//   - A vector or a struct takes a Go value of the same layout; cfloat_t and
-//     cdouble_t take complex numbers.
+//   - A vector or a struct takes a Go value of the same layout, field by field;
+//     cfloat_t and cdouble_t take complex numbers.
 //   - A global or constant pointer takes a [Memory] or an [SVM] of its element
 //     type, or nil.
 //   - A local pointer takes the result of [Local].
 //   - An image, a sampler or a pipe takes an [Image], a [Sampler] or a [Pipe].
 //   - A [RawArg] is for a type that is known only at run time, which is not checked.
+//     Nothing else passes for a parameter whose type cannot be told: see [DeclaredBy].
 //
 // Options, such as [After] and [Record], follow the arguments. The arguments may
 // be closed or dropped as soon as Launch returns.
@@ -116,7 +117,7 @@ func (k *Kernel) Launch(q *Queue, r Range, args ...any) error {
 	defer conv.end()
 	raw := make([]RawArg, len(args))
 	for i, arg := range args {
-		if raw[i], err = conv.convert(k.params[i], arg); err != nil {
+		if raw[i], err = conv.convert(i, arg); err != nil {
 			return k.blame(i, err)
 		}
 	}

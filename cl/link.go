@@ -11,8 +11,8 @@ import (
 	"github.com/clove/clove/internal/opencl"
 )
 
-// Compile compiles OpenCL C without linking it, for [Context.Link]. It does not
-// use the disk cache.
+// Compile compiles OpenCL C without linking it, for [Context.Link]. The result is
+// not kept in the disk cache.
 func (c *Context) Compile(source string, options ...BuildOption) (result *Program, _ error) {
 	o, err := c.ref().acquire("Context.Compile", "context")
 	if err != nil {
@@ -25,7 +25,12 @@ func (c *Context) Compile(source string, options ...BuildOption) (result *Progra
 	if err != nil {
 		return nil, err
 	}
-	return c.compileText(origin{source: x.text.String(), files: x.files, flags: r.flags})
+	p, err := c.compileText(r.origin(x))
+	if err != nil {
+		return nil, err
+	}
+	p.catalog.sources = []origin{p.origin}
+	return p, nil
 }
 
 func (c *Context) compileText(text origin) (*Program, error) {
@@ -80,14 +85,25 @@ func (c *Context) Link(parts []*Program, options ...BuildOption) (result *Progra
 	// NVIDIA's linker gives no reason.
 	if errors.Is(err, LinkProgramFailure) && c.devices[0].traits.Family == NVIDIA {
 		if again, failed := c.linkWithoutArgInfo(parts, r.flags); failed == nil {
-			return again, nil
+			p, err = again, nil
 		}
 	}
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range parts {
+		p.catalog.include(part)
+	}
+	return p, nil
 }
 
 func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
-	raw, err := create(c.api, opencl.LinkProgram, c.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(cString(strings.Join(flags, " ")))),
+	options := strings.Join(flags, " ")
+	// PoCL tells the kernels' parameters only if the last step asked for them.
+	if t := &c.devices[0].traits; t.Family == PoCL && !t.Remote {
+		options += " -cl-kernel-arg-info"
+	}
+	raw, err := create(c.api, opencl.LinkProgram, c.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(cString(options))),
 		uintptr(len(raws)), uintptr(first(raws)), 0, 0)
 	if raw == 0 {
 		return nil, err
@@ -102,6 +118,8 @@ func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
 // BuildBinary loads what [Program.Binaries] returned, on the same devices and
 // driver. The binaries of a compiled program or a library can be linked again.
 // Drivers trust a binary, and a damaged one can crash them.
+//
+// It also loads a driver's own binary, which may not tell its kernels' parameters: see [DeclaredBy].
 func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (result *Program, _ error) {
 	o, err := c.ref().acquire("Context.BuildBinary", "context")
 	if err != nil {
@@ -113,12 +131,24 @@ func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (result
 	if r.err != nil {
 		return nil, r.err
 	}
+	binaries, signatures := slices.Clone(binaries), make([]map[string]signature, len(binaries))
+	for i := range binaries {
+		if binaries[i], signatures[i], err = splitBinary(binaries[i]); err != nil {
+			return nil, err
+		}
+	}
 	p, err := c.loadBinaries(binaries, origin{flags: r.flags})
 	if err != nil {
 		return nil, err
 	}
+	for i := range signatures {
+		p.catalog.know(i, signatures[i])
+	}
 	const binaryType, compiled, library = 0x1184, 1, 2
 	kind, err := ask(c.api, opencl.GetProgramBuildInfo, p.handle.obj.raw, c.devices[0].handle.obj.raw).number(binaryType)
+	if err == nil {
+		err = p.declare(r)
+	}
 	if err != nil {
 		_ = p.Close()
 		return nil, err
@@ -154,11 +184,22 @@ func (c *Context) BuildIL(module []byte, options ...BuildOption) (result *Progra
 			return nil, unsupported(name, "%s takes no SPIR-V; build from OpenCL C", d)
 		}
 	}
+	signatures, err := moduleSignatures(module)
+	if err != nil {
+		return nil, refuseAs(err, name, "%v", err)
+	}
 	raw, err := create(c.api, opencl.CreateProgramWithIL, o.raw, uintptr(first(module)), uintptr(len(module)))
 	if err != nil {
 		return nil, err
 	}
 	p := c.ownProgram(raw, origin{flags: r.flags})
+	for i := range c.devices {
+		p.catalog.know(i, signatures)
+	}
+	if err := p.declare(r); err != nil {
+		_ = p.Close()
+		return nil, err
+	}
 	for _, id := range slices.Sorted(maps.Keys(r.constants)) {
 		value := r.constants[id]
 		if err = require(c.api, opencl.SetProgramSpecializationConstant); err == nil {

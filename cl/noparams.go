@@ -23,7 +23,7 @@ func (c *Context) buildText(text origin) (*Program, error) {
 	}
 	text.noArgInfo = true
 	if p, err = c.buildOnce(text); err == nil {
-		p.params, _ = p.paramsOfTwin() // without them, arguments are passed unchecked
+		p.params, _ = p.paramsOfTwin() // without them, Launch takes only raw arguments
 	}
 	return p, err
 }

@@ -20,6 +20,7 @@ type recipe struct {
 	declarations []file
 	cache        *diskCache // nil for the default
 	constants    map[uint32][]byte
+	declaredBy   string
 	err          error
 }
 
@@ -31,6 +32,15 @@ func newRecipe(options []BuildOption) *recipe {
 		}
 	}
 	return r
+}
+
+// origin returns what a program is made from, given its expanded source.
+func (r *recipe) origin(x *expansion) origin {
+	text := origin{source: x.text.String(), files: x.files, flags: r.flags, cache: r.cache}
+	if text.cache == nil {
+		text.cache = &diskCache{CacheDir(), cacheLimit}
+	}
+	return text
 }
 
 func (r *recipe) refuse(call, format string, args ...any) {
@@ -118,6 +128,11 @@ func CacheIn(dir string) BuildOption {
 
 // NoCache builds without reading or writing the disk cache.
 func NoCache() BuildOption { return CacheIn("") }
+
+// DeclaredBy gives [Context.BuildBinary] or [Context.BuildIL] the OpenCL C that declares the
+// program's kernels and their types, against which [Kernel.Launch] then checks arguments. The
+// kernels' bodies may be empty. A binary from [Program.Binaries] needs none.
+func DeclaredBy(source string) BuildOption { return func(r *recipe) { r.declaredBy = source } }
 
 // Specialize sets a specialization constant of a SPIR-V module, for
 // [Context.BuildIL]. T must have the constant's size. It needs OpenCL 2.2.

@@ -91,8 +91,12 @@ func (p *Pipe[T]) Handle() uintptr { return p.ref().raw() }
 func (p *Pipe[T]) Close() error { return p.ref().close() }
 
 func (p *Pipe[T]) argument(param Param, t cType) (*otherArg, error) {
-	if elem := reflect.TypeFor[T](); param.Space != 0 && !param.isPipe() || !t.holds(elem) {
+	elem := reflect.TypeFor[T]()
+	if param.Space != 0 && !param.isPipe() {
 		return nil, mismatch("Pipe[%s]", elem)
+	}
+	if err := t.holds(elem); err != nil {
+		return nil, mismatch("Pipe[%s]%v", elem, err)
 	}
 	return &otherArg{handle: &p.mem.handle, context: p.mem.context, what: "pipe"}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/clove/clove/internal/opencl"
 )
@@ -18,11 +17,10 @@ type Program struct {
 	executable  bool // linked, and not a library
 	kernelNames []string
 	// params has the kernels' parameters, where they are already known.
-	params map[string][]Param
-
-	// types has what a probe found out about the program's own type names.
-	types     map[string]cType
-	typesLock sync.Mutex
+	params  map[string][]Param
+	catalog catalog
+	// declared is true if the caller gave the catalog's source, which then overrules the rest of it.
+	declared bool
 }
 
 // An origin is what a program was made from.
@@ -92,10 +90,10 @@ func (p *Program) Log() (string, error) {
 	return strings.Join(logs, "\n"), nil
 }
 
-// Binaries returns the driver's own form of the program for each of the
-// context's devices, for [Context.BuildBinary]. NVIDIA's is PTX text.
-func (p *Program) Binaries() ([][]byte, error) {
-	const name = "Program.Binaries"
+// DriverBinaries is [Program.Binaries] without the kernels' declarations: the driver's own
+// form alone, for its tools and for other libraries.
+func (p *Program) DriverBinaries() ([][]byte, error) {
+	const name = "Program.DriverBinaries"
 	o, err := p.ref().acquire(name, "program")
 	if err != nil {
 		return nil, err

@@ -182,9 +182,7 @@ func TestBinariesRoundTrip(t *testing.T) {
 	k, b := kernel(t, cltest.Keep(q.Context().BuildBinary(binaries))(t), "add"), upload(t, q, []int32{1})
 	ok(t, k.Launch(q, cl.Global(1), b, b, int32(2)))
 	equal(t, download(t, q, b), []int32{3})
-	if k.Params()[2].Type == "" {
-		refused(t, k.Launch(q, cl.Global(1), b, b, 2), "sized type")
-	}
+	refused(t, k.Launch(q, cl.Global(1), b, b, 2.5), "whole number")
 	refused(t, failure(q.Context().BuildBinary([][]byte{nil})), "not empty")
 }
 
@@ -260,9 +258,7 @@ func TestNegatingTheLowestShortWrapsRound(t *testing.T) {
 			k, out := kernel(t, p, "f"), zeros[int64](t, q, len(want))
 			ok(t, k.Launch(q, cl.Global(len(in)), out, upload(t, q, in)))
 			equal(t, download(t, q, out), want)
-			if name != "linked" { // PoCL's linker loses the parameters
-				refused(t, k.Launch(q, cl.Global(1), out, out), "short* in")
-			}
+			refused(t, k.Launch(q, cl.Global(1), out, out), "short* in")
 		})
 	}
 }

@@ -59,7 +59,7 @@ func (p *Program) mendShorts() (*Program, error) {
 	if !p.executable || p.context.devices[0].traits.Family != NVIDIA {
 		return p, nil
 	}
-	binaries, err := p.Binaries()
+	binaries, err := p.DriverBinaries()
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		_ = p.Close()
 		return nil, err

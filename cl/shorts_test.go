@@ -55,7 +55,7 @@ func TestProgramsThatNegateShortsAreBuiltAgainOnNVIDIA(t *testing.T) {
 			keep(context.Link([]*Program{keep(context.Compile("source"))(visit)}))(visit),
 		}
 		for i, p := range programs {
-			binaries, err := p.Binaries()
+			binaries, err := p.DriverBinaries()
 			if visit.do(err); err == nil && string(binaries[0]) != c.want {
 				t.Errorf("%s: program %d is %q, want %q", c.platform, i, binaries[0], c.want)
 			}

@@ -2,7 +2,6 @@ package cl
 
 import (
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -49,51 +48,6 @@ var scalarTypes = map[string]reflect.Type{
 	"half": reflect.TypeFor[uint16](), "float": reflect.TypeFor[float32](), "double": reflect.TypeFor[float64](),
 }
 
-var laneCounts = []int{1, 2, 3, 4, 8, 16}
-
-// A cType is what is known about a type of OpenCL C. The zero value is a type of
-// which nothing is known. Its fields are exported for the disk cache.
-type cType struct {
-	Scalar  string // of a scalar, a vector or a complex number; empty for a struct
-	Lanes   int
-	Size    int
-	Complex bool
-}
-
-// builtinType describes a type that needs no probe.
-func builtinType(name string) (cType, bool) {
-	switch name {
-	case "void":
-		return cType{}, true
-	case "cfloat_t":
-		return cType{"float", 2, 8, true}, true
-	case "cdouble_t":
-		return cType{"double", 2, 16, true}, true
-	case "bool":
-		name = "uchar"
-	case "atomic_int", "atomic_uint", "atomic_long", "atomic_ulong", "atomic_float", "atomic_double":
-		name = strings.TrimPrefix(name, "atomic_")
-	}
-	if rest, ok := strings.CutPrefix(name, "unsigned "); ok {
-		name = "u" + rest
-	}
-	scalar, lanes := strings.TrimRight(name, "0123456789"), 1
-	if scalar != name {
-		if lanes, _ = strconv.Atoi(name[len(scalar):]); lanes == 1 {
-			return cType{}, false
-		}
-	}
-	t, ok := scalarTypes[scalar]
-	if !ok || !slices.Contains(laneCounts, lanes) {
-		return cType{}, false
-	}
-	room := lanes
-	if lanes == 3 {
-		room = 4
-	}
-	return cType{Scalar: scalar, Lanes: lanes, Size: room * int(t.Size())}, true
-}
-
 // scalarOf names the one scalar of OpenCL C that all of t is made of, or is empty.
 func scalarOf(t reflect.Type) string {
 	switch kind := t.Kind(); {
@@ -126,30 +80,3 @@ func scalarOf(t reflect.Type) string {
 }
 
 func isComposite(t reflect.Type) bool { return t.Kind() >= reflect.Complex64 }
-
-// sameScalar lets a uint16 stand for a half, a half for its bits, and a bool
-// for either char.
-func sameScalar(c string, t reflect.Type) bool {
-	g := scalarOf(t)
-	return g != "" && scalarTypes[c] == scalarTypes[g] || c == "char" && t.Kind() == reflect.Bool
-}
-
-// holds reports whether a value of Go type t has the layout of c.
-func (c cType) holds(t reflect.Type) bool {
-	switch {
-	case c.Size == 0:
-		return true
-	case c.Size != int(t.Size()):
-		return false
-	case c.Scalar == "":
-		return isComposite(t)
-	}
-	return sameScalar(c.Scalar, t)
-}
-
-// pointsTo reports whether a pointer to c may be given elements of Go type t.
-// Kernels commonly read scalars as vectors, and vectors as scalars.
-func (c cType) pointsTo(t reflect.Type) bool {
-	regrouped := c.Scalar != "" && !c.Complex && (c.Lanes == 1 || !isComposite(t))
-	return c.holds(t) || regrouped && sameScalar(c.Scalar, t)
-}

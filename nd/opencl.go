@@ -116,7 +116,8 @@ func goType(t graph.Type) reflect.Type {
 		for axis := len(field.Shape) - 1; axis >= 0; axis-- {
 			member = reflect.ArrayOf(field.Shape[axis], member)
 		}
-		fields = append(fields, reflect.StructField{Name: fmt.Sprintf("Field%d", i), Type: member})
+		tag := reflect.StructTag(fmt.Sprintf("cl:%q", field.Name))
+		fields = append(fields, reflect.StructField{Name: fmt.Sprintf("Field%d", i), Type: member, Tag: tag})
 	}
 	return reflect.StructOf(fields)
 }

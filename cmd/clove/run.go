@@ -103,8 +103,10 @@ type kernelRun struct {
 	params []capture.Param
 	// trimmed has the buffers of three-lane vectors that were given without their padding.
 	trimmed map[string]bool
-	saves   []runTarget
-	runs    []*capture.Run
+	// packed has the records that were given in another layout than the device's.
+	packed map[string]packedRecords
+	saves  []runTarget
+	runs   []*capture.Run
 }
 
 func (c *runCommand) options(out console) capture.Options {

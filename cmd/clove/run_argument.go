@@ -38,6 +38,7 @@ func (r *kernelRun) bindArguments(ctx context.Context, variables []variable) err
 		}
 	}
 
+	r.packed = map[string]packedRecords{}
 	r.launch.Args = make([]capture.Arg, len(r.params))
 	for i, p := range r.params {
 		var err error
@@ -91,6 +92,9 @@ func (r *kernelRun) alias(i, j int) error {
 	if j < 0 || args[j].Kind != capture.Buffer || !isBufferParam(r.params[i]) {
 		return errors.New("both must be global or constant pointers, and the second must have an array")
 	}
+	if p, ok := r.packed[args[j].Name]; ok {
+		r.packed[args[i].Name] = p
+	}
 	args[j].Memory = cmp.Or(args[j].Memory, j+1)
 	args[i] = capture.Arg{Name: args[i].Name, Kind: capture.Buffer, Size: r.params[i].Size, Memory: args[j].Memory, Data: args[j].Data}
 	r.trimmed[args[i].Name] = r.trimmed[args[j].Name]
@@ -99,6 +103,8 @@ func (r *kernelRun) alias(i, j int) error {
 
 func (r *kernelRun) argument(ctx context.Context, values *runValues, p capture.Param, source string) (arg capture.Arg, err error) {
 	switch {
+	case p.Layout.Innermost().Unknown && p.Value == nil && !strings.EqualFold(source, "null") && (p.Space != cl.LocalSpace || p.Size == 0):
+		err = errors.New("the layout of this type cannot be told")
 	case p.Value != nil:
 		return capture.Arg{Kind: capture.Value, Bytes: p.Value}, nil
 	case p.Type == "sampler_t":
@@ -122,7 +128,7 @@ func (r *kernelRun) argument(ctx context.Context, values *runValues, p capture.P
 		default:
 			err = errors.New("this type cannot be given on the command line")
 		}
-		if err == nil && arg.Data != nil && arg.Data.DType != a.DType() && dataFile(source) != "" {
+		if err == nil && arg.Data != nil && arg.Data.DType != a.DType() && a.DType().Kind() != 'V' && dataFile(source) != "" {
 			fmt.Fprintf(r.out.stderr, "note: %s holds %v, which is converted to %v for %s\n", source, a.DType(), arg.Data.DType, p)
 		}
 	}
@@ -157,29 +163,31 @@ func (r *kernelRun) asLanes(ctx context.Context, e nd.Expr, lane nd.DType) (nd.E
 
 func (r *kernelRun) valueArgument(ctx context.Context, p capture.Param, e nd.Expr) (arg capture.Arg, err error) {
 	lane, numeric := p.DType()
-	if !numeric && (e.DType().Kind() != 'V' || e.Size() != 1 || e.DType().Size() != p.Size) {
-		return arg, fmt.Errorf("a struct takes its fields in braces, as in '%s={1.5, 2}', or one record of %d bytes", p.Name, p.Size)
-	}
-	if numeric {
-		if e, err = r.asLanes(ctx, e, lane); err != nil {
+	if !numeric {
+		if e.DType().Kind() != 'V' || e.Size() != 1 {
+			return arg, fmt.Errorf("a struct takes its fields in braces, as in '%s={1.5, 2}', or one record", p.Name)
+		}
+		a, err := r.recordsFor(ctx, p, e)
+		if err != nil {
 			return arg, err
 		}
+		return capture.Arg{Kind: capture.Value, Bytes: a.Bytes}, nil
+	}
+	if e, err = r.asLanes(ctx, e, lane); err != nil {
+		return arg, err
 	}
 	a, err := capture.Download(ctx, r.host, e)
 	if err != nil {
 		return arg, err
 	}
 	arg = capture.Arg{Kind: capture.Value, Bytes: a.Bytes}
-	if !numeric {
-		return arg, nil
-	}
 	given, room := len(a.Bytes)/lane.Size(), p.Size/lane.Size()
-	switch isComplex := p.Type == "cfloat_t" || p.Type == "cdouble_t"; {
-	case given == 1 && isComplex, given == 3 && room == 4 && !strings.HasSuffix(p.Type, "4"):
+	switch {
+	case given == 1 && p.Layout.Complex, given == 3 && p.Lanes() == 3:
 		arg.Bytes = append(a.Bytes, make([]byte, lane.Size())...)
 	case given == 1:
 		arg.Bytes = slices.Repeat(a.Bytes, room)
-	case given != room || p.ThreeLanes():
+	case given != room || p.Lanes() == 3:
 		return arg, fmt.Errorf("got %d numbers", given)
 	}
 	return arg, nil
@@ -188,22 +196,23 @@ func (r *kernelRun) valueArgument(ctx context.Context, p capture.Param, e nd.Exp
 func (r *kernelRun) bufferArgument(ctx context.Context, p capture.Param, e nd.Expr) (arg capture.Arg, err error) {
 	lane, numeric := p.DType()
 	shape := e.Shape()
-	switch {
-	case numeric:
-		if p.Size == 4*lane.Size() && len(shape) > 1 && shape[len(shape)-1] == 3 && e.DType().Kind() != 'c' {
-			if e, r.trimmed[p.Name] = withFourthLane(e, 0), p.ThreeLanes(); !p.ThreeLanes() {
+	if numeric {
+		if (p.Lanes() == 3 || p.Lanes() == 4) && len(shape) > 1 && shape[len(shape)-1] == 3 && e.DType().Kind() != 'c' {
+			if e, r.trimmed[p.Name] = withFourthLane(e, 0), p.Lanes() == 3; p.Lanes() == 4 {
 				fmt.Fprintf(r.out.stderr, "note: %s has rows of 3, which get a fourth lane for %s\n", p.Name, p)
 			}
 		}
-		e, err = r.asLanes(ctx, e, lane)
-	case p.Size > 0:
-		e, err = r.asStructs(ctx, p, e)
-	}
-	if err != nil {
-		return arg, err
+		if e, err = r.asLanes(ctx, e, lane); err != nil {
+			return arg, err
+		}
 	}
 	arg = capture.Arg{Kind: capture.Buffer, Size: p.Size}
-	if arg.Data, err = capture.Download(ctx, r.host, e); err == nil && len(arg.Data.Bytes)%max(p.Size, 1) != 0 {
+	if numeric || p.Size == 0 {
+		arg.Data, err = capture.Download(ctx, r.host, e)
+	} else {
+		arg.Data, err = r.structsFor(ctx, p, e)
+	}
+	if err == nil && len(arg.Data.Bytes)%max(p.Size, 1) != 0 {
 		err = fmt.Errorf("%s is not a whole number of elements of %d bytes", arg.Data, p.Size)
 	}
 	return arg, err
@@ -214,26 +223,6 @@ func withFourthLane(e nd.Expr, value int) nd.Expr {
 	value = cmp.Or(map[nd.DType]int{nd.Uint8: math.MaxUint8, nd.Uint16: math.MaxUint16}[e.DType()], value)
 	lane := nd.Where(true, value, e.Slice("..., :1")).AsType(e.DType())
 	return nd.Concat(-1, e, lane)
-}
-
-// asStructs takes records, rows of a struct's size, or zeros for as many structs.
-func (r *kernelRun) asStructs(ctx context.Context, p capture.Param, e nd.Expr) (nd.Expr, error) {
-	shape, size := e.Shape(), e.DType().Size()
-	if e.DType().Kind() == 'V' {
-		if size != p.Size {
-			return e, fmt.Errorf("the struct has %d bytes on the device, and %v has %d; give any padding a field of its own", p.Size, e.DType(), size)
-		}
-		return e, nil
-	}
-	if len(shape) > 1 && shape[len(shape)-1]*size == p.Size {
-		return e, nil
-	}
-	nonzero, err := nd.Scalar[bool](ctx, r.host, nd.Any(e))
-	if err != nil || nonzero {
-		return e, cmp.Or(err, fmt.Errorf("an array of structs takes records of %d bytes, rows of that size, or zeros(N)", p.Size))
-	}
-	zeros, err := nd.Zeros(r.host, nd.Uint8, append(shape, p.Size)...)
-	return zeros.Expr(), err
 }
 
 func (r *kernelRun) imageArgument(ctx context.Context, p capture.Param, e nd.Expr) (arg capture.Arg, err error) {

@@ -117,7 +117,7 @@ func (r *kernelRun) outputs(ctx context.Context, run *capture.Run) ([]*runOutput
 		arg := r.launch.Args[i]
 		o := &runOutput{Name: arg.Name, Changed: !slices.Equal(result.Bytes, arg.Data.Bytes), image: arg.Kind == capture.Image}
 		var err error
-		switch o.array, err = result.Upload(ctx, r.host); {
+		switch o.array, err = r.asGiven(arg.Name, result).Upload(ctx, r.host); {
 		case err != nil:
 		case r.trimmed[arg.Name]:
 			o.array, err = nd.Eval(ctx, r.host, o.array.Slice("..., :3"))

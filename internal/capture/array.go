@@ -91,13 +91,17 @@ func elementsOf[T any](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(element)))
 }
 
-// clearFourthLanes zeroes the padding of three-lane vectors, in which a kernel that stores
-// one may leave anything. The parameter is declared as typeName, and points to size bytes.
-func (a *Array) clearFourthLanes(typeName string, size int) {
-	if !threeLanes.MatchString(typeName) || size == 0 {
+// keepPadding gives the padding of each element the bytes that it had before a launch. A kernel
+// that stores a struct or a three-lane vector may leave anything there.
+func (a *Array) keepPadding(padding []bool, before *Array) {
+	if !slices.Contains(padding, true) {
 		return
 	}
-	for vector := range slices.Chunk(a.Bytes, size) {
-		clear(vector[min(size/4*3, len(vector)):])
+	for at := 0; at < len(a.Bytes); at += len(padding) {
+		for i, unused := range padding[:min(len(padding), len(a.Bytes)-at)] {
+			if unused {
+				a.Bytes[at+i] = before.Bytes[at+i]
+			}
+		}
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/cdecl"
 	"github.com/clove/clove/internal/child"
 	"github.com/clove/clove/nd"
 )
@@ -42,38 +42,20 @@ type Description struct {
 type Param struct {
 	cl.Param
 	// Size is zero for void, an image and a sampler.
-	Size int
-	// Scalar is NumPy's name for a scalar or for the lanes of a vector, and otherwise empty.
-	Scalar string
+	Size   int
+	Layout cdecl.Type
 	// Value is the result of the parameter's initializer.
 	Value []byte
 }
 
-var scalars = []struct {
-	dtype nd.DType
-	of    reflect.Type
-}{
-	{nd.Int8, reflect.TypeFor[int8]()}, {nd.Uint8, reflect.TypeFor[uint8]()},
-	{nd.Int16, reflect.TypeFor[int16]()}, {nd.Uint16, reflect.TypeFor[uint16]()},
-	{nd.Int32, reflect.TypeFor[int32]()}, {nd.Uint32, reflect.TypeFor[uint32]()},
-	{nd.Int64, reflect.TypeFor[int64]()}, {nd.Uint64, reflect.TypeFor[uint64]()},
-	{nd.Float32, reflect.TypeFor[float32]()}, {nd.Float64, reflect.TypeFor[float64]()},
-}
-
-// DType returns the type that Scalar names, if it names one.
+// DType returns the type of the scalars, if the parameter has or points to scalars, vectors or arrays of either.
 func (p Param) DType() (nd.DType, bool) {
-	for _, s := range scalars {
-		if s.dtype.String() == p.Scalar {
-			return s.dtype, true
-		}
-	}
-	return nd.Float16, p.Scalar == nd.Float16.String()
+	t, ok := scalarDTypes[p.Layout.Innermost().Scalar]
+	return t, ok
 }
 
-var threeLanes = regexp.MustCompile(`^(u?(char|short|int|long)|half|float|double)3\*?$`)
-
-// ThreeLanes reports whether the type is a vector whose fourth lane is padding.
-func (p Param) ThreeLanes() bool { return threeLanes.MatchString(p.Type) }
+// Lanes counts those of the vectors that the parameter has or points to. A scalar has one.
+func (p Param) Lanes() int { return p.Layout.Innermost().Lanes }
 
 // Writable reports whether the kernel may change the parameter's memory.
 func (p Param) Writable() bool { return writable(p.Param) }
@@ -137,37 +119,13 @@ func describeParams(q *cl.Queue, program *cl.Program, kernel string, initializer
 	if err != nil {
 		return nil, err
 	}
-	empty, err := cl.NewBuffer[byte](q.Context(), 0)
-	if err != nil {
-		return nil, err
-	}
 	var params []Param
 	for i, declared := range k.Params() {
 		p := Param{Param: declared}
-		if p.Size, err = k.ParamSize(q, i); err != nil {
+		if p.Layout, err = cdecl.OfParam(k, q, i); err != nil {
 			return nil, err
 		}
-		// Package cl knows what a typedef stands for, and shows it by what it accepts. It
-		// accepts anything of the right size for a struct.
-		var accepted []nd.DType
-		for _, s := range scalars {
-			if p.Size == 0 || p.Size%s.dtype.Size() != 0 || p.Size > 16*s.dtype.Size() && s.dtype.Size() > 1 {
-				continue
-			}
-			t := reflect.ArrayOf(p.Size/s.dtype.Size(), s.of)
-			var arg any = typedAs{empty, t}
-			if p.Space == cl.PrivateSpace {
-				arg = reflect.Zero(t).Interface()
-			}
-			if _, err := k.CheckArg(q, i, arg); err == nil {
-				accepted = append(accepted, s.dtype)
-			}
-		}
-		if len(accepted) == 1 {
-			if p.Scalar = accepted[0].String(); accepted[0] == nd.Uint16 && strings.HasPrefix(p.Type, "half") {
-				p.Scalar = nd.Float16.String()
-			}
-		}
+		p.Size, p.Type = p.Layout.Size, cmp.Or(p.Layout.Object, p.Type)
 		if text, ok := initializers[p.Name]; ok && p.Space == cl.PrivateSpace && p.Size > 0 {
 			if p.Value, err = initialize(q, program, p, text); err != nil {
 				return nil, fmt.Errorf("%s: %w", p.Param, err)
@@ -177,14 +135,6 @@ func describeParams(q *cl.Queue, program *cl.Program, kernel string, initializer
 	}
 	return params, nil
 }
-
-// typedAs is memory with no elements, of any type.
-type typedAs struct {
-	empty *cl.Buffer[byte]
-	elem  reflect.Type
-}
-
-func (t typedAs) Borrow() (cl.Region, error) { return cl.Region{Buffer: t.empty, Elem: t.elem}, nil }
 
 var initializerText = regexp.MustCompile(`^\{[\w {}\[\],.=+-]*\}$`)
 
@@ -212,7 +162,7 @@ const initializerKernel = `#pragma clang diagnostic push
 kernel void clove_initialize(global %s *clove_out) { %[2]s clove_value = %s; *clove_out = clove_value; }
 `
 
-// initialize has the compiler lay a value out, since nothing else knows a struct's fields.
+// initialize has the compiler lay a value out.
 func initialize(q *cl.Queue, program *cl.Program, p Param, text string) ([]byte, error) {
 	if err := checkInitializer(text); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/cdecl"
 	"github.com/clove/clove/nd"
 )
 
@@ -18,6 +19,8 @@ type Recording struct {
 	Launch
 	queue  *cl.Queue
 	params []cl.Param
+	// types has what each buffer's parameter points to.
+	types []cdecl.Type
 	// Each argument that holds data has one of these.
 	buffers []*cl.Buffer[byte]
 	images  []pixels
@@ -37,7 +40,8 @@ func Record(ctx context.Context, q *cl.Queue, k *cl.Kernel, r cl.Range, args []a
 	}
 	rec := &Recording{
 		Launch: Launch{Source: k.Program().Source(), Kernel: k.Name(), Flags: k.Program().Flags(), Args: make([]Arg, len(args))},
-		queue:  q, params: k.Params(), buffers: make([]*cl.Buffer[byte], len(args)), images: make([]pixels, len(args)),
+		queue:  q, params: k.Params(), types: make([]cdecl.Type, len(args)),
+		buffers: make([]*cl.Buffer[byte], len(args)), images: make([]pixels, len(args)),
 	}
 	rec.Global, rec.Local, rec.Offset = r.Sizes()
 	if err := rec.take(ctx, k, args); err != nil {
@@ -106,9 +110,10 @@ func (r *Recording) describe(k *cl.Kernel, i int, arg any) (size int, err error)
 		if a.Data, err = formOf(arg); err != nil {
 			return 0, err
 		}
-		if a.Size, err = k.ParamSize(r.queue, i); err != nil {
+		if r.types[i], err = cdecl.OfParam(k, r.queue, i); err != nil {
 			return 0, err
 		}
+		a.Size = r.types[i].Size
 		r.buffers[i], err = cl.View[byte](arg)
 		size = r.buffers[i].Len()
 	default:
@@ -244,7 +249,7 @@ func (r *Recording) Finish(ctx context.Context) error {
 		if err := r.read(i, a.Result.Bytes); err != nil {
 			return err
 		}
-		a.Result.clearFourthLanes(r.params[i].Type, a.Size)
+		a.Result.keepPadding(r.types[i].Padding(), a.Data)
 	}
 	return nil
 }

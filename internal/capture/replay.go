@@ -53,6 +53,9 @@ type Run struct {
 	// Results has an entry for each argument, nil for those that the kernel cannot write.
 	// It is nil itself if the kernel failed.
 	Results []*Array `json:"-"`
+
+	// padding is as in [news].
+	padding [][]bool
 }
 
 // Failed reports whether a device got the launch wrong, or none could run it.
@@ -104,13 +107,25 @@ func Replay(ctx context.Context, devices []*cl.Device, l *Launch, o Options) ([]
 			reference = run
 		default:
 			run.Reference = reference.Device
-			run.Findings = append(run.Findings, t.differences(l, run.Results, reference.Results, Differs, "differs from "+reference.Device)...)
+			run.Findings = append(run.Findings, t.differences(l, run.Results, run.withOwnPadding(l, reference.Results), Differs, "differs from "+reference.Device)...)
 		}
 		if runs = append(runs, run); o.Done != nil {
 			o.Done(run)
 		}
 	}
 	return runs, nil
+}
+
+// withOwnPadding returns another's results with the padding that the run's have, so that it is not compared.
+func (r *Run) withOwnPadding(l *Launch, results []*Array) []*Array {
+	results = slices.Clone(results)
+	for i, padding := range r.padding {
+		if a := results[i]; a != nil && slices.Contains(padding, true) {
+			results[i] = &Array{a.DType, a.Shape, slices.Clone(a.Bytes)}
+			results[i].keepPadding(padding, l.Args[i].Data)
+		}
+	}
+	return results
 }
 
 // Stage saves the launch, without results, for a child to load. The file lies in a temporary
@@ -168,6 +183,9 @@ func (r *Run) perform(ctx context.Context, l *Launch, order order, o Options) er
 	err := replayJob.Run(ctx, order, options, func(n news) {
 		during, r.Unsupported = cmp.Or(n.Phase, during), cmp.Or(n.Unsupported, r.Unsupported)
 		r.Findings = append(r.Findings, n.Findings...)
+		if n.Padding != nil {
+			r.padding = n.Padding
+		}
 		if n.Time > 0 {
 			r.Time = min(cmp.Or(r.Time, n.Time), n.Time)
 		}

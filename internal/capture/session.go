@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/cdecl"
 	"github.com/clove/clove/internal/child"
 )
 
@@ -32,6 +33,8 @@ type news struct {
 	Unsupported string
 	Time        time.Duration
 	Piece       *piece
+	// Padding marks, for each argument, the bytes of an element that mean nothing.
+	Padding [][]bool
 }
 
 // A piece is a part of an argument's result.
@@ -53,6 +56,7 @@ type session struct {
 	queue       *cl.Queue
 	kernel      *cl.Kernel
 	params      []cl.Param
+	padding     [][]bool
 	args        []any
 	allocations []*allocation
 	images      []pixels // by argument
@@ -159,13 +163,13 @@ func (s *session) prepare() error {
 	if s.params = s.kernel.Params(); len(s.params) != len(s.Args) {
 		return fmt.Errorf("kernel %s has %d parameters here, and the launch %d arguments", s.Kernel, len(s.params), len(s.Args))
 	}
-	s.args, s.images = make([]any, len(s.Args)), make([]pixels, len(s.Args))
+	s.args, s.images, s.padding = make([]any, len(s.Args)), make([]pixels, len(s.Args)), make([][]bool, len(s.Args))
 	for i := range s.Args {
 		if err := s.checkType(i); err != nil {
 			return err
 		}
 	}
-	s.send(news{Phase: placing})
+	s.send(news{Phase: placing, Padding: s.padding})
 	for _, group := range s.Launch.allocations() {
 		if err := s.place(group); err != nil {
 			return fmt.Errorf("argument %s: %w", s.Args[group[0]].Name, err)
@@ -182,11 +186,17 @@ func (s *session) prepare() error {
 // checkType refuses an argument whose type has another size here, as one may that a macro chooses.
 func (s *session) checkType(i int) error {
 	a := &s.Args[i]
-	size, err := s.kernel.ParamSize(s.queue, i)
-	if want := map[Kind]int{Value: len(a.Bytes), Buffer: a.Size}[a.Kind]; err == nil && want != 0 && size != 0 && size != want {
-		return fmt.Errorf("kernel %s: the type of %s has %d bytes here, and %d in the launch", s.Kernel, s.params[i], size, want)
+	t, err := cdecl.OfParam(s.kernel, s.queue, i)
+	if err != nil {
+		return err
 	}
-	return err
+	if want := map[Kind]int{Value: len(a.Bytes), Buffer: a.Size}[a.Kind]; want != 0 && t.Size != 0 && t.Size != want {
+		return fmt.Errorf("kernel %s: the type of %s has %d bytes here, and %d in the launch", s.Kernel, s.params[i], t.Size, want)
+	}
+	if a.Kind == Buffer && t.Size <= len(a.Data.Bytes) {
+		s.padding[i] = t.Padding()
+	}
+	return nil
 }
 
 // place makes the memory of a group of arguments.
@@ -343,7 +353,7 @@ func (s *session) download() ([]*Array, error) {
 			return nil, err
 		}
 		if output {
-			result.clearFourthLanes(s.params[i].Type, a.Size)
+			result.keepPadding(s.padding[i], a.Data)
 			results[i] = result
 		} else if at := firstDifference(result.Bytes, a.Data.Bytes); at >= 0 {
 			findings = append(findings, Finding{Kind: OutOfBounds, Argument: a.Name, Summary: fmt.Sprintf(

@@ -37,7 +37,7 @@ func forHopper(ptx []byte) ([]byte, error) {
 }
 
 func (d *Driver) rebuildForHopper(plain *cl.Program) (*cl.Program, error) {
-	binaries, err := plain.Binaries()
+	binaries, err := plain.DriverBinaries()
 	if err != nil {
 		return nil, err
 	}

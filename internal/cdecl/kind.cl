@@ -1,6 +1,6 @@
 // Macros with which a generated kernel describes a program's own type names.
 // CLOVE_KIND(T) is 32 * scalar + lanes, with the scalars counted from 1 in the
-// order of probeScalars, or 0 for a struct or a union.
+// order of kindScalars, or 0 for any other type. A bool counts as a uchar.
 
 #define CLOVE_IS(T, U, code) (__builtin_types_compatible_p(T, U) * (code))
 
@@ -27,4 +27,4 @@
   (CLOVE_FAMILY(T, char, 1) + CLOVE_FAMILY(T, uchar, 2) + CLOVE_FAMILY(T, short, 3) +  \
    CLOVE_FAMILY(T, ushort, 4) + CLOVE_FAMILY(T, int, 5) + CLOVE_FAMILY(T, uint, 6) +   \
    CLOVE_FAMILY(T, long, 7) + CLOVE_FAMILY(T, ulong, 8) + CLOVE_FAMILY(T, float, 9) +  \
-   CLOVE_DOUBLE(T) + CLOVE_HALF(T))
+   CLOVE_DOUBLE(T) + CLOVE_HALF(T) + CLOVE_IS(T, bool, 32 * 2 + 1))
