@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"hash/crc32"
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
@@ -11,12 +12,19 @@ import (
 )
 
 // A driver's binary names typedefs and structs at best, and Intel's has no parameters at all.
-// So Clove adds a last line, which is a comment in PTX: this mark, and the kernels' signatures
-// as JSON in base 64. Users store binaries, so later versions must read it.
+// So Clove adds a last line, which is a comment in PTX: this mark, and a binaryNote as
+// JSON in base 64. Users store binaries, so later versions must read it.
 const signatureMark = "\n// clove-kernels-1 "
 
+// A binaryNote is what Clove adds to a binary.
+type binaryNote struct {
+	Checksum uint32               `json:"crc32"` // of the driver's part
+	Kernels  map[string]signature `json:"kernels"`
+}
+
 // Binaries returns the program for each of the context's devices, for [Context.BuildBinary]:
-// the driver's own form, and a last line with the kernels' declarations. NVIDIA's is PTX text.
+// the driver's own form, and a last line with a checksum and the kernels' declarations.
+// NVIDIA's is PTX text, which may be edited.
 func (p *Program) Binaries() ([][]byte, error) {
 	o, err := p.ref().acquire("Program.Binaries", "program")
 	if err != nil {
@@ -32,7 +40,7 @@ func (p *Program) Binaries() ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		text, err := json.Marshal(signatures)
+		text, err := json.Marshal(binaryNote{crc32.ChecksumIEEE(binary), signatures})
 		if err != nil {
 			return nil, err
 		}
@@ -47,14 +55,15 @@ func splitBinary(binary []byte) ([]byte, map[string]signature, error) {
 	if at < 0 {
 		return binary, nil, nil
 	}
-	var signatures map[string]signature
+	var note binaryNote
 	text, err := base64.StdEncoding.AppendDecode(nil, binary[at+len(signatureMark):])
-	sound := err == nil && json.Unmarshal(text, &signatures) == nil
-	for _, s := range signatures {
+	sound := err == nil && json.Unmarshal(text, &note) == nil &&
+		(ptxHeader.Match(binary) || note.Checksum == crc32.ChecksumIEEE(binary[:at]))
+	for _, s := range note.Kernels {
 		sound = sound && len(s.Types) == len(s.Params) && !slices.ContainsFunc(s.Types, func(t cdecl.Type) bool { return !t.Valid() })
 	}
 	if !sound {
-		return nil, nil, refuseAs(InvalidBinary, "Context.BuildBinary", "the declarations at the end of the binary are damaged; build from source")
+		return nil, nil, refuseAs(InvalidBinary, "Context.BuildBinary", "the binary is damaged; build from source")
 	}
-	return binary[:at], signatures, nil
+	return binary[:at], note.Kernels, nil
 }

@@ -9,8 +9,8 @@ import (
 )
 
 func FuzzSplitBinary(f *testing.F) {
-	f.Add([]byte("code"), []byte(`{"k":{"params":[{}],"types":[{"size":8,"fields":[{"name":"a","offset":4,"type":{"size":4,"scalar":"int","lanes":1}}]}]}}`))
-	f.Add([]byte(signatureMark), []byte(`{"k":{"params":[{}],"types":[{"size":8,"elem":{}}]}}`))
+	f.Add([]byte(".version 8"), []byte(`{"kernels":{"k":{"params":[{}],"types":[{"size":8,"fields":[{"name":"a","offset":4,"type":{"size":4,"scalar":"int","lanes":1}}]}]}}}`))
+	f.Add([]byte(".version "+signatureMark), []byte(`{"kernels":{"k":{"params":[{}],"types":[{"size":8,"elem":{}}]}}}`))
 	f.Fuzz(func(t *testing.T, code, declarations []byte) {
 		got, signatures, err := splitBinary(base64.StdEncoding.AppendEncode(append(bytes.Clone(code), signatureMark...), declarations))
 		if err == nil && !bytes.Equal(got, code) {

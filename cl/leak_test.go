@@ -130,7 +130,9 @@ func (t *tour) programs(c *Context, q *Queue, b *Buffer[byte], cache string) {
 	keep(c.Link([]*Program{keep(c.Compile("source"))(t)}))(t)
 	keep(c.BuildIL(append([]byte{3, 2, 0x23, 7}, make([]byte, 16)...), Specialize(1, true)))(t)
 
-	k := keep(p.Kernel("f"))(t)
+	t.do(only(keep(c.BuildBinary(binaries, DeclaredBy("#define T thing\nstruct T; kernel"), NoCache()))(t).Binaries()))
+	// The fake answers every probe with zeros, which tell no type, so this "thing" needs none.
+	k := keep(keep(c.Build("typedef struct hidden thing;", NoCache()))(t).Kernel("f"))(t)
 	keep(KernelFromHandle(c, k.Handle()))(t)
 	s := keep(NewSVM[int32](c, 4, SVMFineGrainBuffer))(t)
 	keep(s.Map(q, 0, 4, MapRead))(t)

@@ -117,9 +117,9 @@ func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
 
 // BuildBinary loads what [Program.Binaries] returned, on the same devices and
 // driver. The binaries of a compiled program or a library can be linked again.
-// Drivers trust a binary, and a damaged one can crash them.
 //
-// It also loads a driver's own binary, which may not tell its kernels' parameters: see [DeclaredBy].
+// It also loads a driver's own binary. That has no checksum, so a damaged one can crash the
+// driver, and it may not tell its kernels' parameters: see [DeclaredBy].
 func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (result *Program, _ error) {
 	o, err := c.ref().acquire("Context.BuildBinary", "context")
 	if err != nil {

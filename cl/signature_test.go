@@ -1,6 +1,7 @@
 package cl_test
 
 import (
+	"hash/crc32"
 	_ "embed"
 	"encoding/base64"
 	"encoding/binary"
@@ -199,6 +200,10 @@ func TestBinariesKeepTheirKernelsDeclarations(t *testing.T) {
 		ok(t, err)
 		p = cltest.Keep(q.Context().BuildBinary(binaries))(t)
 		checkTyped[float64](t, q, p)
+		if q.Device().Traits().Family != cl.NVIDIA { // whose text may be edited
+			binaries[0][len(binaries[0])/2] ^= 1
+			is(t, failure(q.Context().BuildBinary(binaries)), cl.InvalidBinary)
+		}
 	}
 }
 
@@ -217,7 +222,8 @@ func TestDriversOwnBinaryIsCheckedOrRefused(t *testing.T) {
 	refused(t, failure(c.BuildBinary(binaries, cl.DeclaredBy("kernel void k(real a) {}"))), "'real'")
 
 	// This is version 1 of the line that Binaries adds.
-	line := func(json string) [][]byte {
+	line := func(kernels string) [][]byte {
+		json := fmt.Sprintf(`{"crc32": %d, "kernels": %s}`, crc32.ChecksumIEEE(binaries[0]), kernels)
 		return [][]byte{fmt.Appendf(slices.Clip(binaries[0]), "\n// clove-kernels-1 %s\n", base64.StdEncoding.EncodeToString([]byte(json)))}
 	}
 	k = kernel(t, cltest.Keep(c.BuildBinary(line(`{"k": {
