@@ -1,11 +1,11 @@
 package cl
 
 import (
-	"hash/crc32"
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"slices"
 
 	"github.com/clove/clove/internal/cdecl"

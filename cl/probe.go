@@ -100,7 +100,7 @@ func (p *prober) preprocess() (string, error) {
 }
 
 // textWords is ample room for a text whose macros are expanded.
-func textWords(text string) int { return len(text) + 1<<18 }
+func textWords(text string) int { return len(text) + 1<<17 }
 
 // ask learns types with one probe.
 func (p *prober) ask(names []string) error {

@@ -1,11 +1,11 @@
 package cl_test
 
 import (
-	"hash/crc32"
 	_ "embed"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"testing"
 
