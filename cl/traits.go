@@ -37,10 +37,15 @@ const (
 	// FaultStarvedGroups means that a work-group which spins on another's result
 	// can hang the device.
 	FaultStarvedGroups
+	// FaultEarlyOverflow means that exp, sinh, cosh and tgamma of a double, and lgamma, give
+	// infinity or NaN for the largest arguments whose results are finite.
+	FaultEarlyOverflow
 )
 
 // String lists the faults.
-func (f Faults) String() string { return bitNames(f, "vector-math", "large-fill", "starved-groups") }
+func (f Faults) String() string {
+	return bitNames(f, "vector-math", "large-fill", "starved-groups", "early-overflow")
+}
 
 // Traits are conclusions from a device's info and from experience of its driver.
 type Traits struct {
@@ -113,7 +118,7 @@ func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
 	case PoCL:
 		t.Remote = strings.Contains(strings.ToLower(d.Version+" "+d.Name), "remote")
 		if t.Kind == CPU {
-			t.Faults |= FaultVectorMath
+			t.Faults |= FaultVectorMath | FaultEarlyOverflow
 		}
 	case NVIDIA:
 		t.Faults |= FaultLargeFill

@@ -52,7 +52,8 @@ func (l *Library) find(inst instance) definition {
 	candidates := definitions()[inst.name]
 	return candidates[slices.IndexFunc(candidates, func(d definition) bool {
 		switch {
-		case d.has("vector") && inst.width == 1, d.has("faulty") && (inst.width == 1 || !l.VectorMathFault):
+		case d.has("vector") && inst.width == 1, d.has("faulty") && (inst.width == 1 || !l.VectorMathFault),
+			d.has("overflowing") && !l.EarlyOverflowFault:
 			return false
 		}
 		return d.serves(inst.t)

@@ -16,9 +16,10 @@
 // The first definition that fits is used. The types are bool, signed, unsigned,
 // integer, float, complex, or the name of one type. The conditions are
 //
-//	vector   only for vectors
-//	faulty   only for vectors, on a driver with [Library.VectorMathFault]
-//	lanes    written for one element; a vector goes through it lane by lane
+//	vector       only for vectors
+//	faulty       only for vectors, on a driver with [Library.VectorMathFault]
+//	overflowing  only on a driver with [Library.EarlyOverflowFault]
+//	lanes        written for one element; a vector goes through it lane by lane
 //
 // A definition is an expression, which is inlined, or a function's body in
 // braces, whose parameters are a and b. These placeholders are filled in:
@@ -31,6 +32,7 @@
 //	$bool(x)   the outcome of a comparison, as a bool
 //	$N $BITS   the vector's width, or nothing; the bits in an element
 //	$C         cfloat or cdouble
+//	$OVERFLOWS 1 with [Library.EarlyOverflowFault], and otherwise 0
 //	$LANES     this operation on the operands, lane by lane
 //	$name      a function for the operation with that name, on the same type
 package clib

@@ -80,10 +80,11 @@ ${C}_new($a, $b)
 //@ tanpi float
 $sinpi($a) / $cospi($a)
 
-// PoCL underflows too early, so very negative arguments go by the recurrence.
+// PoCL underflows and overflows too early, so the arguments at both ends go by the recurrence.
 //@ gamma float lanes
 {
     if (a < -200) return a == floor(a) ? NAN : copysign(($T)0, ($T)0.5f - (a / 2 - floor(a / 2)));
+    if ($OVERFLOWS && a > 171) return tgamma(a - 1) * (a - 1);
     $T product = 1;
     for (; a < ($BITS == 32 ? -32 : -168); a += 1) product *= a;
     return tgamma(a) / product;
@@ -106,6 +107,23 @@ $sinpi($a) / $cospi($a)
 // With AVX-512, PoCL 3.1's vector form is wrong, or never ends, when a divisor is denormal.
 //@ fmod float64 faulty
 { return $LANES; }
+
+// PoCL's results overflow a little too early, and its sinh and cosh are NaN there. So the largest
+// arguments are made smaller, exactly, and the result larger.
+//@ exp float64 overflowing
+{ return exp(a > 709 ? a - 1 : a) * (a > 709 ? ($T)(M_E) : ($T)(1)); }
+
+//@ sinh float64 overflowing
+{ return sinh(fabs(a) > 709 ? a - sign(a) : a) * (fabs(a) > 709 ? ($T)(M_E) : ($T)(1)); }
+
+//@ cosh float64 overflowing
+{ return cosh(fabs(a) > 709 ? a - sign(a) : a) * (fabs(a) > 709 ? ($T)(M_E) : ($T)(1)); }
+
+//@ gammaln float overflowing
+{
+    $T huge = 0x1p100f, r = lgamma(a > huge ? a / 2 : a);
+    return a > huge ? 2 * r + a * log(($T)(2)) : r;
+}
 
 // The rest are OpenCL's own.
 

@@ -138,6 +138,8 @@ func (l *Library) expand(text string, inst instance, args []string) string {
 			return widthSuffix(inst.width)
 		case "BITS":
 			return strconv.Itoa(8 * inst.t.Size())
+		case "OVERFLOWS":
+			return strconv.Itoa(graph.Bit(l.EarlyOverflowFault))
 		case "C":
 			return complexPrefix(inst.t)
 		case "LANES":

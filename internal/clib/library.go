@@ -44,6 +44,8 @@ type Library struct {
 	// VectorMathFault says that the driver is PoCL, whose vector functions give
 	// wrong answers when a lane holds an extreme value.
 	VectorMathFault bool
+	// EarlyOverflowFault says that some of the driver's functions overflow before their results do.
+	EarlyOverflowFault bool
 
 	double, cfloat, cdouble bool
 	defined                 map[string]bool

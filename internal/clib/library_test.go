@@ -43,7 +43,7 @@ func TestEveryDefinitionCompiles(t *testing.T) {
 		types = singlePrecision
 	}
 	for _, width := range []int{1, 4, 16} {
-		cltest.Keep(c.Build(everything(&Library{VectorMathFault: true}, types, width) + "kernel void k() {}"))(t)
+		cltest.Keep(c.Build(everything(&Library{VectorMathFault: true, EarlyOverflowFault: true}, types, width) + "kernel void k() {}"))(t)
 	}
 }
 
@@ -51,7 +51,7 @@ const singlePrecision = graph.AllTypes &^ (1<<graph.Float64 | 1<<graph.Complex12
 
 func TestOnlyWideFloatsMentionDouble(t *testing.T) {
 	for _, width := range []int{1, 8} {
-		source := everything(&Library{VectorMathFault: true}, singlePrecision, width)
+		source := everything(&Library{VectorMathFault: true, EarlyOverflowFault: true}, singlePrecision, width)
 		if strings.Contains(source, "double") || strings.Contains(source, "fp64") {
 			t.Errorf("width %d: the source needs float64", width)
 		}

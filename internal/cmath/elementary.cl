@@ -25,9 +25,16 @@ static inline complex_t complex_polar_exp(real_t k, real_t x, real_t y) {
     return complex_mulr(z, k * exp(x));
 }
 
+// f(x), for exp, sinh or cosh. PoCL's overflow a little too early, so there it is e * f(x - step).
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define complex_growth(f, x, step) (x * step > REAL_LOG_MAX ? f(x - step) * exp((real_t)1) : f(x))
+#else
+#define complex_growth(f, x, step) f(x)
+#endif
+
 static inline complex_t complex_exp(complex_t z) {
     real_t x = z.real, y = z.imag, zero = 0;
-    if (y == 0) return complex_new(exp(x), y);
+    if (y == 0) return complex_new(complex_growth(exp, x, 1), y);
     if (isinf(x) && !isfinite(y)) return x > 0 ? complex_new(x, NAN) : complex_new(0, copysign(zero, y));
     return complex_polar_exp(1, x, y);
 }
@@ -91,7 +98,7 @@ static inline complex_t complex_rpow(real_t a, complex_t b) { return complex_pow
 
 static inline complex_t complex_sinh(complex_t z) {
     real_t x = z.real, y = z.imag;
-    if (y == 0) return complex_new(sinh(x), y);
+    if (y == 0) return complex_new(complex_growth(sinh, x, sign(x)), y);
     if (!isfinite(y) && (x == 0 || isinf(x))) return complex_new(x, NAN);
     if (fabs(x) > REAL_LOG_MAX) {
         complex_t w = complex_polar_exp(0.5f, fabs(x), y);
@@ -102,7 +109,7 @@ static inline complex_t complex_sinh(complex_t z) {
 
 static inline complex_t complex_cosh(complex_t z) {
     real_t x = z.real, y = z.imag, zero = 0;
-    if (y == 0) return complex_new(cosh(x), copysign(zero, x) * y);
+    if (y == 0) return complex_new(complex_growth(cosh, x, sign(x)), copysign(zero, x) * y);
     if (!isfinite(y) && x == 0) return complex_new(NAN, 0);
     if (!isfinite(y) && isinf(x)) return complex_new(INFINITY, NAN);
     if (fabs(x) > REAL_LOG_MAX) {

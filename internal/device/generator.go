@@ -73,6 +73,7 @@ func newGenerator(e *Engine, p *plan.Plan, steps []*plan.Step, c skeleton.Compil
 		width: 1, named: map[string]bool{},
 	}
 	g.library.VectorMathFault = e.Traits.Faults&cl.FaultVectorMath != 0
+	g.library.EarlyOverflowFault = e.Traits.Faults&cl.FaultEarlyOverflow != 0
 	for _, s := range slices.Backward(steps) {
 		g.enter(s)
 		g.long = g.long || g.tier == skeleton.CPU || g.needsLong()

@@ -16,6 +16,14 @@ func exp(x float64) float64 {
 	return math.Exp(x)
 }
 
+// math.Expm1 overflows one step early.
+func expm1(x float64) float64 {
+	if x > 709 {
+		return exp(x)
+	}
+	return math.Expm1(x)
+}
+
 func exp10(x float64) float64 { return wideExp(wideLn10.mul(wide{hi: x})) }
 
 // On amd64, math.Log is wrong for denormal numbers.

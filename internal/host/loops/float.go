@@ -23,7 +23,7 @@ func floatLoops[T float]() table {
 
 		graph.OpSqrt: sqrt[T], graph.OpCbrt: widened[T](math.Cbrt), graph.OpHypot: widened2[T](hypot),
 		graph.OpExp: widened[T](exp), graph.OpExp2: widened[T](math.Exp2), graph.OpExp10: widened[T](exp10),
-		graph.OpExpm1: widened[T](math.Expm1), graph.OpLog1p: widened[T](math.Log1p),
+		graph.OpExpm1: widened[T](expm1), graph.OpLog1p: widened[T](math.Log1p),
 		graph.OpLog: widened[T](log), graph.OpLog2: widened[T](log2), graph.OpLog10: widened[T](log10),
 
 		graph.OpSin: widened[T](sin), graph.OpCos: widened[T](cos), graph.OpTan: widened[T](tan),
