@@ -8,37 +8,98 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-// execute makes an assignment.
-func (in *interpreter) execute(s statement, v operand) {
-	if s.operator != "" {
-		v.value = inPlace(s.at, s.operator, in.operand(s.target, "the target"), v)
+// execute makes an assignment. As in Python, the target of += or the like is evaluated once,
+// and before the value.
+func (in *interpreter) execute(s statement) {
+	if s.operator == "" {
+		in.bind(s.target, in.operand(s.value, "the value"))
+		return
 	}
-	in.bind(s.target, v)
+	if name, ok := s.target.(*nameNode); ok {
+		old := in.operand(name, "the target")
+		in.bindings[name.name] = in.update(s, old)
+		return
+	}
+	t := in.target(s.target)
+	old := t.array.with(t.get())
+	v := in.operand(s.value, "the value")
+	t.set(v.with(updated(s.at, s.operator, old, v)))
 }
 
-// inPlace is the new value of a after a += b, or the like. An array keeps its type and shape.
-func inPlace(at position, operator string, a, b operand) value {
+// update is the new value of a name after += or the like. An array or a list changes in place.
+func (in *interpreter) update(s statement, old operand) value {
+	result := updated(s.at, s.operator, old, in.operand(s.value, "the value"))
+	switch v := old.value.(type) {
+	case array:
+		if v.view != nil {
+			old.overwrite(result.(array).Expr)
+			return v
+		}
+	case sequence:
+		if longer, ok := result.(sequence); ok && v.list {
+			in.replaceList(s.at, v.identity, longer)
+		}
+	}
+	return result
+}
+
+// replaceList makes every name that reaches a list reach another in its place.
+func (in *interpreter) replaceList(at position, identity *byte, by sequence) {
+	var replaced func(value) (value, bool)
+	replaced = func(v value) (value, bool) {
+		s, ok := v.(sequence)
+		if !ok {
+			return v, false
+		}
+		if s.identity == identity {
+			return by, true
+		}
+		var items []value
+		for i, item := range s.items {
+			if item, changed := replaced(item); changed {
+				if items == nil {
+					items = slices.Clone(s.items)
+				}
+				items[i] = item
+			}
+		}
+		if items == nil {
+			return v, false
+		}
+		rebuilt := sequenceOf(at, s.list, items...)
+		rebuilt.identity = s.identity
+		return rebuilt, true
+	}
+	if _, circular := replaced(by); circular {
+		at.failf("a list cannot hold itself")
+	}
+	for name, v := range in.bindings {
+		in.bindings[name], _ = replaced(v)
+	}
+}
+
+// updated is the value of a after a += b, or the like. An array keeps its type and shape.
+func updated(at position, operator string, a, b operand) value {
 	result := applyBinary(at, operator, a, b)
 	old, isArray := a.value.(array)
-	if !isArray || old.rank() == 0 { // NumPy's single numbers are immutable, and are replaced
+	if !isArray || old.view == nil { // NumPy's single numbers are immutable, and are replaced
 		return result
 	}
 	const kinds = "buifc"
-	updated := result.(array)
-	if strings.IndexByte(kinds, updated.DType().Kind()) > strings.IndexByte(kinds, old.DType().Kind()) {
-		at.failf("%s= gives %v, which cannot be written to %v; write x = x %[1]s y for a new type", operator, updated.DType(), old.DType())
+	e := result.(array).Expr
+	if strings.IndexByte(kinds, e.DType().Kind()) > strings.IndexByte(kinds, old.DType().Kind()) {
+		at.failf("%s= gives %v, which cannot be written to %v; write x = x %[1]s y for a new type", operator, e.DType(), old.DType())
 	}
-	if !slices.Equal(updated.Shape(), old.Shape()) {
-		at.failf("%s= gives shape %s, which cannot be written to %s", operator, graph.FormatShape(updated.Shape()), graph.FormatShape(old.Shape()))
+	if !slices.Equal(e.Shape(), old.Shape()) {
+		at.failf("%s= gives shape %s, which cannot be written to %s", operator, graph.FormatShape(e.Shape()), graph.FormatShape(old.Shape()))
 	}
-	return array{updated.AsType(old.DType())}
+	return array{Expr: e.AsType(old.DType())}
 }
 
 func (in *interpreter) bind(target node, v operand) {
 	switch target := target.(type) {
 	case *nameNode:
 		in.bindings[target.name] = v.value
-		return
 	case *sequenceNode:
 		items := v.items()
 		if len(items) != len(target.items) {
@@ -47,59 +108,104 @@ func (in *interpreter) bind(target node, v operand) {
 		for i, item := range items {
 			in.bind(target.items[i], item)
 		}
-		return
-	case *suffixedNode:
-		if name, ok := target.operand.(*nameNode); ok && len(target.suffixes) == 1 && target.suffixes[0].index != nil {
-			x := in.operand(name, "the target")
-			if x.value.kind() != "array" {
-				x.refuse("an array")
+	default:
+		in.target(target).set(v)
+	}
+}
+
+// target is array[index], or with no index, all of the array.
+type target struct{ array, index operand }
+
+func (in *interpreter) target(n node) target {
+	suffixed, ok := n.(*suffixedNode)
+	if ok {
+		rest, last := *suffixed, suffixed.suffixes[len(suffixed.suffixes)-1]
+		rest.suffixes = rest.suffixes[:len(rest.suffixes)-1]
+		if last.index != nil || last.attribute == "real" || last.attribute == "imag" {
+			x := in.suffixed(&rest).as("the target")
+			x.destination()
+			if last.index == nil {
+				return target{array: x.with(attribute(last.at, x, last.attribute))}
 			}
-			in.bindings[name.name] = target.checked(replaced(x.expr(), in.operand(target.suffixes[0].index, "an index"), v))
+			return target{x, in.operand(last.index, "an index")}
+		}
+	}
+	n.start().failf("only a name, several names, array[index], array.real or array.imag can be assigned to")
+	return target{}
+}
+
+func (t target) get() value {
+	if t.index.value == nil {
+		return t.array.value
+	}
+	return subscript(t.array, t.index)
+}
+
+func (t target) set(v operand) {
+	x, index := t.array, t.index
+	if index.value == nil {
+		x.fill(v)
+		return
+	}
+	a := x.value.(array)
+	if mask, ok := index.value.(array); ok && mask.DType() == nd.Bool && !v.plural() {
+		if shape := a.Shape(); mask.rank() <= len(shape) && slices.Equal(mask.Shape(), shape[:mask.rank()]) {
+			spread := append(mask.Shape(), slices.Repeat([]int{1}, len(shape)-mask.rank())...)
+			x.overwrite(nd.Where(index.expr().Reshape(spread...), v.arrayOf(a.DType()), x.expr()))
 			return
 		}
 	}
-	target.start().failf("only a name, several names or name[index] can be assigned to")
+	ctx, dev := index.in.device(index.position, "an assignment to an index")
+	if part, _, ok := indexedView(x, index); ok {
+		part.view.layout() // an index that is out of range fails here
+		x.with(part).fill(v)
+		return
+	}
+	positions := index.checked(selectionOf(a.Expr, index).from(counting(a.Size()).Reshape(a.Shape()...))).Expr
+	if a.view.flat {
+		put(x, positions, v, nd.CheckIndices)
+		return
+	}
+	copied, err := nd.Eval(ctx, dev, x.expr())
+	index.check(err)
+	changed := index.in.keep(copied)
+	index.check(nd.Put(ctx, changed, positions, v.arrayOf(a.DType())))
+	x.overwrite(changed)
 }
 
-// replaced is what x would be after x[index] = v.
-func replaced(x nd.Expr, index, v operand) nd.Expr {
-	if mask, ok := index.value.(array); ok && mask.DType() == nd.Bool && !v.plural() {
-		if shape := x.Shape(); mask.rank() <= len(shape) && slices.Equal(mask.Shape(), shape[:mask.rank()]) {
-			spread := append(mask.Shape(), slices.Repeat([]int{1}, len(shape)-mask.rank())...)
-			return nd.Where(mask.Reshape(spread...), v.arrayOf(x.DType()), x)
-		}
+// fill writes a value to all of an array. It is cast and broadcast, and may have more
+// leading axes if they have length 1.
+func (o operand) fill(v operand) {
+	a := o.value.(array)
+	e := v.arrayOf(a.DType())
+	shape := e.Shape()
+	for len(shape) > a.rank() && shape[0] == 1 {
+		shape = shape[1:]
 	}
-	s := selectionOf(x, index)
-	ctx, dev := index.in.device(index.position, "an assignment to an index")
-	copied, err := nd.Eval(ctx, dev, x)
-	index.check(err)
-	x = index.in.keep(copied)
-	if s.basic() {
-		view := index.checked(s.from(x)).Expr
-		v.check(nd.Assign(ctx, view, v.arrayOf(view.DType())))
-	} else {
-		positions := index.checked(s.from(counting(x.Size()).Reshape(x.Shape()...))).Expr
-		index.check(nd.Put(ctx, x, positions, v.arrayOf(x.DType())))
+	if !graph.BroadcastsTo(shape, a.Shape()) {
+		v.failf("shape %s does not broadcast to the destination's %s", graph.FormatShape(e.Shape()), graph.FormatShape(a.Shape()))
 	}
-	return x
+	o.overwrite(e.Reshape(shape...).BroadcastTo(a.Shape()...))
+}
+
+// put writes values, over and over, to the positions that count an array's elements.
+func put(x operand, positions nd.Expr, v operand, mode nd.IndexMode) {
+	x.destination()
+	ctx, dev := x.in.device(x.position, "the result of put")
+	values := ravel(v.arrayOf(x.value.(array).DType()))
+	if values.Size() == 0 {
+		return
+	}
+	copied, err := nd.Eval(ctx, dev, x.expr())
+	x.check(err)
+	changed := x.in.keep(copied)
+	x.check(nd.Put(ctx, changed, ravel(positions), nd.Take(values, counting(positions.Size()), nd.WrapIndices), mode))
+	x.overwrite(changed)
 }
 
 func init() {
 	defineValue("put(a, ind, v, mode='raise')", func(c *call) value {
-		var name *nameNode
-		if len(c.written) > 0 && c.written[0].keyword == "" {
-			name, _ = c.written[0].value.(*nameNode)
-		}
-		if name == nil || c.arg("a").value.kind() != "array" {
-			c.arg("a").failf("put changes its first argument, which must be the name of an array")
-		}
-		ctx, dev := c.device()
-		x, indices := c.kept(nd.Eval(ctx, dev, c.first())), ravel(indicesOf(c.arg("ind")))
-		if values := ravel(c.arg("v").arrayOf(x.DType())); values.Size() > 0 {
-			cycled := nd.Take(values, counting(indices.Size()), nd.WrapIndices)
-			c.check(nd.Put(ctx, x, indices, cycled, choice(c.arg("mode"), indexModes)))
-		}
-		c.in.bindings[name.name] = array{x}
+		put(c.arg("a"), indicesOf(c.arg("ind")), c.arg("v"), choice(c.arg("mode"), indexModes))
 		return none{}
 	})
 }

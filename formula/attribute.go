@@ -8,12 +8,23 @@ import (
 	"github.com/clove/clove/nd"
 )
 
+// arrayViews are the attributes that have the array's own elements.
+var arrayViews = map[string]func(at position, x operand) array{
+	"T":    func(at position, x operand) array { return x.viewed(at, nd.Expr.T) },
+	"mT":   func(at position, x operand) array { return x.viewed(at, matrixTranspose) },
+	"flat": func(_ position, x operand) array { return x.flat() },
+	"real": func(at position, x operand) array { return x.viewed(at, nd.Real) },
+	"imag": func(at position, x operand) array {
+		if a := x.value.(array); a.DType().Kind() != 'c' {
+			return x.in.frozen(x.in.own(at.checked(nd.Imag(a.Expr)), usualOrder(x)).(array))
+		}
+		return x.viewed(at, nd.Imag)
+	},
+}
+
+func matrixTranspose(x nd.Expr) nd.Expr { return x.MoveAxis(-2, -1) }
+
 var arrayAttributes = map[string]func(at position, e nd.Expr) value{
-	"T":        func(at position, e nd.Expr) value { return at.checked(e.T()) },
-	"mT":       func(at position, e nd.Expr) value { return at.checked(e.MoveAxis(-2, -1)) },
-	"flat":     func(at position, e nd.Expr) value { return at.checked(ravel(e)) },
-	"real":     func(at position, e nd.Expr) value { return at.checked(nd.Real(e)) },
-	"imag":     func(at position, e nd.Expr) value { return at.checked(nd.Imag(e)) },
 	"shape":    func(at position, e nd.Expr) value { return tupleOfInts(at, e.Shape()) },
 	"ndim":     func(_ position, e nd.Expr) value { return integerOf(len(e.Shape())) },
 	"size":     func(_ position, e nd.Expr) value { return integerOf(e.Size()) },
@@ -43,6 +54,9 @@ func attribute(at position, o operand, name string) value {
 		}
 		known = globalNames(v.name + ".")
 	case array:
+		if get, ok := arrayViews[name]; ok {
+			return o.in.own(get(at, o), rowMajor)
+		}
 		if get, ok := arrayAttributes[name]; ok {
 			return get(at, v.Expr)
 		}
@@ -55,7 +69,7 @@ func attribute(at position, o operand, name string) value {
 		if functions[name] != nil {
 			at.failf("%s is a function, not a method; write %[1]s(x)", name)
 		}
-		known = slices.Concat(arrayMethods, slices.Sorted(maps.Keys(arrayAttributes)))
+		known = slices.Concat(arrayMethods, slices.Sorted(maps.Keys(arrayViews)), slices.Sorted(maps.Keys(arrayAttributes)))
 	}
 	if rankOf(o.value) > 0 && (name == "real" || name == "imag") {
 		return numberPart(o.value, name)

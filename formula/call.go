@@ -58,6 +58,15 @@ func define(signature string, body func(*call) nd.Expr) {
 	defineValue(signature, func(c *call) value { return c.checked(body(c)) })
 }
 
+// defineView is [define] for a function whose result is a view of its first argument, x.
+func defineView(signature string, body func(c *call, x nd.Expr) nd.Expr) {
+	defineValue(signature, func(c *call) value { return c.viewed(body) })
+}
+
+func (c *call) viewed(body func(c *call, x nd.Expr) nd.Expr) array {
+	return c.arguments[0].viewed(c.position, func(x nd.Expr) nd.Expr { return body(c, x) })
+}
+
 // call is one use of a function, with an operand for each parameter.
 type call struct {
 	position
@@ -65,6 +74,8 @@ type call struct {
 	in        *interpreter
 	arguments []operand
 	written   []argumentNode
+	// ufunc is set by a function that NumPy applies to each element.
+	ufunc bool
 }
 
 // arg returns the argument for a parameter of the signature.
@@ -115,7 +126,7 @@ func (in *interpreter) call(at position, callee operand, written []argumentNode)
 		}
 		c.arguments[i].role = p.name + " in " + c.name
 	}
-	return c.body(c)
+	return c.own(c.body(c))
 }
 
 func (c *call) bindPositional(arguments []operand) {

@@ -21,7 +21,8 @@
 //   - assignments before the last expression, ended by ";" or a new line:
 //     "d = x - y; d[d < 0] = 0; sum(d*d)".
 //
-// An assignment changes what its one name means in the rest of the formula. It never
+// As in NumPy, "y = x" and views such as x[1:] or x.T share their elements with x, so that
+// += or an assignment to an index changes both for the rest of the formula. It never
 // writes to the caller's arrays, and a formula can reach nothing but its [Vars].
 //
 // # Expr or Eval

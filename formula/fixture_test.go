@@ -31,6 +31,8 @@ type answer struct {
 	Results []tensor
 	Refusal string
 	Text    string
+	// DependsOnLayout allows the refusal of a write whose effect depends on NumPy's layout.
+	DependsOnLayout bool
 }
 
 type tensor struct {

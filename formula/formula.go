@@ -13,7 +13,8 @@ const maxNesting = 200
 
 // Vars gives a formula's names their values, which hide NumPy's names. A value is one of:
 //
-//   - an [*nd.Array] or an [nd.Expr];
+//   - an [*nd.Array] or an [nd.Expr]. Variables that are one array, or views of it, share
+//     their elements within the formula;
 //   - an int, float64, complex128 or bool, which is weak, as Python's numbers are;
 //   - any other [nd.Operand], such as a float32, which keeps its type;
 //   - a []int, which is a tuple, for a shape or axes;

@@ -1,9 +1,10 @@
 package formula
 
 import (
-	"math"
 	"slices"
 
+	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
 
@@ -15,13 +16,52 @@ func (c *call) typed() nd.Expr {
 	return c.first()
 }
 
+// unchanged is the first argument as an array: the same one, if it is one already.
+func (c *call) unchanged() array { return c.viewed(func(_ *call, x nd.Expr) nd.Expr { return x }) }
+
+// converted is NumPy's asarray of the first argument. The zero type asks for any.
+func (c *call) converted(t nd.DType) array {
+	if a, ok := c.arguments[0].value.(array); t == (nd.DType{}) || ok && a.DType() == t {
+		return c.unchanged()
+	}
+	return c.in.own(c.checked(c.arguments[0].arrayOf(t)), keptOrder(c.arguments[0])).(array)
+}
+
+func asContiguous(c *call) value {
+	a := c.converted(c.arg("dtype").dtypeOr(nd.DType{}))
+	switch x := c.arg("a").with(a); {
+	case a.rank() == 0:
+		return x.raveled(c.position)
+	case a.view != nil && a.view.orderUnknown:
+		return x.copyOrView(a.Shape())
+	case a.view != nil && !a.view.contiguous():
+		return array{Expr: x.expr()}
+	}
+	return a
+}
+
 // Arrays from values.
 func init() {
 	define("array(object, dtype=None)", (*call).typed)
-	define("asarray ascontiguousarray(a, dtype=None)", (*call).typed)
+	defineValue("asarray(a, dtype=None)", func(c *call) value { return c.converted(c.arg("dtype").dtypeOr(nd.DType{})) })
+	defineValue("ascontiguousarray(a, dtype=None)", asContiguous)
 	define("copy(a)", (*call).first)
+	defineValue("array.copy(self)", func(c *call) value {
+		if c.arg("self").value.(array).view == nil {
+			return c.checked(c.first())
+		}
+		return fresh(c.first(), nil)
+	})
 	define("astype(x, dtype)", func(c *call) nd.Expr { return c.first().AsType(c.arg("dtype").dtype()) })
-	define("array.view(self, dtype)", func(c *call) nd.Expr { return c.first().View(c.arg("dtype").dtype()) })
+	defineValue("array.view(self, dtype=None)", func(c *call) value {
+		from := c.arg("self").value.(array).DType()
+		to := c.arg("dtype").dtypeOr(from)
+		result := c.viewed(func(_ *call, x nd.Expr) nd.Expr { return x.View(to) })
+		if to != from && bridge.Type(from).Contains(func(t graph.Type) bool { return t == graph.Bool }) {
+			return c.in.frozen(result) // a write could leave a bool that is neither 0 nor 1
+		}
+		return result
+	})
 
 	define("zeros empty(shape, dtype=None)", func(c *call) nd.Expr {
 		return zeros(c.arg("dtype").dtypeOr(nd.Float64), c.arg("shape").ints())
@@ -65,10 +105,19 @@ func (c *call) model() nd.Expr {
 func init() {
 	define("arange(start=None, stop=None, step=None, dtype=None)", arange)
 	define("linspace(start, stop, num=50, endpoint=True, *, dtype=None)", func(c *call) nd.Expr {
-		return nd.Linspace(c.spaceType(), c.arg("start").float(), c.arg("stop").float(), c.arg("num").int(), c.endpoint()...)
+		return c.linspace(c.arg("dtype").dtypeOr(c.spaceType()))
 	})
 	define("logspace(start, stop, num=50, endpoint=True, base=10.0, dtype=None)", func(c *call) nd.Expr {
-		return nd.Logspace(c.spaceType(), c.arg("start").float(), c.arg("stop").float(), c.arg("num").int(), c.arg("base").float(), c.endpoint()...)
+		powers := nd.Pow(exprOf(c.arg("base").scalar()), c.linspace(c.spaceType()))
+		t := c.arg("dtype").dtypeOr(powers.DType())
+		if c.spaceType() == nd.Float64 && (t == nd.Float16 || t == nd.Float32 || t == nd.Complex64) {
+			var options []nd.SpaceOption // nd needs no float64 from the device for these
+			if !c.arg("endpoint").truth() {
+				options = append(options, nd.NoEndpoint)
+			}
+			return nd.Logspace(t, c.arg("start").float(), c.arg("stop").float(), c.arg("num").int(), c.arg("base").float(), options...)
+		}
+		return powers.AsType(t)
 	})
 	define("eye(N, M=None, k=0, dtype=None)", func(c *call) nd.Expr {
 		rows, columns := c.arg("N"), c.arg("M")
@@ -94,27 +143,38 @@ func arange(c *call) nd.Expr {
 	if !step.given() {
 		step.value = integerOf(1)
 	}
-	start.value, stop.value, step.value = start.number(), stop.number(), step.number()
-	if max(rankOf(start.value), rankOf(stop.value), rankOf(step.value)) <= integerRank {
-		return nd.Arange(c.arg("dtype").dtypeOr(nd.Int64), start.int(), stop.int(), step.int())
+	operands, t := []operand{start, stop, step}, nd.Int64
+	for _, o := range operands {
+		if o.plural() {
+			o.refuse("a single number")
+		}
 	}
-	if math.IsNaN(start.float() + stop.float() + step.float()) {
-		c.failf("arange cannot count with nan")
+	// This refuses an integer beyond 64 bits, unless there is a float among them.
+	for _, e := range elementwise(false, operands...) {
+		if isInexact(e.DType()) || e.DType() == nd.Uint64 {
+			t = nd.Float64
+		}
 	}
-	return nd.Arange(c.arg("dtype").dtypeOr(nd.Float64), start.float(), stop.float(), step.float())
+	return c.built(bridge.Arange(bridge.Type(c.arg("dtype").dtypeOr(t)), start.scalar(), stop.scalar(), step.scalar()))
+}
+
+// built takes what a function of package bridge returned.
+func (c *call) built(n *graph.Node, err error) nd.Expr {
+	c.check(err)
+	return exprOf(n)
 }
 
 // spaceType is the type of evenly spaced numbers: that of the ends, if it is a float's.
 func (c *call) spaceType() nd.DType {
 	ends := elementwise(true, c.arguments[:2]...)
-	return c.arg("dtype").dtypeOr(nd.Mul(nd.Add(ends[0], ends[1]), 1.0).DType())
+	if t := nd.Where(true, ends[0], ends[1]).DType(); isInexact(t) {
+		return t
+	}
+	return nd.Float64
 }
 
-func (c *call) endpoint() []nd.SpaceOption {
-	if c.arg("endpoint").truth() {
-		return nil
-	}
-	return []nd.SpaceOption{nd.NoEndpoint}
+func (c *call) linspace(t nd.DType) nd.Expr {
+	return c.built(bridge.Linspace(bridge.Type(t), c.arg("start").scalar(), c.arg("stop").scalar(), c.arg("num").int(), c.arg("endpoint").truth()))
 }
 
 func meshgrid(c *call) value {

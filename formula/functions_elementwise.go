@@ -3,16 +3,18 @@ package formula
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/clove/clove/nd"
 )
 
 // ufuncOperands converts a ufunc's first n arguments, to its dtype if one is given.
 func (c *call) ufuncOperands(n int) []nd.Expr {
-	operands := c.arguments[:n]
+	c.ufunc = c.name != "matmul"
+	operands := slices.Clone(c.arguments[:n])
 	if t := c.arg("dtype"); t.given() {
 		for i, o := range operands {
-			operands[i].value = array{o.arrayOf(t.dtype())}
+			operands[i].value = array{Expr: o.arrayOf(t.dtype())}
 		}
 	}
 	return elementwise(false, operands...)
@@ -111,7 +113,7 @@ func init() {
 		branches := elementwise(false, x, y)
 		return c.checked(nd.Where(c.first(), branches[0], branches[1]))
 	})
-	define("nan_to_num(x, copy=True, nan=0.0, posinf=None, neginf=None)", func(c *call) nd.Expr {
+	defineValue("nan_to_num(x, copy=True, nan=0.0, posinf=None, neginf=None)", func(c *call) value {
 		options := []nd.NaNToNumOption{nd.NaNTo(c.arg("nan").float())}
 		if to := c.arg("posinf"); to.given() {
 			options = append(options, nd.PosInfTo(to.float()))
@@ -119,7 +121,17 @@ func init() {
 		if to := c.arg("neginf"); to.given() {
 			options = append(options, nd.NegInfTo(to.float()))
 		}
-		return nd.NaNToNum(c.first(), options...)
+		x, result := c.arg("x"), c.checked(nd.NaNToNum(c.first(), options...))
+		if a, _ := x.value.(array); a.view == nil || c.arg("copy").truth() {
+			return result
+		}
+		if isInexact(result.DType()) {
+			x.overwrite(result.Expr)
+		}
+		if !x.plural() {
+			return result
+		}
+		return x.value
 	})
 }
 
@@ -226,10 +238,17 @@ func init() {
 	unary("spacing", nd.Spacing)
 	binary("heaviside", nd.Heaviside)
 	unary("conj conjugate", nd.Conj)
+	defineValue("array.conj array.conjugate(self)", func(c *call) value {
+		if kind := c.arg("self").value.(array).DType().Kind(); kind != 'c' && kind != 'V' {
+			return c.unchanged()
+		}
+		c.ufunc = true
+		return c.checked(nd.Conj(c.first()))
+	})
 	defineValue("real imag(val)", func(c *call) value {
 		x := c.arg("val")
-		if rankOf(x.value) == 0 {
-			x.value = array{x.array()}
+		if rankOf(x.value) == 0 && x.value.kind() != "array" {
+			x.value = array{Expr: x.array()}
 		}
 		return attribute(c.position, x, c.name)
 	})

@@ -31,7 +31,12 @@ func init() {
 		return complexNumber(complex(re.float(), im.float()))
 	})
 	for _, t := range dtypes {
-		define("constructor."+typeName(t)+"(x)", func(c *call) nd.Expr { return c.arg("x").arrayOf(t) })
+		defineValue("constructor."+typeName(t)+"(x)", func(c *call) value {
+			if x := c.arg("x"); !x.plural() {
+				return c.checked(x.arrayOf(t))
+			}
+			return c.converted(t)
+		})
 	}
 }
 

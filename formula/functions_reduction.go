@@ -159,7 +159,7 @@ func init() {
 	define("vdot(a, b)", func(c *call) nd.Expr { return nd.VDot(c.first(), c.arg("b").array()) })
 	define("outer(a, b)", func(c *call) nd.Expr { return nd.Mul(ravel(c.first()).ExpandDims(1), ravel(c.arg("b").array())) })
 	define("trace(a, offset=0, axis1=0, axis2=1, dtype=None)", func(c *call) nd.Expr {
-		return nd.Sum(diagonal(c), nd.Axis(-1), c.arg("dtype").dtypeOr(nd.DType{}))
+		return nd.Sum(diagonal(c, c.first()), nd.Axis(-1), c.arg("dtype").dtypeOr(nd.DType{}))
 	})
 	define("linalg.norm norm(x, ord=None, axis=None, keepdims=False)", norm)
 }

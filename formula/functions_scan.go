@@ -3,6 +3,7 @@ package formula
 import (
 	"slices"
 
+	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
@@ -87,7 +88,7 @@ func binCount(c *call) nd.Expr {
 		c.arg("minlength").failf("minlength cannot be negative")
 	}
 	if keys.Size() > 0 {
-		bins = max(bins, x.as("the length of bincount").with(array{nd.Max(keys)}).int()+1)
+		bins = max(bins, x.as("the length of bincount").with(array{Expr: nd.Max(keys)}).int()+1)
 	}
 	if !c.arg("weights").given() || keys.Size() == 0 {
 		return nd.BinCount(keys, bins)
@@ -100,47 +101,44 @@ func binCount(c *call) nd.Expr {
 }
 
 func histogram(c *call) value {
+	var weights *graph.Node
 	var options []nd.HistogramOption
 	if c.arg("weights").given() {
-		options = append(options, nd.Weights(c.weights()))
+		weights, options = bridge.Node(c.weights()), append(options, nd.Weights(c.weights()))
 	}
-	var counts, edges nd.Expr
+	var counts nd.Expr
+	var edges array
 	if x, bins := c.first(), c.arg("bins"); bins.plural() {
-		edges = bins.array()
-		counts = nd.HistogramOver(x, edges, options...)
+		edges = bins.viewed(c.position, func(e nd.Expr) nd.Expr { return e })
+		counts = nd.HistogramOver(x, bins.array(), options...)
 	} else {
 		low, high := histogramRange(c)
-		t := nd.Float64
-		if x.DType().Kind() == 'f' {
-			t = x.DType()
-		}
-		counts, edges = nd.Histogram(x, bins.int(), low, high, options...), nd.Linspace(t, low, high, bins.int()+1)
+		totals, line, err := bridge.Histogram(bridge.Node(x), weights, bins.int(), low, high)
+		counts, edges = c.built(totals, err), array{Expr: exprOf(line)}
 	}
 	if c.checked(counts); options != nil {
 		counts = counts.AsType(c.weights().DType())
 	}
 	if c.arg("density").truth() {
-		counts = nd.Div(nd.Div(counts, nd.Diff(edges, 1).AsType(nd.Float64)), nd.Sum(counts))
+		counts = nd.Div(nd.Div(counts, nd.Diff(c.arg("bins").with(edges).expr(), 1).AsType(nd.Float64)), nd.Sum(counts))
 	}
-	return tupleOfArrays(c.position, counts, edges)
+	return sequenceOf(c.position, false, c.checked(counts), edges)
 }
 
-func histogramRange(c *call) (low, high float64) {
-	switch x, given := c.first(), c.arg("range"); {
+func histogramRange(c *call) (low, high *graph.Node) {
+	x, given := c.first(), c.arg("range")
+	switch {
 	case given.given():
 		ends := given.items()
 		if len(ends) != 2 {
 			given.refuse("a pair of numbers")
 		}
-		low, high = ends[0].float(), ends[1].float()
+		return ends[0].scalar(), ends[1].scalar()
 	case x.Size() == 0:
-		return 0, 1
-	default:
-		end := c.arg("a").as("a histogram's range, if none is given,")
-		low, high = end.with(c.checked(nd.Min(x))).float(), end.with(c.checked(nd.Max(x))).float()
+		return bridge.Node(nd.AsExpr(0)), bridge.Node(nd.AsExpr(1))
+	case x.DType() == nd.Bool:
+		x = x.AsType(nd.Uint8)
 	}
-	if low == high {
-		return low - 0.5, high + 0.5
-	}
-	return low, high
+	end := c.arg("a").as("a histogram's range, if none is given,")
+	return end.with(c.checked(nd.Min(x))).scalar(), end.with(c.checked(nd.Max(x))).scalar()
 }

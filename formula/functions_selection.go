@@ -27,7 +27,7 @@ func init() {
 			return tupleOfArrays(c.position, c.counted(nd.UniqueAdjacentCounts)...)
 		}
 		ctx, dev := c.device()
-		return array{c.kept(nd.UniqueAdjacent(ctx, dev, c.first()))}
+		return array{Expr: c.kept(nd.UniqueAdjacent(ctx, dev, c.first()))}
 	})
 	defineValue("partition_by(x, mask)", func(c *call) value {
 		parts, count := nd.PartitionBy(c.first(), c.arg("mask").array())
@@ -66,7 +66,7 @@ func unique(c *call) value {
 	index, inverse, counts := c.arg("return_index").truth(), c.arg("return_inverse").truth(), c.arg("return_counts").truth()
 	if !index && !inverse && !counts {
 		ctx, dev := c.device()
-		return array{c.kept(nd.Unique(ctx, dev, c.first()))}
+		return array{Expr: c.kept(nd.Unique(ctx, dev, c.first()))}
 	}
 	x, found := c.first(), c.counted(nd.UniqueCounts)
 	results := []nd.Expr{found[0]}
@@ -90,9 +90,9 @@ func repeatEach(c *call, x nd.Expr, axis int) nd.Expr {
 		repeats.refuse("integers")
 	}
 	counts = repeats.checked(counts.AsType(nd.Int64).BroadcastTo(x.Shape()[axis])).Expr
-	if repeats.with(array{nd.Any(nd.Less(counts, 0))}).truth() {
+	if repeats.with(array{Expr: nd.Any(nd.Less(counts, 0))}).truth() {
 		repeats.failf("cannot repeat a negative number of times")
 	}
-	total := repeats.with(array{nd.Sum(counts)}).int()
+	total := repeats.with(array{Expr: nd.Sum(counts)}).int()
 	return nd.Take(x, nd.SearchSorted(nd.CumSum(counts), counting(total), nd.SideRight), nd.Axis(axis))
 }

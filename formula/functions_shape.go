@@ -17,32 +17,37 @@ func init() {
 		}
 		return integerOf(x.Size())
 	})
-	define("reshape(a, shape, order='C')", func(c *call) nd.Expr { return c.reshaped(c.arg("shape").ints()) })
-	define("array.reshape(self, *shape, order='C')", func(c *call) nd.Expr { return c.reshaped(spread(c.arg("shape")).ints()) })
-	define("ravel array.flatten(a, order='C')", func(c *call) nd.Expr { return c.reshaped([]int{c.first().Size()}) })
-	define("transpose permute_dims(a, axes=None)", func(c *call) nd.Expr { return transposed(c.first(), c.arg("axes")) })
-	define("array.transpose(self, *axes)", func(c *call) nd.Expr {
+	defineValue("reshape(a, shape, order='C')", func(c *call) value { return c.reshaped(c.arg("shape")) })
+	defineValue("array.reshape(self, *shape, order='C')", func(c *call) value { return c.reshaped(spread(c.arg("shape"))) })
+	defineValue("ravel(a, order='C')", func(c *call) value { return c.inOrder().raveled(c.position) })
+	define("array.flatten(a, order='C')", func(c *call) nd.Expr { return ravel(c.inOrder().array()) })
+	defineView("transpose permute_dims(a, axes=None)", func(c *call, x nd.Expr) nd.Expr { return transposed(x, c.arg("axes")) })
+	defineView("array.transpose(self, *axes)", func(c *call, x nd.Expr) nd.Expr {
 		if len(c.written) == 0 {
-			return c.first().T()
+			return x.T()
 		}
-		return transposed(c.first(), spread(c.arg("axes")))
+		return transposed(x, spread(c.arg("axes")))
 	})
-	define("matrix_transpose(x)", func(c *call) nd.Expr { return c.first().MoveAxis(-2, -1) })
-	define("swapaxes(a, axis1, axis2)", func(c *call) nd.Expr {
-		x := c.first()
+	defineView("matrix_transpose(x)", func(_ *call, x nd.Expr) nd.Expr { return matrixTranspose(x) })
+	defineView("swapaxes(a, axis1, axis2)", func(c *call, x nd.Expr) nd.Expr {
 		return swapped(x, c.arg("axis1").axis(len(x.Shape())), c.arg("axis2").axis(len(x.Shape())))
 	})
-	define("moveaxis(a, source, destination)", func(c *call) nd.Expr {
-		return moved(c.position, c.first(), c.arg("source").ints(), c.arg("destination").ints())
+	defineView("moveaxis(a, source, destination)", func(c *call, x nd.Expr) nd.Expr {
+		return moved(c.position, x, c.arg("source").ints(), c.arg("destination").ints())
 	})
-	define("squeeze(a, axis=None)", func(c *call) nd.Expr { return overAxes(c, nd.Expr.Squeeze) })
-	define("flip(m, axis=None)", func(c *call) nd.Expr { return overAxes(c, nd.Expr.Flip) })
-	define("flipud(m)", func(c *call) nd.Expr { return c.first().Flip(0) })
-	define("fliplr(m)", func(c *call) nd.Expr { return c.first().Flip(1) })
-	define("rot90(m, k=1, axes=(0,1))", rot90)
-	define("expand_dims(a, axis)", func(c *call) nd.Expr { return c.first().ExpandDims(c.arg("axis").ints()...) })
-	define("broadcast_to(array, shape)", func(c *call) nd.Expr { return c.first().BroadcastTo(c.arg("shape").ints()...) })
-	define("diagonal(a, offset=0, axis1=0, axis2=1)", diagonal)
+	defineView("squeeze(a, axis=None)", func(c *call, x nd.Expr) nd.Expr { return overAxes(c, x, nd.Expr.Squeeze) })
+	defineView("flip(m, axis=None)", func(c *call, x nd.Expr) nd.Expr { return overAxes(c, x, nd.Expr.Flip) })
+	defineView("flipud(m)", func(_ *call, x nd.Expr) nd.Expr { return x.Flip(0) })
+	defineView("fliplr(m)", func(_ *call, x nd.Expr) nd.Expr { return x.Flip(1) })
+	defineView("rot90(m, k=1, axes=(0,1))", rot90)
+	defineView("expand_dims(a, axis)", func(c *call, x nd.Expr) nd.Expr { return x.ExpandDims(c.arg("axis").ints()...) })
+	defineValue("broadcast_to(array, shape)", func(c *call) value {
+		if x := &c.arguments[0]; x.value.kind() != "array" {
+			x.value = c.in.own(array{Expr: x.array()}, rowMajor)
+		}
+		return c.in.frozen(c.viewed(func(c *call, x nd.Expr) nd.Expr { return x.BroadcastTo(c.arg("shape").ints()...) }))
+	})
+	defineValue("diagonal(a, offset=0, axis1=0, axis2=1)", func(c *call) value { return c.in.frozen(c.viewed(diagonal)) })
 }
 
 // spread allows both f(2, 3) and f((2, 3)).
@@ -53,13 +58,27 @@ func spread(arguments operand) operand {
 	return arguments
 }
 
-func (c *call) reshaped(shape []int) nd.Expr {
-	if choice(c.arg("order"), map[string]bool{"C": true, "F": false}) {
-		return c.first().Reshape(shape...)
+func (c *call) columnMajor() bool {
+	return choice(c.arg("order"), map[string]bool{"C": false, "F": true})
+}
+
+// inOrder is the first argument, transposed if the argument order asks for its columns.
+func (c *call) inOrder() operand {
+	x := c.arguments[0]
+	if c.columnMajor() {
+		return x.with(c.in.own(x.viewed(c.position, nd.Expr.T), rowMajor))
 	}
-	c.checked(c.first().Reshape(shape...)) // so that a message has the shape as it was given
+	return x
+}
+
+func (c *call) reshaped(lengths operand) array {
+	x, shape := c.inOrder(), lengths.ints()
+	if !c.columnMajor() {
+		return x.reshaped(c.position, shape)
+	}
+	c.checked(x.value.(array).Reshape(shape...)) // so that a message has the shape as it was given
 	slices.Reverse(shape)
-	return c.first().T().Reshape(shape...).T()
+	return x.with(c.in.own(x.reshaped(c.position, shape), rowMajor)).viewed(c.position, nd.Expr.T)
 }
 
 func transposed(x nd.Expr, axes operand) nd.Expr {
@@ -102,18 +121,18 @@ func moved(at position, x nd.Expr, from, to []int) nd.Expr {
 }
 
 // overAxes applies a method for which no axes mean all, where in NumPy () means none.
-func overAxes(c *call, method func(nd.Expr, ...int) nd.Expr) nd.Expr {
+func overAxes(c *call, x nd.Expr, method func(nd.Expr, ...int) nd.Expr) nd.Expr {
 	if !c.arg("axis").given() {
-		return method(c.first())
+		return method(x)
 	}
 	if axes := c.arg("axis").ints(); len(axes) > 0 {
-		return method(c.first(), axes...)
+		return method(x, axes...)
 	}
-	return c.first()
+	return x
 }
 
-func rot90(c *call) nd.Expr {
-	x, axes := c.first(), c.arg("axes").items()
+func rot90(c *call, x nd.Expr) nd.Expr {
+	axes := c.arg("axes").items()
 	if len(axes) != 2 {
 		c.arg("axes").refuse("two axes")
 	}
@@ -125,9 +144,9 @@ func rot90(c *call) nd.Expr {
 	return x
 }
 
-func diagonal(c *call) nd.Expr {
+func diagonal(c *call, x nd.Expr) nd.Expr {
 	axes := []int{c.arg("axis1").int(), c.arg("axis2").int()}
-	return moved(c.position, c.first(), axes, []int{0, 1}).Diagonal(c.arg("offset").int())
+	return moved(c.position, x, axes, []int{0, 1}).Diagonal(c.arg("offset").int())
 }
 
 // Joining and repeating.
@@ -150,7 +169,12 @@ func init() {
 		return nd.Repeat(x, c.arg("repeats").int(), axis)
 	})
 	define("roll(a, shift, axis=None)", roll)
-	define("diff(a, n=1, axis=-1, prepend=None, append=None)", diff)
+	defineValue("diff(a, n=1, axis=-1, prepend=None, append=None)", func(c *call) value {
+		if order := c.arg("n").int(); order != 0 {
+			return c.checked(diff(c, order))
+		}
+		return c.unchanged()
+	})
 	define("pad(array, pad_width, mode='constant', *, constant_values=None)", pad)
 }
 
@@ -215,11 +239,8 @@ func roll(c *call) nd.Expr {
 // maxDiffOrder bounds the expression of diff, which grows with the order.
 const maxDiffOrder = 1 << 12
 
-func diff(c *call) nd.Expr {
-	x, order := c.first(), c.arg("n").int()
-	if order == 0 {
-		return x
-	}
+func diff(c *call, order int) nd.Expr {
+	x := c.first()
 	if order > maxDiffOrder {
 		c.arg("n").failf("the order may be at most %d", maxDiffOrder)
 	}

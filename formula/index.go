@@ -13,7 +13,14 @@ import (
 func subscript(x, index operand) value {
 	switch v := x.value.(type) {
 	case array:
-		return index.checked(selectionOf(v.Expr, index).from(v.Expr))
+		part, single, ok := indexedView(x, index)
+		if single {
+			return array{Expr: x.with(part).expr()}
+		} else if ok {
+			return part
+		}
+		s := selectionOf(v.Expr, index)
+		return x.in.own(index.checked(s.from(x.expr())), s.order(x, index))
 	case sequence:
 		return sequenceItem(v, index)
 	case callable:
@@ -105,7 +112,7 @@ func indexItems(index operand) (items []operand, consumed int) {
 			if _, listed := v.(sequence); listed && e.Size() == 0 {
 				e = e.AsType(nd.Int64)
 			}
-			if items[i].value = (array{e}); e.DType() == nd.Bool {
+			if items[i].value = (array{Expr: e}); e.DType() == nd.Bool {
 				consumed += len(e.Shape())
 			} else if consumed++; !isInteger(e.DType()) {
 				items[i].refuse("an array of integers or bools")
@@ -169,7 +176,7 @@ func selectionOf(x nd.Expr, index operand) (s selection) {
 				item.failf("a mask of shape %s does not match axes of shape %s", graph.FormatShape(v.Shape()), graph.FormatShape(masked))
 			}
 			if v.rank() == 0 { // it masks a new axis
-				item.value = array{v.Reshape(1)}
+				item.value = array{Expr: v.Reshape(1)}
 				s.view, s.axes, viewAxis = append(s.view, "None"), append(s.axes, viewAxis), viewAxis+1
 			}
 			for range v.rank() {
@@ -191,6 +198,18 @@ func selectionOf(x nd.Expr, index operand) (s selection) {
 
 // basic reports whether the selection is only a view.
 func (s selection) basic() bool { return len(s.axes) == 0 }
+
+// order is the ordering of x[index], which has the axes of the picks outermost in memory.
+func (s selection) order(x, index operand) ordering {
+	return func(rank int) ([]int, bool) {
+		if _, known := usualOrder(x, index)(rank); !known || s.basic() {
+			return nil, known
+		}
+		others := len(x.value.(array).Slice(strings.Join(s.view, ",")).Shape()) - len(s.axes)
+		axes, end := byStride(make([]int, rank)), s.place+rank-others
+		return slices.Concat(axes[s.place:end], axes[:s.place], axes[end:]), true
+	}
+}
 
 func (s selection) from(x nd.Expr) nd.Expr {
 	if s.field != "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
 
@@ -14,6 +15,9 @@ import (
 type interpreter struct {
 	vars     Vars
 	bindings map[string]value
+	// With tracks set, arrays have views. The memories are those of the variables' arrays.
+	tracks   bool
+	memories map[*graph.Node]*memory
 
 	// With runs set, the forms that depend on the data are computed on dev.
 	runs        bool
@@ -50,10 +54,15 @@ func (in *interpreter) results(source string, several bool) (results []nd.Value,
 	defer catch(source, &err)
 	in.bindings = map[string]value{}
 	var last operand
-	for _, s := range parsed(source) {
-		last = in.operand(s.value, "the value")
+	statements := parsed(source)
+	if in.tracks = mayWrite(source, statements); in.tracks {
+		in.memories = map[*graph.Node]*memory{}
+	}
+	for _, s := range statements {
 		if s.target != nil {
-			in.execute(s, last)
+			in.execute(s)
+		} else {
+			last = in.operand(s.value, "the value")
 		}
 	}
 	last = last.as("the result")
@@ -111,11 +120,17 @@ func (in *interpreter) lookUp(n *nameNode) value {
 		return v
 	}
 	if v, ok := in.vars[n.name]; ok {
-		return valueOf(n.position, n.name, v)
+		found := valueOf(n.position, n.name, v)
+		if a, ok := found.(array); ok && in.tracks {
+			found = in.variable(a)
+			in.bindings[n.name] = found
+		}
+		return found
 	}
 	v := global(n.name)
 	if v == nil {
-		own := slices.Concat(slices.Sorted(maps.Keys(in.bindings)), slices.Sorted(maps.Keys(in.vars)))
+		own := slices.Sorted(maps.Keys(in.bindings))
+		own = append(own, slices.DeleteFunc(slices.Sorted(maps.Keys(in.vars)), func(name string) bool { return in.bindings[name] != nil })...)
 		hint := suggestion(n.name, slices.Concat(own, []string{"True", "False", "None"}, globalNames("")))
 		if hint == "" && len(own) > 0 && len(own) <= 8 {
 			hint = "; the variables are " + strings.Join(own, ", ")

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -20,6 +21,7 @@ func TestArraysMatchNumPy(t *testing.T)      { checkTopic(t, "arrays", 4) }
 func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 4) }
 func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 2) }
 func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 2) }
+func TestViewsAliasAsInPython(t *testing.T)  { checkTopic(t, "aliasing", 4) }
 
 // batchSize is the number of formulas in one evaluation on a driver, which builds them
 // as few programs. There are as many reductions.
@@ -114,6 +116,7 @@ func checkAlone(t *testing.T, dev *nd.Device, vars formula.Vars, want answer) {
 		if driver || !mistake && !errors.Is(err, nd.ErrData) {
 			t.Errorf("%s: got %v (error %v), but NumPy raises %s", want.Formula, results, err, want.Refusal)
 		}
+	case want.DependsOnLayout && mistake && strings.Contains(err.Error(), "depends on the layout"):
 	case len(results) != len(want.Results):
 		t.Errorf("%s: got %d results (error %v), want %d", want.Formula, len(results), err, len(want.Results))
 	default:

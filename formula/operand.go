@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
@@ -75,7 +76,7 @@ func (o operand) items() []operand {
 			o.refuse(fmt.Sprintf("a tuple, a list or an array of up to %d rows", maxRows))
 		}
 		for i := range v.Shape()[0] {
-			items = append(items, o.with(array{v.Slice("?", i)}))
+			items = append(items, o.with(subscript(o, o.with(integerOf(i)))))
 		}
 	default:
 		o.refuse("a tuple or a list")
@@ -123,7 +124,7 @@ func (o operand) number() value {
 
 func download[T graph.Number](o operand, a array) T {
 	ctx, dev := o.in.device(o.position, o.role)
-	x, err := scalarOf[T](ctx, dev, a.Expr, o.in.streaming)
+	x, err := scalarOf[T](ctx, dev, o.with(a).expr(), o.in.streaming)
 	o.check(err)
 	return x
 }
@@ -170,6 +171,25 @@ func (o operand) float() float64 {
 		o.refuse("a real number")
 	}
 	return real(asComplex(o.position, n))
+}
+
+// scalar returns one real number with its type, which is weak for one of Python's. An integer
+// beyond 64 bits becomes a float.
+func (o operand) scalar() *graph.Node {
+	a, typed := o.value.(array)
+	if typed && a.DType().Kind() != 'c' {
+		if n := bridge.Node(o.expr()); n.Class == graph.ScalarNode {
+			return n
+		}
+	}
+	o.value = o.number()
+	if n, whole := o.value.(integer); rankOf(o.value) == complexRank || whole && !n.IsInt64() && !n.IsUint64() {
+		o.value = float(o.float())
+	}
+	if typed {
+		return bridge.Node(o.expr().AsType(a.DType()))
+	}
+	return bridge.Node(o.expr())
 }
 
 // truth is Python's bool().
@@ -229,7 +249,13 @@ func (o operand) dtypeOr(otherwise nd.DType) nd.DType {
 func (o operand) expr() nd.Expr {
 	switch v := o.value.(type) {
 	case array:
-		return v.Expr
+		switch {
+		case v.view == nil:
+			return v.Expr
+		case v.view.flat:
+			return ravel(v.view.read(o))
+		}
+		return v.view.read(o)
 	case sequence:
 		return o.assemble(nd.DType{})
 	case boolean:

@@ -17,8 +17,8 @@ func applyUnary(at position, operator string, x operand) value {
 	if operator == "not" {
 		return boolean(!x.truth())
 	}
-	if a, ok := x.value.(array); ok {
-		return at.checked(unaryOperators[operator](a.Expr))
+	if x.value.kind() == "array" {
+		return x.in.own(at.checked(unaryOperators[operator](x.expr())), ufuncOrder(x))
 	}
 	var result value
 	if rankOf(x.value) > 0 {
@@ -38,7 +38,10 @@ func applyBinary(at position, operator string, a, b operand) value {
 		e := binaryOperators[operator](operands[0], operands[1])
 		bitwise := operator == "^" || operator == "&" || operator == "|"
 		if e.Err() == nil || !bitwise || !isInexact(operands[0].DType()) && !isInexact(operands[1].DType()) {
-			return at.checked(e)
+			if operator == "@" {
+				return a.in.own(at.checked(e), usualOrder(a, b))
+			}
+			return a.in.own(at.checked(e), ufuncOrder(a, b))
 		}
 	case rankOf(a.value) > 0 && rankOf(b.value) > 0:
 		result = arithmetic(at, operator, a.value, b.value)

@@ -13,9 +13,17 @@ func parse(source string) []statement {
 	p := parser{scanner: scanner{source: source}}
 	p.advance()
 	var statements []statement
+	margin, lineStart := margin{}, 0
 	for p.token.kind != endToken {
+		if p.sees("\n") {
+			lineStart = int(p.token.at) + 1
+		}
 		if p.accept(";") || p.accept("\n") {
 			continue
+		}
+		if lineStart > 0 || len(statements) == 0 {
+			margin.check(&p, lineStart)
+			lineStart = 0
 		}
 		statements = append(statements, p.statement())
 		if !p.sees(";", "\n") && p.token.kind != endToken {
@@ -29,6 +37,28 @@ func parse(source string) []statement {
 		last.at.failf("a formula must end with an expression, not an assignment; a comparison is ==")
 	}
 	return statements
+}
+
+// margin is the indentation that all lines share. Python allows none, and so refuses a line
+// that was meant to continue the one before. A formula may be indented as a whole, as in a
+// raw string of Go, whose first line may follow the quote.
+type margin struct {
+	text  string
+	fixed bool
+	lines int
+}
+
+// check looks at the statement that the parser sees, which is the first on a line.
+func (m *margin) check(p *parser, lineStart int) {
+	line := p.source[lineStart:p.token.at]
+	indentation := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	if m.lines > 0 && indentation != m.text && (m.fixed || p.sees("+", "-", "(", "[")) {
+		p.token.at.failf("unexpected indentation; to continue a line, put the expression in brackets or end the line with \\")
+	}
+	if m.lines++; lineStart > 0 {
+		m.fixed = true
+	}
+	m.text = indentation
 }
 
 func (p *parser) advance() token {

@@ -67,7 +67,7 @@ func (s *scanner) scan() token {
 	t := token{at: position(s.offset)}
 	switch first, _ := utf8.DecodeRuneInString(rest); {
 	case rest == "":
-	case first == '\n':
+	case first == '\n' || first == '\r':
 		t.kind, t.text = symbolToken, "\n"
 	case isDigit(rest[0]) || first == '.' && len(rest) > 1 && isDigit(rest[1]):
 		t.kind = literalToken
@@ -97,11 +97,15 @@ func (s *scanner) skipSpace() {
 		rest := s.source[s.offset:]
 		switch r, size := utf8.DecodeRuneInString(rest); {
 		case r == '#':
-			comment, _, _ := strings.Cut(rest, "\n")
-			s.offset += len(comment)
+			if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
+				rest = rest[:end]
+			}
+			s.offset += len(rest)
 		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r\n"):
 			s.offset += strings.IndexByte(rest, '\n') + 1
-		case unicode.IsSpace(r) && (r != '\n' || s.brackets > 0), r == '\uFEFF':
+		case strings.HasPrefix(rest, "\\\r"):
+			s.offset += 2
+		case r == '\t', r == '\f', r == '\uFEFF', unicode.Is(unicode.Zs, r), s.brackets > 0 && (r == '\n' || r == '\r'):
 			s.offset += size
 		default:
 			return

@@ -19,7 +19,12 @@ type value interface {
 }
 
 type (
-	array struct{ nd.Expr }
+	// array has the elements as they were when it was made; [operand.expr] gives the current
+	// ones. The view is nil for a single number, and in a formula that writes nothing.
+	array struct {
+		nd.Expr
+		view *view
+	}
 
 	boolean       bool
 	integer       struct{ *big.Int }
@@ -35,6 +40,8 @@ type (
 	sequence struct {
 		items []value
 		list  bool
+		// identity tells a list from an equal one.
+		identity *byte
 		// weight counts the items at every depth.
 		weight, depth int
 	}
@@ -84,6 +91,9 @@ const maxItems = 1 << 20
 
 func sequenceOf(at position, list bool, items ...value) sequence {
 	s := sequence{items: items, list: list, weight: len(items), depth: 1}
+	if list {
+		s.identity = new(byte)
+	}
 	for _, item := range items {
 		if inner, ok := item.(sequence); ok {
 			s.weight, s.depth = s.weight+inner.weight, max(s.depth, inner.depth+1)
@@ -114,7 +124,7 @@ func tupleOfArrays[V nd.Value](at position, arrays ...V) sequence {
 // checked returns an expression as a value, or fails with its mistake.
 func (p position) checked(e nd.Expr) array {
 	p.check(e.Err())
-	return array{e}
+	return array{Expr: e}
 }
 
 // valueOf converts a value of [Vars].
@@ -129,7 +139,7 @@ func valueOf(at position, name string, v any) value {
 	case []int:
 		return tupleOfInts(at, v)
 	case float16.Float16:
-		return array{nd.AsExpr(v)}
+		return array{Expr: nd.AsExpr(v)}
 	}
 	switch r := reflect.ValueOf(v); {
 	case r.Kind() == reflect.Bool:
@@ -141,15 +151,15 @@ func valueOf(at position, name string, v any) value {
 	case r.Kind() == reflect.Complex128:
 		return complexNumber(r.Complex())
 	case r.Kind() == reflect.Uint:
-		return array{nd.AsExpr(r.Uint())}
+		return array{Expr: nd.AsExpr(r.Uint())}
 	case r.CanInt():
-		return array{nd.AsExpr(r.Int()).AsType(dtypes[r.Kind().String()])}
+		return array{Expr: nd.AsExpr(r.Int()).AsType(dtypes[r.Kind().String()])}
 	case r.CanUint():
 		return at.checked(nd.AsExpr(r.Uint()).AsType(dtypes[r.Kind().String()]))
 	case r.CanFloat():
-		return array{nd.AsExpr(float32(r.Float()))}
+		return array{Expr: nd.AsExpr(float32(r.Float()))}
 	case r.CanComplex():
-		return array{nd.AsExpr(complex64(r.Complex()))}
+		return array{Expr: nd.AsExpr(complex64(r.Complex()))}
 	}
 	at.failf("%s is a %T, which cannot be in Vars; an array is made by nd.From", name, v)
 	return nil

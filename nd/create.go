@@ -1,7 +1,6 @@
 package nd
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/graph"
@@ -63,102 +62,4 @@ func positions(n int) Expr {
 // above it for a positive offset.
 func Eye(dtype DType, rows, columns, offset int) Expr {
 	return Equal(Sub(positions(columns), positions(rows).ExpandDims(1)), offset).AsType(dtype)
-}
-
-// Arange counts from start by step, up to but not including stop. As in NumPy, the
-// first two elements are rounded to the type, and their difference is the step.
-func Arange[T int | float64](dtype DType, start, stop, step T) Expr {
-	if step == 0 {
-		return failf("the step cannot be 0")
-	}
-	count, ok := rangeLength(start, stop, step)
-	if !ok {
-		return failf("there are too many steps of %v from %v to %v", step, start, stop)
-	}
-	if kind := dtype.t.Kind(); kind == graph.KindBool || kind == graph.KindStruct {
-		return failf("%v cannot count", dtype)
-	}
-	first := widened(AsExpr(start).AsType(dtype))
-	delta := Sub(widened(AsExpr(start+step).AsType(dtype)), first)
-	return Add(first, Mul(positions(count).AsType(first.DType()), delta)).AsType(dtype)
-}
-
-func rangeLength[T int | float64](start, stop, step T) (int, bool) {
-	if step > 0 && stop <= start || step < 0 && stop >= start {
-		return 0, true
-	}
-	if _, whole := any(start).(int); whole {
-		distance, stride := uint64(int(stop)-int(start)), uint64(int(step))
-		if step < 0 {
-			distance, stride = -distance, -stride
-		}
-		count := (distance-1)/stride + 1
-		return int(count), count < 1<<56
-	}
-	count := max(math.Ceil(float64((stop-start)/step)), 1)
-	return int(count), count < 1<<56
-}
-
-// SpaceOption is an option of [Linspace] and [Logspace]: [NoEndpoint].
-type SpaceOption interface{ withoutEndpoint() }
-
-type noEndpoint struct{}
-
-func (noEndpoint) withoutEndpoint() {}
-
-// NoEndpoint is the option that leaves the stop out of evenly spaced numbers.
-var NoEndpoint SpaceOption = noEndpoint{}
-
-// Linspace is n evenly spaced numbers from start to stop. An integer type takes their
-// floor. Only float16, float32 and complex64 work on a device without float64.
-func Linspace(dtype DType, start, stop float64, n int, options ...SpaceOption) Expr {
-	i := positions(n)
-	if i.err != nil {
-		return i
-	}
-	intervals := n
-	if !slices.Contains(options, NoEndpoint) {
-		intervals--
-	}
-	step := (stop - start) / float64(max(intervals, 1))
-	var line Expr
-	switch t := dtype.t.Real(); {
-	case t.IsFloat() && t != graph.Float64:
-		line = line32(i, start, step)
-	case step == 0:
-		line = Add(Mul(Div(i, max(intervals, 1)), stop-start), start)
-	default:
-		line = Add(Mul(i, step), start)
-	}
-	if intervals == n-1 && n > 1 {
-		line = Where(Equal(i, n-1), stop, line)
-	}
-	if dtype.t.IsInteger() {
-		line = Floor(line)
-	}
-	return line.AsType(dtype)
-}
-
-// line32 is start + i*step rounded once to float32, as if computed in float64. It uses
-// 62-bit fixed point, and counts from the element nearest to zero, where cancellation
-// makes NumPy's own rounding visible.
-func line32(i Expr, start, step float64) Expr {
-	last := float64(max(i.Size()-1, 1))
-	_, exponent := math.Frexp(max(math.Abs(start), math.Abs(start+last*step)))
-	if sum := start + last*step; step == 0 || math.IsNaN(sum-sum) || exponent < -60 || exponent > 128 {
-		return Add(Mul(i.AsType(Float32), step), start)
-	}
-	nearest := min(max(math.Round(-start/step), 0), last)
-	fixed := func(x float64) int { return int(math.Round(math.Ldexp(x, 61-exponent))) }
-	units := Add(Mul(Sub(i, int(nearest)), fixed(step)), fixed(float64(nearest*step)+start))
-	return Mul(units.AsType(Float32), math.Ldexp(1, exponent-61))
-}
-
-// Logspace is base raised to each number of [Linspace].
-func Logspace(dtype DType, start, stop float64, n int, base float64, options ...SpaceOption) Expr {
-	working := Float64
-	if t := dtype.t.Real(); t.IsFloat() && t != graph.Float64 {
-		working = Float32
-	}
-	return Pow(base, Linspace(working, start, stop, n, options...)).AsType(dtype)
 }

@@ -107,49 +107,89 @@ func realSamples(x Expr) Expr {
 
 // Histogram counts the elements of x in equal bins from low to high, as int64. As in
 // NumPy, a bin includes its left edge and the last also its right, and NaN and elements
-// outside the range are left out. The edges are Linspace(t, low, high, bins+1), where t
-// is x's type if that is a float, and otherwise Float64.
+// outside the range are left out. The edges are NumPy's linspace(low, high, bins+1), in
+// x's type if that is a float, and otherwise in float64. Many narrow bins of float16 or
+// float32 may need float64 from the device for that.
 func Histogram(x Value, bins int, low, high float64, options ...HistogramOption) Expr {
-	e := realSamples(exprOf(x))
-	if bad, ok := firstBad(e); ok {
-		return bad
+	counts, _ := histogram(exprOf(x), bins, AsExpr(low), AsExpr(high), options)
+	return counts
+}
+
+// histogram takes a range of real scalars, whose types decide those of the edges.
+func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (counts, edges Expr) {
+	x = realSamples(x)
+	if bad, ok := firstBad(x); ok {
+		return bad, bad
 	}
-	if low == high {
-		low, high = low-0.5, high+0.5
+	if x = viewed(x.node); x.DType() == Bool {
+		x = x.AsType(Uint8)
+	}
+	holds := func(comparison Expr) bool { return realOf(comparison) != 0 }
+	if holds(Equal(low, high)) {
+		low, high = Sub(low, 0.5), Add(high, 0.5)
 	}
 	t := Float64
-	if e.node.Type.IsFloat() {
-		t = e.DType()
+	if common, _ := resultType(x, low, high); common.IsFloat() { // all are numbers
+		t = DType{common}
 	}
-	format := floatFormats[t]
-	magnitude := max(math.Abs(low), math.Abs(high))
-	_, exponent := math.Frexp(math.Nextafter(magnitude, 0))
+	s := newSpacing(low, high, bins+1, true)
+	from, to := nearestIn(t, s.start), nearestIn(t, s.stop)
+	// The estimate of a bin is close enough if rounding moves an edge by only part of a bin.
+	reach := max(math.Abs(from), math.Abs(to), to-from)
+	wide := (to-from)/float64(bins) >= 8*max(floatStep(t, reach), floatStep(s.working, reach))
 	switch {
 	case bins < 1 || bins > maxBins:
-		return failf("the number of bins must be from 1 to %d, not %d", maxBins, bins)
-	case low > high:
-		return failf("the range from %v to %v runs backwards", low, high)
-	case !(max(magnitude, high-low) <= format.greatest):
-		return failf("the range from %v to %v is not finite in %v", low, high, t)
-	case (high-low)/float64(bins) < math.Ldexp(1, max(exponent, format.leastExponent)-format.digits):
-		return failf("%d bins from %v to %v are too narrow for %v", bins, low, high, t)
+		edges = failf("the number of bins must be from 1 to %d, not %d", maxBins, bins)
+	case holds(Greater(low, high)):
+		edges = failf("the range from %v to %v runs backwards", realOf(low), realOf(high))
+	case math.IsNaN(from-from) || math.IsNaN(to-to) || math.IsNaN(s.length-s.length):
+		edges = failf("the range from %v to %v is not finite in %v", realOf(low), realOf(high), DType{min(t.t, s.working.t)})
+	case !wide && !edgesRise(s, t):
+		edges = failf("%d bins from %v to %v are too narrow for %v", bins, realOf(low), realOf(high), DType{min(t.t, s.working.t)})
+	default:
+		edges = s.exactly(t)
+	}
+	if edges.node == nil {
+		return edges, edges
 	}
 
-	edges := Expr{node: graph.Store(widened(Linspace(t, low, high, bins+1)).node)}
-	e = widened(e.AsType(t))
-	first, last := widened(AsExpr(low).AsType(t)), widened(AsExpr(high).AsType(t))
-	inside := LogicalAnd(GreaterEqual(e, first), LessEqual(e, last))
-	// Rounding can put the estimate one bin out, which the edges themselves then correct.
-	index := Int32
-	if bins >= 1<<30 {
-		index = Int64
+	inside := LogicalAnd(GreaterEqual(x, low), LessEqual(x, high))
+	stored := Expr{node: graph.Store(widened(edges).node)}
+	x = widened(x.AsType(t))
+	var bin Expr
+	if span := nearestIn(x.DType(), to-from); wide && !math.IsInf(span, 0) {
+		index := Int32
+		if bins >= 1<<30 {
+			index = Int64
+		}
+		// Rounding can put the estimate one bin out, which the edges themselves then correct.
+		bin = Clip(Where(inside, Mul(Div(Sub(x, from), span), bins), 0).AsType(index), 0, bins-1)
+		at := bin.AsType(Int64)
+		bin = Add(Sub(bin, Less(x, gather(stored, 0, at))), GreaterEqual(x, gather(stored.Slice("1:"), 0, at)))
+	} else {
+		bin = Sub(SearchSorted(stored, x, SideRight), 1)
 	}
-	estimate := Where(inside, Mul(Div(Sub(e, first), Sub(last, first)), bins), 0)
-	bin := Minimum(estimate.AsType(index), bins-1)
-	at := bin.AsType(Int64)
-	below, beyond := Less(e, gather(edges, 0, at)), GreaterEqual(e, gather(edges.Slice("1:"), 0, at))
-	bin = Minimum(Add(Sub(bin, below), beyond), bins-1)
-	return tally(Where(inside, bin, -1), bins, options)
+	return tally(Where(inside, Minimum(bin, bins-1), -1), bins, options), edges
+}
+
+// floatStep is the distance between the numbers of a float type that are near x.
+func floatStep(t DType, x float64) float64 {
+	_, exponent := math.Frexp(x)
+	format := floatFormats[t]
+	return math.Ldexp(1, max(exponent, format.leastExponent)-format.digits)
+}
+
+// edgesRise reports whether each edge is above the one before, in the type t. It works inwards
+// from the ends, where numbers are furthest apart.
+func edgesRise(s spacing, t DType) bool {
+	const mostChecked = 1 << 28
+	rises := func(i int) bool { return nearestIn(t, s.at(i)) < nearestIn(t, s.at(i+1)) }
+	for i, j := 0, s.intervals-1; i <= j; i, j = i+1, j-1 {
+		if s.intervals > mostChecked || !rises(i) || !rises(j) {
+			return false
+		}
+	}
+	return true
 }
 
 // HistogramOver is [Histogram] with bins between the given edges, which have one axis. If
@@ -174,11 +214,8 @@ func HistogramOver(x, edges Value, options ...HistogramOption) Expr {
 }
 
 // floatFormats has the exponents of math.Frexp.
-var floatFormats = map[DType]struct {
-	digits, leastExponent int
-	greatest              float64
-}{
-	Float16: {11, -13, 65504},
-	Float32: {24, -125, math.MaxFloat32},
-	Float64: {53, -1021, math.MaxFloat64},
+var floatFormats = map[DType]struct{ digits, leastExponent int }{
+	Float16: {11, -13},
+	Float32: {24, -125},
+	Float64: {53, -1021},
 }

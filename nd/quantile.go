@@ -81,55 +81,66 @@ func Median(x Value, options ...ReduceOption) Expr {
 
 // Quantile returns the value below which a fraction q of the elements lie, interpolating
 // between neighbours as NumPy does by default. It is NaN if an element is. If q is an array,
-// its axes come first in the result, and one sort serves all of it. A q outside 0 to 1 is a
-// mistake, which for an array fails the evaluation with [ErrData].
+// its axes come first in the result, and one sort serves all of it. A q of an integer type picks
+// the least or the greatest element as it is. A q outside 0 to 1 is a mistake, which for an array
+// fails the evaluation with [ErrData].
 func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 	r, fraction := newReduction(x, options), AsExpr(q)
 	if bad, ok := firstBad(r.nonEmpty(), fraction); ok {
 		return bad
 	}
+	picks := hasType(fraction, graph.Bools|graph.Integers)
 	for _, t := range []graph.Type{r.x.node.Type, fraction.node.Type} {
-		if !t.IsInteger() && !t.IsFloat() {
+		if !t.IsInteger() && !t.IsFloat() && (t != graph.Bool || !picks) {
 			return failf("a quantile needs integers or real floats, not %v", t)
 		}
 	}
-	t, _ := resultType(r.x, fraction) // both are numbers
-	n := r.count()
-	below, weight := quantilePlace(fraction, n)
+	below, weight := quantilePlace(fraction, r.count())
 	if bad, ok := firstBad(below, weight); ok {
 		return bad
 	}
-	low, high, last := r.neighbours(below)
-	if low, high = low.AsType(DType{t}), high.AsType(DType{t}); t.IsFloat() {
-		if len(weight.Shape()) > 0 {
-			weight = weight.ExpandDims(-1)
-		}
-		// Measuring from the nearer end makes both ends exact.
-		gap, near := Sub(high, low), Less(weight, 0.5)
-		rest := Sub(1, weight).AsType(DType{t})
-		low = spoiled(Where(near, Add(low, Mul(gap, weight.AsType(DType{t}))), Sub(high, Mul(gap, rest))), last)
+	result, high, last := r.neighbours(below)
+	if !picks {
+		result = interpolated(result, high, weight)
 	}
-	return low.Reshape(slices.Concat(fraction.node.Shape, r.shape(r.x.node.Shape))...)
+	return spoiled(result, last).Reshape(slices.Concat(fraction.node.Shape, r.shape(r.x.node.Shape))...)
+}
+
+// interpolated rounds where NumPy does: the gap to the elements' type, and the rest to the type
+// that holds the weight too. It measures from the nearer end, which makes both ends exact.
+func interpolated(low, high, weight Expr) Expr {
+	if len(weight.Shape()) > 0 {
+		weight = weight.ExpandDims(-1)
+	}
+	t, _ := resultType(low, weight) // an operand's mistake is carried on below
+	gap := Sub(high, low)
+	if hasType(gap, graph.Signed) { // it may have wrapped around
+		gap = cast(gap, gap.node.Type+graph.Uint8-graph.Int8)
+	}
+	gap = cast(gap, t)
+	return Where(Less(weight, 0.5), Add(low, Mul(gap, weight)), Sub(high, Mul(gap, Sub(1, weight))))
 }
 
 // quantilePlace splits the place of a fraction among n sorted elements into the int64 position
-// below it, and the distance from there.
+// below it, and the distance from there. As in NumPy, the place is rounded to a float q's type.
 func quantilePlace(q Expr, n int) (below, weight Expr) {
-	if q.node.Class == graph.ScalarNode {
-		fraction := graph.As[float64](cast(q, graph.Float64).node.Value)
-		if !(fraction >= 0 && fraction <= 1) {
-			bad := failf("q is %v, but must be from 0 to 1", fraction)
-			return bad, bad
-		}
-		whole, rest := math.Modf(fraction * float64(n-1))
-		return AsExpr(min(int64(whole), int64(n-1))), AsExpr(rest)
+	if q.node.Class != graph.ScalarNode {
+		ok := LogicalAnd(GreaterEqual(q, 0), LessEqual(q, 1))
+		q = built(graph.Check(Where(ok, q, 0).node, ok.node, "a quantile's q must be from 0 to 1", graph.Int(0), graph.Int(0)))
+	} else if fraction := realOf(q); !(fraction >= 0 && fraction <= 1) {
+		bad := failf("q is %v, but must be from 0 to 1", fraction)
+		return bad, bad
 	}
-	ok := LogicalAnd(GreaterEqual(q, 0), LessEqual(q, 1))
-	q = built(graph.Check(Where(ok, q, 0).node, ok.node, "a quantile's q must be from 0 to 1", graph.Int(0), graph.Int(0)))
-	// A float32 q needs no float64 from the device while it can count the elements.
-	if q.DType() != Float32 || n > 1<<24 {
-		q = q.AsType(Float64)
+	if !hasType(q, graph.Floats) {
+		return Mul(q.AsType(Int64), n-1), q
 	}
 	place := Mul(q, n-1)
-	return Minimum(place.AsType(Int64), n-1), Sub(place, Floor(place))
+	if t := q.DType(); math.IsInf(nearestIn(t, float64(n-1)), 0) { // float16 cannot count so far
+		place = Mul(q.AsType(Float32), n-1)
+	}
+	below = Where(GreaterEqual(place, n-1), int64(n-1), place.AsType(Int64))
+	if weight = Sub(place, Floor(place)).AsType(q.DType()); isWeak(q) {
+		weight = weakened(weight)
+	}
+	return below, weight
 }

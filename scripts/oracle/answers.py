@@ -21,12 +21,18 @@ class Case:
     The scale is a formula too, in which `result` is the answer. A float may then differ
     from NumPy's by 16 eps times the scale (2 eps for float16), where eps is that of the
     answer's type. For a sum, NumPy is asked again, with the inputs widened.
+
+    A script that depends on the layout may be refused, but not answered wrongly.
+
+    With `exact`, which is an answer and the error allowed in each element, NumPy is not asked.
     """
 
     formula: str
     scale: str | None = None
     outcome: Literal["answer", "refusal", "either", "text"] = "answer"
     sums: bool = False
+    depends_on_layout: bool = False
+    exact: tuple[Array, Array] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +112,10 @@ def encode_bounded(answer: Array, wide: Array, scale: Array) -> Json:
 
 
 def encode_case(case: Case, inputs: dict[str, Array]) -> Json:
+    if case.exact is not None:
+        answer, bounds = case.exact
+        exponents = np.frexp(np.maximum(bounds, np.finfo(answer.dtype).smallest_subnormal))[1] - 1
+        return {"formula": case.formula, "results": [{**encode_array(answer), "bounds": exponents.tolist()}]}
     try:
         answers = evaluate(case.formula, inputs)
     except Exception as error:
@@ -124,7 +134,7 @@ def encode_case(case: Case, inputs: dict[str, Array]) -> Json:
         wide = evaluate(case.formula, widened(inputs))[i] if case.sums else answer
         (scale,) = evaluate(case.scale, widened(inputs | {"result": wide}))
         results.append(encode_bounded(answer, wide, scale))
-    return {"formula": case.formula, "results": results}
+    return {"formula": case.formula, "results": results} | ({"dependsOnLayout": True} if case.depends_on_layout else {})
 
 
 def encode_group(group: Group) -> Json:

@@ -8,9 +8,12 @@ import json
 from pathlib import Path
 
 import algorithms
+import aliasing
 import arrays
+import ends
 import language
 import printing
+import ranges
 import reductions
 from answers import encode_group
 
@@ -20,6 +23,9 @@ TOPICS = {
     "reductions": reductions.groups,
     "algorithms": algorithms.groups,
     "printing": printing.groups,
+    "aliasing": aliasing.groups,
+    "ranges": ranges.groups,
+    "ends": ends.groups,
 }
 
 
