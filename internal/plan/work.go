@@ -30,6 +30,9 @@ func (s *Step) size() string {
 		if shape[0] == 1 {
 			shape = shape[1:]
 		}
+		if len(s.Body.Stores) > 0 && len(s.Results) > 0 {
+			t = s.Results[0].Type // a scan may work in a wider type
+		}
 	case len(s.Results) > 0:
 		shape, t = s.Results[0].Shape, s.Results[0].Type
 	case len(s.Operands) > 0:
