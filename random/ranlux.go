@@ -24,11 +24,12 @@ var luxuryLevels = [...]int{24, 48, 97, 223, 389}
 // [RanluxStreams], so its values depend on that number but not on the device.
 //
 // Its methods queue their work and return, as [nd.Assign] does. They are safe from
-// many goroutines. A call that its context ends on the host engine may have advanced only
-// some of the streams.
+// many goroutines. A call that its context ends leaves the generator as it was.
 type Ranlux struct {
 	streams *nd.Array // of lux
 	p       int32
+	// lock is nil unless the device can stop in the middle of a fill, as the host engine can.
+	lock chan struct{}
 }
 
 // RanluxOption is a setting for [NewRanlux].
@@ -117,7 +118,11 @@ func upload(name string, dev *nd.Device, streams []lux, p int) (*Ranlux, error) 
 	if err != nil {
 		return nil, fmt.Errorf("random.%s: %w", name, err)
 	}
-	return &Ranlux{state, int32(p)}, nil
+	r := &Ranlux{streams: state, p: int32(p)}
+	if _, err := dev.Queue(); err != nil {
+		r.lock = make(chan struct{}, 1)
+	}
+	return r, nil
 }
 
 // Close frees the generator's state. Closing twice is harmless.
@@ -131,18 +136,52 @@ func (r *Ranlux) Close() error {
 var errNoRanlux = errors.New("the generator did not come from NewRanlux or RestoreRanlux")
 
 // fill checks the receiver and dst, and calls run with the number of streams that have work.
-func (r *Ranlux) fill(name string, dst *nd.Array, checkType func(nd.DType) error, run func(n int, t nd.DType) error) error {
+func (r *Ranlux) fill(ctx context.Context, name string, dst *nd.Array, checkType func(nd.DType) error, run func(n int, t nd.DType) error) error {
 	err := errNoRanlux
 	if r != nil && r.streams != nil {
 		err = cmp.Or(dst.Err(), checkType(dst.DType()))
 	}
 	if err == nil {
-		err = run(min(dst.Size(), r.streams.Size()), dst.DType())
+		n := min(dst.Size(), r.streams.Size())
+		err = r.alone(ctx, func() error {
+			return r.undoneIfStopped(ctx, n, func() error { return run(n, dst.DType()) })
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("random: Ranlux.%s: %w", name, err)
 	}
 	return nil
+}
+
+// alone keeps other calls from seeing the streams while f may yet put them back.
+func (r *Ranlux) alone(ctx context.Context, f func() error) error {
+	if r.lock == nil {
+		return f()
+	}
+	select {
+	case r.lock <- struct{}{}:
+		defer func() { <-r.lock }()
+		return f()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// undoneIfStopped runs what advances the first n streams, and puts them back if it stops half-way.
+func (r *Ranlux) undoneIfStopped(ctx context.Context, n int, advance func() error) error {
+	if r.lock == nil || ctx.Done() == nil {
+		return advance()
+	}
+	streams := r.streams.Slice(":?", n)
+	saved, err := nd.Eval(ctx, r.streams.Device(), streams)
+	if err != nil {
+		return err
+	}
+	defer saved.Close()
+	if err = advance(); err != nil && ctx.Err() != nil {
+		return errors.Join(err, nd.Assign(context.WithoutCancel(ctx), streams, saved))
+	}
+	return err
 }
 
 func (r *Ranlux) floats(ctx context.Context, n int, dst *nd.Array, kind recipe, a, b, bottom, top float64) error {
@@ -154,7 +193,7 @@ func (r *Ranlux) floats(ctx context.Context, n int, dst *nd.Array, kind recipe, 
 
 // Uniform fills a float32 or float64 array with numbers strictly between low and high.
 func (r *Ranlux) Uniform(ctx context.Context, dst *nd.Array, low, high float64) error {
-	return r.fill("Uniform", dst, needFloat, func(n int, t nd.DType) error {
+	return r.fill(ctx, "Uniform", dst, needFloat, func(n int, t nd.DType) error {
 		f, err := floatRangeOf(t, low, high)
 		if err != nil {
 			return err
@@ -168,7 +207,7 @@ func (r *Ranlux) Uniform(ctx context.Context, dst *nd.Array, low, high float64) 
 
 // Normal fills a float32 or float64 array from a normal distribution, with finite numbers.
 func (r *Ranlux) Normal(ctx context.Context, dst *nd.Array, mean, deviation float64) error {
-	return r.fill("Normal", dst, needFloat, func(n int, t nd.DType) error {
+	return r.fill(ctx, "Normal", dst, needFloat, func(n int, t nd.DType) error {
 		if err := checkNormal(t, mean, deviation); err != nil {
 			return err
 		}
@@ -179,7 +218,7 @@ func (r *Ranlux) Normal(ctx context.Context, dst *nd.Array, mean, deviation floa
 // Exponential fills a float32 or float64 array from the exponential distribution
 // whose mean is scale, with finite numbers.
 func (r *Ranlux) Exponential(ctx context.Context, dst *nd.Array, scale float64) error {
-	return r.fill("Exponential", dst, needFloat, func(n int, t nd.DType) error {
+	return r.fill(ctx, "Exponential", dst, needFloat, func(n int, t nd.DType) error {
 		if err := checkScale(t, "scale", scale); err != nil {
 			return err
 		}
@@ -190,7 +229,7 @@ func (r *Ranlux) Exponential(ctx context.Context, dst *nd.Array, scale float64) 
 // Bernoulli fills a bool array, with true at probability p, rounded down to a
 // multiple of 2⁻³².
 func (r *Ranlux) Bernoulli(ctx context.Context, dst *nd.Array, p float64) error {
-	return r.fill("Bernoulli", dst, needType(nd.Bool), func(n int, _ nd.DType) error {
+	return r.fill(ctx, "Bernoulli", dst, needType(nd.Bool), func(n int, _ nd.DType) error {
 		if err := checkProbability(p); err != nil {
 			return err
 		}
@@ -218,7 +257,7 @@ func (r *Ranlux) UnsignedIntegers(ctx context.Context, dst *nd.Array, low, high 
 }
 
 func (r *Ranlux) integers(ctx context.Context, name string, dst *nd.Array, low, high integer) error {
-	return r.fill(name, dst, needInteger, func(n int, t nd.DType) error {
+	return r.fill(ctx, name, dst, needInteger, func(n int, t nd.DType) error {
 		v, err := integerRangeOf(t, low, high, false)
 		if err != nil {
 			return err
@@ -233,21 +272,21 @@ var everyWord = interval{last: math.MaxUint64}
 
 // Bits fills an array of any integer type from that type's whole range.
 func (r *Ranlux) Bits(ctx context.Context, dst *nd.Array) error {
-	return r.fill("Bits", dst, needInteger, func(n int, t nd.DType) error {
+	return r.fill(ctx, "Bits", dst, needInteger, func(n int, t nd.DType) error {
 		return luxIntegersRun(ctx, n, r.streams, r.p, dst, wordSize(t), everyWord)
 	})
 }
 
 // Raw fills a uint32 array with the generator's own 24-bit values.
 func (r *Ranlux) Raw(ctx context.Context, dst *nd.Array) error {
-	return r.fill("Raw", dst, needType(nd.Uint32), func(n int, _ nd.DType) error {
+	return r.fill(ctx, "Raw", dst, needType(nd.Uint32), func(n int, _ nd.DType) error {
 		return luxIntegersRun(ctx, n, r.streams, r.p, dst, 24, everyWord)
 	})
 }
 
 // Permutation fills a one-dimensional int64 array with its own indices, in a random order.
 func (r *Ranlux) Permutation(ctx context.Context, dst *nd.Array) error {
-	return r.fill("Permutation", dst, needType(nd.Int64), func(n int, t nd.DType) error {
+	return r.fill(ctx, "Permutation", dst, needType(nd.Int64), func(n int, t nd.DType) error {
 		if len(dst.Shape()) != 1 {
 			return fmt.Errorf("the array must have one axis, not %d", len(dst.Shape()))
 		}

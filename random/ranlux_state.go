@@ -26,7 +26,11 @@ func (r *Ranlux) Save(ctx context.Context) ([]byte, error) {
 	if r == nil || r.streams == nil {
 		return nil, fmt.Errorf("random: Ranlux.Save: %w", errNoRanlux)
 	}
-	streams, err := nd.Get[lux](ctx, r.streams.Device(), r.streams)
+	var streams []lux
+	err := r.alone(ctx, func() (err error) {
+		streams, err = nd.Get[lux](ctx, r.streams.Device(), r.streams)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("random: Ranlux.Save: %w", err)
 	}
