@@ -25,11 +25,20 @@ func Linspace(dtype DType, start, stop float64, n int, options ...SpaceOption) E
 
 // Logspace is base raised to each number of [Linspace].
 func Logspace(dtype DType, start, stop float64, n int, base float64, options ...SpaceOption) Expr {
-	working := Float64
-	if t := dtype.t.Real(); t.IsFloat() && t != graph.Float64 {
-		working = Float32
+	s := newSpacing(AsExpr(start), AsExpr(stop), n, !slices.Contains(options, NoEndpoint))
+	if !s.narrowsTo(dtype) {
+		return Pow(base, s.as(Float64)).AsType(dtype)
 	}
-	return Pow(base, Linspace(working, start, stop, n, options...)).AsType(dtype)
+	f, near := s.fixed(), nearestIn(Float32, base)
+	if f.plain || f.exponent < -126 || f.exponent > 0 || !(near > 0 && near <= math.MaxFloat32) {
+		return Pow(base, s.as(Float32)).AsType(dtype)
+	}
+	// A power magnifies the rounding of its operands to float32, so a factor makes up for that.
+	i := positions(n)
+	exponent, units := f.in(i), f.units(i)
+	lost := Sub(units, units.AsType(Float32).AsType(Int64)).AsType(Float32)
+	correction := Add(Mul(lost, math.Ldexp(math.Log(base), f.exponent)), Mul(exponent, math.Log(base/near)))
+	return Mul(Pow(near, exponent), Exp(Clip(correction, -80, 80))).AsType(dtype)
 }
 
 // spacing is NumPy's linspace, whose every operation is rounded to the type of the ends.
@@ -196,11 +205,13 @@ func (f fixedLine) at(i int) float32 {
 	return float32(math.Ldexp(float64(float32((i-f.nearest)*f.step+f.origin)), f.exponent))
 }
 
+func (f fixedLine) units(i Expr) Expr { return Add(Mul(Sub(i, f.nearest), f.step), f.origin) }
+
 func (f fixedLine) in(i Expr) Expr {
 	if f.plain {
 		return Add(Mul(i.AsType(Float32), f.plainStep), f.plainStart)
 	}
-	units := Add(Mul(Sub(i, f.nearest), f.step), f.origin).AsType(Float32)
+	units := f.units(i).AsType(Float32)
 	if f.exponent < -126 || f.exponent > 127 { // float32 lacks the power of two
 		return Ldexp(units, int32(f.exponent))
 	}
