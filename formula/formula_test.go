@@ -260,7 +260,7 @@ func TestAlgorithmsBeyondNumPy(t *testing.T) {
 }
 
 func FuzzFormula(f *testing.F) {
-	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:16]) {
+	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:16], readGroups(f, "aliasing")[:1], readGroups(f, "ranges")[:1]) {
 		for _, c := range g.Cases {
 			f.Add(c.Formula)
 		}
@@ -270,6 +270,10 @@ func FuzzFormula(f *testing.F) {
 		"a": ndtest.From(f, dev, make([]float32, 60), 3, 4, 5), "x": ndtest.From(f, dev, []float64{1, -2, 3}),
 		"i": ndtest.From(f, dev, []int8{2, 0, -1, 1, 1, 0}, 2, 3),
 	}
+	for name, input := range readGroups(f, "aliasing")[0].Inputs {
+		vars[name] = input.upload(f, dev)
+	}
+	f.Add("array.copy(1), array.view(1, int8), array.conj([1])")
 	f.Fuzz(func(t *testing.T, text string) {
 		err := formula.Expr(text, vars).Err()
 		if err == nil {

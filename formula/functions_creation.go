@@ -47,14 +47,14 @@ func init() {
 	defineValue("ascontiguousarray(a, dtype=None)", asContiguous)
 	define("copy(a)", (*call).first)
 	defineValue("array.copy(self)", func(c *call) value {
-		if c.arg("self").value.(array).view == nil {
+		if a, _ := c.arg("self").value.(array); a.view == nil {
 			return c.checked(c.first())
 		}
 		return fresh(c.first(), nil)
 	})
 	define("astype(x, dtype)", func(c *call) nd.Expr { return c.first().AsType(c.arg("dtype").dtype()) })
 	defineValue("array.view(self, dtype=None)", func(c *call) value {
-		from := c.arg("self").value.(array).DType()
+		from := c.arg("self").described().DType()
 		to := c.arg("dtype").dtypeOr(from)
 		result := c.viewed(func(_ *call, x nd.Expr) nd.Expr { return x.View(to) })
 		if to != from && bridge.Type(from).Contains(func(t graph.Type) bool { return t == graph.Bool }) {

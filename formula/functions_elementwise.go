@@ -239,7 +239,7 @@ func init() {
 	binary("heaviside", nd.Heaviside)
 	unary("conj conjugate", nd.Conj)
 	defineValue("array.conj array.conjugate(self)", func(c *call) value {
-		if kind := c.arg("self").value.(array).DType().Kind(); kind != 'c' && kind != 'V' {
+		if kind := c.arg("self").described().DType().Kind(); kind != 'c' && kind != 'V' {
 			return c.unchanged()
 		}
 		c.ufunc = true

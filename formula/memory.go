@@ -18,6 +18,8 @@ type memory struct {
 	model *graph.Node
 	// orderUnknown says that NumPy may have the model's axes in another order.
 	orderUnknown bool
+	// inSharedBuffer says that [nd.FromBuffer] has made another variable of the same bytes.
+	inSharedBuffer bool
 
 	// contents has the model's type and shape, and includes the first applied writes.
 	contents nd.Expr

@@ -283,6 +283,14 @@ func (o operand) array() nd.Expr {
 	return e.AsType(e.DType())
 }
 
+// described has the type and shape of [operand.array], and does not wait for writes.
+func (o operand) described() nd.Expr {
+	if a, ok := o.value.(array); ok {
+		return a.Expr
+	}
+	return o.array()
+}
+
 // arrayOf is NumPy's asarray with a type. An array is cast, but a number must fit.
 func (o operand) arrayOf(t nd.DType) nd.Expr {
 	switch rank := rankOf(o.value); {

@@ -56,7 +56,13 @@ func (in *interpreter) variable(a array) value {
 		return in.own(a, rowMajor)
 	}
 	if in.memories[base] == nil {
-		in.memories[base] = &memory{model: base, contents: exprOf(base)}
+		m := &memory{model: base, contents: exprOf(base)}
+		for _, other := range in.vars {
+			if v, ok := other.(nd.Value); ok && v.Err() == nil && bridge.ShareBuffer(base, bridge.Node(v.Expr())) {
+				m.inSharedBuffer = true
+			}
+		}
+		in.memories[base] = m
 	}
 	a.view = &view{memory: in.memories[base], window: n, value: a.Expr}
 	for axis, stride := range layout.Strides {
@@ -136,6 +142,8 @@ func (o operand) destination() *view {
 	switch {
 	case !ok || a.view == nil:
 		o.refuse("an array")
+	case a.view.inSharedBuffer:
+		o.failf("%s shares its buffer with another variable's array; pass views of one array, or write to a copy, from .copy()", o.role)
 	case a.view.readOnly:
 		o.failf("%s is a read-only view; write to a copy of it, from .copy()", o.role)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/nd"
@@ -40,6 +41,34 @@ func TestWritesReachAliasesButNotTheCallersArrays(t *testing.T) {
 	}
 	if got := ndtest.Get[int64](t, dev, x); !slices.Equal(got, []int64{0, 1, 2, 3}) {
 		t.Errorf("the caller's array became %v", got)
+	}
+}
+
+func TestWriteToABufferOfTwoArraysIsRefused(t *testing.T) {
+	dev := ndtest.Device(t)
+	queue, err := dev.Queue()
+	if err != nil {
+		t.Skip(err)
+	}
+	buffer, err := cl.BufferFrom(queue.Context(), []int32{1, 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer buffer.Close()
+	vars := formula.Vars{}
+	for _, name := range []string{"x", "y"} {
+		a, err := nd.FromBuffer(dev, buffer)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer a.Close()
+		vars[name] = a
+	}
+	if err := formula.Expr("x += 1; y", vars).Err(); err == nil || !strings.Contains(err.Error(), "shares its buffer") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+	if got := ndtest.Get[int32](t, dev, formula.Expr("x = x.copy(); x += y; x", vars)); !slices.Equal(got, []int32{2, 4}) {
+		t.Errorf("got %v, want [2 4]", got)
 	}
 }
 

@@ -10,6 +10,10 @@ func init() {
 	bridge.Expr = func(n *graph.Node) any { return Expr{node: n} }
 	bridge.Type = func(dtype any) graph.Type { return dtype.(DType).t }
 	bridge.Engine = func(dev any) any { return dev.(*Device).engine }
+	bridge.ShareBuffer = func(a, b *graph.Node) bool {
+		x, y := arrayUnder(a), arrayUnder(b)
+		return x != nil && y != nil && x.aliases(y)
+	}
 	bridge.Arange = func(t graph.Type, start, stop, step *graph.Node) (*graph.Node, error) {
 		e := arange(DType{t}, Expr{node: start}, Expr{node: stop}, Expr{node: step})
 		return e.node, e.err

@@ -17,6 +17,8 @@ var (
 	Expr func(n *graph.Node) any
 	// Type returns the type that an nd.DType stands for.
 	Type func(dtype any) graph.Type
+	// ShareBuffer reports whether two nodes are different arrays that have a byte in common.
+	ShareBuffer func(a, b *graph.Node) bool
 	// Engine returns the engine of an *nd.Device that was opened.
 	Engine func(dev any) any
 )
