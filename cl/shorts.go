@@ -14,6 +14,7 @@ import (
 var (
 	ptxHeader   = regexp.MustCompile(`\A(?://.*\n|\n)*\.version `)
 	ptxNegative = regexp.MustCompile(`\n\tneg\.s16\s+(%\w+), (%\w+);`)
+	ptxSubtract = regexp.MustCompile(`\n\tsub\.s16\s+(%\w+), ([-%\w]+), (%\w+);`)
 	ptxAbsolute = regexp.MustCompile(`\n\tabs\.s16\s+(%\w+), (%\w+);`)
 	ptxExtreme  = regexp.MustCompile(`\n\t(min|max)\.([su]16)\s+(%\w+), ([-%\w]+), ([-%\w]+);`)
 	ptxEquality = regexp.MustCompile(`\n\tsetp\.(?:eq|ne)\.[bsu]16\s+%\w+, ([-%\w]+), ([-%\w]+);`)
@@ -28,9 +29,11 @@ func withoutShortFaults(binary []byte) []byte {
 }
 
 // withoutNegations multiplies by -1 instead. The assembler negates in 32 bits and does not wrap
-// the result, so the negative and the absolute value of -32768 go on as +32768.
+// the result, so the negative and the absolute value of -32768 go on as +32768. It also takes a
+// subtraction for a negation where it can prove the first operand zero, which the text does not show.
 func withoutNegations(ptx []byte) []byte {
 	ptx = ptxNegative.ReplaceAll(ptx, []byte("\n\tmul.lo.s16 $1, $2, -1;"))
+	ptx = ptxSubtract.ReplaceAll(ptx, []byte("\n\tmad.lo.s16 $1, $3, -1, $2;"))
 	return ptxAbsolute.ReplaceAll(ptx, []byte("\n\t{ .reg .b16 clove_minus; mul.lo.s16 clove_minus, $2, -1; max.s16 $1, $2, clove_minus; }"))
 }
 

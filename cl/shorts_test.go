@@ -13,13 +13,17 @@ const ptxPreamble = "//\n// A comment\n//\n\n.version 9.0\n.target sm_90, texmod
 
 func TestOnlyWhatMeetsAFaultWithShortsIsChangedInPTX(t *testing.T) {
 	const others = "\tmin.u16 \t%rs9, %rs1, 3;\n\tsetp.lt.u16 \t%p1, %rs9, 2;\n\tsetp.eq.s16 \t%p2, %rs90, 3;\n" +
-		"\tneg.s32 \t%r2, %r1;\n\tabs.f16 \t%rs2, %rs1;\n\tsub.s16 \t%rs3, %rs2, %rs1;\n\t// neg.s16 %rs2, %rs1;\n\x00"
+		"\tneg.s32 \t%r2, %r1;\n\tabs.f16 \t%rs2, %rs1;\n\tsub.s16 \t%rs3, %rs2, 5;\n\tsub.s32 \t%r3, %r2, %r1;\n\t// neg.s16 %rs2, %rs1;\n\x00"
 	for _, c := range []struct{ name, binary, want string }{
 		{"others", ptxPreamble + others, ptxPreamble + others},
 		{"not PTX", "\x7fELF\n" + ptxPreamble + "\tneg.s16 \t%rs2, %rs1;\n", "\x7fELF\n" + ptxPreamble + "\tneg.s16 \t%rs2, %rs1;\n"},
 		{
 			"negative", ptxPreamble + "\tneg.s16 \t%rs2, %rs1;\n\tneg.s16 \t%rs30, %rs21;\n" + others,
 			ptxPreamble + "\tmul.lo.s16 %rs2, %rs1, -1;\n\tmul.lo.s16 %rs30, %rs21, -1;\n" + others,
+		},
+		{
+			"subtraction", ptxPreamble + "\tmov.u16 \t%rs2, 0;\n\tsub.s16 \t%rs3, %rs2, %rs1;\n\tsub.s16 \t%rs4, 0, %rs3;\n",
+			ptxPreamble + "\tmov.u16 \t%rs2, 0;\n\tmad.lo.s16 %rs3, %rs1, -1, %rs2;\n\tmad.lo.s16 %rs4, %rs3, -1, 0;\n",
 		},
 		{
 			"absolute", ptxPreamble + "\tabs.s16 \t%rs2, %rs1;\n",

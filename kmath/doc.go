@@ -11,7 +11,8 @@
 //	}
 //
 // Called from Go, each is the function of the same name in package math, rounded
-// to the argument's type. A device's result may differ in the last few bits.
+// to the argument's type, except that [Exp], [Sinh], [Cosh] and [Log] are also right
+// at the ends of their ranges. A device's result may differ in the last few bits.
 //
 // [AtomicAdd], [AtomicMin] and [AtomicMax] let the calls of an index function,
 // which run at the same time, update one integer.

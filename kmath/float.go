@@ -15,7 +15,21 @@ func Sqrt[T Float](x T) T { return T(math.Sqrt(float64(x))) }
 func Cbrt[T Float](x T) T { return T(math.Cbrt(float64(x))) }
 
 // Exp returns e to the power x.
-func Exp[T Float](x T) T { return T(math.Exp(float64(x))) }
+func Exp[T Float](x T) T {
+	if x > nearOverflow {
+		return T(math.Exp(float64(x)-1) * math.E)
+	}
+	return T(math.Exp(float64(x)))
+}
+
+// Beyond nearOverflow, Exp, Sinh and Cosh of package math overflow before their results do.
+const nearOverflow = 709
+
+// halfExp returns half of e to the power |x|.
+func halfExp(x float64) float64 {
+	root := math.Exp(math.Abs(x) / 2)
+	return root / 2 * root
+}
 
 // Exp2 returns 2 to the power x.
 func Exp2[T Float](x T) T { return T(math.Exp2(float64(x))) }
@@ -59,10 +73,20 @@ func Acos[T Float](x T) T { return T(math.Acos(float64(x))) }
 func Atan[T Float](x T) T { return T(math.Atan(float64(x))) }
 
 // Sinh returns the hyperbolic sine of x.
-func Sinh[T Float](x T) T { return T(math.Sinh(float64(x))) }
+func Sinh[T Float](x T) T {
+	if Abs(x) > nearOverflow {
+		return Copysign(T(halfExp(float64(x))), x)
+	}
+	return T(math.Sinh(float64(x)))
+}
 
 // Cosh returns the hyperbolic cosine of x.
-func Cosh[T Float](x T) T { return T(math.Cosh(float64(x))) }
+func Cosh[T Float](x T) T {
+	if Abs(x) > nearOverflow {
+		return T(halfExp(float64(x)))
+	}
+	return T(math.Cosh(float64(x)))
+}
 
 // Tanh returns the hyperbolic tangent of x.
 func Tanh[T Float](x T) T { return T(math.Tanh(float64(x))) }
@@ -122,7 +146,8 @@ func Sincos[T Float](x T) (sin, cos T) {
 }
 
 // SincosPi returns the sine and the cosine of πx. On a GPU it is faster than
-// [Sincos], because its argument is easy to reduce.
+// [Sincos], because its argument is easy to reduce. As in IEEE 754, a sine of zero
+// has the sign of x, and a cosine of zero is positive.
 func SincosPi[T Float](x T) (sin, cos T) {
 	turn := math.Mod(float64(x), 2)
 	quarters := math.Round(2 * turn)
@@ -134,6 +159,12 @@ func SincosPi[T Float](x T) (sin, cos T) {
 		s, c = -s, -c
 	case 3:
 		s, c = -c, s
+	}
+	if s == 0 {
+		s = math.Copysign(0, float64(x))
+	}
+	if c == 0 {
+		c = 0 // and not -0
 	}
 	return T(s), T(c)
 }

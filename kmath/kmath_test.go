@@ -78,3 +78,15 @@ func TestLogOfADenormalNumber(t *testing.T) {
 		}
 	}
 }
+
+// The values are mpmath's.
+func TestExponentialsAreFiniteUpToTheirLimits(t *testing.T) {
+	for _, c := range [][2]float64{
+		{kmath.Exp(709.5), 1.3549863193146328e308}, {kmath.Exp(709.7827128933), 1.7976931347112408e308},
+		{kmath.Sinh(-710.0), -1.1169973830808555e308}, {kmath.Cosh(-710.0), 1.1169973830808555e308},
+	} {
+		if !(math.Abs(c[0]/c[1]-1) < 1e-15) {
+			t.Errorf("got %v, want %v", c[0], c[1])
+		}
+	}
+}

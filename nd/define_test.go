@@ -3,6 +3,7 @@ package nd_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -258,4 +259,14 @@ func TestStaleSourceIsAnErrorAtFirstUse(t *testing.T) {
 	if !errors.Is(err, nd.ErrStale) {
 		t.Errorf("%v is not ErrStale", err)
 	}
+}
+
+// Intel's CPU compiler takes the sign of -x for x > 0 when it shifts it down.
+func TestSignOfTheNegativeOfTheLowestInteger(t *testing.T) {
+	dev := ndtest.Device(t)
+	mask := func(x *nd.Array) nd.Expr {
+		return nd.Neg(nd.Less(nd.Neg(x), nd.BitwiseXor(x, x)).AsType(x.DType()))
+	}
+	expect[int32](t, dev, mask(ndtest.From(t, dev, []int32{math.MinInt32, -1, 0, 1})), -1, 0, 0, -1)
+	expect[int64](t, dev, mask(ndtest.From(t, dev, []int64{math.MinInt64, -1, 0, 1})), -1, 0, 0, -1)
 }

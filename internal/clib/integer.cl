@@ -17,8 +17,16 @@ $toT($a & $b)
 //@ multiply integer
 $toT($toW($a) * $toW($b))
 
+// Intel's CPU compiler, 2026, can take the sign of -a for a > 0, which is wrong for the lowest
+// integer. It cannot tell that the offset's top bit is zero.
 //@ negative integer
-$toT(-$toW($a))
+{
+#ifdef cl_intel_vec_len_hint
+    return $toT(($W)(get_global_offset(0) >> 63) - $toW(a));
+#else
+    return $toT(-$toW(a));
+#endif
+}
 
 //@ absolute unsigned
 $a

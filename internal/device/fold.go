@@ -136,7 +136,7 @@ func (g *generator) constant(t graph.Type, memory string) string {
 	case t.IsComplex():
 		members = []string{g.constant(t.Real(), memory), g.constant(t.Real(), memory[t.Real().Size():])}
 	case t.IsStruct():
-		for _, field := range t.Fields() {
+		for j, field := range t.Fields() {
 			var elements []string
 			for i := range graph.Count(field.Shape) {
 				elements = append(elements, g.constant(field.Type, memory[field.Offset+i*field.Type.Size():]))
@@ -145,7 +145,7 @@ func (g *generator) constant(t graph.Type, memory string) string {
 			if len(field.Shape) > 0 {
 				member = "{" + member + "}"
 			}
-			members = append(members, member)
+			members = append(members, fmt.Sprintf(".f%d = %s", j, member))
 		}
 	default:
 		var word [8]byte

@@ -202,13 +202,23 @@ func (g *generator) hooks() skeleton.Hooks {
 	}
 	for i, t := range g.structs {
 		text.WriteString("typedef struct {")
+		// Fillers take the place of padding, for the reason that [generator.itemTypes] gives.
+		end := 0
+		fillTo := func(offset int) {
+			if offset > end {
+				fmt.Fprintf(&text, " uchar filler%d[%d];", end, offset-end)
+			}
+		}
 		for j, field := range t.Fields() {
+			fillTo(field.Offset)
+			end = field.Offset + graph.Count(field.Shape)*field.Type.Size()
 			fmt.Fprintf(&text, " %s f%d", g.typeName(field.Type), j)
 			if len(field.Shape) > 0 {
 				fmt.Fprintf(&text, "[%d]", graph.Count(field.Shape))
 			}
 			text.WriteString(";")
 		}
+		fillTo(t.Size())
 		fmt.Fprintf(&text, " } clove_struct%d;\n", i)
 	}
 	text.WriteString(g.unions.String())
