@@ -177,13 +177,13 @@ const cloveHeader = clove_words_8644b9db +
 	clove_exponential64_83d7d207 +
 	clove_random_exponential64 +
 	clove_go_tuple2_float_float +
-	clove_turn_ec9f0598 +
-	clove_normal32_f9dae649 +
+	clove_turn_5809e8de +
+	clove_normal32_2aaa3d8c +
 	clove_random_normal32 +
 	clove_go_tuple2_double_double +
 	clove_go_math_Sincos_double +
-	clove_turn_d3959182 +
-	clove_normal64_5aa71dd3 +
+	clove_turn_908a786d +
+	clove_normal64_f9822ae3 +
 	clove_random_normal64 +
 	clove_random_words +
 	clove_random_Stream
@@ -196,6 +196,7 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"5ad9a5b19c676591 func philoxAt",
 	"b2bc76d2b1fb23f2 type words",
 	"c36060a780c69d6d func split",
+	"8ee5f57f39f5fdc0 the import of math/bits",
 	"f4bba81410999f49 func plus",
 	"feabbe66b10872e9 func join",
 	"0268ebb3596dc84f func philox",
@@ -205,6 +206,8 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"817f8d08180e4b70 func bits64",
 	"4e3f7fc9eb33d992 func philoxNormals32",
 	"e2a3d1fcaa81db5c func normals32",
+	"0a5f52df0803cb18 the import of math",
+	"fb83156aacae16ae the import of github.com/clove/clove/kmath",
 	"e27620ebdcf8b9f0 func normal32",
 	"edcf7fa1c4321f2d func radiusSquared32",
 	"d6bdc42fab89e417 func turn",
@@ -225,6 +228,7 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"e357d687ecf7e12d func pick32",
 	"9c209875f0a86e35 func philoxIntegers64",
 	"62e243002533daf8 func integers64",
+	"a088d6927d4d75ba the import of math/bits",
 	"4dc95015a89647b2 func pick64",
 	"e71545c655ba4507 func threefryBits32",
 	"80b0ea738268245a func threefryAt",
@@ -245,6 +249,7 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"83093ead4616fb5a func gather",
 	"d5d0f79bbf71a8d9 func unit32",
 	"fb206944ee33d79f func exponential32",
+	"babdeeb1e60f0303 the import of github.com/clove/clove/kmath",
 	"08edc0c85b6a6395 func confine",
 	"2189796f504c4477 func affine",
 	"bb44764dd7981465 func luxFloats64",
@@ -253,7 +258,9 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"6909d4609e091461 type integral",
 	"0ad97481ff409329 func luxBernoulli",
 	"2cacfae379b0d050 func stretch",
+	"6e9019f02ccf0b16 the import of math",
 	"8087f717bf3e2099 func uniformBetween32",
+	"f4ea1a401ad3482a the import of github.com/clove/clove/kmath",
 	"31fd5691773edeec func uniformBetween",
 	"5ed035a00504968b func uniformBetween64",
 	"b2f0322c68f057a3 func normalAround",
@@ -381,10 +388,10 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_array4_float +
 		clove_words_8644b9db +
 		clove_go_tuple2_float_float +
-		clove_turn_ec9f0598 +
+		clove_turn_5809e8de +
 		clove_radiusSquared32_8f03e01a +
-		clove_normal32_f9dae649 +
-		clove_normals32_e9e6d944 +
+		clove_normal32_2aaa3d8c +
+		clove_normals32_69bc14e7 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
 		clove_words_round_259dd678 +
@@ -395,9 +402,9 @@ var clove_philoxNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
 		clove_philoxAt_986dc027 +
-		clove_philoxNormals32_d4a8559f +
-		clove_philoxNormals32_entry_5c62c1f4,
-	Entry:  "philoxNormals32_entry_5c62c1f4",
+		clove_philoxNormals32_8fc46309 +
+		clove_philoxNormals32_entry_691ca0b9,
+	Entry:  "philoxNormals32_entry_691ca0b9",
 	Cost:   257,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -430,11 +437,11 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_words_8644b9db +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_d3959182 +
+		clove_turn_908a786d +
 		clove_exponential64_83d7d207 +
-		clove_normal64_5aa71dd3 +
+		clove_normal64_f9822ae3 +
 		clove_join_b8affeff +
-		clove_normals64_c0847cf0 +
+		clove_normals64_32b84232 +
 		clove_go_tuple2_uint_uint +
 		clove_go_bits_Mul_uint +
 		clove_words_round_259dd678 +
@@ -444,9 +451,9 @@ var clove_philoxNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
 		clove_philoxAt_986dc027 +
-		clove_philoxNormals64_0a7e4f4d +
-		clove_philoxNormals64_entry_3d7813f4,
-	Entry:  "philoxNormals64_entry_3d7813f4",
+		clove_philoxNormals64_0c372d4c +
+		clove_philoxNormals64_entry_2f33ef68,
+	Entry:  "philoxNormals64_entry_2f33ef68",
 	Cost:   340,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -496,13 +503,13 @@ var clove_philoxIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_philox_3f8a46be +
 		clove_Stream_encrypt_c9c25d48 +
 		clove_bits32_59fb8bf3 +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_integers32_220d82bc +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_integers32_71fca2fb +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers32_1eac55a8 +
-		clove_philoxIntegers32_entry_8d7ef567,
-	Entry:  "philoxIntegers32_entry_8d7ef567",
+		clove_philoxIntegers32_c081e2fe +
+		clove_philoxIntegers32_entry_7787e83a,
+	Entry:  "philoxIntegers32_entry_7787e83a",
 	Cost:   3181,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -555,14 +562,14 @@ var clove_philoxIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_philox_3f8a46be +
 		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
-		clove_go_tuple2_ulong_uchar +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_bits_Mul_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_integers64_6a4d07ba +
+		clove_interval_pick64_47dedd4a +
+		clove_integers64_23898d15 +
 		clove_streamOf_16fab764 +
-		clove_philoxIntegers64_45062d1d +
-		clove_philoxIntegers64_entry_5bc72b14,
-	Entry:  "philoxIntegers64_entry_5bc72b14",
+		clove_philoxIntegers64_f6779563 +
+		clove_philoxIntegers64_entry_8b13c4bb,
+	Entry:  "philoxIntegers64_entry_8b13c4bb",
 	Cost:   3277,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -680,10 +687,10 @@ var clove_threefryNormals32Expr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_go_array4_float +
 		clove_words_8644b9db +
 		clove_go_tuple2_float_float +
-		clove_turn_ec9f0598 +
+		clove_turn_5809e8de +
 		clove_radiusSquared32_8f03e01a +
-		clove_normal32_f9dae649 +
-		clove_normals32_e9e6d944 +
+		clove_normal32_2aaa3d8c +
+		clove_normals32_69bc14e7 +
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
@@ -693,9 +700,9 @@ var clove_threefryNormals32Expr = nd.Define(nd.FuncSpec{
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
 		clove_threefryAt_74f41846 +
-		clove_threefryNormals32_6cd3041a +
-		clove_threefryNormals32_entry_d31a4c94,
-	Entry:  "threefryNormals32_entry_d31a4c94",
+		clove_threefryNormals32_e0d32857 +
+		clove_threefryNormals32_entry_38f119e9,
+	Entry:  "threefryNormals32_entry_38f119e9",
 	Cost:   273,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -728,11 +735,11 @@ var clove_threefryNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_words_8644b9db +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_d3959182 +
+		clove_turn_908a786d +
 		clove_exponential64_83d7d207 +
-		clove_normal64_5aa71dd3 +
+		clove_normal64_f9822ae3 +
 		clove_join_b8affeff +
-		clove_normals64_c0847cf0 +
+		clove_normals64_32b84232 +
 		clove_go_bits_RotateLeft_uint +
 		clove_twoRounds_7b704235 +
 		clove_threefry_6a8de53f +
@@ -741,9 +748,9 @@ var clove_threefryNormals64Expr = nd.Define(nd.FuncSpec{
 		clove_split_3451eab1 +
 		clove_words_plus_aafefa06 +
 		clove_threefryAt_74f41846 +
-		clove_threefryNormals64_a41fe698 +
-		clove_threefryNormals64_entry_bb02537b,
-	Entry:  "threefryNormals64_entry_bb02537b",
+		clove_threefryNormals64_3d498c06 +
+		clove_threefryNormals64_entry_e0592e57,
+	Entry:  "threefryNormals64_entry_e0592e57",
 	Cost:   356,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -793,13 +800,13 @@ var clove_threefryIntegers32Expr = nd.Define(nd.FuncSpec{
 		clove_philox_3f8a46be +
 		clove_Stream_encrypt_c9c25d48 +
 		clove_bits32_59fb8bf3 +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_integers32_220d82bc +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_integers32_71fca2fb +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers32_77953edf +
-		clove_threefryIntegers32_entry_7392ae91,
-	Entry:  "threefryIntegers32_entry_7392ae91",
+		clove_threefryIntegers32_e32f4e7d +
+		clove_threefryIntegers32_entry_3ad1f7a4,
+	Entry:  "threefryIntegers32_entry_3ad1f7a4",
 	Cost:   3181,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -852,14 +859,14 @@ var clove_threefryIntegers64Expr = nd.Define(nd.FuncSpec{
 		clove_philox_3f8a46be +
 		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
-		clove_go_tuple2_ulong_uchar +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_bits_Mul_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_integers64_6a4d07ba +
+		clove_interval_pick64_47dedd4a +
+		clove_integers64_23898d15 +
 		clove_streamOf_16fab764 +
-		clove_threefryIntegers64_b687ecd5 +
-		clove_threefryIntegers64_entry_545f4223,
-	Entry:  "threefryIntegers64_entry_545f4223",
+		clove_threefryIntegers64_e384569b +
+		clove_threefryIntegers64_entry_fee303d1,
+	Entry:  "threefryIntegers64_entry_fee303d1",
 	Cost:   3277,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -897,24 +904,25 @@ var clove_luxFloats32Run = nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
+		clove_lux_gather_092607e4 +
 		clove_unit32_b2c5cb81 +
 		clove_radiusSquared32_8f03e01a +
 		clove_exponential32_5a904118 +
 		clove_go_tuple2_float_float +
-		clove_turn_ec9f0598 +
-		clove_normal32_f9dae649 +
+		clove_turn_5809e8de +
+		clove_normal32_2aaa3d8c +
 		clove_go_fmax_float +
 		clove_go_fmin_float +
 		clove_affine_9b5677b7 +
 		clove_confine_a228bbb4 +
-		clove_luxFloats32_89d19286 +
-		clove_luxFloats32_entry_12f37fb7,
-	Entry:  "luxFloats32_entry_12f37fb7",
-	Cost:   12496,
+		clove_luxFloats32_15d2fc4f +
+		clove_luxFloats32_entry_fcf18c44,
+	Entry:  "luxFloats32_entry_fcf18c44",
+	Cost:   12560,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -952,24 +960,25 @@ var clove_luxFloats64Run = nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
+		clove_lux_gather_092607e4 +
 		clove_unit64_ecf81563 +
 		clove_exponential64_83d7d207 +
 		clove_go_tuple2_double_double +
 		clove_go_math_Sincos_double +
-		clove_turn_d3959182 +
-		clove_normal64_5aa71dd3 +
+		clove_turn_908a786d +
+		clove_normal64_f9822ae3 +
 		clove_go_fmax_double +
 		clove_go_fmin_double +
 		clove_affine_5edb8474 +
 		clove_confine_82d0a4f0 +
-		clove_luxFloats64_da972011 +
-		clove_luxFloats64_entry_4acab7c6,
-	Entry:  "luxFloats64_entry_4acab7c6",
-	Cost:   13464,
+		clove_luxFloats64_f39faba4 +
+		clove_luxFloats64_entry_d0badde3,
+	Entry:  "luxFloats64_entry_d0badde3",
+	Cost:   13528,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1004,21 +1013,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_d3aad803 +
-		clove_luxIntegers_entry_eb41c9a8,
-	Entry:  "luxIntegers_entry_eb41c9a8",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_6ed0fd0a +
+		clove_luxIntegers_entry_200a685f,
+	Entry:  "luxIntegers_entry_200a685f",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1048,21 +1058,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_a8bd992b +
-		clove_luxIntegers_entry_688e0065,
-	Entry:  "luxIntegers_entry_688e0065",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_d2737ed8 +
+		clove_luxIntegers_entry_994b29f5,
+	Entry:  "luxIntegers_entry_994b29f5",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1092,21 +1103,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_d8a93094 +
-		clove_luxIntegers_entry_fab3cf0d,
-	Entry:  "luxIntegers_entry_fab3cf0d",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_2cb04cb2 +
+		clove_luxIntegers_entry_2f758402,
+	Entry:  "luxIntegers_entry_2f758402",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1136,21 +1148,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_860f3f46 +
-		clove_luxIntegers_entry_312a5e9c,
-	Entry:  "luxIntegers_entry_312a5e9c",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_a5cd6fe3 +
+		clove_luxIntegers_entry_4ee3243d,
+	Entry:  "luxIntegers_entry_4ee3243d",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1180,21 +1193,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_9fd60b86 +
-		clove_luxIntegers_entry_08faafcd,
-	Entry:  "luxIntegers_entry_08faafcd",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_ea4a8187 +
+		clove_luxIntegers_entry_c72b8e65,
+	Entry:  "luxIntegers_entry_c72b8e65",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1224,21 +1238,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_94b5df43 +
-		clove_luxIntegers_entry_5d61069c,
-	Entry:  "luxIntegers_entry_5d61069c",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_f2782869 +
+		clove_luxIntegers_entry_a0d63852,
+	Entry:  "luxIntegers_entry_a0d63852",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1268,21 +1283,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_254f3cff +
-		clove_luxIntegers_entry_f00138ff,
-	Entry:  "luxIntegers_entry_f00138ff",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_03ac6747 +
+		clove_luxIntegers_entry_74195fb6,
+	Entry:  "luxIntegers_entry_74195fb6",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1312,21 +1328,22 @@ var clove_luxIntegersRun = nd.Overload(nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_go_tuple2_ulong_uchar +
+		clove_lux_gather_092607e4 +
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_tuple2_ulong_ulong +
 		clove_go_bits_Mul_ulong +
 		clove_go_bits_Add_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_luxIntegers_afed833f +
-		clove_luxIntegers_entry_159603cd,
-	Entry:  "luxIntegers_entry_159603cd",
-	Cost:   11856,
+		clove_interval_pick64_47dedd4a +
+		clove_luxIntegers_1b75eeb7 +
+		clove_luxIntegers_entry_016df97d,
+	Entry:  "luxIntegers_entry_016df97d",
+	Cost:   11920,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1356,14 +1373,15 @@ var clove_luxBernoulliRun = nd.Define(nd.FuncSpec{
 		clove_gathering_eeaac3da +
 		clove_lux_step_591595b3 +
 		clove_lux_discard_61f482c3 +
+		clove_go_unsplit_uint +
 		clove_go_min_int +
 		clove_go_shl_ulong +
 		clove_go_shr_uint +
-		clove_lux_gather_f67e2b9b +
-		clove_luxBernoulli_8d1558a9 +
-		clove_luxBernoulli_entry_23665758,
-	Entry:  "luxBernoulli_entry_23665758",
-	Cost:   11680,
+		clove_lux_gather_092607e4 +
+		clove_luxBernoulli_f9954360 +
+		clove_luxBernoulli_entry_e65a3342,
+	Entry:  "luxBernoulli_entry_e65a3342",
+	Cost:   11744,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[lux](batch, 0)
@@ -1820,10 +1838,10 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 	OpenCL: clove_words_8644b9db +
 		clove_Stream_548a778a +
 		clove_go_panic_t +
-		clove_go_tuple3_ulong_uchar_uchar +
-		clove_integer_064807de +
-		clove_integer_less_86af256d +
-		clove_extent_2ccfb435 +
+		clove_go_tuple3_ulong_uchar_uchar_filled +
+		clove_integer_8b584fc6 +
+		clove_integer_less_8e1b157e +
+		clove_extent_15f60c56 +
 		clove_go_panic +
 		clove_interval_4dc37d5a +
 		clove_intervalOf_dbdbfb0f +
@@ -1843,19 +1861,19 @@ var clove_integerBetweenExpr = nd.Define(nd.FuncSpec{
 		clove_philox_3f8a46be +
 		clove_Stream_encrypt_c9c25d48 +
 		clove_bits64_8e413088 +
-		clove_go_tuple2_ulong_uchar +
+		clove_go_tuple2_ulong_uchar_filled +
 		clove_go_bits_Mul_ulong +
-		clove_interval_pick64_b72be9a9 +
-		clove_integers64_6a4d07ba +
+		clove_interval_pick64_47dedd4a +
+		clove_integers64_23898d15 +
 		clove_go_array4_uint +
 		clove_go_array4_uchar +
 		clove_bits32_59fb8bf3 +
-		clove_go_tuple2_uint_uchar +
-		clove_interval_pick32_044e55cb +
-		clove_integers32_220d82bc +
-		clove_integerBetween_f2f4a697 +
-		clove_integerBetween_entry_b22cda76,
-	Entry:  "integerBetween_entry_b22cda76",
+		clove_go_tuple2_uint_uchar_filled +
+		clove_interval_pick32_62d7f0d8 +
+		clove_integers32_71fca2fb +
+		clove_integerBetween_ffee6f9b +
+		clove_integerBetween_entry_3f7a8e21,
+	Entry:  "integerBetween_entry_3f7a8e21",
 	Faults: cloveFaults,
 	Cost:   6469,
 	Origin: cloveOrigin,
@@ -2087,10 +2105,10 @@ typedef struct { float r0; float r1; } go_tuple2_float_float;
 #endif
 `
 
-const clove_turn_ec9f0598 = `
-#ifndef turn_ec9f0598_defined
-#define turn_ec9f0598_defined
-static inline go_tuple2_float_float turn_ec9f0598(float r, float x, float y, uint quarters) {
+const clove_turn_5809e8de = `
+#ifndef turn_5809e8de_defined
+#define turn_5809e8de_defined
+static inline go_tuple2_float_float turn_5809e8de(float r, float x, float y, uint quarters) {
     #pragma OPENCL FP_CONTRACT OFF
     if ((int)quarters < 0) {
         r = -r;
@@ -2101,7 +2119,7 @@ static inline go_tuple2_float_float turn_ec9f0598(float r, float x, float y, uin
         x = t1;
         y = t2;
     }
-    return (go_tuple2_float_float){r * x, r * y};
+    return (go_tuple2_float_float){.r0 = r * x, .r1 = r * y};
 }
 #endif
 `
@@ -2122,31 +2140,31 @@ static inline float radiusSquared32_8f03e01a(uint word) {
 #endif
 `
 
-const clove_normal32_f9dae649 = `
-#ifndef normal32_f9dae649_defined
-#define normal32_f9dae649_defined
-static inline go_tuple2_float_float normal32_f9dae649(uint radius, uint angle) {
+const clove_normal32_2aaa3d8c = `
+#ifndef normal32_2aaa3d8c_defined
+#define normal32_2aaa3d8c_defined
+static inline go_tuple2_float_float normal32_2aaa3d8c(uint radius, uint angle) {
     #pragma OPENCL FP_CONTRACT OFF
     float a = (float)(int)(angle << 2) * 3.6572953e-10f;
     float t = a * a;
     float sin_ = mad(mad(mad(t, -0.0001958789f, 0.008332748f), t, -0.16666664f), a * t, a);
     float cos_ = mad(t, 2.446379e-05f, -0.0013887589f);
     cos_ = mad(mad(mad(cos_, t, 0.04166665f), t, -0.5f), t, 1.0f);
-    go_tuple2_float_float t1 = turn_ec9f0598(sqrt(radiusSquared32_8f03e01a(radius)), cos_, sin_, angle + 0x20000000u);
-    return (go_tuple2_float_float){t1.r0, t1.r1};
+    go_tuple2_float_float t1 = turn_5809e8de(sqrt(radiusSquared32_8f03e01a(radius)), cos_, sin_, angle + 0x20000000u);
+    return (go_tuple2_float_float){.r0 = t1.r0, .r1 = t1.r1};
 }
 #endif
 `
 
-const clove_normals32_e9e6d944 = `
-#ifndef normals32_e9e6d944_defined
-#define normals32_e9e6d944_defined
-static inline go_array4_float normals32_e9e6d944(words_8644b9db b) {
+const clove_normals32_69bc14e7 = `
+#ifndef normals32_69bc14e7_defined
+#define normals32_69bc14e7_defined
+static inline go_array4_float normals32_69bc14e7(words_8644b9db b) {
     go_array4_float z = (go_array4_float){0};
-    go_tuple2_float_float t1 = normal32_f9dae649(b.x, b.y);
+    go_tuple2_float_float t1 = normal32_2aaa3d8c(b.x, b.y);
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
-    go_tuple2_float_float t2 = normal32_f9dae649(b.z, b.w);
+    go_tuple2_float_float t2 = normal32_2aaa3d8c(b.z, b.w);
     z.at[2L] = t2.r0;
     z.at[3L] = t2.r1;
     return z;
@@ -2154,20 +2172,20 @@ static inline go_array4_float normals32_e9e6d944(words_8644b9db b) {
 #endif
 `
 
-const clove_philoxNormals32_d4a8559f = `
-#ifndef philoxNormals32_d4a8559f_defined
-#define philoxNormals32_d4a8559f_defined
-static inline go_array4_float philoxNormals32_d4a8559f(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_e9e6d944(philoxAt_986dc027(n, k0, k1, c0, c1));
+const clove_philoxNormals32_8fc46309 = `
+#ifndef philoxNormals32_8fc46309_defined
+#define philoxNormals32_8fc46309_defined
+static inline go_array4_float philoxNormals32_8fc46309(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_69bc14e7(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals32_entry_5c62c1f4 = `
-#ifndef philoxNormals32_entry_5c62c1f4_defined
-#define philoxNormals32_entry_5c62c1f4_defined
-static inline void philoxNormals32_entry_5c62c1f4(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = philoxNormals32_d4a8559f(number, k0, k1, c0, c1);
+const clove_philoxNormals32_entry_691ca0b9 = `
+#ifndef philoxNormals32_entry_691ca0b9_defined
+#define philoxNormals32_entry_691ca0b9_defined
+static inline void philoxNormals32_entry_691ca0b9(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = philoxNormals32_8fc46309(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2206,10 +2224,10 @@ static inline go_tuple2_double_double go_math_Sincos_double(double x) { return (
 #endif
 `
 
-const clove_turn_d3959182 = `
-#if defined(cl_khr_fp64) && !defined(turn_d3959182_defined)
-#define turn_d3959182_defined
-static inline go_tuple2_double_double turn_d3959182(double r, double x, double y, uint quarters) {
+const clove_turn_908a786d = `
+#if defined(cl_khr_fp64) && !defined(turn_908a786d_defined)
+#define turn_908a786d_defined
+static inline go_tuple2_double_double turn_908a786d(double r, double x, double y, uint quarters) {
     #pragma OPENCL FP_CONTRACT OFF
     if ((int)quarters < 0) {
         r = -r;
@@ -2220,7 +2238,7 @@ static inline go_tuple2_double_double turn_d3959182(double r, double x, double y
         x = t1;
         y = t2;
     }
-    return (go_tuple2_double_double){r * x, r * y};
+    return (go_tuple2_double_double){.r0 = r * x, .r1 = r * y};
 }
 #endif
 `
@@ -2235,26 +2253,26 @@ static inline double exponential64_83d7d207(ulong word) {
 #endif
 `
 
-const clove_normal64_5aa71dd3 = `
-#if defined(cl_khr_fp64) && !defined(normal64_5aa71dd3_defined)
-#define normal64_5aa71dd3_defined
-static inline go_tuple2_double_double normal64_5aa71dd3(ulong radius, ulong angle) {
+const clove_normal64_f9822ae3 = `
+#if defined(cl_khr_fp64) && !defined(normal64_f9822ae3_defined)
+#define normal64_f9822ae3_defined
+static inline go_tuple2_double_double normal64_f9822ae3(ulong radius, ulong angle) {
     #pragma OPENCL FP_CONTRACT OFF
     go_tuple2_double_double t1 = go_math_Sincos_double((double)(long)(angle << 2) * 8.515303950216386e-20);
     double sin_ = t1.r0;
     double cos_ = t1.r1;
-    go_tuple2_double_double t2 = turn_d3959182(sqrt(2.0 * exponential64_83d7d207(radius)), cos_, sin_, (uint)(angle >> 32) + 0x20000000u);
-    return (go_tuple2_double_double){t2.r0, t2.r1};
+    go_tuple2_double_double t2 = turn_908a786d(sqrt(2.0 * exponential64_83d7d207(radius)), cos_, sin_, (uint)(angle >> 32) + 0x20000000u);
+    return (go_tuple2_double_double){.r0 = t2.r0, .r1 = t2.r1};
 }
 #endif
 `
 
-const clove_normals64_c0847cf0 = `
-#if defined(cl_khr_fp64) && !defined(normals64_c0847cf0_defined)
-#define normals64_c0847cf0_defined
-static inline go_array2_double normals64_c0847cf0(words_8644b9db b) {
+const clove_normals64_32b84232 = `
+#if defined(cl_khr_fp64) && !defined(normals64_32b84232_defined)
+#define normals64_32b84232_defined
+static inline go_array2_double normals64_32b84232(words_8644b9db b) {
     go_array2_double z = (go_array2_double){0};
-    go_tuple2_double_double t1 = normal64_5aa71dd3(join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w));
+    go_tuple2_double_double t1 = normal64_f9822ae3(join_b8affeff(b.x, b.y), join_b8affeff(b.z, b.w));
     z.at[0L] = t1.r0;
     z.at[1L] = t1.r1;
     return z;
@@ -2262,20 +2280,20 @@ static inline go_array2_double normals64_c0847cf0(words_8644b9db b) {
 #endif
 `
 
-const clove_philoxNormals64_0a7e4f4d = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_0a7e4f4d_defined)
-#define philoxNormals64_0a7e4f4d_defined
-static inline go_array2_double philoxNormals64_0a7e4f4d(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_c0847cf0(philoxAt_986dc027(n, k0, k1, c0, c1));
+const clove_philoxNormals64_0c372d4c = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_0c372d4c_defined)
+#define philoxNormals64_0c372d4c_defined
+static inline go_array2_double philoxNormals64_0c372d4c(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_32b84232(philoxAt_986dc027(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_philoxNormals64_entry_3d7813f4 = `
-#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_3d7813f4_defined)
-#define philoxNormals64_entry_3d7813f4_defined
-static inline void philoxNormals64_entry_3d7813f4(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = philoxNormals64_0a7e4f4d(number, k0, k1, c0, c1);
+const clove_philoxNormals64_entry_2f33ef68 = `
+#if defined(cl_khr_fp64) && !defined(philoxNormals64_entry_2f33ef68_defined)
+#define philoxNormals64_entry_2f33ef68_defined
+static inline void philoxNormals64_entry_2f33ef68(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = philoxNormals64_0c372d4c(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2371,29 +2389,29 @@ static inline words_8644b9db Stream_encrypt_c9c25d48(Stream_548a778a s, words_86
 #endif
 `
 
-const clove_go_tuple2_uint_uchar = `
-#ifndef go_tuple2_uint_uchar_defined
-#define go_tuple2_uint_uchar_defined
-typedef struct { uint r0; uchar r1; } go_tuple2_uint_uchar;
+const clove_go_tuple2_uint_uchar_filled = `
+#ifndef go_tuple2_uint_uchar_filled_defined
+#define go_tuple2_uint_uchar_filled_defined
+typedef struct { uint r0; uchar r1; uchar go_filler5[3]; } go_tuple2_uint_uchar_filled;
 #endif
 `
 
-const clove_interval_pick32_044e55cb = `
-#ifndef interval_pick32_044e55cb_defined
-#define interval_pick32_044e55cb_defined
-static inline go_tuple2_uint_uchar interval_pick32_044e55cb(interval_4dc37d5a v, uint word) {
+const clove_interval_pick32_62d7f0d8 = `
+#ifndef interval_pick32_62d7f0d8_defined
+#define interval_pick32_62d7f0d8_defined
+static inline go_tuple2_uint_uchar_filled interval_pick32_62d7f0d8(interval_4dc37d5a v, uint word) {
     uint x = 0u;
     uchar ok = false;
     ulong product = (ulong)word * (ulong)(uint)v.last + (ulong)word;
-    return (go_tuple2_uint_uchar){(uint)v.low + (uint)(product >> 32), (uint)product >= (uint)v.threshold};
+    return (go_tuple2_uint_uchar_filled){.r0 = (uint)v.low + (uint)(product >> 32), .r1 = (uint)product >= (uint)v.threshold};
 }
 #endif
 `
 
-const clove_integers32_220d82bc = `
-#ifndef integers32_220d82bc_defined
-#define integers32_220d82bc_defined
-static inline go_array4_uint integers32_220d82bc(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers32_71fca2fb = `
+#ifndef integers32_71fca2fb_defined
+#define integers32_71fca2fb_defined
+static inline go_array4_uint integers32_71fca2fb(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array4_uint x = (go_array4_uint){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array4_uchar done = (go_array4_uchar){0};
@@ -2403,7 +2421,7 @@ static inline go_array4_uint integers32_220d82bc(ulong n, Stream_548a778a s, int
         for (long i = 0; i < 4L; i++) {
             uint word = t1.at[i];
             if (!done.at[i]) {
-                go_tuple2_uint_uchar t2 = interval_pick32_044e55cb(v, word);
+                go_tuple2_uint_uchar_filled t2 = interval_pick32_62d7f0d8(v, word);
                 x.at[i] = t2.r0;
                 done.at[i] = t2.r1;
             }
@@ -2426,20 +2444,20 @@ static inline Stream_548a778a streamOf_16fab764(uint algorithm, ulong k0, ulong 
 #endif
 `
 
-const clove_philoxIntegers32_1eac55a8 = `
-#ifndef philoxIntegers32_1eac55a8_defined
-#define philoxIntegers32_1eac55a8_defined
-static inline go_array4_uint philoxIntegers32_1eac55a8(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_220d82bc(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers32_c081e2fe = `
+#ifndef philoxIntegers32_c081e2fe_defined
+#define philoxIntegers32_c081e2fe_defined
+static inline go_array4_uint philoxIntegers32_c081e2fe(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_71fca2fb(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers32_entry_8d7ef567 = `
-#ifndef philoxIntegers32_entry_8d7ef567_defined
-#define philoxIntegers32_entry_8d7ef567_defined
-static inline void philoxIntegers32_entry_8d7ef567(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = philoxIntegers32_1eac55a8(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers32_entry_7787e83a = `
+#ifndef philoxIntegers32_entry_7787e83a_defined
+#define philoxIntegers32_entry_7787e83a_defined
+static inline void philoxIntegers32_entry_7787e83a(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = philoxIntegers32_c081e2fe(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2455,10 +2473,10 @@ typedef struct { uchar at[2]; } go_array2_uchar;
 #endif
 `
 
-const clove_go_tuple2_ulong_uchar = `
-#ifndef go_tuple2_ulong_uchar_defined
-#define go_tuple2_ulong_uchar_defined
-typedef struct { ulong r0; uchar r1; } go_tuple2_ulong_uchar;
+const clove_go_tuple2_ulong_uchar_filled = `
+#ifndef go_tuple2_ulong_uchar_filled_defined
+#define go_tuple2_ulong_uchar_filled_defined
+typedef struct { ulong r0; uchar r1; uchar go_filler9[7]; } go_tuple2_ulong_uchar_filled;
 #endif
 `
 
@@ -2476,10 +2494,10 @@ static inline go_tuple2_ulong_ulong go_bits_Mul_ulong(ulong x, ulong y) {
 #endif
 `
 
-const clove_interval_pick64_b72be9a9 = `
-#ifndef interval_pick64_b72be9a9_defined
-#define interval_pick64_b72be9a9_defined
-static inline go_tuple2_ulong_uchar interval_pick64_b72be9a9(interval_4dc37d5a v, ulong word) {
+const clove_interval_pick64_47dedd4a = `
+#ifndef interval_pick64_47dedd4a_defined
+#define interval_pick64_47dedd4a_defined
+static inline go_tuple2_ulong_uchar_filled interval_pick64_47dedd4a(interval_4dc37d5a v, ulong word) {
     ulong x = 0UL;
     uchar ok = false;
     go_tuple2_ulong_ulong t1 = go_bits_Mul_ulong(word, v.last);
@@ -2488,15 +2506,15 @@ static inline go_tuple2_ulong_uchar interval_pick64_b72be9a9(interval_4dc37d5a v
     go_tuple2_ulong_ulong t2 = go_bits_Add_ulong(low, word, 0UL);
     low = t2.r0;
     ulong carry = t2.r1;
-    return (go_tuple2_ulong_uchar){v.low + high + carry, low >= v.threshold};
+    return (go_tuple2_ulong_uchar_filled){.r0 = v.low + high + carry, .r1 = low >= v.threshold};
 }
 #endif
 `
 
-const clove_integers64_6a4d07ba = `
-#ifndef integers64_6a4d07ba_defined
-#define integers64_6a4d07ba_defined
-static inline go_array2_ulong integers64_6a4d07ba(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
+const clove_integers64_23898d15 = `
+#ifndef integers64_23898d15_defined
+#define integers64_23898d15_defined
+static inline go_array2_ulong integers64_23898d15(ulong n, Stream_548a778a s, interval_4dc37d5a v) {
     go_array2_ulong x = (go_array2_ulong){0};
     words_8644b9db b = words_plus_aafefa06(s.counter, 0UL, n);
     go_array2_uchar done = (go_array2_uchar){0};
@@ -2506,7 +2524,7 @@ static inline go_array2_ulong integers64_6a4d07ba(ulong n, Stream_548a778a s, in
         for (long i = 0; i < 2L; i++) {
             ulong word = t1.at[i];
             if (!done.at[i]) {
-                go_tuple2_ulong_uchar t2 = interval_pick64_b72be9a9(v, word);
+                go_tuple2_ulong_uchar_filled t2 = interval_pick64_47dedd4a(v, word);
                 x.at[i] = t2.r0;
                 done.at[i] = t2.r1;
             }
@@ -2520,20 +2538,20 @@ static inline go_array2_ulong integers64_6a4d07ba(ulong n, Stream_548a778a s, in
 #endif
 `
 
-const clove_philoxIntegers64_45062d1d = `
-#ifndef philoxIntegers64_45062d1d_defined
-#define philoxIntegers64_45062d1d_defined
-static inline go_array2_ulong philoxIntegers64_45062d1d(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_6a4d07ba(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_philoxIntegers64_f6779563 = `
+#ifndef philoxIntegers64_f6779563_defined
+#define philoxIntegers64_f6779563_defined
+static inline go_array2_ulong philoxIntegers64_f6779563(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_23898d15(n, streamOf_16fab764(0u /* philoxAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_philoxIntegers64_entry_5bc72b14 = `
-#ifndef philoxIntegers64_entry_5bc72b14_defined
-#define philoxIntegers64_entry_5bc72b14_defined
-static inline void philoxIntegers64_entry_5bc72b14(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = philoxIntegers64_45062d1d(number, k0, k1, c0, c1, low, last, threshold);
+const clove_philoxIntegers64_entry_8b13c4bb = `
+#ifndef philoxIntegers64_entry_8b13c4bb_defined
+#define philoxIntegers64_entry_8b13c4bb_defined
+static inline void philoxIntegers64_entry_8b13c4bb(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = philoxIntegers64_f6779563(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2591,20 +2609,20 @@ static inline void threefryBits64_entry_ced770b4(long number, ulong k0, ulong k1
 #endif
 `
 
-const clove_threefryNormals32_6cd3041a = `
-#ifndef threefryNormals32_6cd3041a_defined
-#define threefryNormals32_6cd3041a_defined
-static inline go_array4_float threefryNormals32_6cd3041a(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals32_e9e6d944(threefryAt_74f41846(n, k0, k1, c0, c1));
+const clove_threefryNormals32_e0d32857 = `
+#ifndef threefryNormals32_e0d32857_defined
+#define threefryNormals32_e0d32857_defined
+static inline go_array4_float threefryNormals32_e0d32857(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals32_69bc14e7(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryNormals32_entry_d31a4c94 = `
-#ifndef threefryNormals32_entry_d31a4c94_defined
-#define threefryNormals32_entry_d31a4c94_defined
-static inline void threefryNormals32_entry_d31a4c94(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
-    go_array4_float result = threefryNormals32_6cd3041a(number, k0, k1, c0, c1);
+const clove_threefryNormals32_entry_38f119e9 = `
+#ifndef threefryNormals32_entry_38f119e9_defined
+#define threefryNormals32_entry_38f119e9_defined
+static inline void threefryNormals32_entry_38f119e9(long number, ulong k0, ulong k1, ulong c0, ulong c1, float* r0) {
+    go_array4_float result = threefryNormals32_e0d32857(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2613,40 +2631,40 @@ static inline void threefryNormals32_entry_d31a4c94(long number, ulong k0, ulong
 #endif
 `
 
-const clove_threefryNormals64_a41fe698 = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_a41fe698_defined)
-#define threefryNormals64_a41fe698_defined
-static inline go_array2_double threefryNormals64_a41fe698(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
-    return normals64_c0847cf0(threefryAt_74f41846(n, k0, k1, c0, c1));
+const clove_threefryNormals64_3d498c06 = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_3d498c06_defined)
+#define threefryNormals64_3d498c06_defined
+static inline go_array2_double threefryNormals64_3d498c06(ulong n, ulong k0, ulong k1, ulong c0, ulong c1) {
+    return normals64_32b84232(threefryAt_74f41846(n, k0, k1, c0, c1));
 }
 #endif
 `
 
-const clove_threefryNormals64_entry_bb02537b = `
-#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_bb02537b_defined)
-#define threefryNormals64_entry_bb02537b_defined
-static inline void threefryNormals64_entry_bb02537b(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
-    go_array2_double result = threefryNormals64_a41fe698(number, k0, k1, c0, c1);
+const clove_threefryNormals64_entry_e0592e57 = `
+#if defined(cl_khr_fp64) && !defined(threefryNormals64_entry_e0592e57_defined)
+#define threefryNormals64_entry_e0592e57_defined
+static inline void threefryNormals64_entry_e0592e57(long number, ulong k0, ulong k1, ulong c0, ulong c1, double* r0) {
+    go_array2_double result = threefryNormals64_3d498c06(number, k0, k1, c0, c1);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
 #endif
 `
 
-const clove_threefryIntegers32_77953edf = `
-#ifndef threefryIntegers32_77953edf_defined
-#define threefryIntegers32_77953edf_defined
-static inline go_array4_uint threefryIntegers32_77953edf(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers32_220d82bc(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryIntegers32_e32f4e7d = `
+#ifndef threefryIntegers32_e32f4e7d_defined
+#define threefryIntegers32_e32f4e7d_defined
+static inline go_array4_uint threefryIntegers32_e32f4e7d(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers32_71fca2fb(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_threefryIntegers32_entry_7392ae91 = `
-#ifndef threefryIntegers32_entry_7392ae91_defined
-#define threefryIntegers32_entry_7392ae91_defined
-static inline void threefryIntegers32_entry_7392ae91(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
-    go_array4_uint result = threefryIntegers32_77953edf(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryIntegers32_entry_3ad1f7a4 = `
+#ifndef threefryIntegers32_entry_3ad1f7a4_defined
+#define threefryIntegers32_entry_3ad1f7a4_defined
+static inline void threefryIntegers32_entry_3ad1f7a4(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, uint* r0) {
+    go_array4_uint result = threefryIntegers32_e32f4e7d(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
     r0[2] = result.at[2];
@@ -2655,20 +2673,20 @@ static inline void threefryIntegers32_entry_7392ae91(long number, ulong k0, ulon
 #endif
 `
 
-const clove_threefryIntegers64_b687ecd5 = `
-#ifndef threefryIntegers64_b687ecd5_defined
-#define threefryIntegers64_b687ecd5_defined
-static inline go_array2_ulong threefryIntegers64_b687ecd5(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
-    return integers64_6a4d07ba(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
+const clove_threefryIntegers64_e384569b = `
+#ifndef threefryIntegers64_e384569b_defined
+#define threefryIntegers64_e384569b_defined
+static inline go_array2_ulong threefryIntegers64_e384569b(ulong n, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold) {
+    return integers64_23898d15(n, streamOf_16fab764(1u /* threefryAlgorithm */, k0, k1, c0, c1), (interval_4dc37d5a){.low = low, .last = last, .threshold = threshold});
 }
 #endif
 `
 
-const clove_threefryIntegers64_entry_545f4223 = `
-#ifndef threefryIntegers64_entry_545f4223_defined
-#define threefryIntegers64_entry_545f4223_defined
-static inline void threefryIntegers64_entry_545f4223(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
-    go_array2_ulong result = threefryIntegers64_b687ecd5(number, k0, k1, c0, c1, low, last, threshold);
+const clove_threefryIntegers64_entry_fee303d1 = `
+#ifndef threefryIntegers64_entry_fee303d1_defined
+#define threefryIntegers64_entry_fee303d1_defined
+static inline void threefryIntegers64_entry_fee303d1(long number, ulong k0, ulong k1, ulong c0, ulong c1, ulong low, ulong last, ulong threshold, ulong* r0) {
+    go_array2_ulong result = threefryIntegers64_e384569b(number, k0, k1, c0, c1, low, last, threshold);
     r0[0] = result.at[0];
     r0[1] = result.at[1];
 }
@@ -2797,6 +2815,27 @@ static inline void lux_discard_61f482c3(lux_de13260b* l, int p) {
 #endif
 `
 
+const clove_go_unsplit_uint = `
+#ifndef go_unsplit_uint_defined
+#define go_unsplit_uint_defined
+// NVIDIA's compiler, 580, can split a loop that ends on an unsigned comparison where its body compares
+// the counter as signed, and then takes a negative bound for a huge one. This hides the counter.
+static inline uint go_unsplit_uint(uint x) {
+#if defined(__NV_CL_C_VERSION) || defined(cl_nv_pragma_unroll)
+    uint hidden = x;
+#if 32 == 64
+    asm("mov.b64 %0, %0;" : "+l"(hidden));
+#else
+    asm("mov.b32 %0, %0;" : "+r"(hidden));
+#endif
+    return (uint)hidden;
+#else
+    return x;
+#endif
+}
+#endif
+`
+
 const clove_go_min_int = `
 #ifndef go_min_int_defined
 #define go_min_int_defined
@@ -2818,13 +2857,13 @@ static inline uint go_shr_uint(uint x, ulong count) { return count < 32 ? x >> c
 #endif
 `
 
-const clove_lux_gather_f67e2b9b = `
-#ifndef lux_gather_f67e2b9b_defined
-#define lux_gather_f67e2b9b_defined
-static inline uchar lux_gather_f67e2b9b(lux_de13260b* l, gathering_eeaac3da* w) {
+const clove_lux_gather_092607e4 = `
+#ifndef lux_gather_092607e4_defined
+#define lux_gather_092607e4_defined
+static inline uchar lux_gather_092607e4(lux_de13260b* l, gathering_eeaac3da* w) {
     int part;
     uint t1;
-    while (l->taken < 24u) {
+    while (go_unsplit_uint(l->taken) < 24u) {
         if (w->got == 0) {
             w->word = 0UL;
         }
@@ -2900,10 +2939,10 @@ static inline float confine_a228bbb4(float x, float a, float b, float bottom, fl
 #endif
 `
 
-const clove_luxFloats32_89d19286 = `
-#ifndef luxFloats32_89d19286_defined
-#define luxFloats32_89d19286_defined
-static inline void luxFloats32_89d19286(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
+const clove_luxFloats32_15d2fc4f = `
+#ifndef luxFloats32_15d2fc4f_defined
+#define luxFloats32_15d2fc4f_defined
+static inline void luxFloats32_15d2fc4f(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_float dst, int r, float a, float b, float bottom, float top) {
     uchar t2;
     uint word;
     float x;
@@ -2916,7 +2955,7 @@ static inline void luxFloats32_89d19286(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
@@ -2928,7 +2967,7 @@ static inline void luxFloats32_89d19286(long i, go_slice_global_lux_de13260b str
             } else if (r == 2 /* exponentialRecipe */) {
                 x = exponential32_5a904118(word);
             } else if (paired) {
-                go_tuple2_float_float t3 = normal32_f9dae649(first, word);
+                go_tuple2_float_float t3 = normal32_2aaa3d8c(first, word);
                 x = t3.r0;
                 y = t3.r1;
             } else {
@@ -2953,11 +2992,11 @@ static inline void luxFloats32_89d19286(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats32_entry_12f37fb7 = `
-#ifndef luxFloats32_entry_12f37fb7_defined
-#define luxFloats32_entry_12f37fb7_defined
-static inline void luxFloats32_entry_12f37fb7(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
-    luxFloats32_89d19286(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats32_entry_fcf18c44 = `
+#ifndef luxFloats32_entry_fcf18c44_defined
+#define luxFloats32_entry_fcf18c44_defined
+static inline void luxFloats32_entry_fcf18c44(long number, __global lux_de13260b* streams, long streams_len, int p, __global float* dst, long dst_len, int r, float a, float b, float bottom, float top) {
+    luxFloats32_15d2fc4f(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_float){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -3014,10 +3053,10 @@ static inline double confine_82d0a4f0(double x, double a, double b, double botto
 #endif
 `
 
-const clove_luxFloats64_da972011 = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_da972011_defined)
-#define luxFloats64_da972011_defined
-static inline void luxFloats64_da972011(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
+const clove_luxFloats64_f39faba4 = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_f39faba4_defined)
+#define luxFloats64_f39faba4_defined
+static inline void luxFloats64_f39faba4(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_double dst, int r, double a, double b, double bottom, double top) {
     uchar t2;
     double x;
     double y;
@@ -3030,7 +3069,7 @@ static inline void luxFloats64_da972011(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
@@ -3041,7 +3080,7 @@ static inline void luxFloats64_da972011(long i, go_slice_global_lux_de13260b str
             } else if (r == 2 /* exponentialRecipe */) {
                 x = exponential64_83d7d207(w.word);
             } else if (paired) {
-                go_tuple2_double_double t3 = normal64_5aa71dd3(first, w.word);
+                go_tuple2_double_double t3 = normal64_f9822ae3(first, w.word);
                 x = t3.r0;
                 y = t3.r1;
             } else {
@@ -3067,11 +3106,11 @@ static inline void luxFloats64_da972011(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxFloats64_entry_4acab7c6 = `
-#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_4acab7c6_defined)
-#define luxFloats64_entry_4acab7c6_defined
-static inline void luxFloats64_entry_4acab7c6(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
-    luxFloats64_da972011(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
+const clove_luxFloats64_entry_d0badde3 = `
+#if defined(cl_khr_fp64) && !defined(luxFloats64_entry_d0badde3_defined)
+#define luxFloats64_entry_d0badde3_defined
+static inline void luxFloats64_entry_d0badde3(long number, __global lux_de13260b* streams, long streams_len, int p, __global double* dst, long dst_len, int r, double a, double b, double bottom, double top) {
+    luxFloats64_f39faba4(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_double){dst, dst_len, dst_len}, r, a, b, bottom, top);
 }
 #endif
 `
@@ -3083,10 +3122,10 @@ typedef struct { __global char* at; long len, cap; } go_slice_global_char;
 #endif
 `
 
-const clove_luxIntegers_d3aad803 = `
-#ifndef luxIntegers_d3aad803_defined
-#define luxIntegers_d3aad803_defined
-static inline void luxIntegers_d3aad803(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_6ed0fd0a = `
+#ifndef luxIntegers_6ed0fd0a_defined
+#define luxIntegers_6ed0fd0a_defined
+static inline void luxIntegers_6ed0fd0a(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_char dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3095,16 +3134,16 @@ static inline void luxIntegers_d3aad803(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3124,11 +3163,11 @@ static inline void luxIntegers_d3aad803(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_eb41c9a8 = `
-#ifndef luxIntegers_entry_eb41c9a8_defined
-#define luxIntegers_entry_eb41c9a8_defined
-static inline void luxIntegers_entry_eb41c9a8(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_d3aad803(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_200a685f = `
+#ifndef luxIntegers_entry_200a685f_defined
+#define luxIntegers_entry_200a685f_defined
+static inline void luxIntegers_entry_200a685f(long number, __global lux_de13260b* streams, long streams_len, int p, __global char* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_6ed0fd0a(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_char){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3140,10 +3179,10 @@ typedef struct { __global uchar* at; long len, cap; } go_slice_global_uchar;
 #endif
 `
 
-const clove_luxIntegers_a8bd992b = `
-#ifndef luxIntegers_a8bd992b_defined
-#define luxIntegers_a8bd992b_defined
-static inline void luxIntegers_a8bd992b(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_d2737ed8 = `
+#ifndef luxIntegers_d2737ed8_defined
+#define luxIntegers_d2737ed8_defined
+static inline void luxIntegers_d2737ed8(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3152,16 +3191,16 @@ static inline void luxIntegers_a8bd992b(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3181,11 +3220,11 @@ static inline void luxIntegers_a8bd992b(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_688e0065 = `
-#ifndef luxIntegers_entry_688e0065_defined
-#define luxIntegers_entry_688e0065_defined
-static inline void luxIntegers_entry_688e0065(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_a8bd992b(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_994b29f5 = `
+#ifndef luxIntegers_entry_994b29f5_defined
+#define luxIntegers_entry_994b29f5_defined
+static inline void luxIntegers_entry_994b29f5(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_d2737ed8(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3197,10 +3236,10 @@ typedef struct { __global short* at; long len, cap; } go_slice_global_short;
 #endif
 `
 
-const clove_luxIntegers_d8a93094 = `
-#ifndef luxIntegers_d8a93094_defined
-#define luxIntegers_d8a93094_defined
-static inline void luxIntegers_d8a93094(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_2cb04cb2 = `
+#ifndef luxIntegers_2cb04cb2_defined
+#define luxIntegers_2cb04cb2_defined
+static inline void luxIntegers_2cb04cb2(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_short dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3209,16 +3248,16 @@ static inline void luxIntegers_d8a93094(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3238,11 +3277,11 @@ static inline void luxIntegers_d8a93094(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_fab3cf0d = `
-#ifndef luxIntegers_entry_fab3cf0d_defined
-#define luxIntegers_entry_fab3cf0d_defined
-static inline void luxIntegers_entry_fab3cf0d(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_d8a93094(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_2f758402 = `
+#ifndef luxIntegers_entry_2f758402_defined
+#define luxIntegers_entry_2f758402_defined
+static inline void luxIntegers_entry_2f758402(long number, __global lux_de13260b* streams, long streams_len, int p, __global short* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_2cb04cb2(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_short){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3254,10 +3293,10 @@ typedef struct { __global ushort* at; long len, cap; } go_slice_global_ushort;
 #endif
 `
 
-const clove_luxIntegers_860f3f46 = `
-#ifndef luxIntegers_860f3f46_defined
-#define luxIntegers_860f3f46_defined
-static inline void luxIntegers_860f3f46(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_a5cd6fe3 = `
+#ifndef luxIntegers_a5cd6fe3_defined
+#define luxIntegers_a5cd6fe3_defined
+static inline void luxIntegers_a5cd6fe3(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ushort dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3266,16 +3305,16 @@ static inline void luxIntegers_860f3f46(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3295,11 +3334,11 @@ static inline void luxIntegers_860f3f46(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_312a5e9c = `
-#ifndef luxIntegers_entry_312a5e9c_defined
-#define luxIntegers_entry_312a5e9c_defined
-static inline void luxIntegers_entry_312a5e9c(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_860f3f46(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_4ee3243d = `
+#ifndef luxIntegers_entry_4ee3243d_defined
+#define luxIntegers_entry_4ee3243d_defined
+static inline void luxIntegers_entry_4ee3243d(long number, __global lux_de13260b* streams, long streams_len, int p, __global ushort* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_a5cd6fe3(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ushort){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3311,10 +3350,10 @@ typedef struct { __global int* at; long len, cap; } go_slice_global_int;
 #endif
 `
 
-const clove_luxIntegers_9fd60b86 = `
-#ifndef luxIntegers_9fd60b86_defined
-#define luxIntegers_9fd60b86_defined
-static inline void luxIntegers_9fd60b86(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_ea4a8187 = `
+#ifndef luxIntegers_ea4a8187_defined
+#define luxIntegers_ea4a8187_defined
+static inline void luxIntegers_ea4a8187(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_int dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3323,16 +3362,16 @@ static inline void luxIntegers_9fd60b86(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3352,11 +3391,11 @@ static inline void luxIntegers_9fd60b86(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_08faafcd = `
-#ifndef luxIntegers_entry_08faafcd_defined
-#define luxIntegers_entry_08faafcd_defined
-static inline void luxIntegers_entry_08faafcd(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_9fd60b86(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_c72b8e65 = `
+#ifndef luxIntegers_entry_c72b8e65_defined
+#define luxIntegers_entry_c72b8e65_defined
+static inline void luxIntegers_entry_c72b8e65(long number, __global lux_de13260b* streams, long streams_len, int p, __global int* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_ea4a8187(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_int){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3368,10 +3407,10 @@ typedef struct { __global uint* at; long len, cap; } go_slice_global_uint;
 #endif
 `
 
-const clove_luxIntegers_94b5df43 = `
-#ifndef luxIntegers_94b5df43_defined
-#define luxIntegers_94b5df43_defined
-static inline void luxIntegers_94b5df43(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_f2782869 = `
+#ifndef luxIntegers_f2782869_defined
+#define luxIntegers_f2782869_defined
+static inline void luxIntegers_f2782869(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uint dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3380,16 +3419,16 @@ static inline void luxIntegers_94b5df43(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3409,11 +3448,11 @@ static inline void luxIntegers_94b5df43(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_5d61069c = `
-#ifndef luxIntegers_entry_5d61069c_defined
-#define luxIntegers_entry_5d61069c_defined
-static inline void luxIntegers_entry_5d61069c(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_94b5df43(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_a0d63852 = `
+#ifndef luxIntegers_entry_a0d63852_defined
+#define luxIntegers_entry_a0d63852_defined
+static inline void luxIntegers_entry_a0d63852(long number, __global lux_de13260b* streams, long streams_len, int p, __global uint* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_f2782869(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uint){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3425,10 +3464,10 @@ typedef struct { __global long* at; long len, cap; } go_slice_global_long;
 #endif
 `
 
-const clove_luxIntegers_254f3cff = `
-#ifndef luxIntegers_254f3cff_defined
-#define luxIntegers_254f3cff_defined
-static inline void luxIntegers_254f3cff(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_03ac6747 = `
+#ifndef luxIntegers_03ac6747_defined
+#define luxIntegers_03ac6747_defined
+static inline void luxIntegers_03ac6747(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_long dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3437,16 +3476,16 @@ static inline void luxIntegers_254f3cff(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3466,11 +3505,11 @@ static inline void luxIntegers_254f3cff(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_f00138ff = `
-#ifndef luxIntegers_entry_f00138ff_defined
-#define luxIntegers_entry_f00138ff_defined
-static inline void luxIntegers_entry_f00138ff(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_254f3cff(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_74195fb6 = `
+#ifndef luxIntegers_entry_74195fb6_defined
+#define luxIntegers_entry_74195fb6_defined
+static inline void luxIntegers_entry_74195fb6(long number, __global lux_de13260b* streams, long streams_len, int p, __global long* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_03ac6747(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_long){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
@@ -3482,10 +3521,10 @@ typedef struct { __global ulong* at; long len, cap; } go_slice_global_ulong;
 #endif
 `
 
-const clove_luxIntegers_afed833f = `
-#ifndef luxIntegers_afed833f_defined
-#define luxIntegers_afed833f_defined
-static inline void luxIntegers_afed833f(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
+const clove_luxIntegers_1b75eeb7 = `
+#ifndef luxIntegers_1b75eeb7_defined
+#define luxIntegers_1b75eeb7_defined
+static inline void luxIntegers_1b75eeb7(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_ulong dst, int size, interval_4dc37d5a v) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = size};
@@ -3494,16 +3533,16 @@ static inline void luxIntegers_afed833f(long i, go_slice_global_lux_de13260b str
         for (; ; ) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
-            go_tuple2_uint_uchar t3 = interval_pick32_044e55cb(v, (uint)w.word);
+            go_tuple2_uint_uchar_filled t3 = interval_pick32_62d7f0d8(v, (uint)w.word);
             uint narrow = t3.r0;
             uchar ok = t3.r1;
             ulong x = (ulong)narrow;
             if (size == 64) {
-                go_tuple2_ulong_uchar t4 = interval_pick64_b72be9a9(v, w.word);
+                go_tuple2_ulong_uchar_filled t4 = interval_pick64_47dedd4a(v, w.word);
                 x = t4.r0;
                 ok = t4.r1;
             }
@@ -3523,19 +3562,19 @@ static inline void luxIntegers_afed833f(long i, go_slice_global_lux_de13260b str
 #endif
 `
 
-const clove_luxIntegers_entry_159603cd = `
-#ifndef luxIntegers_entry_159603cd_defined
-#define luxIntegers_entry_159603cd_defined
-static inline void luxIntegers_entry_159603cd(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
-    luxIntegers_afed833f(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
+const clove_luxIntegers_entry_016df97d = `
+#ifndef luxIntegers_entry_016df97d_defined
+#define luxIntegers_entry_016df97d_defined
+static inline void luxIntegers_entry_016df97d(long number, __global lux_de13260b* streams, long streams_len, int p, __global ulong* dst, long dst_len, int size, interval_4dc37d5a v) {
+    luxIntegers_1b75eeb7(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_ulong){dst, dst_len, dst_len}, size, v);
 }
 #endif
 `
 
-const clove_luxBernoulli_8d1558a9 = `
-#ifndef luxBernoulli_8d1558a9_defined
-#define luxBernoulli_8d1558a9_defined
-static inline void luxBernoulli_8d1558a9(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, ulong trues) {
+const clove_luxBernoulli_f9954360 = `
+#ifndef luxBernoulli_f9954360_defined
+#define luxBernoulli_f9954360_defined
+static inline void luxBernoulli_f9954360(long i, go_slice_global_lux_de13260b streams, int p, go_slice_global_uchar dst, ulong trues) {
     uchar t2;
     lux_de13260b l = streams.at[i];
     gathering_eeaac3da w = (gathering_eeaac3da){.size = 32};
@@ -3543,7 +3582,7 @@ static inline void luxBernoulli_8d1558a9(long i, go_slice_global_lux_de13260b st
         for (; ; at = (long)((ulong)at + (ulong)streams.len)) {
             t2 = at < dst.len;
             if (t2) {
-                uchar t1 = lux_gather_f67e2b9b(&l, &w);
+                uchar t1 = lux_gather_092607e4(&l, &w);
                 t2 = t1;
             }
             if (!t2) break;
@@ -3555,11 +3594,11 @@ static inline void luxBernoulli_8d1558a9(long i, go_slice_global_lux_de13260b st
 #endif
 `
 
-const clove_luxBernoulli_entry_23665758 = `
-#ifndef luxBernoulli_entry_23665758_defined
-#define luxBernoulli_entry_23665758_defined
-static inline void luxBernoulli_entry_23665758(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, ulong trues) {
-    luxBernoulli_8d1558a9(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, trues);
+const clove_luxBernoulli_entry_e65a3342 = `
+#ifndef luxBernoulli_entry_e65a3342_defined
+#define luxBernoulli_entry_e65a3342_defined
+static inline void luxBernoulli_entry_e65a3342(long number, __global lux_de13260b* streams, long streams_len, int p, __global uchar* dst, long dst_len, ulong trues) {
+    luxBernoulli_f9954360(number, (go_slice_global_lux_de13260b){streams, streams_len, streams_len}, p, (go_slice_global_uchar){dst, dst_len, dst_len}, trues);
 }
 #endif
 `
@@ -3954,27 +3993,28 @@ static inline void bernoulliOf_entry_c0529b51(clove_fault fault, uint word, doub
 #endif
 `
 
-const clove_go_tuple3_ulong_uchar_uchar = `
-#ifndef go_tuple3_ulong_uchar_uchar_defined
-#define go_tuple3_ulong_uchar_uchar_defined
-typedef struct { ulong r0; uchar r1; uchar r2; } go_tuple3_ulong_uchar_uchar;
+const clove_go_tuple3_ulong_uchar_uchar_filled = `
+#ifndef go_tuple3_ulong_uchar_uchar_filled_defined
+#define go_tuple3_ulong_uchar_uchar_filled_defined
+typedef struct { ulong r0; uchar r1; uchar r2; uchar go_filler10[6]; } go_tuple3_ulong_uchar_uchar_filled;
 #endif
 `
 
-const clove_integer_064807de = `
-#ifndef integer_064807de_defined
-#define integer_064807de_defined
+const clove_integer_8b584fc6 = `
+#ifndef integer_8b584fc6_defined
+#define integer_8b584fc6_defined
 typedef struct {
     ulong bits;
     uchar negative;
-} integer_064807de;
+    uchar go_filler9[7];
+} integer_8b584fc6;
 #endif
 `
 
-const clove_integer_less_86af256d = `
-#ifndef integer_less_86af256d_defined
-#define integer_less_86af256d_defined
-static inline uchar integer_less_86af256d(integer_064807de a, integer_064807de b) {
+const clove_integer_less_8e1b157e = `
+#ifndef integer_less_8e1b157e_defined
+#define integer_less_8e1b157e_defined
+static inline uchar integer_less_8e1b157e(integer_8b584fc6 a, integer_8b584fc6 b) {
     if (a.negative != b.negative) {
         return a.negative;
     }
@@ -3983,19 +4023,19 @@ static inline uchar integer_less_86af256d(integer_064807de a, integer_064807de b
 #endif
 `
 
-const clove_extent_2ccfb435 = `
-#ifndef extent_2ccfb435_defined
-#define extent_2ccfb435_defined
-static inline go_tuple3_ulong_uchar_uchar extent_2ccfb435(integer_064807de low, integer_064807de high, uchar inclusive, long lowest, ulong highest) {
+const clove_extent_15f60c56 = `
+#ifndef extent_15f60c56_defined
+#define extent_15f60c56_defined
+static inline go_tuple3_ulong_uchar_uchar_filled extent_15f60c56(integer_8b584fc6 low, integer_8b584fc6 high, uchar inclusive, long lowest, ulong highest) {
     ulong last = 0UL;
     uchar some = false;
     uchar fits = false;
-    some = !integer_less_86af256d(high, low);
+    some = !integer_less_8e1b157e(high, low);
     if (!inclusive) {
-        some = integer_less_86af256d(low, high);
-        high = (integer_064807de){.bits = high.bits - 1UL, .negative = high.negative || high.bits == 0UL};
+        some = integer_less_8e1b157e(low, high);
+        high = (integer_8b584fc6){.bits = high.bits - 1UL, .negative = high.negative || high.bits == 0UL};
     }
-    return (go_tuple3_ulong_uchar_uchar){high.bits - low.bits, some, !integer_less_86af256d(low, (integer_064807de){.bits = (ulong)lowest, .negative = lowest < 0L}) && !integer_less_86af256d((integer_064807de){.bits = highest, .negative = false}, high)};
+    return (go_tuple3_ulong_uchar_uchar_filled){.r0 = high.bits - low.bits, .r1 = some, .r2 = !integer_less_8e1b157e(low, (integer_8b584fc6){.bits = (ulong)lowest, .negative = lowest < 0L}) && !integer_less_8e1b157e((integer_8b584fc6){.bits = highest, .negative = false}, high)};
 }
 #endif
 `
@@ -4018,11 +4058,11 @@ static inline interval_4dc37d5a intervalOf_dbdbfb0f(go_panic_t* panic, ulong low
 #endif
 `
 
-const clove_integerBetween_f2f4a697 = `
-#ifndef integerBetween_f2f4a697_defined
-#define integerBetween_f2f4a697_defined
-static inline ulong integerBetween_f2f4a697(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
-    go_tuple3_ulong_uchar_uchar t1 = extent_2ccfb435((integer_064807de){.bits = low, .negative = lowNegative}, (integer_064807de){.bits = high, .negative = highNegative}, inclusive, lowest, highest);
+const clove_integerBetween_ffee6f9b = `
+#ifndef integerBetween_ffee6f9b_defined
+#define integerBetween_ffee6f9b_defined
+static inline ulong integerBetween_ffee6f9b(go_panic_t* panic, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest) {
+    go_tuple3_ulong_uchar_uchar_filled t1 = extent_15f60c56((integer_8b584fc6){.bits = low, .negative = lowNegative}, (integer_8b584fc6){.bits = high, .negative = highNegative}, inclusive, lowest, highest);
     ulong last = t1.r0;
     uchar some = t1.r1;
     uchar fits = t1.r2;
@@ -4035,23 +4075,23 @@ static inline ulong integerBetween_f2f4a697(go_panic_t* panic, long i, Stream_54
     if (highest > 0xffffffffUL /* MaxUint32 */) {
         interval_4dc37d5a t2 = intervalOf_dbdbfb0f(panic, low, last, true);
         if (panic->raised) return 0UL;
-        go_array2_ulong t3 = integers64_6a4d07ba((ulong)i / 2UL, s, t2);
+        go_array2_ulong t3 = integers64_23898d15((ulong)i / 2UL, s, t2);
         return t3.at[i & 1L];
     }
     interval_4dc37d5a t4 = intervalOf_dbdbfb0f(panic, low, last, false);
     if (panic->raised) return 0UL;
-    go_array4_uint t5 = integers32_220d82bc((ulong)i / 4UL, s, t4);
+    go_array4_uint t5 = integers32_71fca2fb((ulong)i / 4UL, s, t4);
     return (ulong)t5.at[i & 3L];
 }
 #endif
 `
 
-const clove_integerBetween_entry_b22cda76 = `
-#ifndef integerBetween_entry_b22cda76_defined
-#define integerBetween_entry_b22cda76_defined
-static inline void integerBetween_entry_b22cda76(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
+const clove_integerBetween_entry_3f7a8e21 = `
+#ifndef integerBetween_entry_3f7a8e21_defined
+#define integerBetween_entry_3f7a8e21_defined
+static inline void integerBetween_entry_3f7a8e21(clove_fault fault, long i, Stream_548a778a s, ulong low, uchar lowNegative, ulong high, uchar highNegative, uchar inclusive, long lowest, ulong highest, ulong* r0) {
     go_panic_t panic = {0};
-    ulong result = integerBetween_f2f4a697(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
+    ulong result = integerBetween_ffee6f9b(&panic, i, s, low, lowNegative, high, highNegative, inclusive, lowest, highest);
     *r0 = result;
     if (panic.raised) clove_fail(fault, panic.site, panic.a, panic.b);
 }
@@ -4154,7 +4194,7 @@ const clove_random_normal32 = `
 #ifndef random_normal32_defined
 #define random_normal32_defined
 static inline void random_normal32(uint radius, uint angle, float* r0, float* r1) {
-    go_tuple2_float_float result = normal32_f9dae649(radius, angle);
+    go_tuple2_float_float result = normal32_2aaa3d8c(radius, angle);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -4165,7 +4205,7 @@ const clove_random_normal64 = `
 #if defined(cl_khr_fp64) && !defined(random_normal64_defined)
 #define random_normal64_defined
 static inline void random_normal64(ulong radius, ulong angle, double* r0, double* r1) {
-    go_tuple2_double_double result = normal64_5aa71dd3(radius, angle);
+    go_tuple2_double_double result = normal64_f9822ae3(radius, angle);
     *r0 = result.r0;
     *r1 = result.r1;
 }

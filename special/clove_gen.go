@@ -93,7 +93,7 @@ const cloveHeader = clove_go_float64 +
 	clove_go_tuple4_cdouble_cdouble_cdouble_cdouble +
 	clove_go_cmul_cdouble +
 	clove_times_4e461705 +
-	clove_airySeries_b180f2fa +
+	clove_airySeries_24fd2e80 +
 	clove_finite_a011a3c0 +
 	clove_go_math_Inf_double +
 	clove_go_math_NaN_double +
@@ -101,9 +101,9 @@ const cloveHeader = clove_go_float64 +
 	clove_squareRoot_1ec47f05 +
 	clove_go_tuple2_cdouble_cdouble +
 	clove_go_tuple2_double_double +
-	clove_exactDot_35a09b07 +
-	clove_exactProduct_4b04b6ff +
-	clove_airyExponent_e3fb492f +
+	clove_exactDot_57e52ad2 +
+	clove_exactProduct_7ce358bf +
+	clove_airyExponent_813dc966 +
 	clove_modified_634382d9 +
 	clove_go_tuple2_modified_634382d9_modified_634382d9 +
 	clove_root_7be39bd4 +
@@ -115,25 +115,27 @@ const cloveHeader = clove_go_float64 +
 	clove_go_math_Sincos_double +
 	clove_unit_ea8b0175 +
 	clove_quarterTurns_3f55399f +
-	clove_debyeExponent_7abebf34 +
+	clove_debyeExponent_4bdffeaf +
 	clove_go_fmax_double +
+	clove_go_exp_double +
 	clove_go_math_Ldexp_double +
 	clove_ldexp_788aedf5 +
 	clove_halfTurns_bd65bf9a +
-	clove_debye_b7d9fed1 +
+	clove_debye_b6f32306 +
 	clove_go_tuple2_double_long +
-	clove_go_math_Frexp_double +
+	clove_go_frexp_double +
 	clove_go_min_long +
+	clove_go_opaque_long +
 	clove_go_array22_double +
 	clove_reciprocalGamma_76c5ebd6 +
-	clove_seriesK_50aa513b +
-	clove_millerK_c8a92efe +
-	clove_recur_e00f26e5 +
-	clove_modifiedBessel_6635ca62 +
-	clove_modified_combine_3ed9fec7 +
+	clove_seriesK_9476314d +
+	clove_millerK_91e5402b +
+	clove_recur_3bbc5a2d +
+	clove_modifiedBessel_3f8635cf +
+	clove_modified_combine_5de21f3a +
 	clove_sideOf_ecb3b2c4 +
-	clove_airyComplex_375ddb05 +
-	clove_airy_014b153a +
+	clove_airyComplex_1f818baa +
+	clove_airy_590a219b +
 	clove_special_airy +
 	clove_special_airyComplex +
 	clove_go_array24_double +
@@ -156,29 +158,30 @@ const cloveHeader = clove_go_float64 +
 	clove_climb_88f84eb4 +
 	clove_wholeJ_e8bf0e05 +
 	clove_go_max_int +
-	clove_jn_5f975392 +
+	clove_go_opaque_int +
+	clove_jn_6175092c +
 	clove_special_jn +
-	clove_yn_42e035e8 +
+	clove_yn_15359fd4 +
 	clove_special_yn +
 	clove_parity_cd198cf1 +
 	clove_finiteComplex_9ca7953d +
 	clove_rotate_7dabb57e +
-	clove_jvComplex_0d133a69 +
-	clove_jv_36417e30 +
+	clove_jvComplex_e4570acc +
+	clove_jv_f3dd3aba +
 	clove_special_jv +
-	clove_hankelOf_5c3bf2d6 +
-	clove_hankel_ccde25f2 +
-	clove_yWhole_e33e73bc +
+	clove_hankelOf_cb9af411 +
+	clove_hankel_8bbc75d8 +
+	clove_yWhole_914a4d7a +
 	clove_special_yWhole +
 	clove_special_jvComplex +
-	clove_hankel1_58d15bec +
+	clove_hankel1_0992ff05 +
 	clove_special_hankel1 +
-	clove_hankel2_b1fc8087 +
+	clove_hankel2_3906bcd7 +
 	clove_special_hankel2 +
-	clove_hankelPair_bf6b7f43 +
-	clove_hankel1Pair_1315bfe2 +
+	clove_hankelPair_d6c3dbdb +
+	clove_hankel1Pair_c0683695 +
 	clove_special_hankel1Pair +
-	clove_hankel2Pair_b977143a +
+	clove_hankel2Pair_27e66a10 +
 	clove_special_hankel2Pair +
 	clove_special_modified
 
@@ -187,16 +190,22 @@ var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"dbc549ff59ae50b3 func airy",
+	"ba27e7c41b32cc4e the import of math",
+	"4b8db18101ff7b5c the import of math/cmplx",
 	"8cf5916c872a77e6 func airyComplex",
 	"d1df1946ba212b56 const (sqrt3 ...)",
 	"12bdfc9553ab99b7 func airySeries",
 	"00982dba00b0cf60 func times",
+	"1ef2e2aa7b49c59f the import of math",
 	"53f71d809e71666a func finite",
 	"0e0e2326ecd27197 func notANumber",
+	"04f4dfa901a3421c the import of math/cmplx",
 	"43bdeaa3c8cb14c0 func squareRoot",
 	"a8c7b80c67b7daa2 func airyExponent",
 	"d43f3784f7e84ced func exactProduct",
 	"f3166b23ad3a5ee4 func exactDot",
+	"806c5dacacd5deec the import of math",
+	"d8e172a332d713e4 the import of math/cmplx",
 	"071ead58f3896051 func modifiedBessel",
 	"ba8400ea8c9ec435 type modified",
 	"a06c1cf7d18f9a8d const (debyeSpan ...)",
@@ -216,6 +225,7 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"1d0c124aae70f1e9 func millerK",
 	"8d5413b82b5b922e func combine",
 	"979d94ffb47f536d func sideOf",
+	"4c1f54b85a522dd2 the import of math",
 	"b6aaa8a733fc1502 func j0",
 	"f659973e4d0a543a func lowOrder",
 	"8ba16b67f6f117a5 const split",
@@ -233,6 +243,8 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"88397f772f3ae3d3 func yn",
 	"431880003dcc607d func jv",
 	"1ed7147bca38f84e func parity",
+	"0be3d4b9044409c1 the import of math",
+	"eba0cb370e4ba79a the import of math/cmplx",
 	"7b5bcdaff57f2a97 func jvComplex",
 	"0d7901b94665550f func finiteComplex",
 	"0644b68bd6af3f9f func rotate",
@@ -244,7 +256,11 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"2fc64e939d8ece85 func hankel1Pair",
 	"5b7e3504fd575a7f func hankelPair",
 	"e1137dd2aff63649 func hankel2Pair",
-)
+).
+	Table(&debyePolynomials, "c1ec637507d38d63 special.debyePolynomials").
+	Table(&farSeries, "9e95cf8d19c75a60 special.farSeries").
+	Table(&nearSeries, "ffb4806acaf0b070 special.nearSeries").
+	Table(&reciprocalGamma, "3df9fde914be9632 special.reciprocalGamma")
 
 var clove_airyExpr = nd.Define(nd.FuncSpec{
 	Version: 1,
@@ -263,7 +279,7 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_go_tuple4_cdouble_cdouble_cdouble_cdouble +
 		clove_go_cmul_cdouble +
 		clove_times_4e461705 +
-		clove_airySeries_b180f2fa +
+		clove_airySeries_24fd2e80 +
 		clove_finite_a011a3c0 +
 		clove_go_math_Inf_double +
 		clove_go_math_NaN_double +
@@ -271,9 +287,9 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_squareRoot_1ec47f05 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_tuple2_double_double +
-		clove_exactDot_35a09b07 +
-		clove_exactProduct_4b04b6ff +
-		clove_airyExponent_e3fb492f +
+		clove_exactDot_57e52ad2 +
+		clove_exactProduct_7ce358bf +
+		clove_airyExponent_813dc966 +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
 		clove_root_7be39bd4 +
@@ -285,27 +301,29 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
-		clove_modified_combine_3ed9fec7 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
+		clove_modified_combine_5de21f3a +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_375ddb05 +
-		clove_airy_014b153a +
-		clove_airy_entry_ef1acfbf,
-	Entry:  "airy_entry_ef1acfbf",
+		clove_airyComplex_1f818baa +
+		clove_airy_590a219b +
+		clove_airy_entry_1f1d90d8,
+	Entry:  "airy_entry_1f1d90d8",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -336,7 +354,7 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_tuple4_cdouble_cdouble_cdouble_cdouble +
 		clove_go_cmul_cdouble +
 		clove_times_4e461705 +
-		clove_airySeries_b180f2fa +
+		clove_airySeries_24fd2e80 +
 		clove_finite_a011a3c0 +
 		clove_go_math_Inf_double +
 		clove_go_math_NaN_double +
@@ -344,9 +362,9 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_squareRoot_1ec47f05 +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_tuple2_double_double +
-		clove_exactDot_35a09b07 +
-		clove_exactProduct_4b04b6ff +
-		clove_airyExponent_e3fb492f +
+		clove_exactDot_57e52ad2 +
+		clove_exactProduct_7ce358bf +
+		clove_airyExponent_813dc966 +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
 		clove_root_7be39bd4 +
@@ -358,26 +376,28 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
-		clove_modified_combine_3ed9fec7 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
+		clove_modified_combine_5de21f3a +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_375ddb05 +
-		clove_airyComplex_entry_3535d19a,
-	Entry:  "airyComplex_entry_3535d19a",
+		clove_airyComplex_1f818baa +
+		clove_airyComplex_entry_6e26c229,
+	Entry:  "airyComplex_entry_6e26c229",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -574,10 +594,11 @@ var clove_jnExpr = nd.Define(nd.FuncSpec{
 		clove_climb_88f84eb4 +
 		clove_wholeJ_e8bf0e05 +
 		clove_go_max_int +
-		clove_jn_5f975392 +
-		clove_jn_entry_9ceb9115,
-	Entry:  "jn_entry_9ceb9115",
-	Cost:   48853,
+		clove_go_opaque_int +
+		clove_jn_6175092c +
+		clove_jn_entry_14ef76a2,
+	Entry:  "jn_entry_14ef76a2",
+	Cost:   48856,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int32](batch, 0)
@@ -617,10 +638,11 @@ var clove_ynExpr = nd.Define(nd.FuncSpec{
 		clove_lowOrder_5cfedf04 +
 		clove_climb_88f84eb4 +
 		clove_go_max_int +
-		clove_yn_42e035e8 +
-		clove_yn_entry_3f2159a5,
-	Entry:  "yn_entry_3f2159a5",
-	Cost:   6097,
+		clove_go_opaque_int +
+		clove_yn_15359fd4 +
+		clove_yn_entry_0c40da0b,
+	Entry:  "yn_entry_0c40da0b",
+	Cost:   6100,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
 		a0 := nd.Arg[int32](batch, 0)
@@ -662,7 +684,8 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_climb_88f84eb4 +
 		clove_wholeJ_e8bf0e05 +
 		clove_go_max_int +
-		clove_jn_5f975392 +
+		clove_go_opaque_int +
+		clove_jn_6175092c +
 		clove_parity_cd198cf1 +
 		clove_finiteComplex_9ca7953d +
 		clove_notANumber_01890e7a +
@@ -678,27 +701,29 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
+		clove_go_opaque_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_jvComplex_0d133a69 +
-		clove_jv_36417e30 +
-		clove_jv_entry_90bebf6f,
-	Entry:  "jv_entry_90bebf6f",
+		clove_modified_combine_5de21f3a +
+		clove_jvComplex_e4570acc +
+		clove_jv_f3dd3aba +
+		clove_jv_entry_5ec2537d,
+	Entry:  "jv_entry_5ec2537d",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -739,7 +764,8 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_lowOrder_5cfedf04 +
 		clove_climb_88f84eb4 +
 		clove_go_max_int +
-		clove_yn_42e035e8 +
+		clove_go_opaque_int +
+		clove_yn_15359fd4 +
 		clove_parity_cd198cf1 +
 		clove_go_fmin_double +
 		clove_finiteComplex_9ca7953d +
@@ -756,28 +782,30 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
+		clove_go_opaque_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_ccde25f2 +
-		clove_yWhole_e33e73bc +
-		clove_yWhole_entry_04722e68,
-	Entry:  "yWhole_entry_04722e68",
+		clove_modified_combine_5de21f3a +
+		clove_hankelOf_cb9af411 +
+		clove_hankel_8bbc75d8 +
+		clove_yWhole_914a4d7a +
+		clove_yWhole_entry_d19a380d,
+	Entry:  "yWhole_entry_d19a380d",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -820,27 +848,29 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_jvComplex_0d133a69 +
-		clove_jvComplex_entry_4bf5487b,
-	Entry:  "jvComplex_entry_4bf5487b",
+		clove_modified_combine_5de21f3a +
+		clove_jvComplex_e4570acc +
+		clove_jvComplex_entry_b15fead2,
+	Entry:  "jvComplex_entry_b15fead2",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -883,29 +913,31 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_ccde25f2 +
-		clove_hankel1_58d15bec +
-		clove_hankel1_entry_19bdeb2c,
-	Entry:  "hankel1_entry_19bdeb2c",
+		clove_modified_combine_5de21f3a +
+		clove_hankelOf_cb9af411 +
+		clove_hankel_8bbc75d8 +
+		clove_hankel1_0992ff05 +
+		clove_hankel1_entry_bd55106d,
+	Entry:  "hankel1_entry_bd55106d",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -948,29 +980,31 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_tuple2_cdouble_cdouble +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_5c3bf2d6 +
-		clove_hankel_ccde25f2 +
-		clove_hankel2_b1fc8087 +
-		clove_hankel2_entry_ab3d4d0a,
-	Entry:  "hankel2_entry_ab3d4d0a",
+		clove_modified_combine_5de21f3a +
+		clove_hankelOf_cb9af411 +
+		clove_hankel_8bbc75d8 +
+		clove_hankel2_3906bcd7 +
+		clove_hankel2_entry_5ad50b88,
+	Entry:  "hankel2_entry_5ad50b88",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1014,28 +1048,30 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_5c3bf2d6 +
-		clove_hankelPair_bf6b7f43 +
-		clove_hankel1Pair_1315bfe2 +
-		clove_hankel1Pair_entry_8283c725,
-	Entry:  "hankel1Pair_entry_8283c725",
+		clove_modified_combine_5de21f3a +
+		clove_hankelOf_cb9af411 +
+		clove_hankelPair_d6c3dbdb +
+		clove_hankel1Pair_c0683695 +
+		clove_hankel1Pair_entry_87d3d5b4,
+	Entry:  "hankel1Pair_entry_87d3d5b4",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1079,28 +1115,30 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_7abebf34 +
+		clove_debyeExponent_4bdffeaf +
 		clove_go_fmax_double +
+		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b7d9fed1 +
+		clove_debye_b6f32306 +
 		clove_go_tuple2_double_long +
-		clove_go_math_Frexp_double +
+		clove_go_frexp_double +
 		clove_go_min_long +
+		clove_go_opaque_long +
 		clove_go_array22_double +
 		clove_reciprocalGamma_76c5ebd6 +
-		clove_seriesK_50aa513b +
-		clove_millerK_c8a92efe +
-		clove_recur_e00f26e5 +
-		clove_modifiedBessel_6635ca62 +
+		clove_seriesK_9476314d +
+		clove_millerK_91e5402b +
+		clove_recur_3bbc5a2d +
+		clove_modifiedBessel_3f8635cf +
 		clove_rotate_7dabb57e +
-		clove_modified_combine_3ed9fec7 +
-		clove_hankelOf_5c3bf2d6 +
-		clove_hankelPair_bf6b7f43 +
-		clove_hankel2Pair_b977143a +
-		clove_hankel2Pair_entry_928216de,
-	Entry:  "hankel2Pair_entry_928216de",
+		clove_modified_combine_5de21f3a +
+		clove_hankelOf_cb9af411 +
+		clove_hankelPair_d6c3dbdb +
+		clove_hankel2Pair_27e66a10 +
+		clove_hankel2Pair_entry_45ee1cfd,
+	Entry:  "hankel2Pair_entry_45ee1cfd",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1156,10 +1194,10 @@ static inline cdouble_t times_4e461705(double x, cdouble_t z) {
 #endif
 `
 
-const clove_airySeries_b180f2fa = `
-#if defined(cl_khr_fp64) && !defined(airySeries_b180f2fa_defined)
-#define airySeries_b180f2fa_defined
-static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airySeries_b180f2fa(cdouble_t z) {
+const clove_airySeries_24fd2e80 = `
+#if defined(cl_khr_fp64) && !defined(airySeries_24fd2e80_defined)
+#define airySeries_24fd2e80_defined
+static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airySeries_24fd2e80(cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t ai = cdouble_new(0.0, 0.0);
     cdouble_t aip = cdouble_new(0.0, 0.0);
@@ -1184,7 +1222,7 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airySeries_b180f2fa(cdou
     cdouble_t t4 = times_4e461705(0.2588194037928068 /* airySlope */, gp);
     g = t3;
     gp = t4;
-    return (go_tuple4_cdouble_cdouble_cdouble_cdouble){cdouble_sub(f, g), cdouble_sub(fp, gp), times_4e461705(1.7320508075688772 /* sqrt3 */, cdouble_add(f, g)), times_4e461705(1.7320508075688772 /* sqrt3 */, cdouble_add(fp, gp))};
+    return (go_tuple4_cdouble_cdouble_cdouble_cdouble){.r0 = cdouble_sub(f, g), .r1 = cdouble_sub(fp, gp), .r2 = times_4e461705(1.7320508075688772 /* sqrt3 */, cdouble_add(f, g)), .r3 = times_4e461705(1.7320508075688772 /* sqrt3 */, cdouble_add(fp, gp))};
 }
 #endif
 `
@@ -1250,10 +1288,10 @@ typedef struct { double r0; double r1; } go_tuple2_double_double;
 #endif
 `
 
-const clove_exactDot_35a09b07 = `
-#if defined(cl_khr_fp64) && !defined(exactDot_35a09b07_defined)
-#define exactDot_35a09b07_defined
-static inline go_tuple2_double_double exactDot_35a09b07(double a, double b, double c, double d) {
+const clove_exactDot_57e52ad2 = `
+#if defined(cl_khr_fp64) && !defined(exactDot_57e52ad2_defined)
+#define exactDot_57e52ad2_defined
+static inline go_tuple2_double_double exactDot_57e52ad2(double a, double b, double c, double d) {
     #pragma OPENCL FP_CONTRACT OFF
     double sum = 0.0;
     double low = 0.0;
@@ -1261,45 +1299,45 @@ static inline go_tuple2_double_double exactDot_35a09b07(double a, double b, doub
     double q = c * d;
     sum = p + q;
     double part = sum - p;
-    return (go_tuple2_double_double){sum, p - (sum - part) + (q - part) + fma(a, b, -p) + fma(c, d, -q)};
+    return (go_tuple2_double_double){.r0 = sum, .r1 = p - (sum - part) + (q - part) + fma(a, b, -p) + fma(c, d, -q)};
 }
 #endif
 `
 
-const clove_exactProduct_4b04b6ff = `
-#if defined(cl_khr_fp64) && !defined(exactProduct_4b04b6ff_defined)
-#define exactProduct_4b04b6ff_defined
-static inline go_tuple2_cdouble_cdouble exactProduct_4b04b6ff(cdouble_t a, cdouble_t b) {
+const clove_exactProduct_7ce358bf = `
+#if defined(cl_khr_fp64) && !defined(exactProduct_7ce358bf_defined)
+#define exactProduct_7ce358bf_defined
+static inline go_tuple2_cdouble_cdouble exactProduct_7ce358bf(cdouble_t a, cdouble_t b) {
     cdouble_t product = cdouble_new(0.0, 0.0);
     cdouble_t low = cdouble_new(0.0, 0.0);
-    go_tuple2_double_double t1 = exactDot_35a09b07(a.real, b.real, -a.imag, b.imag);
+    go_tuple2_double_double t1 = exactDot_57e52ad2(a.real, b.real, -a.imag, b.imag);
     double re = t1.r0;
     double reLow = t1.r1;
-    go_tuple2_double_double t2 = exactDot_35a09b07(a.real, b.imag, a.imag, b.real);
+    go_tuple2_double_double t2 = exactDot_57e52ad2(a.real, b.imag, a.imag, b.real);
     double im = t2.r0;
     double imLow = t2.r1;
-    return (go_tuple2_cdouble_cdouble){cdouble_new(re, im), cdouble_new(reLow, imLow)};
+    return (go_tuple2_cdouble_cdouble){.r0 = cdouble_new(re, im), .r1 = cdouble_new(reLow, imLow)};
 }
 #endif
 `
 
-const clove_airyExponent_e3fb492f = `
-#if defined(cl_khr_fp64) && !defined(airyExponent_e3fb492f_defined)
-#define airyExponent_e3fb492f_defined
-static inline go_tuple2_cdouble_cdouble airyExponent_e3fb492f(cdouble_t z, cdouble_t r) {
+const clove_airyExponent_813dc966 = `
+#if defined(cl_khr_fp64) && !defined(airyExponent_813dc966_defined)
+#define airyExponent_813dc966_defined
+static inline go_tuple2_cdouble_cdouble airyExponent_813dc966(cdouble_t z, cdouble_t r) {
     cdouble_t zeta = cdouble_new(0.0, 0.0);
     cdouble_t low = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = exactProduct_4b04b6ff(r, r);
+    go_tuple2_cdouble_cdouble t1 = exactProduct_7ce358bf(r, r);
     cdouble_t square = t1.r0;
     cdouble_t squareLow = t1.r1;
-    go_tuple2_cdouble_cdouble t2 = exactProduct_4b04b6ff(z, r);
+    go_tuple2_cdouble_cdouble t2 = exactProduct_7ce358bf(z, r);
     cdouble_t product = t2.r0;
     cdouble_t productLow = t2.r1;
     productLow = cdouble_add(productLow, times_4e461705(0.5, go_cmul_cdouble(r, cdouble_sub(cdouble_sub(z, square), squareLow))));
     double re = product.real / 1.5;
     double im = product.imag / 1.5;
     cdouble_t remainder_ = cdouble_new(fma(-1.5, re, product.real), fma(-1.5, im, product.imag));
-    return (go_tuple2_cdouble_cdouble){cdouble_new(re, im), times_4e461705(0.6666666666666666, cdouble_add(remainder_, productLow))};
+    return (go_tuple2_cdouble_cdouble){.r0 = cdouble_new(re, im), .r1 = times_4e461705(0.6666666666666666, cdouble_add(remainder_, productLow))};
 }
 #endif
 `
@@ -1451,10 +1489,10 @@ static inline cdouble_t quarterTurns_3f55399f(double t) {
 #endif
 `
 
-const clove_debyeExponent_7abebf34 = `
-#if defined(cl_khr_fp64) && !defined(debyeExponent_7abebf34_defined)
-#define debyeExponent_7abebf34_defined
-static inline go_tuple3_double_cdouble_cdouble debyeExponent_7abebf34(double nu, cdouble_t w, cdouble_t s, double size) {
+const clove_debyeExponent_4bdffeaf = `
+#if defined(cl_khr_fp64) && !defined(debyeExponent_4bdffeaf_defined)
+#define debyeExponent_4bdffeaf_defined
+static inline go_tuple3_double_cdouble_cdouble debyeExponent_4bdffeaf(double nu, cdouble_t w, cdouble_t s, double size) {
     #pragma OPENCL FP_CONTRACT OFF
     double large = 0.0;
     cdouble_t rest = cdouble_new(0.0, 0.0);
@@ -1465,13 +1503,13 @@ static inline go_tuple3_double_cdouble_cdouble debyeExponent_7abebf34(double nu,
             for (double k = 55.0; k > 1.0; k -= 2.0) {
                 rest = go_cmul_cdouble(go_cmul_cdouble(t, t), cdouble_add(rest, cdouble_new(1.0 / k, 0.0)));
             }
-            return (go_tuple3_double_cdouble_cdouble){0.0, go_cmul_cdouble(cdouble_neg(s), rest), quarterTurns_3f55399f(nu)};
+            return (go_tuple3_double_cdouble_cdouble){.r0 = 0.0, .r1 = go_cmul_cdouble(cdouble_neg(s), rest), .r2 = quarterTurns_3f55399f(nu)};
         }
     }
     cdouble_t top = cdouble_add(cdouble_new(nu, 0.0), s);
     cdouble_t turned = go_cmul_cdouble(top, cdouble_new(w.real / size, -w.imag / size));
     cdouble_t logarithm = cdouble_new(log(cdouble_abs(top) / size), atan2(turned.imag, turned.real));
-    return (go_tuple3_double_cdouble_cdouble){w.real, times_4e461705(nu, cdouble_sub(times_4e461705(nu, reciprocal_297e9cb8(cdouble_add(s, w))), logarithm)), unit_ea8b0175(w.imag)};
+    return (go_tuple3_double_cdouble_cdouble){.r0 = w.real, .r1 = times_4e461705(nu, cdouble_sub(times_4e461705(nu, reciprocal_297e9cb8(cdouble_add(s, w))), logarithm)), .r2 = unit_ea8b0175(w.imag)};
 }
 #endif
 `
@@ -1481,6 +1519,14 @@ const clove_go_fmax_double = `
 #define go_fmax_double_defined
 // NaN wins, and +0 is greater than -0.
 static inline double go_fmax_double(double x, double y) { return x == y ? as_double(as_ulong(x) & as_ulong(y)) : x > y || isnan(x) ? x : y; }
+#endif
+`
+
+const clove_go_exp_double = `
+#if defined(cl_khr_fp64) && !defined(go_exp_double_defined)
+#define go_exp_double_defined
+// PoCL 3.1 to 7.1 overflows just before a float64 must.
+static inline double go_exp_double(double x) { return exp(x > 709 ? x - 1 : x) * (x > 709 ? M_E : 1); }
 #endif
 `
 
@@ -1510,10 +1556,10 @@ static inline cdouble_t halfTurns_bd65bf9a(double t) {
 #endif
 `
 
-const clove_debye_b7d9fed1 = `
-#if defined(cl_khr_fp64) && !defined(debye_b7d9fed1_defined)
-#define debye_b7d9fed1_defined
-static inline modified_634382d9 debye_b7d9fed1(double nu, cdouble_t w, cdouble_t low, cdouble_t s, double size, double span) {
+const clove_debye_b6f32306 = `
+#if defined(cl_khr_fp64) && !defined(debye_b6f32306_defined)
+#define debye_b6f32306_defined
+static inline modified_634382d9 debye_b6f32306(double nu, cdouble_t w, cdouble_t low, cdouble_t s, double size, double span) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar below = w.imag < 0.0;
     if (below) {
@@ -1545,7 +1591,7 @@ static inline modified_634382d9 debye_b7d9fed1(double nu, cdouble_t w, cdouble_t
         sumK = cdouble_add(sumK, times_4e461705(sign, go_cmul_cdouble(u, power)));
         bound *= (double)k * fall;
     }
-    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_7abebf34(nu, w, s, size);
+    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_4bdffeaf(nu, w, s, size);
     double large = t4.r0;
     cdouble_t rest = t4.r1;
     cdouble_t phase = t4.r2;
@@ -1557,7 +1603,7 @@ static inline modified_634382d9 debye_b7d9fed1(double nu, cdouble_t w, cdouble_t
     double twos = round(go_fmax_double(-3000.0, go_fmin_double(growth, 3000.0 /* maxGrowth */)) / 0.6931471805599453 /* Ln2 */);
     double magnitude = 1.0;
     if (fabs(growth) < 3000.0 /* maxGrowth */) {
-        magnitude = exp(large - twos * 0.6931471787393093 /* ln2High */ + rest.real - twos * 1.8206359985041462e-09);
+        magnitude = go_exp_double(large - twos * 0.6931471787393093 /* ln2High */ + rest.real - twos * 1.8206359985041462e-09);
     }
     phase = go_cmul_cdouble(phase, unit_ea8b0175(rest.imag));
     cdouble_t front = squareRoot_1ec47f05(inverse);
@@ -1583,14 +1629,14 @@ typedef struct { double r0; long r1; } go_tuple2_double_long;
 #endif
 `
 
-const clove_go_math_Frexp_double = `
-#if defined(cl_khr_fp64) && !defined(go_math_Frexp_double_defined)
-#define go_math_Frexp_double_defined
-static inline go_tuple2_double_long go_math_Frexp_double(double x) {
-    if (x == 0 || !isfinite(x)) return (go_tuple2_double_long){x, 0};
+const clove_go_frexp_double = `
+#if defined(cl_khr_fp64) && !defined(go_frexp_double_defined)
+#define go_frexp_double_defined
+static inline go_tuple2_double_long go_frexp_double(double x) {
+    if (x == 0 || !isfinite(x)) return (go_tuple2_double_long){.r0 = x, .r1 = 0};
     int exponent;
     double fraction = frexp(x, &exponent);
-    return (go_tuple2_double_long){fraction, exponent};
+    return (go_tuple2_double_long){.r0 = fraction, .r1 = exponent};
 }
 #endif
 `
@@ -1599,6 +1645,21 @@ const clove_go_min_long = `
 #ifndef go_min_long_defined
 #define go_min_long_defined
 static inline long go_min_long(long x, long y) { return x < y ? x : y; }
+#endif
+`
+
+const clove_go_opaque_long = `
+#ifndef go_opaque_long_defined
+#define go_opaque_long_defined
+// Intel's CPU compiler, 2026, takes the sign that it shifts down from -x for x > 0, which is
+// wrong for the lowest integer. It cannot tell that the number added here is zero.
+static inline long go_opaque_long(long x) {
+#ifdef cl_intel_vec_len_hint
+    return (long)((ulong)x + (ulong)(get_global_offset(0) >> 63));
+#else
+    return x;
+#endif
+}
 #endif
 `
 
@@ -1621,10 +1682,10 @@ __constant go_array22_double reciprocalGamma_76c5ebd6 = {{1.0, 0.577215664901532
 #endif
 `
 
-const clove_seriesK_50aa513b = `
-#if defined(cl_khr_fp64) && !defined(seriesK_50aa513b_defined)
-#define seriesK_50aa513b_defined
-static inline go_tuple2_cdouble_cdouble seriesK_50aa513b(double mu, cdouble_t scaled, long shift, double size) {
+const clove_seriesK_9476314d = `
+#if defined(cl_khr_fp64) && !defined(seriesK_9476314d_defined)
+#define seriesK_9476314d_defined
+static inline go_tuple2_cdouble_cdouble seriesK_9476314d(double mu, cdouble_t scaled, long shift, double size) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t k0 = cdouble_new(0.0, 0.0);
     cdouble_t k1 = cdouble_new(0.0, 0.0);
@@ -1638,7 +1699,7 @@ static inline go_tuple2_cdouble_cdouble seriesK_50aa513b(double mu, cdouble_t sc
     double y = scaled.imag;
     cdouble_t logarithm = cdouble_new(-log((x * x + y * y) / 4.0) / 2.0 - (double)shift * 0.6931471805599453 /* Ln2 */, -atan2(y, x));
     cdouble_t sigma = times_4e461705(mu, logarithm);
-    double grown = exp(sigma.real);
+    double grown = go_exp_double(sigma.real);
     cdouble_t phase = unit_ea8b0175(sigma.imag);
     cdouble_t up = times_4e461705(grown, phase);
     cdouble_t down = times_4e461705(1.0 / grown, cdouble_conj(phase));
@@ -1672,15 +1733,15 @@ static inline go_tuple2_cdouble_cdouble seriesK_50aa513b(double mu, cdouble_t sc
         k0 = cdouble_add(k0, go_cmul_cdouble(c, f));
         k1 = cdouble_add(k1, go_cmul_cdouble(c, cdouble_sub(p, times_4e461705(k, f))));
     }
-    return (go_tuple2_cdouble_cdouble){k0, k1};
+    return (go_tuple2_cdouble_cdouble){.r0 = k0, .r1 = k1};
 }
 #endif
 `
 
-const clove_millerK_c8a92efe = `
-#if defined(cl_khr_fp64) && !defined(millerK_c8a92efe_defined)
-#define millerK_c8a92efe_defined
-static inline go_tuple2_cdouble_cdouble millerK_c8a92efe(double mu, cdouble_t w, double size) {
+const clove_millerK_91e5402b = `
+#if defined(cl_khr_fp64) && !defined(millerK_91e5402b_defined)
+#define millerK_91e5402b_defined
+static inline go_tuple2_cdouble_cdouble millerK_91e5402b(double mu, cdouble_t w, double size) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t k0 = cdouble_new(0.0, 0.0);
     cdouble_t k1 = cdouble_new(0.0, 0.0);
@@ -1696,34 +1757,34 @@ static inline go_tuple2_cdouble_cdouble millerK_c8a92efe(double mu, cdouble_t w,
     }
     cdouble_t toFirst = times_4e461705((0.25 - mu * mu) / 2.0, reciprocal_297e9cb8(cdouble_sub(go_cmul_cdouble(cdouble_add(cdouble_new(1.0, 0.0), w), u), above)));
     cdouble_t inverse = reciprocal_297e9cb8(w);
-    k0 = go_cmul_cdouble(go_cmul_cdouble(times_4e461705(1.2533141373155003 * exp(-w.real), unit_ea8b0175(-w.imag)), squareRoot_1ec47f05(inverse)), reciprocal_297e9cb8(cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(sum, toFirst))));
-    return (go_tuple2_cdouble_cdouble){k0, go_cmul_cdouble(k0, cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(cdouble_sub(cdouble_new(mu + 0.5, 0.0), go_cmul_cdouble(u, toFirst)), inverse)))};
+    k0 = go_cmul_cdouble(go_cmul_cdouble(times_4e461705(1.2533141373155003 * go_exp_double(-w.real), unit_ea8b0175(-w.imag)), squareRoot_1ec47f05(inverse)), reciprocal_297e9cb8(cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(sum, toFirst))));
+    return (go_tuple2_cdouble_cdouble){.r0 = k0, .r1 = go_cmul_cdouble(k0, cdouble_add(cdouble_new(1.0, 0.0), go_cmul_cdouble(cdouble_sub(cdouble_new(mu + 0.5, 0.0), go_cmul_cdouble(u, toFirst)), inverse)))};
 }
 #endif
 `
 
-const clove_recur_e00f26e5 = `
-#if defined(cl_khr_fp64) && !defined(recur_e00f26e5_defined)
-#define recur_e00f26e5_defined
-static inline go_tuple2_modified_634382d9_modified_634382d9 recur_e00f26e5(double nu, cdouble_t w, double size, double steps, cdouble_t k0, cdouble_t k1, uchar needI) {
+const clove_recur_3bbc5a2d = `
+#if defined(cl_khr_fp64) && !defined(recur_3bbc5a2d_defined)
+#define recur_3bbc5a2d_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 recur_3bbc5a2d(double nu, cdouble_t w, double size, double steps, cdouble_t k0, cdouble_t k1, uchar needI) {
     #pragma OPENCL FP_CONTRACT OFF
     modified_634382d9 at = (modified_634382d9){0};
     modified_634382d9 next = (modified_634382d9){0};
-    go_tuple2_double_long t1 = go_math_Frexp_double(size);
+    go_tuple2_double_long t1 = go_frexp_double(size);
     long shift = t1.r1;
     shift = go_min_long((long)((ulong)shift - 2UL), 0L);
-    cdouble_t scaled = ldexp_788aedf5(w, (long)-(ulong)shift);
+    cdouble_t scaled = ldexp_788aedf5(w, go_opaque_long((long)-(ulong)shift));
     cdouble_t step = times_4e461705(2.0, reciprocal_297e9cb8(scaled));
     double damping = go_math_Ldexp_double(1.0, (long)(2UL * (ulong)shift));
     if (steps == 0.0) {
         steps = round(nu);
         if (size <= 2.0) {
-            go_tuple2_cdouble_cdouble t2 = seriesK_50aa513b(nu - steps, scaled, shift, size);
+            go_tuple2_cdouble_cdouble t2 = seriesK_9476314d(nu - steps, scaled, shift, size);
             k0 = t2.r0;
             k1 = t2.r1;
             k1 = go_cmul_cdouble(k1, step);
         } else {
-            go_tuple2_cdouble_cdouble t3 = millerK_c8a92efe(nu - steps, w, size);
+            go_tuple2_cdouble_cdouble t3 = millerK_91e5402b(nu - steps, w, size);
             k0 = t3.r0;
             k1 = t3.r1;
         }
@@ -1751,15 +1812,15 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 recur_e00f26e5(doubl
         at.i = t8;
         next.i = t9;
     }
-    return (go_tuple2_modified_634382d9_modified_634382d9){at, next};
+    return (go_tuple2_modified_634382d9_modified_634382d9){.r0 = at, .r1 = next};
 }
 #endif
 `
 
-const clove_modifiedBessel_6635ca62 = `
-#if defined(cl_khr_fp64) && !defined(modifiedBessel_6635ca62_defined)
-#define modifiedBessel_6635ca62_defined
-static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_6635ca62(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
+const clove_modifiedBessel_3f8635cf = `
+#if defined(cl_khr_fp64) && !defined(modifiedBessel_3f8635cf_defined)
+#define modifiedBessel_3f8635cf_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_3f8635cf(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
     #pragma OPENCL FP_CONTRACT OFF
     double reach;
     double p;
@@ -1787,11 +1848,11 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_6635c
             continue;
         }
         modified_634382d9 t1 = second;
-        modified_634382d9 t2 = debye_b7d9fed1(order, w, low, s, size, span);
+        modified_634382d9 t2 = debye_b6f32306(order, w, low, s, size, span);
         first = t1;
         second = t2;
         if (steps == 0.0 && !pair) {
-            return (go_tuple2_modified_634382d9_modified_634382d9){second, second};
+            return (go_tuple2_modified_634382d9_modified_634382d9){.r0 = second, .r1 = second};
         }
         {
             t3 = (long)((ulong)found + 1UL);
@@ -1799,24 +1860,24 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_6635c
             found = t3;
             order = t4;
             if (found == 2L && pair) {
-                return (go_tuple2_modified_634382d9_modified_634382d9){first, second};
+                return (go_tuple2_modified_634382d9_modified_634382d9){.r0 = first, .r1 = second};
             }
         }
     }
     if (nu > 1.0e+12 /* maxOrder */ || size > 2.0e+12) {
-        return (go_tuple2_modified_634382d9_modified_634382d9){(modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}, (modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}};
+        return (go_tuple2_modified_634382d9_modified_634382d9){.r0 = (modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}, .r1 = (modified_634382d9){.i = notANumber_01890e7a(), .k = notANumber_01890e7a()}};
     }
-    go_tuple2_modified_634382d9_modified_634382d9 t5 = recur_e00f26e5(nu, w, size, steps, ldexp_788aedf5(first.k, (long)-(ulong)first.scale), ldexp_788aedf5(second.k, (long)-(ulong)second.scale), needI);
-    return (go_tuple2_modified_634382d9_modified_634382d9){t5.r0, t5.r1};
+    go_tuple2_modified_634382d9_modified_634382d9 t5 = recur_3bbc5a2d(nu, w, size, steps, ldexp_788aedf5(first.k, go_opaque_long((long)-(ulong)first.scale)), ldexp_788aedf5(second.k, go_opaque_long((long)-(ulong)second.scale)), needI);
+    return (go_tuple2_modified_634382d9_modified_634382d9){.r0 = t5.r0, .r1 = t5.r1};
 }
 #endif
 `
 
-const clove_modified_combine_3ed9fec7 = `
-#if defined(cl_khr_fp64) && !defined(modified_combine_3ed9fec7_defined)
-#define modified_combine_3ed9fec7_defined
-static inline cdouble_t modified_combine_3ed9fec7(modified_634382d9 m, cdouble_t a, cdouble_t b) {
-    return cdouble_add(ldexp_788aedf5(go_cmul_cdouble(a, m.i), m.scale), ldexp_788aedf5(go_cmul_cdouble(b, m.k), (long)-(ulong)m.scale));
+const clove_modified_combine_5de21f3a = `
+#if defined(cl_khr_fp64) && !defined(modified_combine_5de21f3a_defined)
+#define modified_combine_5de21f3a_defined
+static inline cdouble_t modified_combine_5de21f3a(modified_634382d9 m, cdouble_t a, cdouble_t b) {
+    return cdouble_add(ldexp_788aedf5(go_cmul_cdouble(a, m.i), m.scale), ldexp_788aedf5(go_cmul_cdouble(b, m.k), go_opaque_long((long)-(ulong)m.scale)));
 }
 #endif
 `
@@ -1835,26 +1896,26 @@ static inline cdouble_t sideOf_ecb3b2c4(cdouble_t z, cdouble_t f) {
 #endif
 `
 
-const clove_airyComplex_375ddb05 = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_375ddb05_defined)
-#define airyComplex_375ddb05_defined
-static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_375ddb05(cdouble_t z) {
+const clove_airyComplex_1f818baa = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_1f818baa_defined)
+#define airyComplex_1f818baa_defined
+static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_1f818baa(cdouble_t z) {
     cdouble_t ai = cdouble_new(0.0, 0.0);
     cdouble_t aip = cdouble_new(0.0, 0.0);
     cdouble_t bi = cdouble_new(0.0, 0.0);
     cdouble_t bip = cdouble_new(0.0, 0.0);
     double size = cdouble_abs(z);
     if (size <= 1.5) {
-        go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airySeries_b180f2fa(z);
-        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){t1.r0, t1.r1, t1.r2, t1.r3};
+        go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airySeries_24fd2e80(z);
+        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){.r0 = t1.r0, .r1 = t1.r1, .r2 = t1.r2, .r3 = t1.r3};
     } else if (size > 1.0e+12 /* maxAiry */ && finite_a011a3c0(size) && cdouble_equal(z, cdouble_new(size, 0.0))) {
-        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){cdouble_new(0.0, 0.0), cdouble_new(0.0, 0.0), cdouble_new(go_math_Inf_double(1L), 0.0), cdouble_new(go_math_Inf_double(1L), 0.0)};
+        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){.r0 = cdouble_new(0.0, 0.0), .r1 = cdouble_new(0.0, 0.0), .r2 = cdouble_new(go_math_Inf_double(1L), 0.0), .r3 = cdouble_new(go_math_Inf_double(1L), 0.0)};
     } else if (!(size <= 1.0e+12 /* maxAiry */)) {
-        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){notANumber_01890e7a(), notANumber_01890e7a(), notANumber_01890e7a(), notANumber_01890e7a()};
+        return (go_tuple4_cdouble_cdouble_cdouble_cdouble){.r0 = notANumber_01890e7a(), .r1 = notANumber_01890e7a(), .r2 = notANumber_01890e7a(), .r3 = notANumber_01890e7a()};
     }
     cdouble_t upper = cdouble_new(z.real, fabs(z.imag));
     cdouble_t r = squareRoot_1ec47f05(upper);
-    go_tuple2_cdouble_cdouble t2 = airyExponent_e3fb492f(upper, r);
+    go_tuple2_cdouble_cdouble t2 = airyExponent_813dc966(upper, r);
     cdouble_t w = t2.r0;
     cdouble_t low = t2.r1;
     uchar turned = w.real < 0.0 || z.real < 0.0;
@@ -1866,7 +1927,7 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_375ddb05(cdo
     }
     cdouble_t f = times_4e461705(0.5773502691896257, r);
     for (double thirds = 1.0; thirds <= 2.0; thirds += 1.0) {
-        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_6635ca62(thirds / 3.0, w, low, true, false);
+        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_3f8635cf(thirds / 3.0, w, low, true, false);
         modified_634382d9 m = t5.r0;
         cdouble_t iInI = f;
         cdouble_t iInK = cdouble_new(0.0, 0.0);
@@ -1881,43 +1942,43 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_375ddb05(cdo
             kInK = t8;
         }
         cdouble_t t9 = aip;
-        cdouble_t t10 = modified_combine_3ed9fec7(m, times_4e461705(0.3183098861837907, iInK), times_4e461705(0.3183098861837907, kInK));
+        cdouble_t t10 = modified_combine_5de21f3a(m, times_4e461705(0.3183098861837907, iInK), times_4e461705(0.3183098861837907, kInK));
         ai = t9;
         aip = t10;
         cdouble_t t11 = bip;
-        cdouble_t t12 = modified_combine_3ed9fec7(m, cdouble_add(times_4e461705(2.0, iInI), times_4e461705(0.5513288954217921, iInK)), times_4e461705(0.5513288954217921, kInK));
+        cdouble_t t12 = modified_combine_5de21f3a(m, cdouble_add(times_4e461705(2.0, iInI), times_4e461705(0.5513288954217921, iInK)), times_4e461705(0.5513288954217921, kInK));
         bi = t11;
         bip = t12;
         f = times_4e461705(0.5773502691896257, upper);
     }
-    return (go_tuple4_cdouble_cdouble_cdouble_cdouble){sideOf_ecb3b2c4(z, ai), sideOf_ecb3b2c4(z, cdouble_neg(aip)), sideOf_ecb3b2c4(z, bi), sideOf_ecb3b2c4(z, bip)};
+    return (go_tuple4_cdouble_cdouble_cdouble_cdouble){.r0 = sideOf_ecb3b2c4(z, ai), .r1 = sideOf_ecb3b2c4(z, cdouble_neg(aip)), .r2 = sideOf_ecb3b2c4(z, bi), .r3 = sideOf_ecb3b2c4(z, bip)};
 }
 #endif
 `
 
-const clove_airy_014b153a = `
-#if defined(cl_khr_fp64) && !defined(airy_014b153a_defined)
-#define airy_014b153a_defined
-static inline go_tuple4_double_double_double_double airy_014b153a(double x) {
+const clove_airy_590a219b = `
+#if defined(cl_khr_fp64) && !defined(airy_590a219b_defined)
+#define airy_590a219b_defined
+static inline go_tuple4_double_double_double_double airy_590a219b(double x) {
     double ai = 0.0;
     double aip = 0.0;
     double bi = 0.0;
     double bip = 0.0;
-    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_375ddb05(cdouble_new(x, 0.0));
+    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_1f818baa(cdouble_new(x, 0.0));
     cdouble_t a = t1.r0;
     cdouble_t ap = t1.r1;
     cdouble_t b = t1.r2;
     cdouble_t bp = t1.r3;
-    return (go_tuple4_double_double_double_double){a.real, ap.real, b.real, bp.real};
+    return (go_tuple4_double_double_double_double){.r0 = a.real, .r1 = ap.real, .r2 = b.real, .r3 = bp.real};
 }
 #endif
 `
 
-const clove_airy_entry_ef1acfbf = `
-#if defined(cl_khr_fp64) && !defined(airy_entry_ef1acfbf_defined)
-#define airy_entry_ef1acfbf_defined
-static inline void airy_entry_ef1acfbf(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_014b153a(x);
+const clove_airy_entry_1f1d90d8 = `
+#if defined(cl_khr_fp64) && !defined(airy_entry_1f1d90d8_defined)
+#define airy_entry_1f1d90d8_defined
+static inline void airy_entry_1f1d90d8(double x, double* r0, double* r1, double* r2, double* r3) {
+    go_tuple4_double_double_double_double result = airy_590a219b(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -1926,11 +1987,11 @@ static inline void airy_entry_ef1acfbf(double x, double* r0, double* r1, double*
 #endif
 `
 
-const clove_airyComplex_entry_3535d19a = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_entry_3535d19a_defined)
-#define airyComplex_entry_3535d19a_defined
-static inline void airyComplex_entry_3535d19a(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_375ddb05(z);
+const clove_airyComplex_entry_6e26c229 = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_entry_6e26c229_defined)
+#define airyComplex_entry_6e26c229_defined
+static inline void airyComplex_entry_6e26c229(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_1f818baa(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2238,14 +2299,29 @@ static inline int go_max_int(int x, int y) { return x > y ? x : y; }
 #endif
 `
 
-const clove_jn_5f975392 = `
-#if defined(cl_khr_fp64) && !defined(jn_5f975392_defined)
-#define jn_5f975392_defined
-static inline double jn_5f975392(int n, double x) {
+const clove_go_opaque_int = `
+#ifndef go_opaque_int_defined
+#define go_opaque_int_defined
+// Intel's CPU compiler, 2026, takes the sign that it shifts down from -x for x > 0, which is
+// wrong for the lowest integer. It cannot tell that the number added here is zero.
+static inline int go_opaque_int(int x) {
+#ifdef cl_intel_vec_len_hint
+    return (int)((uint)x + (uint)(get_global_offset(0) >> 63));
+#else
+    return x;
+#endif
+}
+#endif
+`
+
+const clove_jn_6175092c = `
+#if defined(cl_khr_fp64) && !defined(jn_6175092c_defined)
+#define jn_6175092c_defined
+static inline double jn_6175092c(int n, double x) {
     if (!finite_a011a3c0(x) || n < -256 || n > 256 /* maxWholeOrder */) {
         return go_math_NaN_double();
     }
-    double j = wholeJ_e8bf0e05((long)go_max_int(n, (int)-(uint)n), fabs(x));
+    double j = wholeJ_e8bf0e05((long)go_max_int(n, go_opaque_int((int)-(uint)n)), fabs(x));
     if ((n & 1) != 0 && (n < 0) != (x < 0.0)) {
         return -j;
     }
@@ -2254,24 +2330,24 @@ static inline double jn_5f975392(int n, double x) {
 #endif
 `
 
-const clove_jn_entry_9ceb9115 = `
-#if defined(cl_khr_fp64) && !defined(jn_entry_9ceb9115_defined)
-#define jn_entry_9ceb9115_defined
-static inline void jn_entry_9ceb9115(int n, double x, double* r0) {
-    double result = jn_5f975392(n, x);
+const clove_jn_entry_14ef76a2 = `
+#if defined(cl_khr_fp64) && !defined(jn_entry_14ef76a2_defined)
+#define jn_entry_14ef76a2_defined
+static inline void jn_entry_14ef76a2(int n, double x, double* r0) {
+    double result = jn_6175092c(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_yn_42e035e8 = `
-#if defined(cl_khr_fp64) && !defined(yn_42e035e8_defined)
-#define yn_42e035e8_defined
-static inline double yn_42e035e8(int n, double x) {
+const clove_yn_15359fd4 = `
+#if defined(cl_khr_fp64) && !defined(yn_15359fd4_defined)
+#define yn_15359fd4_defined
+static inline double yn_15359fd4(int n, double x) {
     if (n < -256 || n > 256 /* maxWholeOrder */) {
         return go_math_NaN_double();
     }
-    double y = climb_88f84eb4((long)go_max_int(n, (int)-(uint)n), x, true);
+    double y = climb_88f84eb4((long)go_max_int(n, go_opaque_int((int)-(uint)n)), x, true);
     if ((n & 1) != 0 && n < 0) {
         return -y;
     }
@@ -2280,11 +2356,11 @@ static inline double yn_42e035e8(int n, double x) {
 #endif
 `
 
-const clove_yn_entry_3f2159a5 = `
-#if defined(cl_khr_fp64) && !defined(yn_entry_3f2159a5_defined)
-#define yn_entry_3f2159a5_defined
-static inline void yn_entry_3f2159a5(int n, double x, double* r0) {
-    double result = yn_42e035e8(n, x);
+const clove_yn_entry_0c40da0b = `
+#if defined(cl_khr_fp64) && !defined(yn_entry_0c40da0b_defined)
+#define yn_entry_0c40da0b_defined
+static inline void yn_entry_0c40da0b(int n, double x, double* r0) {
+    double result = yn_15359fd4(n, x);
     *r0 = result;
 }
 #endif
@@ -2318,10 +2394,10 @@ static inline cdouble_t rotate_7dabb57e(cdouble_t z) {
 #endif
 `
 
-const clove_jvComplex_0d133a69 = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_0d133a69_defined)
-#define jvComplex_0d133a69_defined
-static inline cdouble_t jvComplex_0d133a69(double v, cdouble_t z) {
+const clove_jvComplex_e4570acc = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_e4570acc_defined)
+#define jvComplex_e4570acc_defined
+static inline cdouble_t jvComplex_e4570acc(double v, cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v);
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || (cdouble_equal(z, cdouble_new(0.0, 0.0)) && v < 0.0 && !whole)) {
@@ -2331,14 +2407,14 @@ static inline cdouble_t jvComplex_0d133a69(double v, cdouble_t z) {
     } else if (cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return cdouble_new(0.0, 0.0);
     }
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
     modified_634382d9 m = t1.r0;
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t reflected = cdouble_new(0.0, 0.0);
     if (v < 0.0) {
         reflected = times_4e461705(0.6366197723675814 * halfTurns_bd65bf9a(-v).imag, turn);
     }
-    cdouble_t j = modified_combine_3ed9fec7(m, turn, reflected);
+    cdouble_t j = modified_combine_5de21f3a(m, turn, reflected);
     if (z.imag < 0.0) {
         return cdouble_conj(j);
     } else if (z.imag == 0.0 && (whole || z.real > 0.0)) {
@@ -2349,14 +2425,14 @@ static inline cdouble_t jvComplex_0d133a69(double v, cdouble_t z) {
 #endif
 `
 
-const clove_jv_36417e30 = `
-#if defined(cl_khr_fp64) && !defined(jv_36417e30_defined)
-#define jv_36417e30_defined
-static inline double jv_36417e30(double v, double x) {
+const clove_jv_f3dd3aba = `
+#if defined(cl_khr_fp64) && !defined(jv_f3dd3aba_defined)
+#define jv_f3dd3aba_defined
+static inline double jv_f3dd3aba(double v, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v) && finite_a011a3c0(v);
     if (whole && fabs(v) <= 256.0 /* maxWholeOrder */) {
-        return jn_5f975392(convert_int_sat(v), x);
+        return jn_6175092c(convert_int_sat(v), x);
     } else if (isnan(v) || !finite_a011a3c0(x) || (x < 0.0 && !whole)) {
         return go_math_NaN_double();
     } else if (!finite_a011a3c0(v)) {
@@ -2364,25 +2440,25 @@ static inline double jv_36417e30(double v, double x) {
     } else if (x == 0.0 && v < 0.0 && !whole) {
         return -parity_cd198cf1(floor(v)) * go_math_Inf_double(1L);
     }
-    return jvComplex_0d133a69(v, cdouble_new(x, 0.0)).real;
+    return jvComplex_e4570acc(v, cdouble_new(x, 0.0)).real;
 }
 #endif
 `
 
-const clove_jv_entry_90bebf6f = `
-#if defined(cl_khr_fp64) && !defined(jv_entry_90bebf6f_defined)
-#define jv_entry_90bebf6f_defined
-static inline void jv_entry_90bebf6f(double v, double x, double* r0) {
-    double result = jv_36417e30(v, x);
+const clove_jv_entry_5ec2537d = `
+#if defined(cl_khr_fp64) && !defined(jv_entry_5ec2537d_defined)
+#define jv_entry_5ec2537d_defined
+static inline void jv_entry_5ec2537d(double v, double x, double* r0) {
+    double result = jv_f3dd3aba(v, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelOf_5c3bf2d6 = `
-#if defined(cl_khr_fp64) && !defined(hankelOf_5c3bf2d6_defined)
-#define hankelOf_5c3bf2d6_defined
-static inline cdouble_t hankelOf_5c3bf2d6(modified_634382d9 m, double v, uchar grows, uchar below) {
+const clove_hankelOf_cb9af411 = `
+#if defined(cl_khr_fp64) && !defined(hankelOf_cb9af411_defined)
+#define hankelOf_cb9af411_defined
+static inline cdouble_t hankelOf_cb9af411(modified_634382d9 m, double v, uchar grows, uchar below) {
     #pragma OPENCL FP_CONTRACT OFF
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t a = cdouble_new(0.0, 0.0);
@@ -2396,7 +2472,7 @@ static inline cdouble_t hankelOf_5c3bf2d6(modified_634382d9 m, double v, uchar g
             b = go_cmul_cdouble(b, halfTurns_bd65bf9a(2.0 * (v - trunc(v))));
         }
     }
-    cdouble_t h = modified_combine_3ed9fec7(m, a, b);
+    cdouble_t h = modified_combine_5de21f3a(m, a, b);
     if (below) {
         return cdouble_conj(h);
     }
@@ -2405,157 +2481,157 @@ static inline cdouble_t hankelOf_5c3bf2d6(modified_634382d9 m, double v, uchar g
 #endif
 `
 
-const clove_hankel_ccde25f2 = `
-#if defined(cl_khr_fp64) && !defined(hankel_ccde25f2_defined)
-#define hankel_ccde25f2_defined
-static inline cdouble_t hankel_ccde25f2(double v, cdouble_t z, uchar second) {
+const clove_hankel_8bbc75d8 = `
+#if defined(cl_khr_fp64) && !defined(hankel_8bbc75d8_defined)
+#define hankel_8bbc75d8_defined
+static inline cdouble_t hankel_8bbc75d8(double v, cdouble_t z, uchar second) {
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return notANumber_01890e7a();
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
     modified_634382d9 m = t1.r0;
-    return hankelOf_5c3bf2d6(m, v, grows, below);
+    return hankelOf_cb9af411(m, v, grows, below);
 }
 #endif
 `
 
-const clove_yWhole_e33e73bc = `
-#if defined(cl_khr_fp64) && !defined(yWhole_e33e73bc_defined)
-#define yWhole_e33e73bc_defined
-static inline double yWhole_e33e73bc(double n, double x) {
+const clove_yWhole_914a4d7a = `
+#if defined(cl_khr_fp64) && !defined(yWhole_914a4d7a_defined)
+#define yWhole_914a4d7a_defined
+static inline double yWhole_914a4d7a(double n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     n = trunc(n);
     if (fabs(n) <= 256.0 /* maxWholeOrder */) {
-        return yn_42e035e8(convert_int_sat(n), x);
+        return yn_15359fd4(convert_int_sat(n), x);
     } else if (!finite_a011a3c0(n) || !finite_a011a3c0(x) || x < 0.0) {
         return go_math_NaN_double();
     } else if (x == 0.0) {
         return parity_cd198cf1(go_fmin_double(n, 0.0)) * go_math_Inf_double(-1L);
     }
-    return hankel_ccde25f2(n, cdouble_new(x, 0.0), false).imag;
+    return hankel_8bbc75d8(n, cdouble_new(x, 0.0), false).imag;
 }
 #endif
 `
 
-const clove_yWhole_entry_04722e68 = `
-#if defined(cl_khr_fp64) && !defined(yWhole_entry_04722e68_defined)
-#define yWhole_entry_04722e68_defined
-static inline void yWhole_entry_04722e68(double n, double x, double* r0) {
-    double result = yWhole_e33e73bc(n, x);
+const clove_yWhole_entry_d19a380d = `
+#if defined(cl_khr_fp64) && !defined(yWhole_entry_d19a380d_defined)
+#define yWhole_entry_d19a380d_defined
+static inline void yWhole_entry_d19a380d(double n, double x, double* r0) {
+    double result = yWhole_914a4d7a(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_jvComplex_entry_4bf5487b = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_entry_4bf5487b_defined)
-#define jvComplex_entry_4bf5487b_defined
-static inline void jvComplex_entry_4bf5487b(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = jvComplex_0d133a69(v, z);
+const clove_jvComplex_entry_b15fead2 = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_entry_b15fead2_defined)
+#define jvComplex_entry_b15fead2_defined
+static inline void jvComplex_entry_b15fead2(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = jvComplex_e4570acc(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel1_58d15bec = `
-#if defined(cl_khr_fp64) && !defined(hankel1_58d15bec_defined)
-#define hankel1_58d15bec_defined
-static inline cdouble_t hankel1_58d15bec(double v, cdouble_t z) {
-    return hankel_ccde25f2(v, z, false);
+const clove_hankel1_0992ff05 = `
+#if defined(cl_khr_fp64) && !defined(hankel1_0992ff05_defined)
+#define hankel1_0992ff05_defined
+static inline cdouble_t hankel1_0992ff05(double v, cdouble_t z) {
+    return hankel_8bbc75d8(v, z, false);
 }
 #endif
 `
 
-const clove_hankel1_entry_19bdeb2c = `
-#if defined(cl_khr_fp64) && !defined(hankel1_entry_19bdeb2c_defined)
-#define hankel1_entry_19bdeb2c_defined
-static inline void hankel1_entry_19bdeb2c(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel1_58d15bec(v, z);
+const clove_hankel1_entry_bd55106d = `
+#if defined(cl_khr_fp64) && !defined(hankel1_entry_bd55106d_defined)
+#define hankel1_entry_bd55106d_defined
+static inline void hankel1_entry_bd55106d(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel1_0992ff05(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel2_b1fc8087 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_b1fc8087_defined)
-#define hankel2_b1fc8087_defined
-static inline cdouble_t hankel2_b1fc8087(double v, cdouble_t z) {
-    return hankel_ccde25f2(v, z, true);
+const clove_hankel2_3906bcd7 = `
+#if defined(cl_khr_fp64) && !defined(hankel2_3906bcd7_defined)
+#define hankel2_3906bcd7_defined
+static inline cdouble_t hankel2_3906bcd7(double v, cdouble_t z) {
+    return hankel_8bbc75d8(v, z, true);
 }
 #endif
 `
 
-const clove_hankel2_entry_ab3d4d0a = `
-#if defined(cl_khr_fp64) && !defined(hankel2_entry_ab3d4d0a_defined)
-#define hankel2_entry_ab3d4d0a_defined
-static inline void hankel2_entry_ab3d4d0a(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel2_b1fc8087(v, z);
+const clove_hankel2_entry_5ad50b88 = `
+#if defined(cl_khr_fp64) && !defined(hankel2_entry_5ad50b88_defined)
+#define hankel2_entry_5ad50b88_defined
+static inline void hankel2_entry_5ad50b88(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel2_3906bcd7(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelPair_bf6b7f43 = `
-#if defined(cl_khr_fp64) && !defined(hankelPair_bf6b7f43_defined)
-#define hankelPair_bf6b7f43_defined
-static inline go_tuple2_cdouble_cdouble hankelPair_bf6b7f43(cdouble_t z, uchar second) {
+const clove_hankelPair_d6c3dbdb = `
+#if defined(cl_khr_fp64) && !defined(hankelPair_d6c3dbdb_defined)
+#define hankelPair_d6c3dbdb_defined
+static inline go_tuple2_cdouble_cdouble hankelPair_d6c3dbdb(cdouble_t z, uchar second) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
     if (!finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
-        return (go_tuple2_cdouble_cdouble){notANumber_01890e7a(), notANumber_01890e7a()};
+        return (go_tuple2_cdouble_cdouble){.r0 = notANumber_01890e7a(), .r1 = notANumber_01890e7a()};
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_6635ca62(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
     modified_634382d9 m0 = t1.r0;
     modified_634382d9 m1 = t1.r1;
-    return (go_tuple2_cdouble_cdouble){hankelOf_5c3bf2d6(m0, 0.0, grows, below), hankelOf_5c3bf2d6(m1, 1.0, grows, below)};
+    return (go_tuple2_cdouble_cdouble){.r0 = hankelOf_cb9af411(m0, 0.0, grows, below), .r1 = hankelOf_cb9af411(m1, 1.0, grows, below)};
 }
 #endif
 `
 
-const clove_hankel1Pair_1315bfe2 = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_1315bfe2_defined)
-#define hankel1Pair_1315bfe2_defined
-static inline go_tuple2_cdouble_cdouble hankel1Pair_1315bfe2(cdouble_t z) {
+const clove_hankel1Pair_c0683695 = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_c0683695_defined)
+#define hankel1Pair_c0683695_defined
+static inline go_tuple2_cdouble_cdouble hankel1Pair_c0683695(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_bf6b7f43(z, false);
-    return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
+    go_tuple2_cdouble_cdouble t1 = hankelPair_d6c3dbdb(z, false);
+    return (go_tuple2_cdouble_cdouble){.r0 = t1.r0, .r1 = t1.r1};
 }
 #endif
 `
 
-const clove_hankel1Pair_entry_8283c725 = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_8283c725_defined)
-#define hankel1Pair_entry_8283c725_defined
-static inline void hankel1Pair_entry_8283c725(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_1315bfe2(z);
+const clove_hankel1Pair_entry_87d3d5b4 = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_87d3d5b4_defined)
+#define hankel1Pair_entry_87d3d5b4_defined
+static inline void hankel1Pair_entry_87d3d5b4(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel1Pair_c0683695(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
 #endif
 `
 
-const clove_hankel2Pair_b977143a = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_b977143a_defined)
-#define hankel2Pair_b977143a_defined
-static inline go_tuple2_cdouble_cdouble hankel2Pair_b977143a(cdouble_t z) {
+const clove_hankel2Pair_27e66a10 = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_27e66a10_defined)
+#define hankel2Pair_27e66a10_defined
+static inline go_tuple2_cdouble_cdouble hankel2Pair_27e66a10(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_bf6b7f43(z, true);
-    return (go_tuple2_cdouble_cdouble){t1.r0, t1.r1};
+    go_tuple2_cdouble_cdouble t1 = hankelPair_d6c3dbdb(z, true);
+    return (go_tuple2_cdouble_cdouble){.r0 = t1.r0, .r1 = t1.r1};
 }
 #endif
 `
 
-const clove_hankel2Pair_entry_928216de = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_928216de_defined)
-#define hankel2Pair_entry_928216de_defined
-static inline void hankel2Pair_entry_928216de(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_b977143a(z);
+const clove_hankel2Pair_entry_45ee1cfd = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_45ee1cfd_defined)
+#define hankel2Pair_entry_45ee1cfd_defined
+static inline void hankel2Pair_entry_45ee1cfd(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel2Pair_27e66a10(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2566,7 +2642,7 @@ const clove_special_airy = `
 #if defined(cl_khr_fp64) && !defined(special_airy_defined)
 #define special_airy_defined
 static inline void special_airy(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_014b153a(x);
+    go_tuple4_double_double_double_double result = airy_590a219b(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2579,7 +2655,7 @@ const clove_special_airyComplex = `
 #if defined(cl_khr_fp64) && !defined(special_airyComplex_defined)
 #define special_airyComplex_defined
 static inline void special_airyComplex(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_375ddb05(z);
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_1f818baa(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2628,7 +2704,7 @@ const clove_special_jn = `
 #if defined(cl_khr_fp64) && !defined(special_jn_defined)
 #define special_jn_defined
 static inline double special_jn(int n, double x) {
-    return jn_5f975392(n, x);
+    return jn_6175092c(n, x);
 }
 #endif
 `
@@ -2637,7 +2713,7 @@ const clove_special_yn = `
 #if defined(cl_khr_fp64) && !defined(special_yn_defined)
 #define special_yn_defined
 static inline double special_yn(int n, double x) {
-    return yn_42e035e8(n, x);
+    return yn_15359fd4(n, x);
 }
 #endif
 `
@@ -2646,7 +2722,7 @@ const clove_special_jv = `
 #if defined(cl_khr_fp64) && !defined(special_jv_defined)
 #define special_jv_defined
 static inline double special_jv(double v, double x) {
-    return jv_36417e30(v, x);
+    return jv_f3dd3aba(v, x);
 }
 #endif
 `
@@ -2655,7 +2731,7 @@ const clove_special_yWhole = `
 #if defined(cl_khr_fp64) && !defined(special_yWhole_defined)
 #define special_yWhole_defined
 static inline double special_yWhole(double n, double x) {
-    return yWhole_e33e73bc(n, x);
+    return yWhole_914a4d7a(n, x);
 }
 #endif
 `
@@ -2664,7 +2740,7 @@ const clove_special_jvComplex = `
 #if defined(cl_khr_fp64) && !defined(special_jvComplex_defined)
 #define special_jvComplex_defined
 static inline cdouble_t special_jvComplex(double v, cdouble_t z) {
-    return jvComplex_0d133a69(v, z);
+    return jvComplex_e4570acc(v, z);
 }
 #endif
 `
@@ -2673,7 +2749,7 @@ const clove_special_hankel1 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1_defined)
 #define special_hankel1_defined
 static inline cdouble_t special_hankel1(double v, cdouble_t z) {
-    return hankel1_58d15bec(v, z);
+    return hankel1_0992ff05(v, z);
 }
 #endif
 `
@@ -2682,7 +2758,7 @@ const clove_special_hankel2 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2_defined)
 #define special_hankel2_defined
 static inline cdouble_t special_hankel2(double v, cdouble_t z) {
-    return hankel2_b1fc8087(v, z);
+    return hankel2_3906bcd7(v, z);
 }
 #endif
 `
@@ -2691,7 +2767,7 @@ const clove_special_hankel1Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1Pair_defined)
 #define special_hankel1Pair_defined
 static inline void special_hankel1Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_1315bfe2(z);
+    go_tuple2_cdouble_cdouble result = hankel1Pair_c0683695(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2702,7 +2778,7 @@ const clove_special_hankel2Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2Pair_defined)
 #define special_hankel2Pair_defined
 static inline void special_hankel2Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_b977143a(z);
+    go_tuple2_cdouble_cdouble result = hankel2Pair_27e66a10(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/clove/clove/internal/stamp"
 	"github.com/clove/clove/internal/translate"
 )
 
@@ -19,7 +20,9 @@ type genCommand struct {
 func (*genCommand) Help() string {
 	return `Translates the functions marked //clove:func, //clove:block, //clove:combine,
 //clove:index or //clove:export to OpenCL C, and writes them, with typed wrappers, to
-` + translate.OutputName + ` in their package. Commit that file.
+` + translate.OutputName + ` in their package. Each other package that they use, unless it is in a
+published module, gets ` + stamp.SourceFile + `, by which a program notices that it has
+changed. Commit these files.
 
 Examples:
 
@@ -43,6 +46,9 @@ func (c *genCommand) Run(ctx context.Context, out console) error {
 	}
 	var stale []string
 	for _, output := range outputs {
+		for _, note := range output.Notes {
+			fmt.Fprintln(out.stderr, nearby(note))
+		}
 		switch {
 		case !output.Stale:
 		case c.Check:

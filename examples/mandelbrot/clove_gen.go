@@ -22,6 +22,7 @@ func shadeExpr[T1 nd.Operand](steps T1) nd.Expr {
 var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
+	"86b0141b36f971dd the import of github.com/clove/clove/kmath",
 	"cb277166a1d3e308 func escape",
 	"c5fa00daf0d90d44 func shade",
 	"4689fec740c6f9c4 type pixel",

@@ -44,7 +44,11 @@ func (g *generator) indexedStep(algorithm graph.Indexed) (queuer, error) {
 			g.value(fmt.Sprint("length", slice), graph.Int64, graph.ValueOf(length)))
 		slice++
 	}
-	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s(%s);\n}\n\n", placeParams, g.guard()+hints, f.Entry, strings.Join(args, ", "))
+	call := fmt.Sprintf("%s(%s);", f.Entry, strings.Join(args, ", "))
+	if algorithm.Serial { // the item of index 0 makes every call
+		call = fmt.Sprintf("if (item.f0 == 0) for (; item.f0 < %s; item.f0++) %s", g.value("calls", graph.Int64, graph.ValueOf(g.body.Columns())), call)
+	}
+	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s\n}\n\n", placeParams, g.guard()+hints, call)
 
 	table := g.table()
 	m, err := skeleton.NewMap(g.compiler, skeleton.MapSpec{Hooks: g.hooks(), OneRow: true})

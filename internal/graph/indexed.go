@@ -8,29 +8,36 @@ import "slices"
 //
 // The function's OpenCL C entry point takes a pointer to global memory and a long
 // length for each slice.
-type Indexed struct{ Func *Func }
+type Indexed struct {
+	Func *Func
+	// Serial makes the calls one at a time, in the order of their indices.
+	Serial bool
+}
 
 // String implements [Algorithm].
 func (x Indexed) String() string { return "index function " + x.Func.Name }
 
 // AppendKey implements [Algorithm].
 func (x Indexed) AppendKey(key []byte) []byte {
+	if x.Serial {
+		key = AppendText(key, "serial")
+	}
 	return AppendInts(AppendText(key, "indexed"), int(x.Func.ID()))
 }
 
-// RunIndexed returns the job that calls f for each index below n, which is
+// RunIndexed returns the job that calls x.Func for each index below n, which is
 // positive. The inputs are its other arguments: single values, and what [Packed]
 // gives for the slices.
-func RunIndexed(f *Func, n int, in ...*Node) *Node {
+func RunIndexed(x Indexed, n int, in ...*Node) *Node {
 	fused, operands := []*Node{Iota(n)}, []*Node(nil)
-	for i, p := range f.Params[1:] {
+	for i, p := range x.Func.Params[1:] {
 		if p.Slice {
 			operands = append(operands, in[i])
 		} else {
 			fused = append(fused, Stretch(Reshape(in[i]), []int{n}))
 		}
 	}
-	run, _ := Run(Job{Algorithm: Indexed{f}, Axes: 1, Writes: true, Faults: f.Faults}, fused, operands)
+	run, _ := Run(Job{Algorithm: x, Axes: 1, Writes: true, Faults: x.Func.Faults}, fused, operands)
 	return run
 }
 

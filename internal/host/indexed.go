@@ -14,6 +14,7 @@ type indexedStep struct {
 	slices  []plan.Operand
 	lengths []int // for each parameter
 	perTask int
+	serial  bool
 	task    func(*worker, int) error
 }
 
@@ -29,7 +30,7 @@ func prepareIndexed(s *plan.Step, algorithm graph.Indexed) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &indexedStep{body: b, fn: algorithm.Func, slices: s.Operands, lengths: make([]int, len(algorithm.Func.Params))}
+	x := &indexedStep{body: b, fn: algorithm.Func, serial: algorithm.Serial, slices: s.Operands, lengths: make([]int, len(algorithm.Func.Params))}
 	next := 0
 	for i, p := range x.fn.Params {
 		if p.Slice {
@@ -46,7 +47,11 @@ func prepareIndexed(s *plan.Step, algorithm graph.Indexed) (step, error) {
 }
 
 func (x *indexedStep) run(r *run) error {
-	return r.each(ceilDiv(x.body.columns, x.perTask), x.task)
+	tasks := ceilDiv(x.body.columns, x.perTask)
+	if x.serial {
+		return r.share(r.hire(1), tasks, x.task)
+	}
+	return r.each(tasks, x.task)
 }
 
 func (x *indexedStep) call(w *worker, task int) error {

@@ -1,4 +1,4 @@
-// Package stamp fingerprints the declarations in a Go source file.
+// Package stamp fingerprints the declarations in a Go source file, and the values of tables.
 //
 // The generator records the fingerprints of what it translated, and a program
 // compares them with its own source to find out that generated code is stale.
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"go/scanner"
 	"go/token"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,26 +21,33 @@ import (
 // DirectivePrefix starts the comments that the generator obeys.
 const DirectivePrefix = "//clove:"
 
+// SourceFile is the generated file that embeds the source of a package, so that the
+// packages whose kernels use it can check their fingerprints.
+const SourceFile = "clove_source.go"
+
 // A Decl is a top-level declaration, with the directives above it.
 type Decl struct {
 	Sum    string
 	Tokens []token.Position
 }
 
-// Scan returns the declarations of a file that compiles.
+// Scan returns the declarations of a file that compiles. After them come its imports once
+// more, one by one and without tokens, under the sums that [Import] gives.
 func Scan(name string, source []byte) []Decl {
 	file := token.NewFileSet().AddFile(name, -1, len(source))
 	var s scanner.Scanner
 	s.Init(file, source, nil, scanner.ScanComments)
 
-	var decls []Decl
+	var decls, imports []Decl
+	var importing bool
+	var importName string
 	var tokens []token.Position
 	hash, depth := sha256.New(), 0
 	for {
 		pos, kind, text := s.Scan()
 		switch kind {
 		case token.EOF:
-			return decls
+			return append(decls, imports...)
 		case token.COMMENT:
 			if !strings.HasPrefix(text, DirectivePrefix) {
 				continue
@@ -47,6 +55,16 @@ func Scan(name string, source []byte) []Decl {
 			text = strings.TrimSpace(text)
 		case token.SEMICOLON:
 			text = "" // it may be written or implied by the end of a line
+		case token.IMPORT:
+			importing, importName = true, ""
+		case token.IDENT:
+			importName = text
+		case token.PERIOD:
+			importName = "."
+		case token.STRING:
+			if importing {
+				imports, importName = append(imports, Decl{Sum: Import(name, importName, text)}), ""
+			}
 		case token.LPAREN, token.LBRACK, token.LBRACE:
 			depth++
 		case token.RPAREN, token.RBRACK, token.RBRACE:
@@ -57,9 +75,16 @@ func Scan(name string, source []byte) []Decl {
 		if kind == token.SEMICOLON && depth == 0 {
 			decls = append(decls, Decl{Sum: hex.EncodeToString(hash.Sum(nil)[:8]), Tokens: tokens})
 			hash.Reset()
-			tokens = nil
+			tokens, importing = nil, false
 		}
 	}
+}
+
+// Import returns the fingerprint of one import of a file. The name is empty if the import
+// gives none, and the path is in its quotes.
+func Import(file, name, path string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s import %s %s", filepath.Base(file), name, path))
+	return hex.EncodeToString(sum[:8])
 }
 
 // Place returns text that stands for the position of a declaration's token,

@@ -171,16 +171,17 @@ func (u *unit) table(v *types.Var, use token.Pos) value {
 		}
 		stored = types.NewArray(elementOf(stored), int64(length))
 	}
-	if u.tables[v] == "" {
+	key := tableKey{v, u.padded}
+	if u.tables[key] == "" {
 		u.record(v)
 		if changes := u.changes(v, isSlice(v.Type())); len(changes) > 0 {
 			u.refuse(use, fmt.Sprintf("%s is a mutable global variable: %s can change it", v.Name(), u.fset.Position(changes[0])),
 				"only read it, or "+passIt)
 		}
 		text := fmt.Sprintf("__constant %s %s = %s;", u.valueType(stored, use), self, u.constantText(info, lit, stored))
-		u.tables[v] = u.defineUnique(v.Name(), wrap(text))
+		u.tables[key] = u.defineUnique(v.Name(), wrap(text))
 	}
-	table := primary(stored, "%s", u.tables[v])
+	table := primary(stored, "%s", u.tables[key])
 	table.place, table.space, table.stable = true, inConstant, true
 	if array, ok := stored.(*types.Array); ok && isSlice(v.Type()) {
 		table = primary(v.Type(), "(%s){%s.at, %d, %[3]d}", u.variableType(v.Type(), inConstant, use), table.text, array.Len())

@@ -8,7 +8,8 @@
 //     C entry point that the engines call; header.go does so for users' kernels.
 //  3. function.go translates a function once for each choice of type arguments
 //     and address spaces, with statements.go, expressions.go and their neighbours.
-//  4. output.go writes the Go file.
+//  4. sharing.go decides whether the calls of an index function may run at the same time.
+//  5. output.go writes the Go file, with what origin.go finds to tell when it is stale.
 //
 // An expression becomes a [value]: C text without side effects. Calls that have
 // effects, and checks for Go's panics, are first emitted as statements, in Go's

@@ -19,6 +19,7 @@ const (
 	indexDirective    = "index"
 	exportDirective   = "export"
 	noBoundsDirective = "nobounds"
+	disjointDirective = "disjoint"
 )
 
 // maxBlock is the longest block that nd.Define accepts.
@@ -49,6 +50,8 @@ type entry struct {
 	fn        *types.Func
 	directive string
 	forms     []form // several if the function is generic
+	// independent says when the calls of an index function may run at the same time.
+	independent condition
 }
 
 // A form is an entry for one type argument, or for none.
@@ -108,8 +111,8 @@ func (u *unit) checkDirectives(file *ast.File) {
 			case onFunction && wrapperSuffixes[strings.TrimSpace(spaced)] != "":
 				u.refuse(comment.Pos(), "a directive has no space after its slashes", "write "+stamp.DirectivePrefix+spaced)
 			case !ok:
-			case wrapperSuffixes[name] == "" && name != exportDirective && name != noBoundsDirective:
-				u.refuse(comment.Pos(), "unknown directive "+stamp.DirectivePrefix+name, "the directives are func, block, combine, index, export and nobounds")
+			case wrapperSuffixes[name] == "" && name != exportDirective && name != noBoundsDirective && name != disjointDirective:
+				u.refuse(comment.Pos(), "unknown directive "+stamp.DirectivePrefix+name, "the directives are func, block, combine, index, export, nobounds and disjoint")
 			case !onFunction:
 				u.refuse(comment.Pos(), "this directive is not on a function", "put it directly above a top-level func, with no blank line between")
 			}
@@ -124,14 +127,18 @@ func (u *unit) entry(decl *ast.FuncDecl, directive string, earlier []entry) entr
 		u.refuse(pos, "only a top-level function with a name of its own can have this directive", "mark a function that calls this one")
 	}
 	u.record(fn)
-	e := entry{fn: fn, directive: directive}
+	u.padded = directive == exportDirective
+	e := entry{fn: fn, directive: directive, independent: always}
 	if directive != exportDirective {
 		if u.pkg.Types.Scope().Lookup(e.wrapper()) != nil || slices.ContainsFunc(earlier, func(other entry) bool { return other.wrapper() == e.wrapper() }) {
 			u.refuse(pos, "the wrapper's name, "+e.wrapper()+", is taken", "rename one of the two")
 		}
 	}
 	for _, typeArgs := range u.typeArguments(fn) {
-		e.forms = append(e.forms, u.form(e, typeArgs))
+		f := u.form(e, typeArgs)
+		if e.forms = append(e.forms, f); directive == indexDirective {
+			e.independent = e.independent.and(u.independence(e, f))
+		}
 	}
 	return e
 }

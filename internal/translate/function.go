@@ -19,9 +19,9 @@ type instance struct {
 }
 
 type instanceKey struct {
-	fn            *types.Func
-	types, spaces string
-	unchecked     bool
+	fn                *types.Func
+	types, spaces     string
+	unchecked, padded bool
 }
 
 // A function is the state of translating one instance.
@@ -41,14 +41,15 @@ type function struct {
 	variables   map[*types.Var]value
 	evaluated   map[ast.Expr]value // what [function.order] has already computed
 	spans       map[ast.Expr]span
-	pinning     bool // places must keep their address while their operands are assigned to
+	endsLoop    map[*ast.BinaryExpr]bool // see [function.markUnsignedTests]
+	pinning     bool                     // places must keep their address while their operands are assigned to
 	targets     []*target
 }
 
 // instantiate translates fn. The spaces are those of its receiver and its parameters,
 // and unchecked says that the caller has turned bounds checks off.
 func (u *unit) instantiate(fn *types.Func, typeArgs []types.Type, spaces []space, unchecked bool, call token.Pos) *instance {
-	key := instanceKey{fn, fmt.Sprint(typeArgs), string(spaces), unchecked}
+	key := instanceKey{fn, fmt.Sprint(typeArgs), string(spaces), unchecked, u.padded}
 	for _, t := range typeArgs { // local types print alike
 		key.types += u.variableType(t, inPrivate, call)
 	}
@@ -70,6 +71,7 @@ func (u *unit) instantiate(fn *types.Func, typeArgs []types.Type, spaces []space
 		unit: u, info: u.fileAt(fn.Pos()).pkg.TypesInfo, signature: fn.Signature(),
 		unchecked: unchecked || slices.Contains(directivesOf(decl), noBoundsDirective),
 		variables: map[*types.Var]value{}, evaluated: map[ast.Expr]value{}, spans: map[ast.Expr]span{},
+		endsLoop: map[*ast.BinaryExpr]bool{},
 	}
 	if f.signature.Variadic() {
 		u.unsupported(decl.Name.Pos(), noVariadics)

@@ -24,8 +24,13 @@ type Output struct {
 	Path string
 	// Text is empty if the package has no directives, and so should have no file.
 	Text []byte
-	// Stale says that the file on disk is something else, line endings aside.
+	// Stale says that the file on disk is something else, line endings aside, or that a
+	// file that it needs in another package is.
 	Stale bool
+	// Notes say which index functions may run more slowly than their author expects.
+	Notes []string
+
+	sources []Output // see origin_source.go
 }
 
 // Generate translates the packages that match the patterns, as seen from dir. It
@@ -37,6 +42,8 @@ func Generate(ctx context.Context, dir string, patterns ...string) ([]Output, er
 	}
 	var outputs []Output
 	var problems []error
+	var imports [][]*packageOrigin    // of each output
+	embedded := map[string][]string{} // for all the outputs, by package
 	for _, pkg := range p.roots {
 		u := newUnit(p, pkg)
 		entries, refusals := u.entries()
@@ -49,11 +56,20 @@ func Generate(ctx context.Context, dir string, patterns ...string) ([]Output, er
 			continue
 		}
 		output := Output{Path: filepath.Join(pkg.Dir, OutputName)}
+		o := u.origin()
 		if len(entries) > 0 {
-			if output.Text, err = u.render(entries); err != nil {
+			if output.Text, err = u.render(entries, o); err != nil {
 				return nil, err
 			}
 		}
+		output.Notes = u.notes
+		// A header alone has no Go side to disagree with.
+		checked := slices.ContainsFunc(entries, func(e entry) bool { return e.directive != exportDirective })
+		editable := slices.DeleteFunc(o.Imports, func(p *packageOrigin) bool { return p.Published != "" || !checked })
+		for _, p := range editable {
+			embedded[p.PkgPath] = append(embedded[p.PkgPath], p.Files...)
+		}
+		imports = append(imports, editable)
 		if err := output.compare(); err != nil {
 			return nil, err
 		}
@@ -61,6 +77,16 @@ func Generate(ctx context.Context, dir string, patterns ...string) ([]Output, er
 	}
 	if len(problems) > 0 {
 		return nil, errors.Join(problems...)
+	}
+	for i := range outputs {
+		for _, p := range imports[i] {
+			source, err := p.sourceOutput(embedded[p.PkgPath])
+			if err != nil {
+				return nil, err
+			}
+			outputs[i].sources = append(outputs[i].sources, source)
+			outputs[i].Stale = outputs[i].Stale || source.Stale
+		}
 	}
 	return outputs, nil
 }
@@ -78,8 +104,13 @@ func (o *Output) compare() error {
 	return nil
 }
 
-// Write brings the file on disk up to date.
+// Write brings the file on disk up to date, with those that it needs in other packages.
 func (o *Output) Write() error {
+	for _, source := range o.sources {
+		if err := source.Write(); err != nil {
+			return fmt.Errorf("a kernel uses another package, which needs a file so that changes to it are noticed: %w", err)
+		}
+	}
 	switch {
 	case !o.Stale:
 		return nil

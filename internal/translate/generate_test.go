@@ -180,12 +180,12 @@ func TestModuleOutsideTheRepository(t *testing.T) {
 	check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "outside"))))
 	output := generate(t, dir)
 	check(t, output.Write())
-	t.Log(goCommand(t, dir, "test", "-count=1", "-v", "."))
+	t.Log(goCommand(t, dir, "test", "-count=1", "-vet=off", "-ldflags=-w", "-v", ".", "./version1"))
 
 	source, err := os.ReadFile(filepath.Join(dir, "workloads.go"))
 	check(t, err)
 	writeFile(t, dir, "workloads.go", strings.Replace(string(source), "softening = 0.01", "softening = 0.011", 1))
-	stale := exec.CommandContext(t.Context(), "go", "test", "-run", "NBody/host", ".")
+	stale := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-ldflags=-w", "-run", "NBody/host", ".")
 	stale.Dir = dir
 	if out, err := stale.CombinedOutput(); err == nil || !strings.Contains(string(out), "const softening has changed: "+nd.ErrStale.Error()) {
 		t.Errorf("after a constant changed, the tests gave %v:\n%s", err, out)

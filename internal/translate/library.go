@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"go/ast"
@@ -23,10 +24,16 @@ var builtinFunctions = map[string]string{
 	"Exp": "exp", "Exp2": "exp2", "Expm1": "expm1", "Log": "log", "Log2": "log2", "Log10": "log10", "Log1p": "log1p", "Logb": "logb",
 	"Sin": "sin", "Cos": "cos", "Tan": "tan", "Asin": "asin", "Acos": "acos", "Atan": "atan", "Atan2": "atan2",
 	"Sinh": "sinh", "Cosh": "cosh", "Tanh": "tanh", "Asinh": "asinh", "Acosh": "acosh", "Atanh": "atanh",
-	"Erf": "erf", "Erfc": "erfc", "Gamma": "tgamma",
+	"Erf": "erf", "Erfc": "erfc",
 	"Floor": "floor", "Ceil": "ceil", "Trunc": "trunc", "Round": "round", "RoundToEven": "rint",
 	"Mod": "fmod", "Remainder": "remainder", "Copysign": "copysign", "Nextafter": "nextafter", "Nextafter32": "nextafter", "IsNaN": "isnan",
 	"Float32bits": "as_uint", "Float64bits": "as_ulong", "Float32frombits": "as_float", "Float64frombits": "as_double",
+}
+
+// mendedFunctions are the functions of math and kmath that a driver gets wrong, with the
+// sections of support.cl that take their place. Those in builtinFunctions too are right in float32.
+var mendedFunctions = map[string]string{
+	"Exp": "exp", "Sinh": "sinh", "Cosh": "cosh", "Gamma": "gamma", "SincosPi": "sincospi", "Frexp": "frexp",
 }
 
 // complexFunctions are the functions of math/cmplx that package cmath has too.
@@ -37,7 +44,7 @@ var complexFunctions = map[string]string{
 }
 
 // libraryCall translates a call into kmath or the standard library. What is in
-// neither table above has a section in support.cl.
+// none of the tables above has a section in support.cl.
 func (f *function) libraryCall(fn *types.Func, typeArgs []types.Type, e *ast.CallExpr) value {
 	path, name := fn.Pkg().Path(), fn.Name()
 	section := ""
@@ -47,10 +54,10 @@ func (f *function) libraryCall(fn *types.Func, typeArgs []types.Type, e *ast.Cal
 	case strings.HasPrefix(name, "Add") && path == "sync/atomic":
 		return f.atomic("add", e)
 	case path == "math" || path == kmathPath:
-		if builtin, ok := builtinFunctions[name]; ok {
+		if builtin, ok := builtinFunctions[name]; ok && (mendedFunctions[name] == "" || scalarOf(f.typeOf(e)).bits == 32) {
 			return apply(f.typeOf(e), builtin, f.operands(e.Args)...)
 		}
-		section = "math_" + name
+		section = cmp.Or(mendedFunctions[name], "math_"+name)
 	case path == "math/cmplx":
 		if function, ok := complexFunctions[name]; ok {
 			return apply(f.typeOf(e), "cdouble_"+function, f.operands(e.Args)...)

@@ -106,8 +106,9 @@ func (p *program) index(pkg *packages.Package) error {
 	for _, file := range pkg.Syntax {
 		p.files[p.fset.File(file.Pos())] = &sourceFile{pkg, file}
 	}
+	// Generated code takes the addresses of tables, but only to read them.
 	for id, object := range pkg.TypesInfo.Uses {
-		if v, ok := object.(*types.Var); ok && !v.IsField() {
+		if v, ok := object.(*types.Var); ok && !v.IsField() && filepath.Base(p.fset.File(id.Pos()).Name()) != OutputName {
 			p.uses[v] = append(p.uses[v], id)
 		}
 	}

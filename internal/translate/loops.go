@@ -17,10 +17,11 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 	loop := f.block(func() {
 		init = f.capture(func() { f.statement(s.Init, "") })
 		f.confineToTurn(s)
+		f.markUnsignedTests(s)
 		var condition value
 		var test []string
 		if s.Cond != nil {
-			test = f.capture(func() { condition = f.whole(s.Cond) })
+			test = f.capture(func() { condition = f.loopCondition(s) })
 			f.boundCounter(s)
 		}
 		if len(test) > 0 {
@@ -173,10 +174,8 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 		if hasValue {
 			left, values = append(left, s.Value), append(values, elementAt(over, counter))
 		}
-		// NVIDIA's compiler can split a loop that ends on an unsigned < where its body
-		// compares the counter as signed, and then takes a negative bound for a huge one.
 		before := "<"
-		if !scalarOf(counter.typ).signed {
+		if !scalarOf(counter.typ).signed { // see unsigned_loops.go
 			before = "!="
 		}
 		head := fmt.Sprintf("for (%s %s = 0; %[2]s %s %s; %[2]s++)", scalarOf(counter.typ).name, counter.text, before, count.at(levelSum))

@@ -30,10 +30,21 @@ func (f *function) unary(e *ast.UnaryExpr) value {
 	case is(x.typ, types.IsComplex):
 		return apply(x.typ, complexFunction(x.typ, "neg"), x)
 	case is(x.typ, types.IsInteger):
-		return narrow(x.typ, prefix(wrapType(x.typ), "-", widen(x)))
+		return f.negation(narrow(x.typ, prefix(wrapType(x.typ), "-", widen(x))), x)
 	}
 	return prefix(x.typ, "-", x)
 }
+
+// negation returns v, which is the negative of x, in a form whose sign Intel's compiler
+// cannot get wrong. Only the integer with just its top bit set is at risk.
+func (f *function) negation(v, x value) value {
+	if highest := plus(new(big.Int).Lsh(big.NewInt(1), uint(scalarOf(x.typ).bits-1)), -1); x.bounds().inside(span{new(big.Int).Neg(highest), highest}) {
+		return v
+	}
+	return f.callSupport("opaque", v.typ, v.typ, v)
+}
+
+func isConstant(v value, n int64) bool { return v.bounds().inside(spanOf(n, n)) }
 
 func complement(x value) value {
 	if s := scalarOf(x.typ); s.bits < 32 && !s.signed {
@@ -51,7 +62,11 @@ func (f *function) binary(e *ast.BinaryExpr) value {
 			return f.expr(e.Y)
 		}, e.Pos())
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return f.compare(f.expr(e.X), e.Op, f.expr(e.Y), e.OpPos)
+		x, y := f.expr(e.X), f.expr(e.Y)
+		if f.endsLoop[e] {
+			x, y = f.unsplit(x), f.unsplit(y)
+		}
+		return f.compare(x, e.Op, y, e.OpPos)
 	}
 	return f.arithmetic(f.expr(e.X), e.Op, f.operand(e.Op, e.Y), e.OpPos)
 }
@@ -128,6 +143,12 @@ func (f *function) arithmetic(x value, op token.Token, y value, pos token.Pos) v
 	switch {
 	case is(t, types.IsInteger):
 		v := f.integerArithmetic(x, op, y, pos)
+		switch {
+		case op == token.SUB && isConstant(x, 0), op == token.MUL && isConstant(x, -1):
+			v = f.negation(v, y)
+		case (op == token.MUL || op == token.QUO) && isConstant(y, -1):
+			v = f.negation(v, x)
+		}
 		if s := combine(x.bounds(), op, y.bounds()); s.inside(typeSpan(t)) {
 			v.span = s
 		}
@@ -179,6 +200,10 @@ func (f *function) shift(x value, op token.Token, count value, pos token.Pos) va
 	if !count.bounds().natural() {
 		count = f.reusable(count, pos)
 		f.check(infix(typeBool, count, "<", primary(t, "0")), pos, "negative shift amount")
+	}
+	if op == token.SHR && !x.bounds().natural() {
+		// The compiler finds negations in more spellings than [function.negation] is given.
+		x = f.callSupport("opaque", t, t, x)
 	}
 	switch {
 	case !count.bounds().inside(spanOf(0, int64(scalarOf(t).bits-1))):

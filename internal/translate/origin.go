@@ -1,25 +1,39 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
+	"go/types"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
 
 	"github.com/clove/clove/internal/stamp"
 )
 
-// An origin is what a generated file needs to tell whether it is stale: the
-// package's own declarations that went into it, and the files that hold them.
+// An origin is what a generated file needs to tell whether it is stale.
 type origin struct {
-	Files  []string
-	Stamps []string // each a fingerprint, a space and a name for people
-	Faults []string
+	*packageOrigin // of the package itself
+	Imports        []*packageOrigin
+	Tables         []tableOrigin
+	Faults         []string
+}
+
+// A packageOrigin is the declarations of one package that were translated, and the files that hold them.
+type packageOrigin struct {
+	*packages.Package
+	Published string // "path@version", unless the package is in a folder that can be edited
+	Files     []string
+	Stamps    []string // each a fingerprint, a space and a name for people
 }
 
 func (u *unit) origin() origin {
-	var o origin
+	o := origin{Tables: u.tableOrigins()}
 	scanned := map[string][]stamp.Decl{}
 	// locate returns the declaration that has a token, and the token's number in it.
 	locate := func(pos token.Pos) (string, int) {
@@ -27,7 +41,6 @@ func (u *unit) origin() origin {
 		if scanned[position.Filename] == nil {
 			source, _ := u.sources.Load(position.Filename)
 			scanned[position.Filename] = stamp.Scan(position.Filename, source.([]byte))
-			o.Files = append(o.Files, filepath.Base(position.Filename))
 		}
 		for _, decl := range scanned[position.Filename] {
 			if i := slices.IndexFunc(decl.Tokens, func(p token.Position) bool { return p.Offset >= position.Offset }); i >= 0 {
@@ -36,25 +49,75 @@ func (u *unit) origin() origin {
 		}
 		return "", 0
 	}
+	origins := map[*packages.Package]*packageOrigin{u.pkg: {Package: u.pkg}}
 	for _, decl := range u.decls {
-		if u.fileAt(decl.Pos()).pkg == u.pkg {
-			sum, _ := locate(decl.Pos())
-			o.Stamps = append(o.Stamps, sum+" "+declaredName(decl))
+		file := u.fileAt(decl.Pos())
+		if file.pkg.PkgPath == kmathPath { // its names keep their meaning
+			continue
 		}
+		if origins[file.pkg] == nil {
+			origins[file.pkg] = &packageOrigin{Package: file.pkg, Published: published(file.pkg)}
+		}
+		p, name := origins[file.pkg], filepath.Base(u.fset.File(decl.Pos()).Name())
+		sum, _ := locate(decl.Pos())
+		for _, s := range append(importStamps(file, name, decl), sum+" "+declaredName(decl)) {
+			if !slices.Contains(p.Stamps, s) {
+				p.Stamps = append(p.Stamps, s)
+			}
+		}
+		p.Files = append(p.Files, name)
 	}
-	slices.Sort(o.Files)
+	for _, p := range origins {
+		p.Files = slices.Compact(slices.Sorted(slices.Values(p.Files)))
+	}
 
-	// Within the package, a place is given by its token, so that the generated file
-	// stays right when the lines move.
+	// Where the program has the source, a place is given by its token, so that the
+	// generated file stays right when the lines move.
 	for _, s := range u.sites {
 		position := u.fset.Position(s.pos)
 		place := fmt.Sprintf("%s:%d", filepath.Base(position.Filename), position.Line)
-		if u.fileAt(s.pos).pkg == u.pkg {
+		if origins[u.fileAt(s.pos).pkg].Published == "" {
 			place = stamp.Place(locate(s.pos))
 		}
 		o.Faults = append(o.Faults, s.message+" ("+place+")")
 	}
+	o.packageOrigin = origins[u.pkg]
+	delete(origins, u.pkg)
+	o.Imports = slices.SortedFunc(maps.Values(origins), func(a, b *packageOrigin) int { return strings.Compare(a.PkgPath, b.PkgPath) })
 	return o
+}
+
+// published returns the "path@version" of a package's module, or nothing if it has no version.
+func published(pkg *packages.Package) string {
+	if pkg.Module == nil {
+		return ""
+	}
+	if m := cmp.Or(pkg.Module.Replace, pkg.Module); m.Version != "" {
+		return m.Path + "@" + m.Version
+	}
+	return ""
+}
+
+// importStamps returns the stamps of the imports on which a declaration's meaning may depend.
+func importStamps(file *sourceFile, fileName string, decl ast.Decl) []string {
+	info := file.pkg.TypesInfo
+	used := map[*types.Package]bool{}
+	for node := range ast.Preorder(decl) {
+		if id, ok := node.(*ast.Ident); ok && info.Uses[id] != nil && isPackageLevel(info.Uses[id]) {
+			used[info.Uses[id].Pkg()] = true
+		}
+	}
+	var stamps []string
+	for _, spec := range file.syntax.Imports {
+		if imported := info.PkgNameOf(spec); imported != nil && used[imported.Imported()] {
+			name := ""
+			if spec.Name != nil {
+				name = spec.Name.Name
+			}
+			stamps = append(stamps, stamp.Import(fileName, name, spec.Path.Value)+" the import of "+imported.Imported().Path())
+		}
+	}
+	return stamps
 }
 
 func declaredName(decl ast.Decl) string {

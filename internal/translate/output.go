@@ -30,16 +30,17 @@ type goFile struct {
 type goConstant struct{ Name, Text string }
 
 type goWrapper struct {
-	Directive  string
-	Name       string
-	Function   string // the marked one
-	Variable   string // its *nd.Func
-	TypeParams []string
-	Params     []string
-	Args       []string
-	Results    int
-	Identity   string // the type of a combining function's identity
-	Forms      []goForm
+	Directive   string
+	Name        string
+	Function    string // the marked one
+	Variable    string // its *nd.Func
+	TypeParams  []string
+	Params      []string
+	Args        []string
+	Results     int
+	Identity    string    // the type of a combining function's identity
+	Independent condition // when an index function's calls may run at the same time
+	Forms       []goForm
 }
 
 type goForm struct {
@@ -53,8 +54,8 @@ type goForm struct {
 }
 
 // render returns the generated Go file.
-func (u *unit) render(entries []entry) ([]byte, error) {
-	file := &goFile{Heading: outputHeading, Package: u.pkg.Name, Imports: map[string]string{}, Origin: u.origin(), scope: u.pkg.Types.Scope()}
+func (u *unit) render(entries []entry, o origin) ([]byte, error) {
+	file := &goFile{Heading: outputHeading, Package: u.pkg.Name, Imports: map[string]string{}, Origin: o, scope: u.pkg.Types.Scope()}
 	for _, e := range entries {
 		if e.directive != exportDirective {
 			file.Wrappers = append(file.Wrappers, u.wrapper(file, e))
@@ -91,7 +92,7 @@ func (g *goFile) free(name string) string {
 }
 
 func (g *goFile) importAs(importPath, name string) string {
-	if g.Imports[importPath] == "" {
+	if g.Imports[importPath] == "" || g.Imports[importPath] == "_" {
 		g.Imports[importPath] = g.free(name)
 	}
 	return g.Imports[importPath]
@@ -105,13 +106,21 @@ func (g *goFile) ImportLines() []string {
 		if name != path.Base(importPath) {
 			line = name + " " + line
 		}
-		if importPath == "context" || importPath == "embed" {
+		if importPath == "context" || importPath == "embed" || importPath == "unsafe" {
 			standard = append(standard, line)
 		} else {
 			others = append(others, line)
 		}
 	}
 	return slices.Concat(standard, []string{""}, others) // formatting sorts each group
+}
+
+// Linked returns the directive that makes a variable stand for another package's, which needs package unsafe.
+func (g *goFile) Linked(variable, symbol string) string {
+	if g.Imports["unsafe"] == "" {
+		g.Imports["unsafe"] = "_"
+	}
+	return "//go:linkname " + variable + " " + symbol
 }
 
 func (g *goFile) nd() string { return g.importAs(modulePath+"/nd", "nd") }
@@ -168,6 +177,7 @@ func (u *unit) wrapper(g *goFile, e entry) goWrapper {
 		taken = append(taken, distinct(name, func(name string) bool { return slices.Contains(taken, name) || g.free(name) != name }))
 		return taken[len(taken)-1]
 	}
+	names := []string{"{nd}", nd, "{n}", g.free("n")}
 	for i, p := range first.params {
 		name, typeName, argument := claim(p.name), "", ""
 		_, isStruct := p.typ.Underlying().(*types.Struct)
@@ -189,7 +199,9 @@ func (u *unit) wrapper(g *goFile, e entry) goWrapper {
 			typeName, argument = nd+".Value", name
 		}
 		w.Params, w.Args = append(w.Params, name+" "+typeName), append(w.Args, argument)
+		names = append(names, fmt.Sprintf("{%d}", i), name)
 	}
+	w.Independent = condition(strings.NewReplacer(names...).Replace(string(e.independent)))
 	return w
 }
 

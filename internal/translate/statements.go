@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -83,6 +84,9 @@ func (f *function) returnStatement(s *ast.ReturnStmt) {
 	case 1:
 		f.emit("return %s;", results[0].text)
 	default:
+		for i := range results {
+			results[i].text = fmt.Sprintf(".r%d = %s", i, results[i].text)
+		}
 		f.emit("return (%s){%s};", f.tupleType(f.results, s.Pos()), joinValues(results))
 	}
 }

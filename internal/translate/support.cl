@@ -21,6 +21,34 @@ typedef struct { int raised, site; long a, b; } NAME;
 //@ panic panic_t
 static inline void NAME(go_panic_t* panic, int site, long a, long b) { *panic = (go_panic_t){1, site, a, b}; }
 
+//@ opaque
+// Intel's CPU compiler, 2026, takes the sign that it shifts down from -x for x > 0, which is
+// wrong for the lowest integer. It cannot tell that the number added here is zero.
+static inline TYPE NAME(TYPE x) {
+#ifdef cl_intel_vec_len_hint
+    return (TYPE)((WIDE)x + (WIDE)(get_global_offset(0) >> 63));
+#else
+    return x;
+#endif
+}
+
+//@ unsplit
+// NVIDIA's compiler, 580, can split a loop that ends on an unsigned comparison where its body compares
+// the counter as signed, and then takes a negative bound for a huge one. This hides the counter.
+static inline TYPE NAME(TYPE x) {
+#if defined(__NV_CL_C_VERSION) || defined(cl_nv_pragma_unroll)
+    WIDE hidden = x;
+#if BITS == 64
+    asm("mov.b64 %0, %0;" : "+l"(hidden));
+#else
+    asm("mov.b32 %0, %0;" : "+r"(hidden));
+#endif
+    return (TYPE)hidden;
+#else
+    return x;
+#endif
+}
+
 //@ shl
 static inline TYPE NAME(TYPE x, ulong count) { return count < BITS ? (TYPE)((WIDE)x << count) : 0; }
 
@@ -112,18 +140,53 @@ static inline TYPE NAME(TYPE x, TYPE y) { return x - y <= 0 ? 0 : x - y; }
 //@ math_Sincos
 static inline RESULT NAME(TYPE x) { return (RESULT){sin(x), cos(x)}; }
 
-//@ math_SincosPi
-static inline RESULT NAME(TYPE x) { return (RESULT){sinpi(x), cospi(x)}; }
+//@ sinpi
+// The argument is reduced here, exactly, because PoCL gives zeros the wrong signs and Oclgrind multiplies by pi first.
+static inline TYPE NAME(TYPE x) {
+    TYPE r = x - 2 * rint(x / 2);
+    if (fabs(r) > 0.5f) r = copysign((TYPE)1, r) - r;
+    return r == 0 ? copysign(r, x) : sinpi(r);
+}
+
+//@ sincospi sinpi
+static inline RESULT NAME(TYPE x) { return (RESULT){go_sinpi_TYPE(x), go_sinpi_TYPE(0.5f - fabs(x - 2 * rint(x / 2)))}; }
+
+//@ exp
+// PoCL 3.1 to 7.1 overflows just before a float64 must.
+static inline TYPE NAME(TYPE x) { return exp(x > 709 ? x - 1 : x) * (x > 709 ? M_E : 1); }
+
+//@ halfexp
+// Half of e to the power |x|, which is finite for longer than the power.
+static inline TYPE NAME(TYPE x) {
+    TYPE root = exp(fabs(x) / 2);
+    return root / 2 * root;
+}
+
+//@ sinh halfexp
+// PoCL 3.1 to 7.1 gives NaN for the largest float64 results, and so does its cosh.
+static inline TYPE NAME(TYPE x) { return fabs(x) > 709 ? copysign(go_halfexp_TYPE(x), x) : sinh(x); }
+
+//@ cosh halfexp
+static inline TYPE NAME(TYPE x) { return fabs(x) > 709 ? go_halfexp_TYPE(x) : cosh(x); }
+
+//@ gamma
+// PoCL underflows too early, so very negative arguments go by the recurrence.
+static inline TYPE NAME(TYPE x) {
+    if (x < -200) return x == floor(x) ? NAN : copysign((TYPE)0, 0.5f - (x / 2 - floor(x / 2)));
+    TYPE product = 1;
+    for (; x < (BITS == 32 ? -32 : -168); x += 1) product *= x;
+    return tgamma(x) / product;
+}
 
 //@ math_Modf
 static inline RESULT NAME(TYPE x) { return (RESULT){trunc(x), copysign(x - trunc(x), x)}; }
 
-//@ math_Frexp
+//@ frexp
 static inline RESULT NAME(TYPE x) {
-    if (x == 0 || !isfinite(x)) return (RESULT){x, 0};
+    if (x == 0 || !isfinite(x)) return (RESULT){.r0 = x, .r1 = 0};
     int exponent;
     TYPE fraction = frexp(x, &exponent);
-    return (RESULT){fraction, exponent};
+    return (RESULT){.r0 = fraction, .r1 = exponent};
 }
 
 //@ math_Ldexp

@@ -166,8 +166,8 @@ func (u *unit) structType(t types.Type, s *types.Struct, pos token.Pos) string {
 		u.unsupported(pos, noEmptyTypes)
 	}
 	var text strings.Builder
-	for i, name := range fieldNames(s) {
-		fmt.Fprintf(&text, "%s%s %s;\n", indent, u.valueType(s.Field(i).Type(), pos), name)
+	for _, member := range u.members(slices.Collect(s.Fields()), fieldNames(s), !u.padded, pos) {
+		text.WriteString(indent + member + "\n")
 	}
 	goName := "struct"
 	if named, ok := types.Unalias(t).(*types.Named); ok {
@@ -178,6 +178,29 @@ func (u *unit) structType(t types.Type, s *types.Struct, pos token.Pos) string {
 		}
 	}
 	return u.defineUnique(goName, "typedef struct {\n"+text.String()+"} "+self+";")
+}
+
+// members returns the declarations of a C struct's fields. If filled is set, further fields take
+// the place of padding, because NVIDIA's compiler, 580, can lose a constant that follows padding.
+func (u *unit) members(fields []*types.Var, names []string, filled bool, pos token.Pos) []string {
+	var cTypes, members []string
+	for _, field := range fields {
+		cTypes = append(cTypes, u.valueType(field.Type(), pos))
+	}
+	var end, align int64 = 0, 1
+	fillTo := func(multiple int64) {
+		if gap := -end & (multiple - 1); gap > 0 && filled {
+			members = append(members, fmt.Sprintf("uchar go_filler%d[%d];", end, gap))
+			end += gap
+		}
+	}
+	for i, field := range fields {
+		fillTo(sizes.Alignof(field.Type()))
+		members = append(members, cTypes[i]+" "+names[i]+";")
+		end, align = end+sizes.Sizeof(field.Type()), max(align, sizes.Alignof(field.Type()))
+	}
+	fillTo(align)
+	return members
 }
 
 func fieldNames(s *types.Struct) []string {
@@ -197,13 +220,17 @@ func (u *unit) tupleType(results *types.Tuple, pos token.Pos) string {
 	case 1:
 		return u.valueType(results.At(0).Type(), pos)
 	}
-	name, fields := fmt.Sprint("go_tuple", results.Len()), ""
+	name := fmt.Sprint("go_tuple", results.Len())
+	var names []string
 	for i := range results.Len() {
-		field := u.valueType(results.At(i).Type(), pos)
-		name += "_" + shortName(field)
-		fields += fmt.Sprintf("%s r%d; ", field, i)
+		name += "_" + shortName(u.valueType(results.At(i).Type(), pos))
+		names = append(names, fmt.Sprint("r", i))
 	}
-	return u.define(name, "typedef struct { "+fields+"} "+name+";")
+	members := u.members(slices.Collect(results.Variables()), names, true, pos)
+	if len(members) > len(names) {
+		name += "_filled"
+	}
+	return u.define(name, "typedef struct { "+strings.Join(members, " ")+" } "+name+";")
 }
 
 // A binding gives the type parameters of a generic function their types.

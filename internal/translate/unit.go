@@ -19,11 +19,20 @@ type unit struct {
 	pkg         *packages.Package
 	definitions map[string]*definition
 	instances   map[instanceKey]*instance
-	tables      map[*types.Var]string
+	tables      map[tableKey]string
+	notes       []string
 	structs     []*types.Named // those that have a C name
 	sites       []site
 	decls       []ast.Decl    // all that was read, in any package
 	calling     []*types.Func // the functions being translated, outermost first
+	// padded is set while a header is written. Users' kernels initialize its structs
+	// by position, so these have no fields but Go's.
+	padded bool
+}
+
+type tableKey struct {
+	v      *types.Var
+	padded bool
 }
 
 func newUnit(p *program, pkg *packages.Package) *unit {
@@ -31,7 +40,7 @@ func newUnit(p *program, pkg *packages.Package) *unit {
 		program: p, pkg: pkg,
 		definitions: map[string]*definition{},
 		instances:   map[instanceKey]*instance{},
-		tables:      map[*types.Var]string{},
+		tables:      map[tableKey]string{},
 	}
 }
 

@@ -24,6 +24,7 @@ var cloveFiles embed.FS
 
 var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"903d22287f8b43b2 func Escape",
+	"86b0141b36f971dd the import of github.com/clove/clove/kmath",
 	"8003b67ebe179628 func Accelerate",
 	"6104c18865e98d96 type Body",
 	"1e77f8440aa1051e type Vector",

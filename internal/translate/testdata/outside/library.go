@@ -47,7 +47,7 @@ func allOfKmath(x, y float32) [53]float32 {
 		kmath.Floor(x), kmath.Ceil(x), kmath.Trunc(x), kmath.Round(x), kmath.RoundToEven(x),
 		kmath.Rsqrt(x), kmath.Pow(x, y), kmath.Atan2(x, y), kmath.Hypot(x, y), kmath.Mod(x, y),
 		kmath.Copysign(x, y), min(x, y), max(x, y), sin, cos,
-		sinPi + 2, cosPi + 2, fraction, float32(exponent), kmath.Ldexp(x, -2),
+		sinPi, cosPi, fraction, float32(exponent), kmath.Ldexp(x, -2),
 		kmath.Inf[float32](1), kmath.NaN[float32](), float32(count(kmath.IsNaN(x))), float32(count(kmath.IsInf(x, 0))), float32(count(kmath.Signbit(x) && x == x)),
 		math.Float32frombits(math.Float32bits(x) &^ (1 << 31)), x / y, kmath.MulAdd(x, x, 1),
 	}
