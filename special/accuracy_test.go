@@ -141,6 +141,27 @@ func TestY0OfDenormalNumbers(t *testing.T) {
 	}
 }
 
+// J is mpmath's. H is the first term of Hankel's expansion at 400 digits, whose next is 10⁻³⁰⁸ of it.
+func TestTheLargestArgumentsKeepTheirPhase(t *testing.T) {
+	for _, c := range []struct {
+		order   float64
+		z, j, h complex128
+	}{
+		{2.5, complex(1e+308, 0.0), complex(-3.6175805969346883e-155, 0.0), complex(-3.6175805969346883e-155, -7.111616402860872e-155)},
+		{0, complex(1.7976931348623157e+308, 0.0), complex(-4.186986849585373e-155, 0.0), complex(-4.186986849585373e-155, 4.228745848829995e-155)},
+		{2.5, complex(1.5e+308, 1.0), complex(-7.65066270762356e-155, -4.966405148042538e-155), complex(-1.8239627003087479e-155, 1.5546600534228446e-155)},
+		{1, complex(-1.7e+308, 2.0), complex(2.2771685033001386e-154, 3.2687292744815605e-155), complex(-8.191526163883615e-156, 1.2197172001124034e-156)},
+		{1, complex(1.7e308, 1.7e308), cmplx.Inf(), 0},
+	} {
+		j, h := complexJ.evaluate(t, []float64{c.order}, []complex128{c.z})[0][0], hankels.evaluate(t, []float64{c.order}, []complex128{c.z})[0][0]
+		for _, pair := range [][2]complex128{{j, c.j}, {h, c.h}} {
+			if got, want := pair[0], pair[1]; !(cmplx.IsInf(want) && cmplx.IsInf(got) || !cmplx.IsInf(want) && cmplx.Abs(got-want) <= 1e-13*cmplx.Abs(want)) {
+				t.Errorf("order %v at %v: got %v, want %v", c.order, c.z, got, want)
+			}
+		}
+	}
+}
+
 func skipSimulator(t *testing.T) {
 	if ndtest.IsSimulator(ndtest.Device(t)) {
 		t.Skip("takes minutes on a simulator")

@@ -106,6 +106,7 @@ const cloveHeader = clove_go_float64 +
 	clove_airyExponent_813dc966 +
 	clove_modified_634382d9 +
 	clove_go_tuple2_modified_634382d9_modified_634382d9 +
+	clove_go_fmax_double +
 	clove_root_7be39bd4 +
 	clove_go_fmin_double +
 	clove_reciprocal_297e9cb8 +
@@ -115,13 +116,12 @@ const cloveHeader = clove_go_float64 +
 	clove_go_math_Sincos_double +
 	clove_unit_ea8b0175 +
 	clove_quarterTurns_3f55399f +
-	clove_debyeExponent_4bdffeaf +
-	clove_go_fmax_double +
+	clove_debyeExponent_21bbb148 +
 	clove_go_exp_double +
 	clove_go_math_Ldexp_double +
 	clove_ldexp_788aedf5 +
 	clove_halfTurns_bd65bf9a +
-	clove_debye_b6f32306 +
+	clove_debye_e8c53a76 +
 	clove_go_tuple2_double_long +
 	clove_go_frexp_double +
 	clove_go_min_long +
@@ -131,11 +131,11 @@ const cloveHeader = clove_go_float64 +
 	clove_seriesK_9476314d +
 	clove_millerK_91e5402b +
 	clove_recur_3bbc5a2d +
-	clove_modifiedBessel_3f8635cf +
+	clove_modifiedBessel_27263ab4 +
 	clove_modified_combine_5de21f3a +
 	clove_sideOf_ecb3b2c4 +
-	clove_airyComplex_1f818baa +
-	clove_airy_590a219b +
+	clove_airyComplex_332a6cc5 +
+	clove_airy_514ef472 +
 	clove_special_airy +
 	clove_special_airyComplex +
 	clove_go_array24_double +
@@ -166,22 +166,22 @@ const cloveHeader = clove_go_float64 +
 	clove_parity_cd198cf1 +
 	clove_finiteComplex_9ca7953d +
 	clove_rotate_7dabb57e +
-	clove_jvComplex_e4570acc +
-	clove_jv_f3dd3aba +
+	clove_jvComplex_b75fa5a2 +
+	clove_jv_b9ce9647 +
 	clove_special_jv +
 	clove_hankelOf_cb9af411 +
-	clove_hankel_8bbc75d8 +
-	clove_yWhole_914a4d7a +
+	clove_hankel_d181fe49 +
+	clove_yWhole_1da591c7 +
 	clove_special_yWhole +
 	clove_special_jvComplex +
-	clove_hankel1_0992ff05 +
+	clove_hankel1_5c8f61e7 +
 	clove_special_hankel1 +
-	clove_hankel2_3906bcd7 +
+	clove_hankel2_ae897c82 +
 	clove_special_hankel2 +
-	clove_hankelPair_d6c3dbdb +
-	clove_hankel1Pair_c0683695 +
+	clove_hankelPair_8d31efd9 +
+	clove_hankel1Pair_c0900d9a +
 	clove_special_hankel1Pair +
-	clove_hankel2Pair_27e66a10 +
+	clove_hankel2Pair_b43e4bc7 +
 	clove_special_hankel2Pair +
 	clove_special_modified
 
@@ -206,15 +206,15 @@ var cloveOrigin = nd.NewOrigin(cloveFiles,
 	"f3166b23ad3a5ee4 func exactDot",
 	"806c5dacacd5deec the import of math",
 	"d8e172a332d713e4 the import of math/cmplx",
-	"071ead58f3896051 func modifiedBessel",
+	"feb7a497fe192b53 func modifiedBessel",
 	"ba8400ea8c9ec435 type modified",
 	"a06c1cf7d18f9a8d const (debyeSpan ...)",
 	"f9eb81c317d54ced func root",
-	"644a72563b71b7cd func debye",
+	"04b7ba1261175871 func debye",
 	"a2cbeda5f7ca6857 const debyeTerms",
 	"24c7ea5f5deb1df1 var debyePolynomials",
 	"4e99a5108bf8ec09 func reciprocal",
-	"77d946fad71b5abc func debyeExponent",
+	"e6b4293fb4ef18ab func debyeExponent",
 	"1b6302c7e9967b6c func quarterTurns",
 	"c035f50d900c853d func unit",
 	"3f698d02c7798bd1 func halfTurns",
@@ -292,6 +292,7 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_airyExponent_813dc966 +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
 		clove_reciprocal_297e9cb8 +
@@ -301,13 +302,12 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -317,13 +317,13 @@ var clove_airyExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_modified_combine_5de21f3a +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_1f818baa +
-		clove_airy_590a219b +
-		clove_airy_entry_1f1d90d8,
-	Entry:  "airy_entry_1f1d90d8",
+		clove_airyComplex_332a6cc5 +
+		clove_airy_514ef472 +
+		clove_airy_entry_680432ed,
+	Entry:  "airy_entry_680432ed",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -367,6 +367,7 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_airyExponent_813dc966 +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
 		clove_reciprocal_297e9cb8 +
@@ -376,13 +377,12 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -392,12 +392,12 @@ var clove_airyComplexExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_modified_combine_5de21f3a +
 		clove_sideOf_ecb3b2c4 +
-		clove_airyComplex_1f818baa +
-		clove_airyComplex_entry_6e26c229,
-	Entry:  "airyComplex_entry_6e26c229",
+		clove_airyComplex_332a6cc5 +
+		clove_airyComplex_entry_346bdfa5,
+	Entry:  "airyComplex_entry_346bdfa5",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -691,23 +691,23 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_opaque_long +
@@ -717,13 +717,13 @@ var clove_jvExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
-		clove_jvComplex_e4570acc +
-		clove_jv_f3dd3aba +
-		clove_jv_entry_5ec2537d,
-	Entry:  "jv_entry_5ec2537d",
+		clove_jvComplex_b75fa5a2 +
+		clove_jv_b9ce9647 +
+		clove_jv_entry_ce1828a9,
+	Entry:  "jv_entry_ce1828a9",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -772,23 +772,23 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
 		clove_go_tuple3_double_cdouble_cdouble +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_opaque_long +
@@ -798,14 +798,14 @@ var clove_yWholeExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
 		clove_hankelOf_cb9af411 +
-		clove_hankel_8bbc75d8 +
-		clove_yWhole_914a4d7a +
-		clove_yWhole_entry_d19a380d,
-	Entry:  "yWhole_entry_d19a380d",
+		clove_hankel_d181fe49 +
+		clove_yWhole_1da591c7 +
+		clove_yWhole_entry_60ca167c,
+	Entry:  "yWhole_entry_60ca167c",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -835,11 +835,12 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
@@ -848,13 +849,12 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -865,12 +865,12 @@ var clove_jvComplexExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
-		clove_jvComplex_e4570acc +
-		clove_jvComplex_entry_b15fead2,
-	Entry:  "jvComplex_entry_b15fead2",
+		clove_jvComplex_b75fa5a2 +
+		clove_jvComplex_entry_256422df,
+	Entry:  "jvComplex_entry_256422df",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -900,11 +900,12 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
@@ -913,13 +914,12 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -930,14 +930,14 @@ var clove_hankel1Expr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
 		clove_hankelOf_cb9af411 +
-		clove_hankel_8bbc75d8 +
-		clove_hankel1_0992ff05 +
-		clove_hankel1_entry_bd55106d,
-	Entry:  "hankel1_entry_bd55106d",
+		clove_hankel_d181fe49 +
+		clove_hankel1_5c8f61e7 +
+		clove_hankel1_entry_f20c5781,
+	Entry:  "hankel1_entry_f20c5781",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -967,11 +967,12 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
@@ -980,13 +981,12 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -997,14 +997,14 @@ var clove_hankel2Expr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
 		clove_hankelOf_cb9af411 +
-		clove_hankel_8bbc75d8 +
-		clove_hankel2_3906bcd7 +
-		clove_hankel2_entry_5ad50b88,
-	Entry:  "hankel2_entry_5ad50b88",
+		clove_hankel_d181fe49 +
+		clove_hankel2_ae897c82 +
+		clove_hankel2_entry_c0af315e,
+	Entry:  "hankel2_entry_c0af315e",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1035,11 +1035,12 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
@@ -1048,13 +1049,12 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -1064,14 +1064,14 @@ var clove_hankel1PairExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
 		clove_hankelOf_cb9af411 +
-		clove_hankelPair_d6c3dbdb +
-		clove_hankel1Pair_c0683695 +
-		clove_hankel1Pair_entry_87d3d5b4,
-	Entry:  "hankel1Pair_entry_87d3d5b4",
+		clove_hankelPair_8d31efd9 +
+		clove_hankel1Pair_c0900d9a +
+		clove_hankel1Pair_entry_cf1f0994,
+	Entry:  "hankel1Pair_entry_cf1f0994",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1102,11 +1102,12 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_notANumber_01890e7a +
 		clove_modified_634382d9 +
 		clove_go_tuple2_modified_634382d9_modified_634382d9 +
+		clove_go_fmax_double +
+		clove_times_4e461705 +
 		clove_go_cmul_cdouble +
 		clove_squareRoot_1ec47f05 +
 		clove_root_7be39bd4 +
 		clove_go_fmin_double +
-		clove_times_4e461705 +
 		clove_reciprocal_297e9cb8 +
 		clove_go_array152_double +
 		clove_debyePolynomials_195d6188 +
@@ -1115,13 +1116,12 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_go_math_Sincos_double +
 		clove_unit_ea8b0175 +
 		clove_quarterTurns_3f55399f +
-		clove_debyeExponent_4bdffeaf +
-		clove_go_fmax_double +
+		clove_debyeExponent_21bbb148 +
 		clove_go_exp_double +
 		clove_go_math_Ldexp_double +
 		clove_ldexp_788aedf5 +
 		clove_halfTurns_bd65bf9a +
-		clove_debye_b6f32306 +
+		clove_debye_e8c53a76 +
 		clove_go_tuple2_double_long +
 		clove_go_frexp_double +
 		clove_go_min_long +
@@ -1131,14 +1131,14 @@ var clove_hankel2PairExpr = nd.Define(nd.FuncSpec{
 		clove_seriesK_9476314d +
 		clove_millerK_91e5402b +
 		clove_recur_3bbc5a2d +
-		clove_modifiedBessel_3f8635cf +
+		clove_modifiedBessel_27263ab4 +
 		clove_rotate_7dabb57e +
 		clove_modified_combine_5de21f3a +
 		clove_hankelOf_cb9af411 +
-		clove_hankelPair_d6c3dbdb +
-		clove_hankel2Pair_27e66a10 +
-		clove_hankel2Pair_entry_45ee1cfd,
-	Entry:  "hankel2Pair_entry_45ee1cfd",
+		clove_hankelPair_8d31efd9 +
+		clove_hankel2Pair_b43e4bc7 +
+		clove_hankel2Pair_entry_c51cdeda,
+	Entry:  "hankel2Pair_entry_c51cdeda",
 	Cost:   65536,
 	Origin: cloveOrigin,
 	Loop: func(batch nd.Batch) {
@@ -1360,6 +1360,14 @@ typedef struct { modified_634382d9 r0; modified_634382d9 r1; } go_tuple2_modifie
 #endif
 `
 
+const clove_go_fmax_double = `
+#if defined(cl_khr_fp64) && !defined(go_fmax_double_defined)
+#define go_fmax_double_defined
+// NaN wins, and +0 is greater than -0.
+static inline double go_fmax_double(double x, double y) { return x == y ? as_double(as_ulong(x) & as_ulong(y)) : x > y || isnan(x) ? x : y; }
+#endif
+`
+
 const clove_root_7be39bd4 = `
 #if defined(cl_khr_fp64) && !defined(root_7be39bd4_defined)
 #define root_7be39bd4_defined
@@ -1489,10 +1497,10 @@ static inline cdouble_t quarterTurns_3f55399f(double t) {
 #endif
 `
 
-const clove_debyeExponent_4bdffeaf = `
-#if defined(cl_khr_fp64) && !defined(debyeExponent_4bdffeaf_defined)
-#define debyeExponent_4bdffeaf_defined
-static inline go_tuple3_double_cdouble_cdouble debyeExponent_4bdffeaf(double nu, cdouble_t w, cdouble_t s, double size) {
+const clove_debyeExponent_21bbb148 = `
+#if defined(cl_khr_fp64) && !defined(debyeExponent_21bbb148_defined)
+#define debyeExponent_21bbb148_defined
+static inline go_tuple3_double_cdouble_cdouble debyeExponent_21bbb148(double nu, cdouble_t w, cdouble_t s, double size, double shrink) {
     #pragma OPENCL FP_CONTRACT OFF
     double large = 0.0;
     cdouble_t rest = cdouble_new(0.0, 0.0);
@@ -1507,18 +1515,11 @@ static inline go_tuple3_double_cdouble_cdouble debyeExponent_4bdffeaf(double nu,
         }
     }
     cdouble_t top = cdouble_add(cdouble_new(nu, 0.0), s);
-    cdouble_t turned = go_cmul_cdouble(top, cdouble_new(w.real / size, -w.imag / size));
+    cdouble_t shrunk = times_4e461705(shrink, w);
+    cdouble_t turned = go_cmul_cdouble(top, cdouble_new(shrunk.real / size, -shrunk.imag / size));
     cdouble_t logarithm = cdouble_new(log(cdouble_abs(top) / size), atan2(turned.imag, turned.real));
-    return (go_tuple3_double_cdouble_cdouble){.r0 = w.real, .r1 = times_4e461705(nu, cdouble_sub(times_4e461705(nu, reciprocal_297e9cb8(cdouble_add(s, w))), logarithm)), .r2 = unit_ea8b0175(w.imag)};
+    return (go_tuple3_double_cdouble_cdouble){.r0 = w.real, .r1 = times_4e461705(nu, cdouble_sub(times_4e461705(nu, reciprocal_297e9cb8(cdouble_add(s, shrunk))), logarithm)), .r2 = unit_ea8b0175(w.imag)};
 }
-#endif
-`
-
-const clove_go_fmax_double = `
-#if defined(cl_khr_fp64) && !defined(go_fmax_double_defined)
-#define go_fmax_double_defined
-// NaN wins, and +0 is greater than -0.
-static inline double go_fmax_double(double x, double y) { return x == y ? as_double(as_ulong(x) & as_ulong(y)) : x > y || isnan(x) ? x : y; }
 #endif
 `
 
@@ -1556,10 +1557,10 @@ static inline cdouble_t halfTurns_bd65bf9a(double t) {
 #endif
 `
 
-const clove_debye_b6f32306 = `
-#if defined(cl_khr_fp64) && !defined(debye_b6f32306_defined)
-#define debye_b6f32306_defined
-static inline modified_634382d9 debye_b6f32306(double nu, cdouble_t w, cdouble_t low, cdouble_t s, double size, double span) {
+const clove_debye_e8c53a76 = `
+#if defined(cl_khr_fp64) && !defined(debye_e8c53a76_defined)
+#define debye_e8c53a76_defined
+static inline modified_634382d9 debye_e8c53a76(double nu, cdouble_t w, cdouble_t low, cdouble_t s, double size, double span, double shrink) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar below = w.imag < 0.0;
     if (below) {
@@ -1591,7 +1592,7 @@ static inline modified_634382d9 debye_b6f32306(double nu, cdouble_t w, cdouble_t
         sumK = cdouble_add(sumK, times_4e461705(sign, go_cmul_cdouble(u, power)));
         bound *= (double)k * fall;
     }
-    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_4bdffeaf(nu, w, s, size);
+    go_tuple3_double_cdouble_cdouble t4 = debyeExponent_21bbb148(nu, w, s, size, shrink);
     double large = t4.r0;
     cdouble_t rest = t4.r1;
     cdouble_t phase = t4.r2;
@@ -1606,7 +1607,7 @@ static inline modified_634382d9 debye_b6f32306(double nu, cdouble_t w, cdouble_t
         magnitude = go_exp_double(large - twos * 0.6931471787393093 /* ln2High */ + rest.real - twos * 1.8206359985041462e-09);
     }
     phase = go_cmul_cdouble(phase, unit_ea8b0175(rest.imag));
-    cdouble_t front = squareRoot_1ec47f05(inverse);
+    cdouble_t front = times_4e461705(sqrt(shrink), squareRoot_1ec47f05(inverse));
     modified_634382d9 m = (modified_634382d9){.i = times_4e461705(magnitude / 2.5066282746310007, go_cmul_cdouble(go_cmul_cdouble(front, phase), sumI)), .k = times_4e461705(1.2533141373155003 / magnitude, go_cmul_cdouble(go_cmul_cdouble(front, cdouble_conj(phase)), sumK)), .scale = convert_long_sat(twos)};
     if (w.imag > nu && m.scale > -64L) {
         m.i = cdouble_add(m.i, ldexp_788aedf5(go_cmul_cdouble(go_cmul_cdouble(cdouble_new(0.0, 0.3183098861837907), halfTurns_bd65bf9a(nu)), m.k), (long)((ulong)-2L * (ulong)m.scale)));
@@ -1817,10 +1818,10 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 recur_3bbc5a2d(doubl
 #endif
 `
 
-const clove_modifiedBessel_3f8635cf = `
-#if defined(cl_khr_fp64) && !defined(modifiedBessel_3f8635cf_defined)
-#define modifiedBessel_3f8635cf_defined
-static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_3f8635cf(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
+const clove_modifiedBessel_27263ab4 = `
+#if defined(cl_khr_fp64) && !defined(modifiedBessel_27263ab4_defined)
+#define modifiedBessel_27263ab4_defined
+static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_27263ab4(double nu, cdouble_t w, cdouble_t low, uchar needI, uchar pair) {
     #pragma OPENCL FP_CONTRACT OFF
     double reach;
     double p;
@@ -1829,13 +1830,17 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_3f863
     double t4;
     modified_634382d9 at = (modified_634382d9){0};
     modified_634382d9 next = (modified_634382d9){0};
-    double size = cdouble_abs(w);
+    double shrink = 1.0;
+    if (go_fmax_double(w.real, fabs(w.imag)) > 1.0715086071862673e+301 && nu <= 1.0e+12 /* maxOrder */) {
+        shrink = 0.0625;
+    }
+    double size = cdouble_abs(times_4e461705(shrink, w));
     double order = nu;
     double steps = 0.0;
     modified_634382d9 first = (modified_634382d9){0};
     modified_634382d9 second = (modified_634382d9){0};
     for (long found = 0L; found < 2L && (nu >= 64.0 /* debyeOrder */ || size >= 30.0 /* debyeSpan */); ) {
-        cdouble_t s = root_7be39bd4(order, w);
+        cdouble_t s = root_7be39bd4(order, times_4e461705(shrink, w));
         reach = cdouble_abs(s);
         p = go_fmin_double(order, size) / reach;
         span = reach / (1.0 + 3.0 * p * p);
@@ -1848,7 +1853,7 @@ static inline go_tuple2_modified_634382d9_modified_634382d9 modifiedBessel_3f863
             continue;
         }
         modified_634382d9 t1 = second;
-        modified_634382d9 t2 = debye_b6f32306(order, w, low, s, size, span);
+        modified_634382d9 t2 = debye_e8c53a76(order, w, low, s, size, span, shrink);
         first = t1;
         second = t2;
         if (steps == 0.0 && !pair) {
@@ -1896,10 +1901,10 @@ static inline cdouble_t sideOf_ecb3b2c4(cdouble_t z, cdouble_t f) {
 #endif
 `
 
-const clove_airyComplex_1f818baa = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_1f818baa_defined)
-#define airyComplex_1f818baa_defined
-static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_1f818baa(cdouble_t z) {
+const clove_airyComplex_332a6cc5 = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_332a6cc5_defined)
+#define airyComplex_332a6cc5_defined
+static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_332a6cc5(cdouble_t z) {
     cdouble_t ai = cdouble_new(0.0, 0.0);
     cdouble_t aip = cdouble_new(0.0, 0.0);
     cdouble_t bi = cdouble_new(0.0, 0.0);
@@ -1927,7 +1932,7 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_1f818baa(cdo
     }
     cdouble_t f = times_4e461705(0.5773502691896257, r);
     for (double thirds = 1.0; thirds <= 2.0; thirds += 1.0) {
-        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_3f8635cf(thirds / 3.0, w, low, true, false);
+        go_tuple2_modified_634382d9_modified_634382d9 t5 = modifiedBessel_27263ab4(thirds / 3.0, w, low, true, false);
         modified_634382d9 m = t5.r0;
         cdouble_t iInI = f;
         cdouble_t iInK = cdouble_new(0.0, 0.0);
@@ -1956,15 +1961,15 @@ static inline go_tuple4_cdouble_cdouble_cdouble_cdouble airyComplex_1f818baa(cdo
 #endif
 `
 
-const clove_airy_590a219b = `
-#if defined(cl_khr_fp64) && !defined(airy_590a219b_defined)
-#define airy_590a219b_defined
-static inline go_tuple4_double_double_double_double airy_590a219b(double x) {
+const clove_airy_514ef472 = `
+#if defined(cl_khr_fp64) && !defined(airy_514ef472_defined)
+#define airy_514ef472_defined
+static inline go_tuple4_double_double_double_double airy_514ef472(double x) {
     double ai = 0.0;
     double aip = 0.0;
     double bi = 0.0;
     double bip = 0.0;
-    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_1f818baa(cdouble_new(x, 0.0));
+    go_tuple4_cdouble_cdouble_cdouble_cdouble t1 = airyComplex_332a6cc5(cdouble_new(x, 0.0));
     cdouble_t a = t1.r0;
     cdouble_t ap = t1.r1;
     cdouble_t b = t1.r2;
@@ -1974,11 +1979,11 @@ static inline go_tuple4_double_double_double_double airy_590a219b(double x) {
 #endif
 `
 
-const clove_airy_entry_1f1d90d8 = `
-#if defined(cl_khr_fp64) && !defined(airy_entry_1f1d90d8_defined)
-#define airy_entry_1f1d90d8_defined
-static inline void airy_entry_1f1d90d8(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_590a219b(x);
+const clove_airy_entry_680432ed = `
+#if defined(cl_khr_fp64) && !defined(airy_entry_680432ed_defined)
+#define airy_entry_680432ed_defined
+static inline void airy_entry_680432ed(double x, double* r0, double* r1, double* r2, double* r3) {
+    go_tuple4_double_double_double_double result = airy_514ef472(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -1987,11 +1992,11 @@ static inline void airy_entry_1f1d90d8(double x, double* r0, double* r1, double*
 #endif
 `
 
-const clove_airyComplex_entry_6e26c229 = `
-#if defined(cl_khr_fp64) && !defined(airyComplex_entry_6e26c229_defined)
-#define airyComplex_entry_6e26c229_defined
-static inline void airyComplex_entry_6e26c229(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_1f818baa(z);
+const clove_airyComplex_entry_346bdfa5 = `
+#if defined(cl_khr_fp64) && !defined(airyComplex_entry_346bdfa5_defined)
+#define airyComplex_entry_346bdfa5_defined
+static inline void airyComplex_entry_346bdfa5(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_332a6cc5(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2394,10 +2399,10 @@ static inline cdouble_t rotate_7dabb57e(cdouble_t z) {
 #endif
 `
 
-const clove_jvComplex_e4570acc = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_e4570acc_defined)
-#define jvComplex_e4570acc_defined
-static inline cdouble_t jvComplex_e4570acc(double v, cdouble_t z) {
+const clove_jvComplex_b75fa5a2 = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_b75fa5a2_defined)
+#define jvComplex_b75fa5a2_defined
+static inline cdouble_t jvComplex_b75fa5a2(double v, cdouble_t z) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v);
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || (cdouble_equal(z, cdouble_new(0.0, 0.0)) && v < 0.0 && !whole)) {
@@ -2407,7 +2412,7 @@ static inline cdouble_t jvComplex_e4570acc(double v, cdouble_t z) {
     } else if (cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return cdouble_new(0.0, 0.0);
     }
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_27263ab4(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), true, false);
     modified_634382d9 m = t1.r0;
     cdouble_t turn = quarterTurns_3f55399f(v);
     cdouble_t reflected = cdouble_new(0.0, 0.0);
@@ -2425,10 +2430,10 @@ static inline cdouble_t jvComplex_e4570acc(double v, cdouble_t z) {
 #endif
 `
 
-const clove_jv_f3dd3aba = `
-#if defined(cl_khr_fp64) && !defined(jv_f3dd3aba_defined)
-#define jv_f3dd3aba_defined
-static inline double jv_f3dd3aba(double v, double x) {
+const clove_jv_b9ce9647 = `
+#if defined(cl_khr_fp64) && !defined(jv_b9ce9647_defined)
+#define jv_b9ce9647_defined
+static inline double jv_b9ce9647(double v, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     uchar whole = v == trunc(v) && finite_a011a3c0(v);
     if (whole && fabs(v) <= 256.0 /* maxWholeOrder */) {
@@ -2440,16 +2445,16 @@ static inline double jv_f3dd3aba(double v, double x) {
     } else if (x == 0.0 && v < 0.0 && !whole) {
         return -parity_cd198cf1(floor(v)) * go_math_Inf_double(1L);
     }
-    return jvComplex_e4570acc(v, cdouble_new(x, 0.0)).real;
+    return jvComplex_b75fa5a2(v, cdouble_new(x, 0.0)).real;
 }
 #endif
 `
 
-const clove_jv_entry_5ec2537d = `
-#if defined(cl_khr_fp64) && !defined(jv_entry_5ec2537d_defined)
-#define jv_entry_5ec2537d_defined
-static inline void jv_entry_5ec2537d(double v, double x, double* r0) {
-    double result = jv_f3dd3aba(v, x);
+const clove_jv_entry_ce1828a9 = `
+#if defined(cl_khr_fp64) && !defined(jv_entry_ce1828a9_defined)
+#define jv_entry_ce1828a9_defined
+static inline void jv_entry_ce1828a9(double v, double x, double* r0) {
+    double result = jv_b9ce9647(v, x);
     *r0 = result;
 }
 #endif
@@ -2481,26 +2486,26 @@ static inline cdouble_t hankelOf_cb9af411(modified_634382d9 m, double v, uchar g
 #endif
 `
 
-const clove_hankel_8bbc75d8 = `
-#if defined(cl_khr_fp64) && !defined(hankel_8bbc75d8_defined)
-#define hankel_8bbc75d8_defined
-static inline cdouble_t hankel_8bbc75d8(double v, cdouble_t z, uchar second) {
+const clove_hankel_d181fe49 = `
+#if defined(cl_khr_fp64) && !defined(hankel_d181fe49_defined)
+#define hankel_d181fe49_defined
+static inline cdouble_t hankel_d181fe49(double v, cdouble_t z, uchar second) {
     if (!finite_a011a3c0(v) || !finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
         return notANumber_01890e7a();
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_27263ab4(fabs(v), rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, false);
     modified_634382d9 m = t1.r0;
     return hankelOf_cb9af411(m, v, grows, below);
 }
 #endif
 `
 
-const clove_yWhole_914a4d7a = `
-#if defined(cl_khr_fp64) && !defined(yWhole_914a4d7a_defined)
-#define yWhole_914a4d7a_defined
-static inline double yWhole_914a4d7a(double n, double x) {
+const clove_yWhole_1da591c7 = `
+#if defined(cl_khr_fp64) && !defined(yWhole_1da591c7_defined)
+#define yWhole_1da591c7_defined
+static inline double yWhole_1da591c7(double n, double x) {
     #pragma OPENCL FP_CONTRACT OFF
     n = trunc(n);
     if (fabs(n) <= 256.0 /* maxWholeOrder */) {
@@ -2510,73 +2515,73 @@ static inline double yWhole_914a4d7a(double n, double x) {
     } else if (x == 0.0) {
         return parity_cd198cf1(go_fmin_double(n, 0.0)) * go_math_Inf_double(-1L);
     }
-    return hankel_8bbc75d8(n, cdouble_new(x, 0.0), false).imag;
+    return hankel_d181fe49(n, cdouble_new(x, 0.0), false).imag;
 }
 #endif
 `
 
-const clove_yWhole_entry_d19a380d = `
-#if defined(cl_khr_fp64) && !defined(yWhole_entry_d19a380d_defined)
-#define yWhole_entry_d19a380d_defined
-static inline void yWhole_entry_d19a380d(double n, double x, double* r0) {
-    double result = yWhole_914a4d7a(n, x);
+const clove_yWhole_entry_60ca167c = `
+#if defined(cl_khr_fp64) && !defined(yWhole_entry_60ca167c_defined)
+#define yWhole_entry_60ca167c_defined
+static inline void yWhole_entry_60ca167c(double n, double x, double* r0) {
+    double result = yWhole_1da591c7(n, x);
     *r0 = result;
 }
 #endif
 `
 
-const clove_jvComplex_entry_b15fead2 = `
-#if defined(cl_khr_fp64) && !defined(jvComplex_entry_b15fead2_defined)
-#define jvComplex_entry_b15fead2_defined
-static inline void jvComplex_entry_b15fead2(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = jvComplex_e4570acc(v, z);
+const clove_jvComplex_entry_256422df = `
+#if defined(cl_khr_fp64) && !defined(jvComplex_entry_256422df_defined)
+#define jvComplex_entry_256422df_defined
+static inline void jvComplex_entry_256422df(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = jvComplex_b75fa5a2(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel1_0992ff05 = `
-#if defined(cl_khr_fp64) && !defined(hankel1_0992ff05_defined)
-#define hankel1_0992ff05_defined
-static inline cdouble_t hankel1_0992ff05(double v, cdouble_t z) {
-    return hankel_8bbc75d8(v, z, false);
+const clove_hankel1_5c8f61e7 = `
+#if defined(cl_khr_fp64) && !defined(hankel1_5c8f61e7_defined)
+#define hankel1_5c8f61e7_defined
+static inline cdouble_t hankel1_5c8f61e7(double v, cdouble_t z) {
+    return hankel_d181fe49(v, z, false);
 }
 #endif
 `
 
-const clove_hankel1_entry_bd55106d = `
-#if defined(cl_khr_fp64) && !defined(hankel1_entry_bd55106d_defined)
-#define hankel1_entry_bd55106d_defined
-static inline void hankel1_entry_bd55106d(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel1_0992ff05(v, z);
+const clove_hankel1_entry_f20c5781 = `
+#if defined(cl_khr_fp64) && !defined(hankel1_entry_f20c5781_defined)
+#define hankel1_entry_f20c5781_defined
+static inline void hankel1_entry_f20c5781(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel1_5c8f61e7(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankel2_3906bcd7 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_3906bcd7_defined)
-#define hankel2_3906bcd7_defined
-static inline cdouble_t hankel2_3906bcd7(double v, cdouble_t z) {
-    return hankel_8bbc75d8(v, z, true);
+const clove_hankel2_ae897c82 = `
+#if defined(cl_khr_fp64) && !defined(hankel2_ae897c82_defined)
+#define hankel2_ae897c82_defined
+static inline cdouble_t hankel2_ae897c82(double v, cdouble_t z) {
+    return hankel_d181fe49(v, z, true);
 }
 #endif
 `
 
-const clove_hankel2_entry_5ad50b88 = `
-#if defined(cl_khr_fp64) && !defined(hankel2_entry_5ad50b88_defined)
-#define hankel2_entry_5ad50b88_defined
-static inline void hankel2_entry_5ad50b88(double v, cdouble_t z, cdouble_t* r0) {
-    cdouble_t result = hankel2_3906bcd7(v, z);
+const clove_hankel2_entry_c0af315e = `
+#if defined(cl_khr_fp64) && !defined(hankel2_entry_c0af315e_defined)
+#define hankel2_entry_c0af315e_defined
+static inline void hankel2_entry_c0af315e(double v, cdouble_t z, cdouble_t* r0) {
+    cdouble_t result = hankel2_ae897c82(v, z);
     *r0 = result;
 }
 #endif
 `
 
-const clove_hankelPair_d6c3dbdb = `
-#if defined(cl_khr_fp64) && !defined(hankelPair_d6c3dbdb_defined)
-#define hankelPair_d6c3dbdb_defined
-static inline go_tuple2_cdouble_cdouble hankelPair_d6c3dbdb(cdouble_t z, uchar second) {
+const clove_hankelPair_8d31efd9 = `
+#if defined(cl_khr_fp64) && !defined(hankelPair_8d31efd9_defined)
+#define hankelPair_8d31efd9_defined
+static inline go_tuple2_cdouble_cdouble hankelPair_8d31efd9(cdouble_t z, uchar second) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
     if (!finiteComplex_9ca7953d(z) || cdouble_equal(z, cdouble_new(0.0, 0.0))) {
@@ -2584,7 +2589,7 @@ static inline go_tuple2_cdouble_cdouble hankelPair_d6c3dbdb(cdouble_t z, uchar s
     }
     uchar below = z.imag < 0.0;
     uchar grows = second != below;
-    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_3f8635cf(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
+    go_tuple2_modified_634382d9_modified_634382d9 t1 = modifiedBessel_27263ab4(0.0, rotate_7dabb57e(z), cdouble_new(0.0, 0.0), grows, true);
     modified_634382d9 m0 = t1.r0;
     modified_634382d9 m1 = t1.r1;
     return (go_tuple2_cdouble_cdouble){.r0 = hankelOf_cb9af411(m0, 0.0, grows, below), .r1 = hankelOf_cb9af411(m1, 1.0, grows, below)};
@@ -2592,46 +2597,46 @@ static inline go_tuple2_cdouble_cdouble hankelPair_d6c3dbdb(cdouble_t z, uchar s
 #endif
 `
 
-const clove_hankel1Pair_c0683695 = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_c0683695_defined)
-#define hankel1Pair_c0683695_defined
-static inline go_tuple2_cdouble_cdouble hankel1Pair_c0683695(cdouble_t z) {
+const clove_hankel1Pair_c0900d9a = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_c0900d9a_defined)
+#define hankel1Pair_c0900d9a_defined
+static inline go_tuple2_cdouble_cdouble hankel1Pair_c0900d9a(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_d6c3dbdb(z, false);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_8d31efd9(z, false);
     return (go_tuple2_cdouble_cdouble){.r0 = t1.r0, .r1 = t1.r1};
 }
 #endif
 `
 
-const clove_hankel1Pair_entry_87d3d5b4 = `
-#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_87d3d5b4_defined)
-#define hankel1Pair_entry_87d3d5b4_defined
-static inline void hankel1Pair_entry_87d3d5b4(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_c0683695(z);
+const clove_hankel1Pair_entry_cf1f0994 = `
+#if defined(cl_khr_fp64) && !defined(hankel1Pair_entry_cf1f0994_defined)
+#define hankel1Pair_entry_cf1f0994_defined
+static inline void hankel1Pair_entry_cf1f0994(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel1Pair_c0900d9a(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
 #endif
 `
 
-const clove_hankel2Pair_27e66a10 = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_27e66a10_defined)
-#define hankel2Pair_27e66a10_defined
-static inline go_tuple2_cdouble_cdouble hankel2Pair_27e66a10(cdouble_t z) {
+const clove_hankel2Pair_b43e4bc7 = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_b43e4bc7_defined)
+#define hankel2Pair_b43e4bc7_defined
+static inline go_tuple2_cdouble_cdouble hankel2Pair_b43e4bc7(cdouble_t z) {
     cdouble_t h0 = cdouble_new(0.0, 0.0);
     cdouble_t h1 = cdouble_new(0.0, 0.0);
-    go_tuple2_cdouble_cdouble t1 = hankelPair_d6c3dbdb(z, true);
+    go_tuple2_cdouble_cdouble t1 = hankelPair_8d31efd9(z, true);
     return (go_tuple2_cdouble_cdouble){.r0 = t1.r0, .r1 = t1.r1};
 }
 #endif
 `
 
-const clove_hankel2Pair_entry_45ee1cfd = `
-#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_45ee1cfd_defined)
-#define hankel2Pair_entry_45ee1cfd_defined
-static inline void hankel2Pair_entry_45ee1cfd(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_27e66a10(z);
+const clove_hankel2Pair_entry_c51cdeda = `
+#if defined(cl_khr_fp64) && !defined(hankel2Pair_entry_c51cdeda_defined)
+#define hankel2Pair_entry_c51cdeda_defined
+static inline void hankel2Pair_entry_c51cdeda(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
+    go_tuple2_cdouble_cdouble result = hankel2Pair_b43e4bc7(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2642,7 +2647,7 @@ const clove_special_airy = `
 #if defined(cl_khr_fp64) && !defined(special_airy_defined)
 #define special_airy_defined
 static inline void special_airy(double x, double* r0, double* r1, double* r2, double* r3) {
-    go_tuple4_double_double_double_double result = airy_590a219b(x);
+    go_tuple4_double_double_double_double result = airy_514ef472(x);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2655,7 +2660,7 @@ const clove_special_airyComplex = `
 #if defined(cl_khr_fp64) && !defined(special_airyComplex_defined)
 #define special_airyComplex_defined
 static inline void special_airyComplex(cdouble_t z, cdouble_t* r0, cdouble_t* r1, cdouble_t* r2, cdouble_t* r3) {
-    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_1f818baa(z);
+    go_tuple4_cdouble_cdouble_cdouble_cdouble result = airyComplex_332a6cc5(z);
     *r0 = result.r0;
     *r1 = result.r1;
     *r2 = result.r2;
@@ -2722,7 +2727,7 @@ const clove_special_jv = `
 #if defined(cl_khr_fp64) && !defined(special_jv_defined)
 #define special_jv_defined
 static inline double special_jv(double v, double x) {
-    return jv_f3dd3aba(v, x);
+    return jv_b9ce9647(v, x);
 }
 #endif
 `
@@ -2731,7 +2736,7 @@ const clove_special_yWhole = `
 #if defined(cl_khr_fp64) && !defined(special_yWhole_defined)
 #define special_yWhole_defined
 static inline double special_yWhole(double n, double x) {
-    return yWhole_914a4d7a(n, x);
+    return yWhole_1da591c7(n, x);
 }
 #endif
 `
@@ -2740,7 +2745,7 @@ const clove_special_jvComplex = `
 #if defined(cl_khr_fp64) && !defined(special_jvComplex_defined)
 #define special_jvComplex_defined
 static inline cdouble_t special_jvComplex(double v, cdouble_t z) {
-    return jvComplex_e4570acc(v, z);
+    return jvComplex_b75fa5a2(v, z);
 }
 #endif
 `
@@ -2749,7 +2754,7 @@ const clove_special_hankel1 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1_defined)
 #define special_hankel1_defined
 static inline cdouble_t special_hankel1(double v, cdouble_t z) {
-    return hankel1_0992ff05(v, z);
+    return hankel1_5c8f61e7(v, z);
 }
 #endif
 `
@@ -2758,7 +2763,7 @@ const clove_special_hankel2 = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2_defined)
 #define special_hankel2_defined
 static inline cdouble_t special_hankel2(double v, cdouble_t z) {
-    return hankel2_3906bcd7(v, z);
+    return hankel2_ae897c82(v, z);
 }
 #endif
 `
@@ -2767,7 +2772,7 @@ const clove_special_hankel1Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel1Pair_defined)
 #define special_hankel1Pair_defined
 static inline void special_hankel1Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel1Pair_c0683695(z);
+    go_tuple2_cdouble_cdouble result = hankel1Pair_c0900d9a(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }
@@ -2778,7 +2783,7 @@ const clove_special_hankel2Pair = `
 #if defined(cl_khr_fp64) && !defined(special_hankel2Pair_defined)
 #define special_hankel2Pair_defined
 static inline void special_hankel2Pair(cdouble_t z, cdouble_t* r0, cdouble_t* r1) {
-    go_tuple2_cdouble_cdouble result = hankel2Pair_27e66a10(z);
+    go_tuple2_cdouble_cdouble result = hankel2Pair_b43e4bc7(z);
     *r0 = result.r0;
     *r1 = result.r1;
 }

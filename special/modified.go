@@ -41,13 +41,19 @@ func (m modified) combine(a, b complex128) complex128 {
 //
 // With pair set, and nu = 0, it also returns them at the next order.
 func modifiedBessel(nu float64, w, low complex128, needI, pair bool) (at, next modified) {
-	size := cmplx.Abs(w)
+	// Near the end of float64's range, sums with w would overflow. Its modulus matters there only
+	// as a factor 1/√|w|, so all but the exponential is computed from a fraction of w.
+	shrink := 1.0
+	if max(real(w), math.Abs(imag(w))) > 0x1p1000 && nu <= maxOrder {
+		shrink = 1.0 / 16
+	}
+	size := cmplx.Abs(times(shrink, w))
 	// Debye's expansion has one call, since a GPU's compiler copies it into each.
 	// It gives the result, or else the two orders from which a recurrence starts.
 	order, steps := nu, 0.0
 	var first, second modified
 	for found := 0; found < 2 && (nu >= debyeOrder || size >= debyeSpan); {
-		s := root(order, w)
+		s := root(order, times(shrink, w))
 		reach := cmplx.Abs(s)
 		p := min(order, size) / reach
 		span := reach / (1 + 3*p*p)
@@ -59,7 +65,7 @@ func modifiedBessel(nu float64, w, low complex128, needI, pair bool) (at, next m
 			order -= steps
 			continue
 		}
-		first, second = second, debye(order, w, low, s, size, span)
+		first, second = second, debye(order, w, low, s, size, span, shrink)
 		if steps == 0 && !pair {
 			return second, second
 		}
@@ -82,8 +88,8 @@ func root(nu float64, w complex128) complex128 {
 
 // debye sums Debye's expansion, which for a large argument is Hankel's. It takes
 // s = [root], size = |w|, and the span, which measures the distance from w to the
-// turning points: term k is below (k-1)!/(2·span)^k.
-func debye(nu float64, w, low, s complex128, size, span float64) modified {
+// turning points: term k is below (k-1)!/(2·span)^k. Those three are of shrink·w.
+func debye(nu float64, w, low, s complex128, size, span, shrink float64) modified {
 	below := imag(w) < 0
 	if below {
 		w, low = cmplx.Conj(w), cmplx.Conj(low)
@@ -107,7 +113,7 @@ func debye(nu float64, w, low, s complex128, size, span float64) modified {
 		bound *= float64(k) * fall
 	}
 
-	large, rest, phase := debyeExponent(nu, w, s, size)
+	large, rest, phase := debyeExponent(nu, w, s, size, shrink)
 	rest += low
 	growth := large + real(rest)
 	if nu > maxOrder && math.Abs(growth) < maxGrowth+1e-13*nu || math.IsNaN(growth) {
@@ -119,7 +125,7 @@ func debye(nu float64, w, low, s complex128, size, span float64) modified {
 		magnitude = math.Exp(large - twos*ln2High + real(rest) - twos*(math.Ln2-ln2High))
 	}
 	phase *= unit(imag(rest))
-	front := squareRoot(inverse)
+	front := times(math.Sqrt(shrink), squareRoot(inverse))
 	m := modified{
 		i:     times(magnitude/(math.Sqrt2*math.SqrtPi), front*phase*sumI),
 		k:     times(math.SqrtPi/math.Sqrt2/magnitude, front*cmplx.Conj(phase)*sumK),
@@ -138,7 +144,7 @@ func debye(nu float64, w, low, s complex128, size, span float64) modified {
 
 // debyeExponent returns exp(s - nu·ln((nu+s)/w)), for w in the first quadrant, as
 // phase·exp(large + rest). To add up the parts would round away the phase.
-func debyeExponent(nu float64, w, s complex128, size float64) (large float64, rest, phase complex128) {
+func debyeExponent(nu float64, w, s complex128, size, shrink float64) (large float64, rest, phase complex128) {
 	if t := times(1/nu, s); real(t)*real(t)+imag(t)*imag(t) < 0.25 {
 		// Near the turning point the exponent is iπ·nu/2 + s - nu·atanh(s/nu).
 		for k := 55.0; k > 1; k -= 2 {
@@ -146,10 +152,10 @@ func debyeExponent(nu float64, w, s complex128, size float64) (large float64, re
 		}
 		return 0, -s * rest, quarterTurns(nu)
 	}
-	top := complex(nu, 0) + s
-	turned := top * complex(real(w)/size, -imag(w)/size)
+	top, shrunk := complex(nu, 0)+s, times(shrink, w)
+	turned := top * complex(real(shrunk)/size, -imag(shrunk)/size)
 	logarithm := complex(math.Log(cmplx.Abs(top)/size), math.Atan2(imag(turned), real(turned)))
-	return real(w), times(nu, times(nu, reciprocal(s+w))-logarithm), unit(imag(w))
+	return real(w), times(nu, times(nu, reciprocal(s+shrunk))-logarithm), unit(imag(w))
 }
 
 // recur returns the functions at orders nu and nu+1. It takes K up the orders
