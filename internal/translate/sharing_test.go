@@ -250,3 +250,23 @@ func TestNoProofThatCallsAreApartIsFalse(t *testing.T) {
 		t.Errorf("only %d runs were proved apart, which tests too little", proved)
 	}
 }
+
+func TestAnyCodeOfTheSubsetCanBeTraced(t *testing.T) {
+	var seeds []int
+	marked := "package main\n"
+	for seed := range 40 {
+		seeds = append(seeds, seed)
+		marked += fmt.Sprintf("//clove:index\nfunc f%d(i int, y []uint64) { y[i] += p%[1]d(y[i], uint64(i)) }\n", seed)
+	}
+	p, err := load(t.Context(), writeModule(t, map[string]string{"programs.go": randomPrograms(seeds, []uint64{0, 0}), "f.go": marked}), []string{"."})
+	check(t, err)
+	entries, refusals := newUnit(p, p.roots[0]).entries()
+	if len(refusals) > 0 {
+		t.Fatal(refusals[0])
+	}
+	for _, e := range entries {
+		if e.independent != always {
+			t.Errorf("the calls of %s run together if %s", e.fn.Name(), e.independent)
+		}
+	}
+}

@@ -35,3 +35,12 @@ func addAcross(i int, to, from []int32) {
 //clove:index
 //clove:disjoint
 func addPermuted(i int, order, y []int32) { y[order[i]] += int32(i) }
+
+// everything takes the search for shared elements through all of the subset.
+//
+//clove:index
+func everything(i int, y []int64, f []float64, z []complex128) {
+	y[i] += meanings(y[i], 1)[0] + int64(allOfBits(1, uint64(i))[0]) + int64(hashBlock([16]uint32{})[0])
+	f[i] += allOfMath(f[i], 1)[0]
+	z[i] += allOfCmplx(z[i], 1)[0]
+}
