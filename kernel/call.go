@@ -21,6 +21,10 @@ type call struct {
 	*program
 	span  Span
 	count int
+	// variant is the program that the arguments need. If mayFail, it reports a bad index in failure.
+	variant variant
+	mayFail bool
+	failure cl.Region
 	// arrays has the region of each of the user's pointers.
 	arrays []cl.Region
 	// borrowed is all that must be released, and owners the other queues that work on it.
@@ -60,14 +64,14 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 	if len(args) != len(c.params) {
 		return fmt.Errorf("got %d arguments for %d parameters (%s)", len(args), len(c.params), c.snippets[c.file("arguments")])
 	}
-	c.Client = make([]cl.RawArg, 3)
+	values, first := make([][]byte, len(args)), -1
 	for i, arg := range args {
 		value, err := c.signature.CheckArg(c.queue, i, arg)
 		if err != nil {
 			return err
 		}
 		if !c.params[i].pointer {
-			c.Client = append(c.Client, cl.RawArg{Bytes: value})
+			values[i] = value
 			continue
 		}
 		if m, ok := arg.(cl.Memory); ok {
@@ -80,7 +84,10 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 		} else if arg != nil {
 			return fmt.Errorf("%s needs a cl.Memory, not a %T", c.params[i].name, arg)
 		}
-		if c.Client = append(c.Client, pointerTo(c.arrays[i])...); !given {
+		if first < 0 {
+			first = i
+		}
+		if !given {
 			c.span, given = Length(c.arrays[i].Len), true
 		}
 	}
@@ -93,16 +100,49 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 	if c.count, err = c.span.count(); err != nil {
 		return err
 	}
-	c.Client[0], c.Client[1], c.Client[2] = long(c.span.start), long(c.span.step), long(c.count)
-	for range c.own {
-		c.Client = append(c.Client, pointerTo(cl.Region{})...)
+	if c.count == 0 && first >= 0 {
+		err = c.span.checkEnds(c.params[first].name, c.arrays[first].Len)
 	}
 	for i, covering := range c.covering {
 		if covering {
 			err = errors.Join(err, c.covers(i))
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.pass(values)
+}
+
+// pass chooses the variant, and lays out its arguments.
+func (c *call) pass(values [][]byte) (err error) {
+	var old []cl.Region
+	if c.count > 0 {
+		if old, err = c.separate(); err != nil {
+			return err
+		}
+	}
+	c.mayFail = !c.inRange() || c.mayShare()
+	c.variant = variant{long: c.count >= skeleton.ShortLimit, stepped: c.span.step != 1, checked: c.mayFail || old != nil}
+	c.Client = append(make([]cl.RawArg, 0, 3+2*(len(values)+c.own)), long(c.span.start), long(c.span.step), long(c.count))
+	for i, value := range values {
+		if c.params[i].pointer {
+			c.Client = append(c.Client, pointerTo(c.arrays[i])...)
+		} else {
+			c.Client = append(c.Client, cl.RawArg{Bytes: value})
+		}
+	}
+	if c.variant.checked {
+		bounds, err := c.boundsArgs(old)
+		if err != nil {
+			return err
+		}
+		c.Client = append(c.Client, bounds...)
+	}
+	for range c.own {
+		c.Client = append(c.Client, pointerTo(cl.Region{})...)
+	}
+	return nil
 }
 
 // covers checks that the array of a parameter has every index of the span.
@@ -247,7 +287,15 @@ func (c *call) newReport(longs int) (report, error) {
 	return report{c, r, longs}, r.Buffer.Fill(c.queue, 0, 8*longs, 0)
 }
 
+// read waits for the report, which means nothing after an index out of range.
 func (r report) read(ctx context.Context) ([]int, error) {
+	if err := r.verify(ctx); err != nil {
+		return nil, err
+	}
+	return r.numbers(ctx)
+}
+
+func (r report) numbers(ctx context.Context) ([]int, error) {
 	data, err := r.download(ctx, r.Buffer, 8*r.length)
 	if err != nil {
 		return nil, err

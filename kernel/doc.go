@@ -19,6 +19,17 @@
 // unless a [Span] follows the arguments. Every array that a snippet reads or writes as x[i]
 // must cover the span; write (x)[i] where a condition makes a shorter one safe.
 //
+// # Subscripts
+//
+// Every subscript of an argument is checked, in macros and the preamble's functions too. Before a run,
+// the host checks those that are arithmetic on i, such as x[2*i + 1]. If any is left, such as
+// x[at[i]], the device checks it and the run waits. One that is out of range touches no memory, and
+// the error names the array, the index and the length.
+//
+// An index does not see what others write: x[i] = x[i + 1] reads a copy from before the run, as does an
+// argument that overlaps another which is written. An update such as x[at[i]] += 1 is an error if two
+// indices make it to one element.
+//
 // # Errors, goroutines and memory
 //
 // A compiler's message names the snippet, as in axpy/operation:1:9, and shows its line. A kernel

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"context"
+
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/skeleton"
 )
@@ -8,7 +10,7 @@ import (
 // Elementwise runs statements once for each index, in no particular order.
 type Elementwise struct {
 	program *program
-	maps    *variants[*skeleton.Map] // special is a step other than 1
+	maps    *variants[*skeleton.Map]
 }
 
 // storeOnly starts the hooks of a map whose work is all in its store.
@@ -22,26 +24,29 @@ func NewElementwise(q *cl.Queue, spec Spec, operation string) (*Elementwise, err
 	p, err := newProgram(q, spec, layout{kind: "elementwise", snippets: map[string]string{"operation": operation}})
 	k := &Elementwise{program: p}
 	if err == nil {
-		k.maps, err = newVariants(func(v variant) (*skeleton.Map, error) {
-			code := storeOnly + "#define PYOPENCL_ELWISE_CONTINUE return\n" + p.function("void",
-				"clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_unused)", p.indexLocals("n", v.special), "operation")
-			return skeleton.NewMap(p.compiler, skeleton.MapSpec{Hooks: p.hooks(code, 1, v.long), OneRow: true})
+		p.study(storeOnly + "#define PYOPENCL_ELWISE_CONTINUE return\n" + p.function("void",
+			"clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_unused)", p.indexLocals("n"), "operation"))
+		k.maps, err = newVariants(p, func(v variant) (*skeleton.Map, error) {
+			return skeleton.NewMap(p.compiler, skeleton.MapSpec{Hooks: p.hooks(1, v), OneRow: true})
 		})
 	}
 	return finish(k, p, err)
 }
 
-// Run queues the kernel. A [Span] may follow the arguments.
+// Run queues the kernel, and waits only if the device must check a subscript. A [Span] may follow the arguments.
 func (k *Elementwise) Run(args ...any) error {
 	if k == nil {
 		return errNotMade
 	}
 	return k.program.run(args, true, func(c *call) error {
-		m, err := k.maps.get(c.count, c.span.step != 1)
+		m, err := k.maps.get(c.variant)
+		if err == nil {
+			err = m.Run(c, c.table())
+		}
 		if err != nil {
 			return err
 		}
-		return m.Run(c, c.table())
+		return c.verify(context.Background())
 	})
 }
 

@@ -99,11 +99,31 @@ func TestMacrosEndWithTheSnippets(t *testing.T) {
 	expect[int32](t, q, x, 1, 7, 2)
 }
 
-func TestLastItemIsNeverSilentlyMissing(t *testing.T) {
+func TestLastItemIsFoundInAMacro(t *testing.T) {
 	q := cltest.Queue(t)
 	spec := kernel.Spec{Args: "int *x", Options: []cl.BuildOption{cl.Define("TOTAL", "last_item")}}
-	ndtest.WantError(t, errorOf(kernel.NewScan[int32](q, spec, kernel.ScanSpec{Input: "1", Scan: "a + b", Neutral: "0", Output: "x[i] = TOTAL"})),
-		"scan/output:1:", "last_item")
+	k := cltest.Keep(kernel.NewScan[int32](q, spec, kernel.ScanSpec{Input: "1", Scan: "a + b", Neutral: "0", Output: "x[i] = TOTAL"}))(t)
+	x := upload(t, q, make([]int32, 3))
+	ndtest.Check(t, k.Run(x))
+	expect[int32](t, q, x, 3, 3, 3)
+}
+
+func TestNegativeEndsAreNeverTakenForAnEmptySlice(t *testing.T) {
+	q := cltest.Queue(t)
+	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int *x"}, "x[i] += 1"))(t)
+	x := upload(t, q, make([]int32, 4))
+	ndtest.WantError(t, k.Run(x, kernel.Range(0, -1, 1)), "0:-1:1 is empty", "kernel.Range(0, 3, 1)")
+	ndtest.WantError(t, k.Run(x, kernel.Range(-1, 0, -2)), "kernel.Range(3, 0, -2)")
+	ndtest.WantError(t, k.Run(x, kernel.Length(-2)), "kernel.Range(0, 2, 1)")
+	ndtest.WantError(t, k.Run(x, kernel.Range(-3, -1, 1)), "x has 4 elements")
+	expect[int32](t, q, x, 0, 0, 0, 0)
+	ndtest.Check(t, errors.Join(k.Run(x, kernel.Range(0, 3, 1)), k.Run(x, kernel.Range(3, -1, -1)), k.Run(x, kernel.Range(-1, -1, -1))))
+	expect[int32](t, q, x, 2, 2, 2, 1)
+	ndtest.Check(t, k.Run(upload(t, q, []int32{}), kernel.Range(0, -1, 1)))
+
+	sum := cltest.Keep(kernel.NewReduction[int32](q, kernel.Spec{Args: "int *x"}, kernel.ReductionSpec{Map: "x[i]", Reduce: "a + b", Neutral: "0"}))(t)
+	_, err := sum.Run(t.Context(), x, kernel.Range(1, -1, 1))
+	ndtest.WantError(t, err, "kernel.Range(1, 3, 1)")
 }
 
 func TestSortRefusesKeysThatItWouldMisplace(t *testing.T) {

@@ -110,14 +110,15 @@ func NewListBuilder[I Index](q *cl.Queue, spec Spec, generate string, lists ...L
 	}
 	index, _ := cType[I]("")
 	head := "typedef " + index + " index_type;\n"
-	k.passes, err = newVariants(func(v variant) (passes listPasses, err error) {
-		hooks := p.hooks(head+k.generateCode(), 1, v.long)
+	p.study(head + k.generateCode())
+	k.passes, err = newVariants(p, func(v variant) (passes listPasses, err error) {
+		hooks := p.hooks(1, v)
 		hooks.Heavy = true
 		if passes.generate, err = skeleton.NewMap(p.compiler, skeleton.MapSpec{Hooks: hooks, OneRow: true}); err != nil {
 			return passes, err
 		}
 		passes.starts, err = skeleton.NewScan(p.compiler, skeleton.ScanSpec{
-			Hooks: p.hooks(head+startsSource, 16, v.long), Output: skeleton.General, Exact: true, OneRow: true,
+			Hooks: p.hooksOf(p.head()+p.argumentMacros(v.checked)+head+startsSource, 16, v), Output: skeleton.General, Exact: true, OneRow: true,
 		})
 		return passes, err
 	})

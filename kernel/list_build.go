@@ -53,11 +53,11 @@ func (k *ListBuilder[I]) Run(ctx context.Context, objects int, args ...any) (Lis
 		}
 		omitted = append(omitted, string(name))
 	}
+	if k.program != nil && (objects < 0 || int(I(objects)) != objects) {
+		return nil, k.program.wrap(fmt.Errorf("%d objects cannot be numbered with %T", objects, I(0)))
+	}
 	lists := Lists[I]{}
 	err := k.program.run(append(slices.Clip(args), Length(objects)), false, func(c *call) error {
-		if objects < 0 || int(I(objects)) != objects {
-			return fmt.Errorf("%d objects cannot be numbered with %T", objects, I(0))
-		}
 		b := listBuild[I]{call: c, builder: k, lists: lists, wanted: slices.Repeat([]bool{true}, len(k.lists))}
 		for _, name := range omitted {
 			if k.find(name) < 0 {
@@ -97,7 +97,7 @@ func (b *listBuild[I]) run(ctx context.Context) (err error) {
 			_ = t.Close()
 		}
 	}()
-	if b.passes, err = b.builder.passes.get(b.count, false); err != nil {
+	if b.passes, err = b.builder.passes.get(b.variant); err != nil {
 		return err
 	}
 	counts := map[int]cl.Region{}

@@ -26,7 +26,7 @@ const (
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	comment    = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`)
-	token      = regexp.MustCompile(`\w+|\[\s*\]|\S`)
+	paramToken = regexp.MustCompile(`\w+|\[\s*\]|\S`)
 )
 
 // withoutComments blanks comments, and keeps every other byte in its place.
@@ -63,7 +63,7 @@ func parseParams(list string) ([]param, error) {
 
 func parseParam(declaration string) (p param, err error) {
 	var words []string
-	tokens := token.FindAllStringIndex(declaration, maxTokens+1)
+	tokens := paramToken.FindAllStringIndex(declaration, maxTokens+1)
 	for _, span := range tokens {
 		switch word := declaration[span[0]:span[1]]; {
 		case word == "const", word == "constant", word == "__constant":

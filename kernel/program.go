@@ -24,12 +24,26 @@ type program struct {
 	queue    *cl.Queue
 	params   []param
 	snippets snippets
-	// covering marks the arrays that a snippet indexes with i.
-	covering []bool
+	options  []cl.BuildOption
 	// own is the number of pointers, clove_own0, clove_own1, …, that follow the user's arguments.
 	own int
 	// types are the C types that Go types must match, which the code knows as clove_type0, ….
 	types []string
+
+	// code is the hooks, and the rest is what [program.study] finds in them.
+	code       string
+	usage      *usage
+	unreadable error
+	// For each parameter: its accesses, whether a snippet has it as x[i], whether any may write it, the
+	// element that an index writes if it also reads others, and its claims if indices may share an update.
+	accessesOf        [][]*access
+	covering, written []bool
+	neighbours        []*ownElement
+	claims            []*claims
+	optionMacros      []string
+	workarounds       string
+	// stages is true of a scan, which can read all its input before it writes.
+	stages bool
 
 	// signature is a kernel that does nothing, with the user's parameters and then a pointer to
 	// each of types. Package cl checks arguments against it.
@@ -66,16 +80,15 @@ func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
 	if p.params, err = parseParams(spec.Args); err != nil {
 		return p, err
 	}
-	p.covering = make([]bool, len(p.params))
+	p.covering, p.written = make([]bool, len(p.params)), make([]bool, len(p.params))
+	p.claims = make([]*claims, len(p.params))
+	p.accessesOf, p.neighbours = make([][]*access, len(p.params)), make([]*ownElement, len(p.params))
 	for _, name := range slices.Sorted(maps.Keys(l.snippets)) {
 		text := l.snippets[name]
 		if strings.TrimSpace(text) == "" {
 			return p, fmt.Errorf("the %s snippet is empty", name)
 		}
 		p.snippets[p.file(name)] = text
-		for i, param := range p.params {
-			p.covering[i] = p.covering[i] || param.pointer && mentions(text, param.name, `\s*\[\s*i\s*\]`)
-		}
 	}
 	p.snippets[p.file("arguments")], p.snippets[p.file("preamble")] = spec.Args, spec.Preamble
 	for i, t := range l.types {
@@ -87,7 +100,8 @@ func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
 		return p, err
 	}
 	target.GroupSize = min(target.GroupSize, cmp.Or(spec.MaxGroupSize, math.MaxInt))
-	p.compiler = skeleton.NewDriver(q.Context(), target, append([]cl.BuildOption{cl.Include(p.snippets)}, spec.Options...)...)
+	p.options = append([]cl.BuildOption{cl.Include(p.snippets)}, spec.Options...)
+	p.compiler = skeleton.NewDriver(q.Context(), target, p.options...)
 	p.pool = engine.NewPool(math.MaxInt64, math.MaxInt, func(bytes int) (engine.Memory, error) {
 		buffer, err := cl.NewBuffer[byte](q.Context(), bytes)
 		return scratchMemory{buffer}, err
@@ -194,79 +208,6 @@ func (p *program) checkElem(param int, elem reflect.Type) error {
 	return err
 }
 
-// hooks wraps code, which may use CLOVE_UNPACK to give the arguments their own names, for a skeleton.
-// The arguments have other names outside, where they could meet the skeleton's.
-func (p *program) hooks(code string, itemBytes int, long bool) skeleton.Hooks {
-	params := []string{"long clove_start", "long clove_step", "long clove_length"}
-	pointer := func(name string) { params = append(params, "global uchar* "+name, "ulong "+name+"_offset") }
-	var unpack string
-	for i, param := range p.params {
-		t, name := fmt.Sprint("clove_param", i), fmt.Sprint("clove_arg", i)
-		if param.pointer {
-			pointer(name)
-			name = fmt.Sprintf("(global %s*)(%s + %[2]s_offset)", t, name)
-		} else {
-			params = append(params, t+" "+name)
-		}
-		unpack += fmt.Sprintf(" %s = %s;", param.declaration(t), name)
-	}
-	for i := range p.own {
-		pointer(fmt.Sprint("clove_own", i))
-	}
-	names := make([]string, len(params))
-	for i, declaration := range params {
-		names[i] = declaration[strings.LastIndex(declaration, " ")+1:]
-	}
-	source := fmt.Sprintf("%s#define CLOVE_PARAMS %s\n#define CLOVE_ARGS %s\n#define CLOVE_UNPACK%s\n"+
-		"#define CLOVE_OWN(type, n) ((global type*)(clove_own##n + clove_own##n##_offset))\n"+
-		"#define CLOVE_PLACE clove_index clove_row, clove_index clove_column\n%s",
-		p.head(), strings.Join(params, ", "), strings.Join(names, ", "), unpack, code)
-	// The user's macros end here, or one called count would break the skeleton. What they hid comes
-	// back, since built-in functions are macros in some drivers.
-	var save, restore strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(p.snippets)) {
-		for _, match := range macroName.FindAllStringSubmatch(p.snippets[name], -1) {
-			fmt.Fprintf(&save, "#pragma push_macro(%q)\n", match[1])
-			fmt.Fprintf(&restore, "#undef %s\n#pragma pop_macro(%[1]q)\n", match[1])
-		}
-	}
-	return skeleton.Hooks{Source: save.String() + source + restore.String(), ItemBytes: itemBytes, Long: long}
-}
-
-// function returns a C function that ends with a snippet: an expression that it returns or, if the
-// result is void, statements. The locals hide arguments with the same names.
-func (p *program) function(result, signature, locals, snippet string) string {
-	if result == "void" {
-		// PyOpenCL's statements stand in a loop, so some end with continue.
-		return p.enclose(result, signature, locals+" do {", snippet, "; } while (0); }}")
-	}
-	// A value of the wrong type is blamed on where it starts.
-	return p.enclose(result, signature, locals+" return"+p.snippets.at(p.file(snippet), 0, "("), snippet, "); }}")
-}
-
-// enclose is function, with any code around the snippet. The closing ends two blocks.
-func (p *program) enclose(result, signature, opening, snippet, closing string) string {
-	return fmt.Sprintf("CLOVE_INLINE %s %s {\n    CLOVE_UNPACK\n    { %s%s", result, signature, opening,
-		p.snippets.include(p.file(snippet), closing))
-}
-
-// indexLocals declares i, and the number of indices under a name.
-func (p *program) indexLocals(length string, stepped bool) string {
-	locals := "const long i = clove_start + (long)clove_column;"
-	if stepped {
-		locals = "const long i = clove_start + (long)clove_column * clove_step;"
-	}
-	return locals + p.offer("long", length, "clove_length")
-}
-
-// offer declares a constant, unless an argument or a macro has its name.
-func (p *program) offer(typ, name, value string) string {
-	if slices.ContainsFunc(p.params, func(param param) bool { return param.name == name }) {
-		return ""
-	}
-	return fmt.Sprintf("\n#ifndef %s\n    const %s %[1]s = %[3]s;\n#endif\n", name, typ, value)
-}
-
 // close frees the kernels and the working memory, once queued work is done with them.
 func (p *program) close() error {
 	if p == nil || p.compiler == nil {
@@ -279,8 +220,9 @@ func (p *program) close() error {
 	return p.compiler.Close()
 }
 
-// variant selects one of the programs of a kernel. What special means depends on the kind.
-type variant struct{ long, special bool }
+// variant selects one of the programs of a kernel. A stepped one takes a step other than 1, a staged
+// scan reads all its input first, and a checked one has the code of bounds.cl.
+type variant struct{ long, stepped, staged, checked bool }
 
 // variants builds each when it is first needed.
 type variants[T any] struct {
@@ -289,14 +231,13 @@ type variants[T any] struct {
 }
 
 // newVariants builds the usual variant at once, so that mistakes in snippets show early.
-func newVariants[T any](build func(variant) (T, error)) (*variants[T], error) {
+func newVariants[T any](p *program, build func(variant) (T, error)) (*variants[T], error) {
 	v := &variants[T]{build: build, built: map[variant]T{}}
-	_, err := v.get(0, false)
-	return v, err
+	_, err := v.get(variant{})
+	return v, cmp.Or(err, p.unreadable)
 }
 
-func (v *variants[T]) get(count int, special bool) (result T, err error) {
-	key := variant{count >= skeleton.ShortLimit, special}
+func (v *variants[T]) get(key variant) (result T, err error) {
 	result, ok := v.built[key]
 	if !ok {
 		if result, err = v.build(key); err == nil {

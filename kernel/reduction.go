@@ -25,7 +25,7 @@ type ReductionSpec struct {
 // Reduction combines an item for each index into one T, in the same order every time.
 type Reduction[T any] struct {
 	program *program
-	reduces *variants[*skeleton.Reduce] // special is a step other than 1
+	reduces *variants[*skeleton.Reduce]
 }
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
@@ -51,18 +51,18 @@ func NewReduction[T any](q *cl.Queue, spec Spec, reduction ReductionSpec) (*Redu
 		err = checkType[T](p, 0)
 	}
 	if err == nil {
-		k.reduces, err = newVariants(func(v variant) (*skeleton.Reduce, error) {
-			code := p.foldCode("reduce", "") +
-				p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", p.indexLocals("n", v.special), "map") +
-				"CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total) { *CLOVE_OWN(clove_item, 0) = clove_total; }\n"
-			return skeleton.NewReduce(p.compiler, skeleton.ReduceSpec{Hooks: p.hooks(code, sizeOf[T](), v.long)})
+		p.study(p.foldCode("reduce", "") +
+			p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", p.indexLocals("n"), "map") +
+			"CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total) { *CLOVE_OWN(clove_item, 0) = clove_total; }\n")
+		k.reduces, err = newVariants(p, func(v variant) (*skeleton.Reduce, error) {
+			return skeleton.NewReduce(p.compiler, skeleton.ReduceSpec{Hooks: p.hooks(sizeOf[T](), v)})
 		})
 	}
 	return finish(k, p, err)
 }
 
 func (k *Reduction[T]) queue(c *call, out cl.Region) error {
-	r, err := k.reduces.get(c.count, c.span.step != 1)
+	r, err := k.reduces.get(c.variant)
 	if err != nil {
 		return err
 	}
@@ -80,6 +80,9 @@ func (k *Reduction[T]) Run(ctx context.Context, args ...any) (result T, err erro
 		if err == nil {
 			err = k.queue(c, out)
 		}
+		if err == nil {
+			err = c.verify(ctx)
+		}
 		if err != nil {
 			return err
 		}
@@ -90,7 +93,8 @@ func (k *Reduction[T]) Run(ctx context.Context, args ...any) (result T, err erro
 	return result, err
 }
 
-// RunInto queues the reduction, and leaves the result on the device, in the one element of out.
+// RunInto queues the reduction, and leaves the result on the device, in the one element of out. It
+// waits only if the device must check a subscript.
 func (k *Reduction[T]) RunInto(out cl.Memory, args ...any) error {
 	if k == nil {
 		return errNotMade
@@ -103,7 +107,21 @@ func (k *Reduction[T]) RunInto(out cl.Memory, args ...any) error {
 		if r.Len != 1 {
 			return errors.New("the output must be one element of " + c.types[0])
 		}
-		return k.queue(c, r)
+		if !c.mayFail {
+			return k.queue(c, r)
+		}
+		// The output keeps its value if a subscript is out of range.
+		result, err := c.working(sizeOf[T]())
+		if err == nil {
+			err = k.queue(c, result)
+		}
+		if err == nil {
+			err = c.verify(context.Background())
+		}
+		if err != nil {
+			return err
+		}
+		return r.Buffer.Copy(c.queue, r.Offset*sizeOf[T](), result.Buffer, 0, sizeOf[T]())
 	})
 }
 

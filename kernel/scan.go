@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 
 	"github.com/clove/clove/cl"
@@ -32,9 +33,7 @@ type ScanSpec struct {
 // before any output that could change them.
 type Scan[T any] struct {
 	program *program
-	scans   *variants[*skeleton.Scan] // special stages the input
-	// read and written list the arrays that the input may read and the output may write.
-	read, written []int
+	scans   *variants[*skeleton.Scan]
 }
 
 // NewScan builds a scan.
@@ -49,18 +48,6 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 	}
 	p, err := newProgram(q, spec, layout{kind: "scan", snippets: texts, types: []string{t}})
 	k := &Scan[T]{program: p}
-	// A macro of the preamble can stand for any name.
-	uses := func(text, name string) bool {
-		return mentions(text, name, "") || macroName.MatchString(spec.Preamble) && mentions(spec.Preamble, name, "")
-	}
-	for i, param := range p.params {
-		if param.pointer && uses(scan.Input+"\n"+scan.SegmentStart, param.name) {
-			k.read = append(k.read, i)
-		}
-		if param.pointer && !param.fixed && uses(scan.Output, param.name) {
-			k.written = append(k.written, i)
-		}
-	}
 	if err == nil {
 		err = checkType[T](p, 0)
 	}
@@ -72,46 +59,42 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 		Output: skeleton.General, Segmented: scan.SegmentStart != "", OneRow: true,
 		Exact: kind >= reflect.Bool && kind <= reflect.Uint64, Monotone: kind >= reflect.Float32 && kind <= reflect.Complex128,
 	}
-	// last_item costs a pass. A use that is hidden in a header must fail to compile, not read Neutral.
-	totals := "const clove_item item = clove_total, prev_item = clove_before;"
-	if uses(scan.Output, "last_item") {
-		shape.Output, totals = skeleton.GeneralWithLast, totals+" const clove_item last_item = clove_last;"
-	}
-	index := p.indexLocals("N", false)
+	const totals = "const clove_item item = clove_total, prev_item = clove_before;"
+	index := p.indexLocals("N")
 	code := p.foldCode("scan", " const bool across_seg_boundary = false;"+p.offer("long", "N", "clove_length")) +
 		p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", index, "input") +
 		p.function("void", "clove_output(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total, clove_item clove_before, clove_item clove_last)",
-			index+totals, "output")
+			index+totals+p.offer("clove_item", "last_item", "clove_last"), "output")
 	if shape.Segmented {
-		if uses(scan.SegmentStart, "a") {
-			index += p.offer("clove_item", "a", "clove_load(CLOVE_ARGS, clove_row, clove_column)")
-		}
+		index += p.offer("clove_item", "a", "clove_load(CLOVE_ARGS, clove_row, clove_column)")
 		code += p.function("bool", "clove_starts(CLOVE_PARAMS, CLOVE_PLACE)", index, "segment-start")
 	}
-	k.scans, err = newVariants(func(v variant) (*skeleton.Scan, error) {
-		shape.Hooks, shape.Staged = p.hooks(code, sizeOf[T](), v.long), v.special
+	p.stages = true
+	if p.study(code); p.usage.uses("clove_output", "last_item") {
+		shape.Output = skeleton.GeneralWithLast // which costs a pass
+	}
+	k.scans, err = newVariants(p, func(v variant) (*skeleton.Scan, error) {
+		shape.Hooks, shape.Staged = p.hooks(sizeOf[T](), v), v.staged
 		return skeleton.NewScan(p.compiler, shape)
 	})
 	return finish(k, p, err)
 }
 
-// Run queues the scan. A [Length] may follow the arguments.
+// Run queues the scan, and waits only if the device must check a subscript. A [Length] may follow the arguments.
 func (k *Scan[T]) Run(args ...any) error {
 	if k == nil {
 		return errNotMade
 	}
 	return k.program.run(args, false, func(c *call) error {
-		inPlace := false
-		for _, read := range k.read {
-			for _, written := range k.written {
-				inPlace = inPlace || c.arrays[read].Overlaps(c.arrays[written])
-			}
+		c.variant.staged = c.inPlace()
+		s, err := k.scans.get(c.variant)
+		if err == nil {
+			err = s.Run(c, c.table())
 		}
-		s, err := k.scans.get(c.count, inPlace)
 		if err != nil {
 			return err
 		}
-		return s.Run(c, c.table())
+		return c.verify(context.Background())
 	})
 }
 

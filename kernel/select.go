@@ -56,16 +56,17 @@ func newSelection(q *cl.Queue, spec Spec, kind, predicate, keeps string) (*Selec
 		return finish(k, p, err)
 	}
 	p.covering[k.source] = true
-	locals := p.indexLocals("N", false)
+	locals := p.indexLocals("N")
 	if kind == "unique" {
 		locals += "const clove_element a = CLOVE_SOURCE[i - 1], b = CLOVE_SOURCE[i];"
 	}
 	code := fmt.Sprintf("typedef clove_param%d clove_element;\n#define CLOVE_SOURCE %s\n#define CLOVE_KEEPS %s\n#define CLOVE_PARTITION %t\n",
 		k.source, array(k.source), keeps, kind == "partition") +
 		p.function("bool", "clove_test(CLOVE_PARAMS, clove_index clove_column)", locals, "predicate") + selectSource
-	k.scans, err = newVariants(func(v variant) (*skeleton.Scan, error) {
+	p.study(code)
+	k.scans, err = newVariants(p, func(v variant) (*skeleton.Scan, error) {
 		return skeleton.NewScan(p.compiler, skeleton.ScanSpec{
-			Hooks: p.hooks(code, 8, v.long), Output: skeleton.GeneralWithLast, Exact: true, OneRow: true,
+			Hooks: p.hooks(8, v), Output: skeleton.GeneralWithLast, Exact: true, OneRow: true,
 		})
 	})
 	return finish(k, p, err)
@@ -100,7 +101,7 @@ func (k *Selection) run(ctx context.Context, outputs []cl.Memory, args []any) (c
 			c.setOwn(1+i, r)
 			room[i] = r.Len
 		}
-		scan, err := k.scans.get(c.count, false)
+		scan, err := k.scans.get(c.variant)
 		if err == nil {
 			err = errors.Join(longs.Fill(c.queue, 1, 1, room[0]), longs.Fill(c.queue, 2, 1, room[1]), scan.Run(c, c.table()))
 		}

@@ -76,9 +76,3 @@ func (s snippets) unbalanced() error {
 	}
 	return nil
 }
-
-// mentions reports whether a text has a name, other than as a field or in a comment, followed by a
-// pattern.
-func mentions(text, name, following string) bool {
-	return regexp.MustCompile(`(^|[^\w.])` + name + `\b` + following).MatchString(withoutComments(text))
-}

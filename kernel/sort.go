@@ -58,14 +58,15 @@ func NewSort(q *cl.Queue, spec Spec, sort SortSpec) (*Sort, error) {
 		k.carried, p.covering[i] = append(k.carried, i), true
 		carry += fmt.Sprintf(" CLOVE_OWN(clove_param%d, %d)[clove_column] = %s[clove_from];", i, 1+n, array(i))
 	}
-	index := p.indexLocals("N", false)
+	index := p.indexLocals("N")
 	code := fmt.Sprintf("typedef %s clove_item;\n#define CLOVE_CARRY%s\n", keyType, carry) +
 		// Only an integer compiles with |, and only before its conversion does it have a sign.
 		p.enclose("ulong", "clove_key_at(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") | 0; }}") +
 		p.enclose("bool", "clove_not_positive(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") < 1; }}") +
 		sortSource
-	k.sorts, err = newVariants(func(v variant) (*skeleton.Sort, error) {
-		shape := skeleton.SortSpec{Hooks: p.hooks(code, keyBytes, v.long), KeyBits: k.bits, ValueBytes: 4}
+	p.study(code)
+	k.sorts, err = newVariants(p, func(v variant) (*skeleton.Sort, error) {
+		shape := skeleton.SortSpec{Hooks: p.hooks(keyBytes, v), KeyBits: k.bits, ValueBytes: 4}
 		if v.long {
 			shape.ValueBytes = 8
 		}
@@ -94,7 +95,7 @@ func (k *Sort) Run(ctx context.Context, outputs []cl.Memory, args ...any) error 
 			}
 			c.setOwn(1+n, r)
 		}
-		sort, err := k.sorts.get(c.count, false)
+		sort, err := k.sorts.get(c.variant)
 		if err != nil {
 			return err
 		}

@@ -33,6 +33,9 @@ func Length(n int) Span { return Span{0, n, 1} }
 
 // Range is the span of Python's range: from start by step, up or down to just before stop.
 // Only [Elementwise] and [Reduction] take one that is not a [Length].
+//
+// A negative end is that number, so Range(n-1, -1, -1) runs down to 0. It never counts from the end of
+// an array: a run refuses a span such as Range(0, -1, 1), which is empty where that slice is not.
 func Range(start, stop, step int) Span { return Span{start, stop, step} }
 
 // String writes the span as start:stop:step.
@@ -53,6 +56,25 @@ func (s Span) count() (int, error) {
 		return int(count), nil
 	}
 	return 0, fmt.Errorf("the range %v has more than 2^48 indices", s)
+}
+
+// checkEnds refuses an empty span that would have elements as Python's slice of an array.
+func (s Span) checkEnds(array string, length int) error {
+	place := func(end int) int {
+		if end < 0 {
+			end += length
+		}
+		if s.step < 0 {
+			return min(max(end, -1), length-1)
+		}
+		return min(max(end, 0), length)
+	}
+	slice := Span{place(s.start), place(s.stop), s.step}
+	if count, _ := slice.count(); count > 0 {
+		return fmt.Errorf("the range %v is empty, since a negative end does not count from the end of an array; for %s[%[1]v], write kernel.Range(%[3]d, %d, %d)",
+			s, array, slice.start, slice.stop, slice.step)
+	}
+	return nil
 }
 
 // cType is the given name of a C type, or else the name for a Go number.

@@ -19,6 +19,7 @@ CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_unused
     CLOVE_UNPACK
     clove_cursors clove_lists;
     CLOVE_EACH_LIST(CLOVE_BEGIN)
-    CLOVE_GENERATE(&clove_lists, (index_type)clove_column);
+    const long clove_object = clove_start + (long)clove_column;
+    CLOVE_GENERATE(&clove_lists, clove_object);
     CLOVE_EACH_LIST(CLOVE_END)
 }

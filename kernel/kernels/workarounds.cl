@@ -1,0 +1,106 @@
+// Built-in functions that some drivers get wrong. Each CLOVE_MEND_ macro defines name, in place of f, for
+// one type T of N lanes, whose scalar is S; workaround.go applies it to every type.
+
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
+#define CLOVE_OVERLOAD CLOVE_INLINE __attribute__((overloadable))
+
+#define CLOVE_LANES_OF(T, S, N, lanes, value) union { T whole; S lane[N]; } lanes = {value}
+#define CLOVE_EACH_LANE(T, S, N, value)                                         \
+    CLOVE_LANES_OF(T, S, N, clove_x, clove_a);                                  \
+    for (int clove_k = 0; clove_k < N; clove_k++) clove_x.lane[clove_k] = value; \
+    return clove_x.whole;
+
+// PoCL's vector forms go wrong in the small lanes when one lane reaches 2^23.
+#define CLOVE_MEND_CIRCULAR(name, f, T, S, N, INT)                                    \
+    CLOVE_OVERLOAD T name(T clove_a) {                                     \
+        if (N == 1 || all(fabs(clove_a) < (T)(0x1p23f))) return f(clove_a);     \
+        CLOVE_EACH_LANE(T, S, N, f(clove_x.lane[clove_k]))                      \
+    }
+
+#define CLOVE_SINCOS_IN(space, T, N)                                            \
+    CLOVE_OVERLOAD T clove_sincos(T clove_a, space T* clove_c) {                \
+        if (N == 1) return sincos(clove_a, clove_c);                            \
+        *clove_c = clove_cos(clove_a);                                          \
+        return clove_sin(clove_a);                                              \
+    }
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#define CLOVE_MEND_SINCOS(name, f, T, S, N, INT) CLOVE_SINCOS_IN(, T, N)
+#else
+#define CLOVE_MEND_SINCOS(name, f, T, S, N, INT) CLOVE_SINCOS_IN(__private, T, N) CLOVE_SINCOS_IN(__global, T, N) CLOVE_SINCOS_IN(__local, T, N)
+#endif
+
+// With AVX-512, PoCL 3.1 and 5 let one lane of doubles spoil the others, or never end.
+#define CLOVE_BINARY(name, f, T, S, N, U, R)                                          \
+    CLOVE_OVERLOAD T name(T clove_a, U clove_b) {                          \
+        if (N == 1 || sizeof(S) != 8) return f(clove_a, clove_b);               \
+        CLOVE_LANES_OF(U, R, N, clove_y, clove_b);                              \
+        CLOVE_EACH_LANE(T, S, N, f(clove_x.lane[clove_k], clove_y.lane[clove_k])) \
+    }
+#define CLOVE_MEND_BINARY(name, f, T, S, N, INT) CLOVE_BINARY(name, f, T, S, N, T, S)
+#define CLOVE_MEND_WITH_INT(name, f, T, S, N, INT) CLOVE_BINARY(name, f, T, S, N, INT, int)
+
+// PoCL, and NVIDIA 580 in tanpi, give zeros the wrong signs, and Oclgrind multiplies by pi first. So the
+// argument is reduced here, exactly.
+#define CLOVE_TURN(T, a) (a - (T)(2) * rint(a / (T)(2)))
+#define CLOVE_MEND_SINPI(name, f, T, S, N, INT)                                 \
+    CLOVE_OVERLOAD T name(T clove_a) {                                          \
+        T clove_r = CLOVE_TURN(T, clove_a);                                     \
+        clove_r = fabs(clove_r) > (T)(0.5f) ? copysign((T)(1), clove_r) - clove_r : clove_r; \
+        return clove_r == (T)(0) ? copysign(clove_r, clove_a) : f(clove_r);     \
+    }
+#define CLOVE_MEND_COSPI(name, f, T, S, N, INT)                                 \
+    CLOVE_OVERLOAD T name(T clove_a) {                                          \
+        const T clove_r = CLOVE_TURN(T, clove_a);                               \
+        return fabs(clove_r) == (T)(0.5f) ? (T)(0) : f(clove_r);                \
+    }
+#define CLOVE_MEND_TANPI(name, f, T, S, N, INT)                                 \
+    CLOVE_OVERLOAD T name(T clove_a) {                                          \
+        const T clove_r = CLOVE_TURN(T, clove_a);                               \
+        return clove_r == rint(clove_r) ? copysign((T)(0), clove_r == (T)(0) ? clove_a : -clove_a) : f(clove_r); \
+    }
+#define CLOVE_MEND_ODD(name, f, T, S, N, INT) \
+    CLOVE_OVERLOAD T name(T clove_a) { return copysign(f(clove_a), clove_a); }
+
+// PoCL's exp of a double overflows just before its result does.
+#define CLOVE_MEND_EXP(name, f, T, S, N, INT)                                         \
+    CLOVE_OVERLOAD T name(T clove_a) {                                     \
+        if (sizeof(S) != 8) return f(clove_a);                                  \
+        return f(clove_a > (T)(709) ? clove_a - (T)(1) : clove_a) * (clove_a > (T)(709) ? (T)((S)CLOVE_E) : (T)(1)); \
+    }
+
+// PoCL's tgamma underflows too early, so very negative arguments go by the recurrence.
+#define CLOVE_MEND_GAMMA(name, f, T, S, N, INT)                                       \
+    CLOVE_OVERLOAD T name(T clove_a) {                                     \
+        CLOVE_EACH_LANE(T, S, N, ({                                             \
+            S clove_v = clove_x.lane[clove_k], clove_product = 1;               \
+            const S clove_half = clove_v / 2 - floor(clove_v / 2);              \
+            const bool clove_far = clove_v < -200 && clove_v != floor(clove_v); \
+            for (; clove_v >= -200 && clove_v < (sizeof(S) == 8 ? -168 : -32); clove_v += 1) clove_product *= clove_v; \
+            clove_far ? copysign((S)0, (S)0.5f - clove_half) : f(clove_v) / clove_product; \
+        }))                                                                     \
+    }
+
+// Intel's CPU runtime, NVIDIA 580 and Oclgrind are wrong in mad_sat. This forms the whole sum in two words.
+#define CLOVE_MEND_MAD_SAT(name, f, T, S, N, UNSIGNED)                                \
+    CLOVE_OVERLOAD T name(T clove_a, T clove_b, T clove_c) {               \
+        if (sizeof(S) < 4) return f(clove_a, clove_b, clove_c);                 \
+        CLOVE_LANES_OF(T, S, N, clove_y, clove_b);                              \
+        CLOVE_LANES_OF(T, S, N, clove_z, clove_c);                              \
+        CLOVE_EACH_LANE(T, S, N, ({                                             \
+            const S clove_p = clove_x.lane[clove_k], clove_q = clove_y.lane[clove_k], clove_r = clove_z.lane[clove_k]; \
+            const bool clove_signed = (S)-1 < 0;                                \
+            const UNSIGNED clove_low = (UNSIGNED)clove_p * (UNSIGNED)clove_q + (UNSIGNED)clove_r; \
+            const S clove_high = mul_hi(clove_p, clove_q) + (S)(clove_low < (UNSIGNED)clove_r) - (S)(clove_r < 0); \
+            const UNSIGNED clove_most = (UNSIGNED)-1 >> clove_signed;           \
+            (S)(clove_high == -(S)((S)clove_low < 0) ? clove_low : clove_high < 0 ? ~clove_most : clove_most); \
+        }))                                                                     \
+    }
+
+#ifdef cl_khr_fp64
+#define CLOVE_E 2.718281828459045
+#else
+#define CLOVE_E 2.7182817f
+#endif
