@@ -11,7 +11,7 @@ import (
 // Indices run in no order, so none may see what another writes. Where one could, it reads a copy
 // from before the run.
 
-// ownElement is the one element of an array that each index writes.
+// ownElement is the one element of an array that each index writes, or -1 if it reads none that it has written.
 type ownElement struct {
 	*bound
 	bytes int
@@ -30,16 +30,11 @@ func (p *program) readsNeighbour(a *access, own *ownElement) bool {
 // findNeighbours finds the arrays that are written at one index and read at others, as in x[i] = x[i + 1].
 func (p *program) findNeighbours() error {
 	for n, accesses := range p.accessesOf {
-		first := slices.IndexFunc(accesses, func(a *access) bool { return a.write })
-		if first < 0 || accesses[first].limits == nil {
-			continue
+		own := &ownElement{bound: writtenElement(accesses)}
+		if own.bound == nil && p.readsFirst(accesses) {
+			own.bound = &bound{value: -1}
 		}
-		own := &ownElement{bound: accesses[first].limits}
-		if !strings.Contains(own.spell(), "clove_here") ||
-			slices.ContainsFunc(accesses, func(a *access) bool {
-				return a.write && (a.limits == nil || a.count != 1 || a.limits.spell() != own.spell())
-			}) ||
-			!slices.ContainsFunc(accesses, func(a *access) bool { return p.readsNeighbour(a, own) }) {
+		if own.bound == nil || !slices.ContainsFunc(accesses, func(a *access) bool { return p.readsNeighbour(a, own) }) {
 			continue
 		}
 		var err error
@@ -51,6 +46,45 @@ func (p *program) findNeighbours() error {
 		}
 	}
 	return nil
+}
+
+// writtenElement returns the function of i that is the index of all writes, or nil.
+func writtenElement(accesses []*access) (element *bound) {
+	for _, a := range accesses {
+		if !a.write {
+			continue
+		}
+		if a.limits == nil || a.count != 1 || !strings.Contains(a.limits.spell(), "clove_here") || element != nil && a.limits.spell() != element.spell() {
+			return nil
+		}
+		element = a.limits
+	}
+	return element
+}
+
+// readsFirst reports whether one snippet makes all its reads of an array before its first write, as
+// in x[at[i]] = x[i], and may reach beyond a row of its own.
+func (p *program) readsFirst(accesses []*access) bool {
+	u := p.usage
+	accesses = slices.DeleteFunc(slices.Clone(accesses), p.isStaged)
+	first := slices.IndexFunc(accesses, writes)
+	if first < 0 || !accesses[first].in.isHook(u.code) ||
+		!slices.ContainsFunc(accesses, func(a *access) bool { return !u.startsRow(a.index, 0) && !u.startsRow(a.pointer, 0) }) {
+		return false
+	}
+	f, written := accesses[first].in, accesses[first].pointer.from
+	for i := f.body.from; i < f.body.to; i++ {
+		end := 0
+		if i < written && oneOf(u.at(i), "for", "while", "do") {
+			end = u.statementEnd(i)
+		}
+		if u.at(i) == "goto" || end > written && u.text(extent{end - 5, end}) != "while ( 0 ) ;" {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(accesses, func(a *access) bool {
+		return a.in != f || !a.write && a.pointer.from >= max(accesses[first].end, written)
+	})
 }
 
 // part returns the least part of an array that has all that some of its accesses reach.

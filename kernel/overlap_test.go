@@ -52,7 +52,10 @@ func TestElementwiseReadsNeighboursAsTheyWere(t *testing.T) {
 	const n = 1500
 	q := cltest.Queue(t)
 	for operation, want := range map[string]func(i int) int{
-		"x[i] = PREV":                                 func(i int) int { return max(i-1, 0) },
+		"x[i] = PREV":                     func(i int) int { return max(i-1, 0) },
+		"x[i + 1 < n ? i + 1 : 0] = x[i]": func(i int) int { return (i + n - 1) % n },
+		"if (i < n / 2) { int t = x[i], u = x[n - 1 - i]; x[i] = u; x[n - 1 - i] = t; }": func(i int) int { return n - 1 - i },
+		"for (int j = 0; j < 2; j++) x[i + 0 * j] = x[i] + 1":                            func(i int) int { return i + 2 },
 		"x[n - 1 - i] = x[i]":                         func(i int) int { return n - 1 - i },
 		"x[i] *= 2; x[i] += x[i / 2 * 2]":             func(i int) int { return 2*i + 2*i*(1-i%2) + (i-1)*(i%2) },
 		"if (i % 2) { x[i] += x[i - 1]; x[i] *= 2; }": func(i int) int { return i + (3*i-2)*(i%2) },

@@ -113,6 +113,9 @@ func (r rewriter) check(number int, a *access) {
 		r.wrap(a.index, "0, ({ const long clove_vector = (", ");")
 		r.instead[a.index.to] = ""
 		r.wrap(a.pointer, opening, fmt.Sprintf("), clamp(clove_vector, -(1L << 58), 1L << 58) * %d); })", a.stride))
+	case a.reversed:
+		r.instead[a.index.from-1], r.instead[a.index.to] = ") + (", ")), 0)"
+		r.wrap(a.whole, "(*"+opening+"(", ")")
 	default:
 		r.instead[a.index.from-1], r.instead[a.index.to] = "), (", "))"
 		r.wrap(a.whole, "(*"+opening, ")")

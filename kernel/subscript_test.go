@@ -41,6 +41,7 @@ func TestEveryFormOfAccessIsChecked(t *testing.T) {
 		"y[i] = ((global const cell *)x + k)->value",
 		"y[i] = (k > 99 ? y : x)[k]",
 		"y[i] = x<:k:>",
+		"y[i] = k[x]",
 		"y[i] = AT(x, k)",
 		"y[i] = DEFINED",
 		"y[i] = FLAG",

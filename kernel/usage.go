@@ -16,6 +16,12 @@ type access struct {
 	// The access takes count elements from index*stride.
 	stride, count int
 	read, write   bool
+	// decays says that it gives an array in a struct, through which anything may be done.
+	decays bool
+	// end is the place where the assignment or other expression that it starts is complete.
+	end int
+	// reversed is the subscript k[x].
+	reversed bool
 	// An update is not atomic, and is to a member of the element unless that is empty.
 	update bool
 	member string
@@ -58,9 +64,8 @@ type usage struct {
 	followed map[int]bool
 	// givenTo has the built-in function that takes the address which starts at a place.
 	givenTo map[int]string
-	// updating is the latest update, whose new value ends at updateEnd.
-	updating  *access
-	updateEnd int
+	// updating is the latest update.
+	updating *access
 }
 
 var (
@@ -227,7 +232,7 @@ func (u *usage) note(f *function, whole, pointer, index extent) {
 		e = u.member(extent{whole.from, whole.to + 2})
 	}
 	a.write = u.isAssigned(e) && (!u.isPrefix(e.from-1, "*") || oneOf(u.at(e.to), "++", "--")) || u.decays(e)
-	a.read = u.at(e.to) != "="
+	a.read, a.decays, a.end = u.at(e.to) != "=", u.decays(e), u.until(e.to, ",", ";")
 	addressed := u.isPrefix(e.from-1, "&")
 	if addressed && u.followed[e.from-1] {
 		a.write, a.exchanges, addressed = true, isExchange(u.givenTo[e.from-1]), false
@@ -235,8 +240,8 @@ func (u *usage) note(f *function, whole, pointer, index extent) {
 	if a.write && u.isUpdate(a, e) {
 		a.member = strings.NewReplacer(")", "", " ", "", "->", ".").Replace(u.text(extent{whole.to, e.to}))
 		a.update = !strings.Contains(a.member, "[")
-		u.updating, u.updateEnd = a, u.until(e.to, ",", ";")
-	} else if target := u.updating; whole.from < u.updateEnd && u.text(whole) == u.text(target.whole) {
+		u.updating = a
+	} else if target := u.updating; target != nil && whole.from < target.end && u.text(whole) == u.text(target.whole) {
 		a.update, a.member = target.update, target.member // the old value in x[k] = x[k] + 1
 	}
 	if addressed {
@@ -246,6 +251,11 @@ func (u *usage) note(f *function, whole, pointer, index extent) {
 		a.read, a.write = false, false // it counts only if it is x[i]
 	} else {
 		a.roots = u.rootsOf(pointer)
+	}
+	if !addressed && index.to > index.from && len(a.roots) == 0 {
+		if e := u.bare(index); u.isPointer(e.from) && (e.to == e.from+1 || u.at(e.from+1) == "+") {
+			a.roots, a.reversed = u.rootsOf(index), true
+		}
 	}
 	u.accesses = append(u.accesses, a)
 }
@@ -266,6 +276,9 @@ func (u *usage) resolve(a *access) bool {
 		return a.in.inSnippet && (a.read || a.write) && !flexible && !u.isOwn(a.pointer)
 	}
 	a.arrays, a.foreign = u.arraysOf(a.roots)
+	if a.decays && !slices.ContainsFunc(a.arrays, func(n int) bool { return !u.params[n].fixed }) {
+		a.write = false
+	}
 	if n := u.startOf(a.pointer, 0); n >= 0 {
 		a.arrays, a.limits = []int{n}, index
 		own := func(e extent, name string) bool {

@@ -56,10 +56,13 @@ func TestFunctionsOfDoublesAtTheirEdges(t *testing.T) {
 	if !q.Device().Traits().Float64 {
 		t.Skip("the device has no float64")
 	}
-	// The values of exp and tgamma are mpmath's.
+	// The values of the first two calls are mpmath's.
 	apply(t, q, kernel.Spec{Args: "double *x"}, "x[0] = exp(x[0]); vstore2(exp(vload2(0, x + 1)), 0, x + 1); x[3] = exp(x[3]); x[4] = tgamma(x[4])",
 		[]float64{709.7827128933, 709.782712893384, 1, 709.79, -170.5}, 4e-15,
 		1.7976931347112408e308, 1.7976931348622732e308, math.E, math.Inf(1), -3.3127395215386074e-308)
+	apply(t, q, kernel.Spec{Args: "double *x"}, "x[0] = sinh(x[0]); x[1] = cosh(x[1]); x[2] = tgamma(x[2]); x[3] = lgamma(x[3])",
+		[]float64{-710.4758600739, 710.4758600739, 171.624, 2.558e305}, 4e-15,
+		-1.797693134783286e308, 1.797693134783286e308, 1.7942117599248104e308, 1.7962984030516992e308)
 
 	x := []float64{0, 5e-324, math.Inf(1), 2, 3, 0.5, 10, 7}
 	var want []float64

@@ -64,14 +64,23 @@
 #define CLOVE_MEND_ODD(name, f, T, S, N, INT) \
     CLOVE_OVERLOAD T name(T clove_a) { return copysign(f(clove_a), clove_a); }
 
-// PoCL's exp of a double overflows just before its result does.
-#define CLOVE_MEND_EXP(name, f, T, S, N, INT)                                         \
-    CLOVE_OVERLOAD T name(T clove_a) {                                     \
+// PoCL's results overflow a little too early. So the largest arguments are made smaller, exactly, and
+// the result larger.
+#define CLOVE_SHRUNK(name, f, T, S, large)                                      \
+    CLOVE_OVERLOAD T name(T clove_a) {                                          \
         if (sizeof(S) != 8) return f(clove_a);                                  \
-        return f(clove_a > (T)(709) ? clove_a - (T)(1) : clove_a) * (clove_a > (T)(709) ? (T)((S)CLOVE_E) : (T)(1)); \
+        return f(large ? clove_a - sign(clove_a) : clove_a) * (large ? (T)((S)CLOVE_E) : (T)(1)); \
+    }
+#define CLOVE_MEND_EXP(name, f, T, S, N, INT) CLOVE_SHRUNK(name, f, T, S, clove_a > (T)(709))
+#define CLOVE_MEND_HYPERBOLIC(name, f, T, S, N, INT) CLOVE_SHRUNK(name, f, T, S, fabs(clove_a) > (T)(709))
+
+#define CLOVE_MEND_LGAMMA(name, f, T, S, N, INT)                                \
+    CLOVE_OVERLOAD T name(T clove_a) {                                          \
+        const T clove_huge = (T)(0x1p100f), clove_r = f(clove_a > clove_huge ? clove_a / (T)(2) : clove_a); \
+        return clove_a > clove_huge ? (T)(2) * clove_r + clove_a * log((T)(2)) : clove_r; \
     }
 
-// PoCL's tgamma underflows too early, so very negative arguments go by the recurrence.
+// PoCL's tgamma underflows and overflows too early, so the arguments at both ends go by the recurrence.
 #define CLOVE_MEND_GAMMA(name, f, T, S, N, INT)                                       \
     CLOVE_OVERLOAD T name(T clove_a) {                                     \
         CLOVE_EACH_LANE(T, S, N, ({                                             \
@@ -79,7 +88,9 @@
             const S clove_half = clove_v / 2 - floor(clove_v / 2);              \
             const bool clove_far = clove_v < -200 && clove_v != floor(clove_v); \
             for (; clove_v >= -200 && clove_v < (sizeof(S) == 8 ? -168 : -32); clove_v += 1) clove_product *= clove_v; \
-            clove_far ? copysign((S)0, (S)0.5f - clove_half) : f(clove_v) / clove_product; \
+            const bool clove_large = clove_v > 171;                             \
+            clove_v -= clove_large;                                             \
+            clove_far ? copysign((S)0, (S)0.5f - clove_half) : f(clove_v) * (clove_large ? clove_v : 1) / clove_product; \
         }))                                                                     \
     }
 
