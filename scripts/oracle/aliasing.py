@@ -65,7 +65,8 @@ WRITES = """
 
 # A function whose layout a formula does not follow, and then one that copies only some layouts.
 LAYOUT = re.compile(
-    r"(\[1, 0\]|\[0, 1\]|> 2|@|round|clip|roll|sort|sum|stack|concat|tile|pad|repeat|diff|argwhere|nan_to|imag|mesh|outer)"
+    r"(\[1, 0\]|\[0, 1\]|> 2|@|round|clip|roll|sort|sum|stack|concat"
+    r"|tile|pad|repeat|diff|argwhere|nan_to|imag|mesh|outer)"
     r".*(ravel|reshape|ascontiguous)"
 )
 

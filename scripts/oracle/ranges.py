@@ -13,23 +13,27 @@ FLOATS = ["float16", "float32", "float64"]
 
 EXACT = """
 histogram(array([.7, .9], dtype=float32), 2, (float64(.5), float64(.9)))
-histogram(array([.7, .9], dtype=float32), 2, (.5, .9))   histogram([.1, .3, .7], 3, (float32(.1), float32(.7)))
+histogram(array([.7, .9], dtype=float32), 2, (.5, .9))
+histogram([.1, .3, .7], 3, (float32(.1), float32(.7)))
 histogram((arange(11) / 10).astype(float32), 10)   histogram((arange(8) / 7).astype(float16), 7)
 histogram(array([2**62, 2**62 + 4096, 2**62 + 4097]), 2, (2**62, 2**62 + 4096))   histogram([True, False], 2)
 histogram(float32(2**24 + arange(100)), 30, (2**24, 2**24 + 100))   linspace(2**24, 2**24 + 10, 31, dtype=float32)
-arange(0, float32(0.3), 0.1)   arange(float16(0.1), 1, 0.3)   arange(0, 1, inf)   arange(0, float32(0.6), 0.2)   arange(1, 0, -inf)
+arange(0, float32(0.3), 0.1)   arange(float16(0.1), 1, 0.3)   arange(0, 1, inf)
+arange(0, float32(0.6), 0.2)   arange(1, 0, -inf)
 arange(0, 1, -inf)   arange(-0.0, 2)   arange(0, 1e-320, 1e300)   arange(2**62, 2**62 + 3)
 arange(-2**63, -2**63 + 2)   arange(2**63 - 1, 2**63 - 4, -1)   arange(2**63, 2**63 + 3, dtype=uint64)
 arange(2**63, 2**63 + 3)   arange(uint64(3))   arange(0, 2**62 + 1, 2**61)   arange(-2**63, 2**63 - 1, 2**62)
 arange(0, 3e38, 2e38, dtype=float16)   linspace(0, 1e-30, 7, dtype=float32)   linspace(0, 1e40, 400, dtype=float32)
 histogram([.1, .3, .5], 1, (float32(.1), float32(.5)))
-quantile([inf, 8, 2], 1)   quantile([inf, 8, 2], 1.0)   quantile([-inf, 8, 2], 0)   quantile([inf, 8], [0, 1])
+quantile([inf, 8, 2], 1)   quantile([inf, 8, 2], 1.0)
+quantile([-inf, 8, 2], 0)   quantile([inf, 8], [0, 1])
 quantile(float32([1, 2]), [1])   quantile([True, False], 1)   quantile([nan, 1], 0)   quantile([1, 2], True)
 quantile([2**62 + 1, 2**62 + 3], 1)   quantile(float32([-3e38, 3e38]), [0.25])   percentile([inf, 8, 2], 100)
 """
 
 REFUSED = """
-arange(0, inf)   arange(2**64, 2**64 + 2)   arange(0, nan)   arange(inf, inf)   arange(0, inf, inf)   arange(-1, 3, dtype=uint8)
+arange(0, inf)   arange(2**64, 2**64 + 2)   arange(0, nan)   arange(inf, inf)
+arange(0, inf, inf)   arange(-1, 3, dtype=uint8)
 arange(127, 130, dtype=int8)   histogram(float32([1]), 100, (1, 1.000001))   quantile([True], 0.5)
 histogram([1.0], 3000, (float16(1), float16(2)))
 """
@@ -50,7 +54,8 @@ def ends(rng: random.Random) -> tuple[float, float, int]:
 
 
 def dtype(rng: random.Random) -> str:
-    return rng.choice(["", "", f", dtype={rng.choice(FLOATS)}", f", dtype={rng.choice(['int32', 'int64', 'complex64'])}"])
+    names = [rng.choice(FLOATS), rng.choice(["int32", "int64", "complex64"])]
+    return rng.choice(["", "", *(f", dtype={name}" for name in names)])
 
 
 def arange(rng: random.Random) -> str:
@@ -68,7 +73,10 @@ def linspace(rng: random.Random) -> str:
 def histogram(rng: random.Random) -> str:
     start, step, n = ends(rng)
     x = f"({start} + arange(-1, {2 * n + 2}) * {step / 2})"
-    x = f"{x}.astype({rng.choice(FLOATS)})" if rng.random() < 0.8 else f"abs({x}).astype(int64).astype({rng.choice(REAL)})"
+    if rng.random() < 0.8:
+        x = f"{x}.astype({rng.choice(FLOATS)})"
+    else:
+        x = f"abs({x}).astype(int64).astype({rng.choice(REAL)})"
     if rng.random() < 0.3:
         return f"histogram({x}, {rng.choice([n + 1, 2 * n + 2])})"
     return f"histogram({x}, {n}, ({number(rng, start)}, {number(rng, round(start + n * step, 9))}))"
