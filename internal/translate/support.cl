@@ -170,9 +170,10 @@ static inline TYPE NAME(TYPE x) { return fabs(x) > 709 ? copysign(go_halfexp_TYP
 static inline TYPE NAME(TYPE x) { return fabs(x) > 709 ? go_halfexp_TYPE(x) : cosh(x); }
 
 //@ gamma
-// PoCL underflows too early, so very negative arguments go by the recurrence.
+// PoCL underflows too early, and overflows too early, so both ends go by the recurrence.
 static inline TYPE NAME(TYPE x) {
     if (x < -200) return x == floor(x) ? NAN : copysign((TYPE)0, 0.5f - (x / 2 - floor(x / 2)));
+    if (x > 171) return tgamma(x - 1) * (x - 1);
     TYPE product = 1;
     for (; x < (BITS == 32 ? -32 : -168); x += 1) product *= x;
     return tgamma(x) / product;
@@ -204,9 +205,10 @@ static inline TYPE NAME(long n) {
 }
 
 //@ math_Lgamma
-// Gamma is negative on (-1, 0), (-3, -2) and so on.
+// Gamma is negative on (-1, 0), (-3, -2) and so on. PoCL's lgamma overflows early, so a huge argument is halved.
 static inline RESULT NAME(TYPE x) {
     if (isinf(x)) return (RESULT){x, 1};
+    if (x > 0x1p100f) return (RESULT){2 * lgamma(x / 2) + x * M_LN2, 1};
     return (RESULT){lgamma(x), x < 0 && x != floor(x) && fmod(floor(x), (TYPE)2) != 0 ? -1 : 1};
 }
 

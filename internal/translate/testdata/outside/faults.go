@@ -117,4 +117,10 @@ func plainExp(x float64) float64 { return math.Exp(x) }
 func gamma[T kmath.Float](x T) T { return kmath.Gamma(x) }
 
 //clove:func
+func logGamma(x float64) float64 {
+	y, _ := math.Lgamma(x)
+	return y
+}
+
+//clove:func
 func halfTurns[T kmath.Float](x T) (sin, cos T) { return kmath.SincosPi(x) }

@@ -74,6 +74,8 @@ func TestFunctionsAreRightAtTheEndsOfTheirRanges(t *testing.T) {
 		}
 		allNear(t, get[float64](t, dev, gammaExpr(from(t, dev, []float64{-170.5, -169.25}))), 2e-14, -3.3127395215386074e-308, 2.8837604712815413e-305)
 		allNear(t, get[float64](t, dev, gammaExpr(from(t, dev, []float32{-34.5, -33.25})).AsType(nd.Float64)), 16*0x1p-23, -1.805104070300237e-39, 2.1247598917999635e-37)
+		allNear(t, get[float64](t, dev, gammaExpr(from(t, dev, []float64{171.6243769563027}))), 2e-14, 1.7976931348622299e+308)
+		allNear(t, get[float64](t, dev, logGammaExpr(from(t, dev, []float64{2.559e305}))), 2e-15, 1.7970016309262054e+308)
 
 		minusZero := math.Copysign(0, -1)
 		turns := from(t, dev, []float64{0, minusZero, 1, -1, 2, -2, 0.5, -0.5, 1.5})
