@@ -12,7 +12,7 @@ const module = "github.com/clove/clove"
 // layers lists the folders from the top down. A package may import only from its own layer
 // and those below. A folder's entry covers those within it.
 var layers = [][]string{
-	{"", "cmd", "docs", "examples", "scripts", "internal/translate/speed", "internal/load"},
+	{"", "cmd", "docs", "examples", "scripts", "internal/translate/speed", "internal/load", "internal/programs"},
 	{"formula", "check", "internal/capture", "internal/doctor", "internal/selftest"},
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/remotetest", "internal/ndtest"},
 	{"nd"},
