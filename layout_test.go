@@ -10,27 +10,36 @@ import (
 const module = "github.com/clove/clove"
 
 // layers lists the folders from the top down. A package may import only from its own layer
-// and those below. A folder's entry covers those within it.
+// and those below. A folder's entry covers those within it that have none of their own.
 var layers = [][]string{
-	{"", "cmd", "docs", "examples", "scripts", "internal/translate/speed", "internal/load", "internal/programs"},
-	{"formula", "check", "internal/capture", "internal/doctor", "internal/selftest"},
-	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/remotetest", "internal/ndtest"},
+	{"", "cmd", "docs", "examples", "scripts", "internal/gogen/speed", "internal/testing/load", "internal/testing/programs"},
+	{"internal/bench"},
+	{"formula", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
+	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
-	{"internal/translate"},
-	{"internal/host", "internal/device", "internal/chunked"},
-	{"internal/engine", "internal/skeleton", "internal/clib"},
-	{"internal/plan", "internal/scaled"},
-	{"internal/graph", "internal/bridge", "internal/cltest"},
+	{"internal/gogen"},
+	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked"},
+	{"internal/engine"},
+	{"internal/codegen"},
+	{"internal/compile/plan", "internal/compile/scaled"},
+	{"internal/codegen/ir"},
+	{"internal/compile/graph", "internal/bridge", "internal/testing/cltest"},
 	{"cl"},
-	{"internal/opencl", "internal/cdecl", "internal/profile", "internal/cmath", "internal/atomicfile", "internal/child", "internal/stamp", "kmath"},
-	{"internal/testdriver"},
+	{"internal/driver", "internal/diagnose/profile", "internal/diagnose/child", "internal/codegen/cmath", "internal/gogen/stamp", "kmath"},
+	{"internal/base", "internal/testing/testdriver"},
 }
 
 func layerOf(path string) int {
 	folder := strings.TrimPrefix(strings.TrimPrefix(path, module), "/")
-	return slices.IndexFunc(layers, func(layer []string) bool {
-		return slices.ContainsFunc(layer, func(entry string) bool { return strings.HasPrefix(folder+"/", entry+"/") })
-	})
+	found, longest := -1, -1
+	for i, layer := range layers {
+		for _, entry := range layer {
+			if strings.HasPrefix(folder+"/", entry+"/") && len(entry) > longest {
+				found, longest = i, len(entry)
+			}
+		}
+	}
+	return found
 }
 
 func goList(t *testing.T, args ...string) []string {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 )
 
 // Capture is k.Launch(q, r, args...) that also writes the launch to a file, which [Replay] and

@@ -14,9 +14,9 @@ import (
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
-	"github.com/clove/clove/internal/child"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/diagnose/capture"
+	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/testing/cltest"
 	"github.com/clove/clove/nd"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/clove/clove/internal/doctor"
+	"github.com/clove/clove/internal/diagnose/doctor"
 )
 
 // A Diagnosis says which device a program gets on this machine, and what keeps it from a

@@ -3,7 +3,7 @@ package check_test
 import (
 	"testing"
 
-	"github.com/clove/clove/internal/child"
+	"github.com/clove/clove/internal/diagnose/child"
 )
 
 // TestMain lets the test's executable stand in for the clove command.

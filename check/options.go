@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 )
 
 // SelfTestOption is an option of [SelfTest]: [OnlyChecks], [Progress] or [Timeout].

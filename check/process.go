@@ -1,6 +1,6 @@
 package check
 
-import "github.com/clove/clove/internal/child"
+import "github.com/clove/clove/internal/diagnose/child"
 
 // inProcessNote comes before a report's InProcess in its text.
 const inProcessNote = "this ran in the calling process, because "

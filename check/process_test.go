@@ -10,9 +10,9 @@ import (
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/diagnose/capture"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/nd"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/kernel"
 	"github.com/clove/clove/nd"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
 )
 
 // traceEvent is an event of Chrome's Trace Event Format. Its times are in microseconds.

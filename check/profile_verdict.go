@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
 )
 
 // terabyteDevice copies a gigabyte in a millisecond.

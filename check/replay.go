@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 	"github.com/clove/clove/nd"
 )
 

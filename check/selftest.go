@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/clove/clove/internal/selftest"
+	"github.com/clove/clove/internal/diagnose/selftest"
 )
 
 // SelfTest tests devices against known answers, and against the limits that the OpenCL

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clove/clove/internal/selftest"
+	"github.com/clove/clove/internal/diagnose/selftest"
 )
 
 // A SelfTestReport is the outcome of [SelfTest].

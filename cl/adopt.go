@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // The …FromHandle functions take a reference of their own, so both sides release
@@ -18,7 +18,7 @@ func (p *Platform) ExtensionFunction(name string) (uintptr, error) {
 	if orZero(p).api == nil {
 		return 0, refuse("Platform.ExtensionFunction", "the platform is nil")
 	}
-	address := p.api.Call(opencl.GetExtensionFunctionAddressForPlatform, p.api.Platform, uintptr(unsafe.Pointer(cString(name))))
+	address := p.api.Call(driver.GetExtensionFunctionAddressForPlatform, p.api.Platform, uintptr(unsafe.Pointer(cString(name))))
 	if address == 0 {
 		return 0, unsupported("Platform.ExtensionFunction", "%s has no function %s", p, name)
 	}
@@ -38,7 +38,7 @@ func platformOf(call string, raw uintptr) (*Platform, error) {
 	case len(platforms) == 1 || runtime.GOOS == "darwin":
 		return platforms[0], nil
 	}
-	dispatch := func(object uintptr) uintptr { return *(*uintptr)(opencl.Pointer(object)) }
+	dispatch := func(object uintptr) uintptr { return *(*uintptr)(driver.Pointer(object)) }
 	for _, p := range platforms {
 		if dispatch(p.api.Platform) == dispatch(raw) {
 			return p, nil
@@ -68,7 +68,7 @@ func (p *Platform) adoptDevice(raw uintptr) (*Device, error) {
 		}
 	}
 	const parentDevice = 0x1042
-	whole, err := ask(p.api, opencl.GetDeviceInfo, raw).number(parentDevice)
+	whole, err := ask(p.api, driver.GetDeviceInfo, raw).number(parentDevice)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (p *Platform) adoptDevice(raw uintptr) (*Device, error) {
 		return nil, err
 	}
 	defer parent.Close()
-	if err := call(p.api, opencl.RetainDevice, raw); err != nil {
+	if err := call(p.api, driver.RetainDevice, raw); err != nil {
 		return nil, err
 	}
 	return newDevice(parent.platform, raw, parent)
@@ -97,7 +97,7 @@ func ContextFromHandle(context uintptr) (*Context, error) {
 
 func (p *Platform) adoptContext(raw uintptr) (*Context, error) {
 	const contextDevices = 0x1081
-	ids, err := ask(p.api, opencl.GetContextInfo, raw).words(contextDevices)
+	ids, err := ask(p.api, driver.GetContextInfo, raw).words(contextDevices)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (p *Platform) adoptContext(raw uintptr) (*Context, error) {
 		}
 		defer devices[i].Close() // the context holds them
 	}
-	if err := call(p.api, opencl.RetainContext, raw); err != nil {
+	if err := call(p.api, driver.RetainContext, raw); err != nil {
 		return nil, err
 	}
 	return ownContext(raw, devices), nil
@@ -119,7 +119,7 @@ func (p *Platform) adoptContext(raw uintptr) (*Context, error) {
 
 // adopt checks that an object belongs to c, by asking f for owner, and then runs
 // take while c is acquired.
-func adopt[T any](name string, c *Context, raw uintptr, f opencl.Func, owner uintptr, take func(query) (*T, error)) (*T, error) {
+func adopt[T any](name string, c *Context, raw uintptr, f driver.Func, owner uintptr, take func(query) (*T, error)) (*T, error) {
 	o, err := c.ref().acquire(name, "context")
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func adopt[T any](name string, c *Context, raw uintptr, f opencl.Func, owner uin
 // QueueFromHandle returns a Queue for another library's cl_command_queue in c.
 func QueueFromHandle(c *Context, queue uintptr) (*Queue, error) {
 	const name, queueContext = "QueueFromHandle", 0x1090
-	return adopt(name, c, queue, opencl.GetCommandQueueInfo, queueContext, func(q query) (*Queue, error) {
+	return adopt(name, c, queue, driver.GetCommandQueueInfo, queueContext, func(q query) (*Queue, error) {
 		var info struct {
 			Device uintptr    `cl:"CL_QUEUE_DEVICE,0x1091"`
 			Flags  QueueFlags `cl:"CL_QUEUE_PROPERTIES,0x1093"`
@@ -154,7 +154,7 @@ func QueueFromHandle(c *Context, queue uintptr) (*Queue, error) {
 		if index < 0 {
 			return nil, refuse(name, "the queue's device is not one of the context's")
 		}
-		if err := call(c.api, opencl.RetainCommandQueue, queue); err != nil {
+		if err := call(c.api, driver.RetainCommandQueue, queue); err != nil {
 			return nil, err
 		}
 		return c.ownQueue(queue, index, info.Flags), nil
@@ -164,7 +164,7 @@ func QueueFromHandle(c *Context, queue uintptr) (*Queue, error) {
 // EventFromHandle returns an Event for another library's cl_event in c.
 func EventFromHandle(c *Context, event uintptr) (*Event, error) {
 	const eventQueue, eventContext = 0x11D0, 0x11D4
-	return adopt("EventFromHandle", c, event, opencl.GetEventInfo, eventContext, func(q query) (*Event, error) {
+	return adopt("EventFromHandle", c, event, driver.GetEventInfo, eventContext, func(q query) (*Event, error) {
 		raw, err := q.number(eventQueue)
 		if err != nil {
 			return nil, err
@@ -176,7 +176,7 @@ func EventFromHandle(c *Context, event uintptr) (*Event, error) {
 			}
 			defer queue.Close() // the event holds it
 		}
-		if err := call(c.api, opencl.RetainEvent, event); err != nil {
+		if err := call(c.api, driver.RetainEvent, event); err != nil {
 			return nil, err
 		}
 		return ownEvent(c, queue, event, nil), nil
@@ -201,7 +201,7 @@ type memInfo struct {
 // adoptMemory makes m stand for raw, if accept has nothing against it.
 func adoptMemory[T any](name string, c *Context, raw uintptr, m *memory, accept func(memInfo) error) error {
 	const memContext = 0x1106
-	_, err := adopt(name, c, raw, opencl.GetMemObjectInfo, memContext, func(q query) (*memory, error) {
+	_, err := adopt(name, c, raw, driver.GetMemObjectInfo, memContext, func(q query) (*memory, error) {
 		var info memInfo
 		if err := errors.Join(checkElem[T](name), q.fill(&info, nil)); err != nil {
 			return nil, err
@@ -209,7 +209,7 @@ func adoptMemory[T any](name string, c *Context, raw uintptr, m *memory, accept 
 		if err := accept(info); err != nil {
 			return nil, err
 		}
-		if err := call(c.api, opencl.RetainMemObject, raw); err != nil {
+		if err := call(c.api, driver.RetainMemObject, raw); err != nil {
 			return nil, err
 		}
 		m.own(c, raw, info.Size, info.Flags&^(useHost|copyHost))
@@ -247,8 +247,8 @@ func BufferFromHandle[T any](c *Context, buffer uintptr) (*Buffer[T], error) {
 // which must have been built for all of c's devices.
 func ProgramFromHandle(c *Context, program uintptr) (*Program, error) {
 	const programContext = 0x1161
-	return adopt("ProgramFromHandle", c, program, opencl.GetProgramInfo, programContext, func(query) (*Program, error) {
-		if err := call(c.api, opencl.RetainProgram, program); err != nil {
+	return adopt("ProgramFromHandle", c, program, driver.GetProgramInfo, programContext, func(query) (*Program, error) {
+		if err := call(c.api, driver.RetainProgram, program); err != nil {
 			return nil, err
 		}
 		p := c.ownProgram(program, origin{})
@@ -263,7 +263,7 @@ func ProgramFromHandle(c *Context, program uintptr) (*Program, error) {
 // two share its arguments: see [Kernel.Handle].
 func KernelFromHandle(c *Context, kernel uintptr) (*Kernel, error) {
 	const kernelContext = 0x1193
-	return adopt("KernelFromHandle", c, kernel, opencl.GetKernelInfo, kernelContext, func(q query) (*Kernel, error) {
+	return adopt("KernelFromHandle", c, kernel, driver.GetKernelInfo, kernelContext, func(q query) (*Kernel, error) {
 		var info struct {
 			Name    string  `cl:"CL_KERNEL_FUNCTION_NAME,0x1190"`
 			Program uintptr `cl:"CL_KERNEL_PROGRAM,0x1194"`
@@ -276,7 +276,7 @@ func KernelFromHandle(c *Context, kernel uintptr) (*Kernel, error) {
 			return nil, err
 		}
 		defer p.Close() // the kernel holds it
-		if err := call(c.api, opencl.RetainKernel, kernel); err != nil {
+		if err := call(c.api, driver.RetainKernel, kernel); err != nil {
 			return nil, err
 		}
 		return p.ownKernel(kernel, info.Name)

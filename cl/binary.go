@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/clove/clove/internal/cdecl"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // A driver's binary names typedefs and structs at best, and Intel's has no parameters at all.

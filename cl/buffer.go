@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Buffer is device memory for elements of type T, which must not hold Go
@@ -46,7 +46,7 @@ func BufferOver[T any](c *Context, data []T, flags ...MemFlags) (*Buffer[T], err
 	return b, nil
 }
 
-func init() { opencl.TableOf = func(c any) *opencl.Table { return c.(*Context).api } }
+func init() { driver.TableOf = func(c any) *driver.Table { return c.(*Context).api } }
 
 // pinUntilDestroyed closes m if it fails.
 func (m *memory) pinUntilDestroyed(host unsafe.Pointer) error {
@@ -58,7 +58,7 @@ func (m *memory) pinUntilDestroyed(host unsafe.Pointer) error {
 		_ = m.handle.close()
 		pin.Unpin()
 	}
-	return check(opencl.SetMemObjectDestructorCallback, uintptr(status))
+	return check(driver.SetMemObjectDestructorCallback, uintptr(status))
 }
 
 func newBuffer[T any](name string, c *Context, n int, host unsafe.Pointer, use MemFlags, flags []MemFlags) (*Buffer[T], error) {
@@ -84,7 +84,7 @@ func newBuffer[T any](name string, c *Context, n int, host unsafe.Pointer, use M
 		use = AllocHost
 	}
 	if n > 0 {
-		if raw, err = create(c.api, opencl.CreateBuffer, o.raw, uintptr(all|use), uintptr(size), uintptr(host)); err != nil {
+		if raw, err = create(c.api, driver.CreateBuffer, o.raw, uintptr(all|use), uintptr(size), uintptr(host)); err != nil {
 			return nil, err
 		}
 	}
@@ -203,6 +203,6 @@ func (b *Buffer[T]) Sub(offset, n int, flags ...MemFlags) (*Buffer[T], error) {
 			return nil, err
 		}
 	}
-	sub.mem.handle.own(&object{api: o.api, raw: raw, release: opencl.ReleaseMemObject, parent: o})
+	sub.mem.handle.own(&object{api: o.api, raw: raw, release: driver.ReleaseMemObject, parent: o})
 	return sub, nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Build compiles and links OpenCL C for all the context's devices, or takes the
@@ -128,7 +128,7 @@ func (c *Context) fromSource(text origin) (*Program, error) {
 	defer pin.Unpin()
 	source := cString(text.source)
 	pin.Pin(source)
-	raw, err := create(c.api, opencl.CreateProgramWithSource, c.handle.obj.raw, 1, uintptr(unsafe.Pointer(&source)), 0)
+	raw, err := create(c.api, driver.CreateProgramWithSource, c.handle.obj.raw, 1, uintptr(unsafe.Pointer(&source)), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func (c *Context) loadBinaries(binaries [][]byte, text origin) (*Program, error)
 		ids[i], sizes[i], data[i] = c.devices[i].handle.obj.raw, len(b), &b[0]
 		pin.Pin(data[i])
 	}
-	raw, err := create(c.api, opencl.CreateProgramWithBinary, c.handle.obj.raw, uintptr(n),
+	raw, err := create(c.api, driver.CreateProgramWithBinary, c.handle.obj.raw, uintptr(n),
 		uintptr(first(ids)), uintptr(first(sizes)), uintptr(first(data)), uintptr(first(statuses)))
 	if err != nil {
 		return nil, err
@@ -196,7 +196,7 @@ func (p *Program) quietFlags() []string {
 // build closes p if it fails.
 func (p *Program) build(flags []string) error {
 	text := cString(strings.Join(flags, " "))
-	return p.built(call(p.context.api, opencl.BuildProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0), true)
+	return p.built(call(p.context.api, driver.BuildProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0), true)
 }
 
 // built follows a build, compile or link that returned err, and closes p on failure.
@@ -215,7 +215,7 @@ func (p *Program) built(err error, executable bool) error {
 
 func (p *Program) listKernels() error {
 	const kernelNames = 0x1168
-	names, err := ask(p.context.api, opencl.GetProgramInfo, p.handle.obj.raw).text(kernelNames)
+	names, err := ask(p.context.api, driver.GetProgramInfo, p.handle.obj.raw).text(kernelNames)
 	p.kernelNames = strings.FieldsFunc(names, func(r rune) bool { return r == ';' })
 	slices.Sort(p.kernelNames)
 	p.executable = true

@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 )
 
 // cacheLimit is the size past which the least recently used entries go.

@@ -1,6 +1,6 @@
 package cl
 
-import "github.com/clove/clove/internal/cdecl"
+import "github.com/clove/clove/internal/driver/cdecl"
 
 // CheckArg checks an argument for parameter i, counted from 0, as [Kernel.Launch] would on a
 // queue. For a scalar, a vector or a struct it returns the Bytes of a [RawArg], so that

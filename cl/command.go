@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // An Option ties a command to events. Commands take options, except those that
@@ -171,13 +171,13 @@ func (c *command) skip() error {
 	if c.err != nil || len(c.records) == 0 && len(c.wait) == 0 {
 		return c.err
 	}
-	return c.run(opencl.EnqueueMarkerWithWaitList)
+	return c.run(driver.EnqueueMarkerWithWaitList)
 }
 
 // run calls f with the queue, args, the wait list and the place for the event.
 //
 //go:uintptrescapes
-func (c *command) run(f opencl.Func, args ...uintptr) error {
+func (c *command) run(f driver.Func, args ...uintptr) error {
 	if c.err != nil {
 		return c.err
 	}
@@ -188,7 +188,7 @@ func (c *command) run(f opencl.Func, args ...uintptr) error {
 // runMap is run for the calls that return an address.
 //
 //go:uintptrescapes
-func (c *command) runMap(f opencl.Func, args ...uintptr) (unsafe.Pointer, error) {
+func (c *command) runMap(f driver.Func, args ...uintptr) (unsafe.Pointer, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -199,7 +199,7 @@ func (c *command) runMap(f opencl.Func, args ...uintptr) (unsafe.Pointer, error)
 		}
 		return nil, err
 	}
-	return opencl.Pointer(address), c.finish(nil)
+	return driver.Pointer(address), c.finish(nil)
 }
 
 // frame holds addresses inside c, which is safe because begin, never being

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/clove/clove/internal/opencl"
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Context holds memory and programs for one or more devices of a platform.
 type Context struct {
 	handle  handle
-	api     *opencl.Table
+	api     *driver.Table
 	devices []*Device
 	// unsetEvents counts the user events that have not been completed.
 	unsetEvents atomic.Int64
@@ -47,7 +47,7 @@ func NewContext(devices ...*Device) (*Context, error) {
 	const contextPlatform = 0x1084
 	api := devices[0].platform.api
 	properties := []uintptr{contextPlatform, api.Platform, 0}
-	raw, err := create(api, opencl.CreateContext, uintptr(first(properties)), uintptr(len(ids)), uintptr(first(ids)), 0, 0)
+	raw, err := create(api, driver.CreateContext, uintptr(first(properties)), uintptr(len(ids)), uintptr(first(ids)), 0, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func ownContext(raw uintptr, devices []*Device) *Context {
 		for _, d := range devices {
 			defer d.handle.obj.drop()
 		}
-		return call(api, opencl.ReleaseContext, raw)
+		return call(api, driver.ReleaseContext, raw)
 	}})
 	return c
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clove/clove/internal/cdecl"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // Declare returns OpenCL C that declares name as a struct with the layout of the

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 type (

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Device is a GPU, a CPU, or a part of one.
@@ -28,9 +28,9 @@ func newDevice(p *Platform, raw uintptr, parent *Device) (*Device, error) {
 	if parent == nil {
 		d.handle.ownUntilClosed(&object{api: p.api, raw: raw})
 	} else {
-		d.handle.own(&object{api: p.api, raw: raw, release: opencl.ReleaseDevice, parent: parent.handle.obj})
+		d.handle.own(&object{api: p.api, raw: raw, release: driver.ReleaseDevice, parent: parent.handle.obj})
 	}
-	if err := ask(p.api, opencl.GetDeviceInfo, raw).fill(&d.info, provides(&d.info.Version, &d.info.Extensions)); err != nil {
+	if err := ask(p.api, driver.GetDeviceInfo, raw).fill(&d.info, provides(&d.info.Version, &d.info.Extensions)); err != nil {
 		_ = d.Close()
 		return nil, err
 	}
@@ -99,10 +99,10 @@ func (d *Device) Clocks() (device, host time.Duration, err error) {
 		return 0, 0, err
 	}
 	defer o.drop()
-	if !o.api.Has(opencl.GetDeviceAndHostTimer) || d.platform.info.HostTimerResolution == 0 {
+	if !o.api.Has(driver.GetDeviceAndHostTimer) || d.platform.info.HostTimerResolution == 0 {
 		return 0, 0, unsupported("Device.Clocks", "%s cannot relate its clock to the host's", d)
 	}
-	err = call(o.api, opencl.GetDeviceAndHostTimer, o.raw, uintptr(unsafe.Pointer(&device)), uintptr(unsafe.Pointer(&host)))
+	err = call(o.api, driver.GetDeviceAndHostTimer, o.raw, uintptr(unsafe.Pointer(&device)), uintptr(unsafe.Pointer(&host)))
 	return device, host, err
 }
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Causes to test for with [errors.Is]. A feature that the platform or the
@@ -69,7 +69,7 @@ func unsupported(call, format string, args ...any) error {
 }
 
 // require reports an entry point that the platform lacks.
-func require(api *opencl.Table, f opencl.Func) error {
+func require(api *driver.Table, f driver.Func) error {
 	if api.Has(f) {
 		return nil
 	}
@@ -77,7 +77,7 @@ func require(api *opencl.Table, f opencl.Func) error {
 }
 
 // check turns the result of f into an error. Only its low 32 bits are defined.
-func check(f opencl.Func, result uintptr) error {
+func check(f driver.Func, result uintptr) error {
 	if int32(result) == 0 {
 		return nil
 	}
@@ -91,7 +91,7 @@ func driverError(call string, status Status) *Error {
 		e.cause = ErrOutOfMemory
 	case OutOfResources:
 		// From any other call it is how NVIDIA reports a kernel that crashed.
-		if call == opencl.CreateBuffer.String() || call == opencl.CreateImage.String() {
+		if call == driver.CreateBuffer.String() || call == driver.CreateImage.String() {
 			e.cause = ErrOutOfMemory
 		}
 	case CompilerNotAvailable, LinkerNotAvailable, ImageFormatNotSupported:

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // An Event tells how far a command has come.
@@ -48,7 +48,7 @@ func (s EventState) String() string {
 // ends, however early the event is closed.
 func ownEvent(c *Context, q *Queue, raw uintptr, pin *runtime.Pinner) *Event {
 	e := &Event{context: c, queue: q}
-	o := &object{api: c.api, raw: raw, release: opencl.ReleaseEvent, parent: c.handle.obj}
+	o := &object{api: c.api, raw: raw, release: driver.ReleaseEvent, parent: c.handle.obj}
 	if q != nil {
 		o.parent = q.handle.obj
 	}
@@ -56,7 +56,7 @@ func ownEvent(c *Context, q *Queue, raw uintptr, pin *runtime.Pinner) *Event {
 		unpin := sync.OnceFunc(pin.Unpin)
 		release := func() error {
 			unpin()
-			return call(c.api, opencl.ReleaseEvent, raw)
+			return call(c.api, driver.ReleaseEvent, raw)
 		}
 		e.unpin = unpin
 		o.free = func() error {
@@ -107,7 +107,7 @@ func (e *Event) State() (EventState, error) {
 func eventState(o *object) (EventState, error) {
 	const executionStatus = 0x11D3
 	var status int32
-	if err := call(o.api, opencl.GetEventInfo, o.raw, executionStatus, 4, uintptr(unsafe.Pointer(&status)), 0); err != nil {
+	if err := call(o.api, driver.GetEventInfo, o.raw, executionStatus, 4, uintptr(unsafe.Pointer(&status)), 0); err != nil {
 		return Complete, err
 	}
 	if status < 0 {
@@ -125,7 +125,7 @@ func (e *Event) Command() (string, error) {
 	}
 	defer o.drop()
 	const commandType, firstCommand = 0x11D1, 0x11F0
-	kind, err := ask(o.api, opencl.GetEventInfo, o.raw).number(commandType)
+	kind, err := ask(o.api, driver.GetEventInfo, o.raw).number(commandType)
 	if err != nil {
 		return "", err
 	}
@@ -157,7 +157,7 @@ func (e *Event) Wait(ctx context.Context) error {
 			spin = 100 * time.Microsecond
 		}
 		err = poll(ctx, o, e.queue, spin)
-	} else if err = call(o.api, opencl.WaitForEvents, 1, uintptr(unsafe.Pointer(&o.raw))); err != nil {
+	} else if err = call(o.api, driver.WaitForEvents, 1, uintptr(unsafe.Pointer(&o.raw))); err != nil {
 		if _, cause := eventState(o); cause != nil {
 			err = cause
 		}
@@ -266,6 +266,6 @@ func (e *Event) Profile() (Profile, error) {
 	if state != Complete {
 		return p, refuse(name, "the command is still %s; wait for it first", state)
 	}
-	err = ask(o.api, opencl.GetEventProfilingInfo, o.raw).fill(&p, nil)
+	err = ask(o.api, driver.GetEventProfilingInfo, o.raw).fill(&p, nil)
 	return p, err
 }

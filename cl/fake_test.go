@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A fakeDriver computes nothing. It keeps the books of references, and fails the
@@ -18,8 +18,8 @@ type fakeDriver struct {
 	binary           string          // what any source is built into
 
 	failAt int // counts from 1
-	failed opencl.Func
-	calls  []opencl.Func
+	failed driver.Func
+	calls  []driver.Func
 	last   uintptr
 	live   map[uintptr]*fakeObject
 	// misuse lists calls on objects that were already gone.
@@ -27,10 +27,10 @@ type fakeDriver struct {
 }
 
 type fakeObject struct {
-	maker      opencl.Func
+	maker      driver.Func
 	references int
 	info       map[uintptr]any
-	destroyed  uintptr // the id for opencl.Destroyed
+	destroyed  uintptr // the id for driver.Destroyed
 	memory     []byte
 }
 
@@ -53,18 +53,18 @@ func newFakeDriver() *fakeDriver {
 	}
 }
 
-func (f *fakeDriver) open() *Platform { return newPlatform(opencl.NewTable(f, fakePlatformID)) }
+func (f *fakeDriver) open() *Platform { return newPlatform(driver.NewTable(f, fakePlatformID)) }
 
-func (f *fakeDriver) Has(opencl.Func) bool { return true }
+func (f *fakeDriver) Has(driver.Func) bool { return true }
 func (f *fakeDriver) Callback() uintptr    { return 1 }
 
 func put[T any](address uintptr, value T) {
 	if address != 0 {
-		*(*T)(opencl.Pointer(address)) = value
+		*(*T)(driver.Pointer(address)) = value
 	}
 }
 
-func (f *fakeDriver) make(maker opencl.Func, info map[uintptr]any) uintptr {
+func (f *fakeDriver) make(maker driver.Func, info map[uintptr]any) uintptr {
 	f.last++
 	f.live[f.last] = &fakeObject{maker: maker, references: 1, info: info}
 	return f.last
@@ -74,18 +74,18 @@ func (f *fakeDriver) release(raw uintptr) {
 	o := f.live[raw]
 	if o.references--; o.references == 0 {
 		delete(f.live, raw)
-		opencl.Destroyed(o.destroyed)
+		driver.Destroyed(o.destroyed)
 	}
 }
 
-func (f *fakeDriver) Call(fn opencl.Func, args []uintptr) uintptr {
+func (f *fakeDriver) Call(fn driver.Func, args []uintptr) uintptr {
 	f.Lock()
 	defer f.Unlock()
 	f.calls = append(f.calls, fn)
 	name, end := fn.String(), len(args)-1
-	maps := fn == opencl.EnqueueMapBuffer || fn == opencl.EnqueueMapImage
-	creates := fn == opencl.LinkProgram || strings.HasPrefix(name, "clCreate") && fn != opencl.CreateSubDevices
-	if subject := args[0]; subject > fakeDeviceID && f.live[subject] == nil && fn != opencl.CreateContext && fn != opencl.WaitForEvents {
+	maps := fn == driver.EnqueueMapBuffer || fn == driver.EnqueueMapImage
+	creates := fn == driver.LinkProgram || strings.HasPrefix(name, "clCreate") && fn != driver.CreateSubDevices
+	if subject := args[0]; subject > fakeDeviceID && f.live[subject] == nil && fn != driver.CreateContext && fn != driver.WaitForEvents {
 		f.misuse = append(f.misuse, fmt.Sprintf("%s on %d", name, subject))
 		return 0
 	}
@@ -93,7 +93,7 @@ func (f *fakeDriver) Call(fn opencl.Func, args []uintptr) uintptr {
 	switch {
 	case strings.HasPrefix(name, "clRelease"):
 		f.release(args[0])
-	case fn == opencl.SVMFree:
+	case fn == driver.SVMFree:
 		f.release(args[1])
 	}
 	if len(f.calls) == f.failAt {
@@ -102,7 +102,7 @@ func (f *fakeDriver) Call(fn opencl.Func, args []uintptr) uintptr {
 		case creates || maps:
 			put(args[end], status)
 			return 0
-		case fn == opencl.SVMAlloc:
+		case fn == driver.SVMAlloc:
 			return 0
 		}
 		return uintptr(status)
@@ -124,30 +124,30 @@ func (f *fakeDriver) Call(fn opencl.Func, args []uintptr) uintptr {
 			f.live[args[1]].memory = make([]byte, 1024)
 			return uintptr(first(f.live[args[1]].memory))
 		}
-	case strings.HasSuffix(name, "Info") && fn != opencl.SetKernelExecInfo && fn != opencl.GetKernelSubGroupInfo:
+	case strings.HasSuffix(name, "Info") && fn != driver.SetKernelExecInfo && fn != driver.GetKernelSubGroupInfo:
 		return f.answer(fn, args)
 	}
 	return f.other(fn, args)
 }
 
-func (f *fakeDriver) other(fn opencl.Func, args []uintptr) uintptr {
+func (f *fakeDriver) other(fn driver.Func, args []uintptr) uintptr {
 	switch fn {
-	case opencl.GetDeviceIDs:
+	case driver.GetDeviceIDs:
 		put(args[3], uintptr(fakeDeviceID))
 		put(args[4], uint32(1))
-	case opencl.CreateSubDevices:
+	case driver.CreateSubDevices:
 		if put(args[4], uint32(2)); args[3] != 0 {
 			info := map[uintptr]any{0x1042: args[0]}
 			put(args[3], [2]uintptr{f.make(fn, info), f.make(fn, info)})
 		}
-	case opencl.GetSupportedImageFormats:
+	case driver.GetSupportedImageFormats:
 		put(args[4], ImageFormat{OrderRGBA, ChannelUNorm8})
 		put(args[5], uint32(1))
-	case opencl.SetMemObjectDestructorCallback:
+	case driver.SetMemObjectDestructorCallback:
 		f.live[args[0]].destroyed = args[2]
-	case opencl.SetUserEventStatus:
+	case driver.SetUserEventStatus:
 		f.live[args[0]].info[0x11D3] = uint32(args[1])
-	case opencl.SVMAlloc:
+	case driver.SVMAlloc:
 		memory := make([]byte, args[2])
 		f.live[uintptr(first(memory))] = &fakeObject{maker: fn, references: 1, memory: memory}
 		return uintptr(first(memory))
@@ -156,35 +156,35 @@ func (f *fakeDriver) other(fn opencl.Func, args []uintptr) uintptr {
 }
 
 // describe returns the answers that a new object gives.
-func (f *fakeDriver) describe(fn opencl.Func, args []uintptr) map[uintptr]any {
+func (f *fakeDriver) describe(fn driver.Func, args []uintptr) map[uintptr]any {
 	switch fn {
-	case opencl.CreateContext:
-		return map[uintptr]any{0x1081: *(*uintptr)(opencl.Pointer(args[2]))}
-	case opencl.CreateCommandQueue:
+	case driver.CreateContext:
+		return map[uintptr]any{0x1081: *(*uintptr)(driver.Pointer(args[2]))}
+	case driver.CreateCommandQueue:
 		return map[uintptr]any{0x1090: args[0], 0x1091: args[1], 0x1093: args[2]}
-	case opencl.CreateBuffer:
+	case driver.CreateBuffer:
 		return map[uintptr]any{0x1106: args[0], 0x1100: memBuffer, 0x1102: args[2]}
-	case opencl.CreateImage:
-		return map[uintptr]any{0x1106: args[0], 0x1100: int(Image2D), 0x1110: *(*uint64)(opencl.Pointer(args[2])), 0x1114: 1, 0x1115: 1}
-	case opencl.CreatePipe:
+	case driver.CreateImage:
+		return map[uintptr]any{0x1106: args[0], 0x1100: int(Image2D), 0x1110: *(*uint64)(driver.Pointer(args[2])), 0x1114: 1, 0x1115: 1}
+	case driver.CreatePipe:
 		return map[uintptr]any{0x1106: args[0], 0x1100: memPipe, 0x1120: args[2]}
-	case opencl.CreateSampler:
+	case driver.CreateSampler:
 		return map[uintptr]any{0x1151: args[0]}
-	case opencl.CreateUserEvent:
+	case driver.CreateUserEvent:
 		return map[uintptr]any{0x11D4: args[0], 0x11D3: uint32(Submitted)}
-	case opencl.CreateKernel:
+	case driver.CreateKernel:
 		// Every kernel has the one parameter "global thing* p".
 		return map[uintptr]any{0x1193: f.live[args[0]].info[0x1161], 0x1194: args[0], 0x1190: "f", 0x1191: 1,
 			0x1198: "thing*", 0x119A: "p", 0x1196: int(GlobalSpace), 0x1197: int(AccessNone)}
 	}
 	code := f.binary
-	if fn == opencl.CreateProgramWithBinary {
-		code = string(unsafe.Slice(*(**byte)(opencl.Pointer(args[4])), *(*int)(opencl.Pointer(args[3]))))
+	if fn == driver.CreateProgramWithBinary {
+		code = string(unsafe.Slice(*(**byte)(driver.Pointer(args[4])), *(*int)(driver.Pointer(args[3]))))
 	}
 	return map[uintptr]any{0x1161: args[0], 0x1168: "f;clove_probe", 0x1163: fakeDeviceID, 0x1165: len(code), 0x1166: fakeBinary(code), 0x1183: "", 0x1184: 4}
 }
 
-func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
+func (f *fakeDriver) answer(fn driver.Func, args []uintptr) uintptr {
 	tail := args[len(args)-4:]
 	param, room, to, sizeTo := tail[0], tail[1], tail[2], tail[3]
 	var value any
@@ -192,7 +192,7 @@ func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
 		value = o.info[param]
 	}
 	if value == nil {
-		value = map[opencl.Func]map[uintptr]any{opencl.GetPlatformInfo: f.platform, opencl.GetDeviceInfo: f.device}[fn][param]
+		value = map[driver.Func]map[uintptr]any{driver.GetPlatformInfo: f.platform, driver.GetDeviceInfo: f.device}[fn][param]
 	}
 	var data []byte
 	switch v := value.(type) {
@@ -200,7 +200,7 @@ func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
 		status := InvalidValue
 		return uintptr(status)
 	case fakeBinary:
-		copy(unsafe.Slice(*(**byte)(opencl.Pointer(to)), len(v)), v)
+		copy(unsafe.Slice(*(**byte)(driver.Pointer(to)), len(v)), v)
 		return 0
 	case string:
 		data = []byte(v)
@@ -213,7 +213,7 @@ func (f *fakeDriver) answer(fn opencl.Func, args []uintptr) uintptr {
 	}
 	put(sizeTo, len(data))
 	if to != 0 {
-		copy(unsafe.Slice((*byte)(opencl.Pointer(to)), room), data)
+		copy(unsafe.Slice((*byte)(driver.Pointer(to)), room), data)
 	}
 	return 0
 }
@@ -229,7 +229,7 @@ func (f *fakeDriver) leaks() []string {
 	return list
 }
 
-func (f *fakeDriver) count(fn opencl.Func) (n int) {
+func (f *fakeDriver) count(fn driver.Func) (n int) {
 	f.Lock()
 	defer f.Unlock()
 	for _, called := range f.calls {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Fill queues setting n elements from offset to value.
@@ -20,10 +20,10 @@ func (b *Buffer[T]) Fill(q *Queue, offset, n int, value T, options ...Option) er
 	start := uintptr(offset * elem)
 	return c.fill(bytesOf([]T{value}), n*elem, filler{
 		pattern: func(pattern []byte, at, size int) {
-			c.step(opencl.EnqueueFillBuffer, raw, uintptr(first(pattern)), uintptr(len(pattern)), start+uintptr(at), uintptr(size))
+			c.step(driver.EnqueueFillBuffer, raw, uintptr(first(pattern)), uintptr(len(pattern)), start+uintptr(at), uintptr(size))
 		},
 		repeat: func(at, size int) {
-			c.step(opencl.EnqueueCopyBuffer, raw, raw, start, start+uintptr(at), uintptr(size))
+			c.step(driver.EnqueueCopyBuffer, raw, raw, start, start+uintptr(at), uintptr(size))
 		},
 	})
 }
@@ -66,7 +66,7 @@ func (c *command) fill(value []byte, size int, f filler) error {
 // next step waits for it; otherwise it is the command's last.
 //
 //go:uintptrescapes
-func (c *command) step(f opencl.Func, args ...uintptr) {
+func (c *command) step(f driver.Func, args ...uintptr) {
 	if !c.more {
 		c.fail(c.run(f, args...))
 		return

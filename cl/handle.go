@@ -5,16 +5,16 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // An object is one reference to something of the driver's. Calls acquire it
 // while they use it, and its children hold it while they live, so that Close is
 // safe at any time: whoever leaves last gives the reference back.
 type object struct {
-	api     *opencl.Table
+	api     *driver.Table
 	raw     uintptr
-	release opencl.Func
+	release driver.Func
 	parent  *object
 	// free, if set, takes the place of calling release.
 	free func() error
@@ -142,7 +142,7 @@ func orZero[T any](p *T) *T {
 // call calls an entry point that returns a status.
 //
 //go:uintptrescapes
-func call(api *opencl.Table, f opencl.Func, args ...uintptr) error {
+func call(api *driver.Table, f driver.Func, args ...uintptr) error {
 	return check(f, api.Invoke(f, args))
 }
 
@@ -150,7 +150,7 @@ func call(api *opencl.Table, f opencl.Func, args ...uintptr) error {
 // the address of its status.
 //
 //go:uintptrescapes
-func create(api *opencl.Table, f opencl.Func, args ...uintptr) (uintptr, error) {
+func create(api *driver.Table, f driver.Func, args ...uintptr) (uintptr, error) {
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	status := new(int32)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // An Image is device memory that kernels reach through read_image and
@@ -106,13 +106,13 @@ func newImage[T any](name string, c *Context, format ImageFormat, shape ImageSha
 		descriptor.buffer, m.mem.owner = parent.raw, storage.buffer.owner
 	}
 	defer c.recordUpload(storage.use, size)()
-	raw, err := create(c.api, opencl.CreateImage, o.raw, uintptr(all|storage.use),
+	raw, err := create(c.api, driver.CreateImage, o.raw, uintptr(all|storage.use),
 		uintptr(unsafe.Pointer(&format)), uintptr(unsafe.Pointer(&descriptor)), uintptr(storage.host))
 	if err != nil {
 		return nil, err
 	}
 	m.mem.context, m.mem.size, m.mem.flags, m.mem.root = c, size, all, raw
-	image := &object{api: c.api, raw: raw, release: opencl.ReleaseMemObject, parent: parent}
+	image := &object{api: c.api, raw: raw, release: driver.ReleaseMemObject, parent: parent}
 	if storage.buffer != nil {
 		m.users = c.outlastKernels(image)
 	}
@@ -174,7 +174,7 @@ func ImageFromHandle[T any](c *Context, image uintptr) (*Image[T], error) {
 			Depth  int    `cl:"CL_IMAGE_DEPTH,0x1116"`
 			Layers int    `cl:"CL_IMAGE_ARRAY_SIZE,0x1117"`
 		}
-		if err := ask(c.api, opencl.GetImageInfo, image).fill(&info, nil); err != nil {
+		if err := ask(c.api, driver.GetImageInfo, image).fill(&info, nil); err != nil {
 			return err
 		}
 		m.format = ImageFormat{ChannelOrder(info.Format), ChannelType(info.Format >> 32)}

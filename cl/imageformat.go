@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // ChannelOrder is the channels of a pixel, in the order of memory.
@@ -221,12 +221,12 @@ func (c *Context) ImageFormats(kind ImageKind, flags ...MemFlags) ([]ImageFormat
 		all = ReadWrite
 	}
 	var n uint32
-	err = call(c.api, opencl.GetSupportedImageFormats, o.raw, uintptr(all), uintptr(kind), 0, 0, uintptr(unsafe.Pointer(&n)))
+	err = call(c.api, driver.GetSupportedImageFormats, o.raw, uintptr(all), uintptr(kind), 0, 0, uintptr(unsafe.Pointer(&n)))
 	if err != nil || n == 0 {
 		return nil, err
 	}
 	formats := make([]ImageFormat, n)
-	if err := call(c.api, opencl.GetSupportedImageFormats, o.raw, uintptr(all), uintptr(kind), uintptr(n), uintptr(first(formats)), 0); err != nil {
+	if err := call(c.api, driver.GetSupportedImageFormats, o.raw, uintptr(all), uintptr(kind), uintptr(n), uintptr(first(formats)), 0); err != nil {
 		return nil, err
 	}
 	return formats, nil

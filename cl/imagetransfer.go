@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Box is a part of an image, in pixels, with one number for each dimension that
@@ -55,37 +55,37 @@ func (m *Image[T]) refuseInBuffer(c *command) {
 
 // Read fills dst with exactly a part of the image, row after row, and waits for that.
 func (m *Image[T]) Read(q *Queue, part Box, dst []T, options ...Option) error {
-	return m.transfer(q.begin("Image.Read", options), opencl.EnqueueReadImage, part, dst, true)
+	return m.transfer(q.begin("Image.Read", options), driver.EnqueueReadImage, part, dst, true)
 }
 
 // Write sets a part of the image from src, which holds exactly that part, row
 // after row. When it returns, src may be changed.
 func (m *Image[T]) Write(q *Queue, part Box, src []T, options ...Option) error {
-	return m.transfer(q.begin("Image.Write", options), opencl.EnqueueWriteImage, part, src, true)
+	return m.transfer(q.begin("Image.Write", options), driver.EnqueueWriteImage, part, src, true)
 }
 
 // ReadAsync is to Read what [Buffer.ReadAsync] is to Buffer.Read.
 func (m *Image[T]) ReadAsync(q *Queue, part Box, dst []T, after ...*Event) (*Event, error) {
-	return q.async("Image.ReadAsync", after, func(c *command) error { return m.transfer(c, opencl.EnqueueReadImage, part, dst, false) })
+	return q.async("Image.ReadAsync", after, func(c *command) error { return m.transfer(c, driver.EnqueueReadImage, part, dst, false) })
 }
 
 // WriteAsync is to Write what [Buffer.WriteAsync] is to Buffer.Write.
 func (m *Image[T]) WriteAsync(q *Queue, part Box, src []T, after ...*Event) (*Event, error) {
-	return q.async("Image.WriteAsync", after, func(c *command) error { return m.transfer(c, opencl.EnqueueWriteImage, part, src, false) })
+	return q.async("Image.WriteAsync", after, func(c *command) error { return m.transfer(c, driver.EnqueueWriteImage, part, src, false) })
 }
 
 // transfer ends c.
-func (m *Image[T]) transfer(c *command, f opencl.Func, part Box, host []T, blocking bool) error {
+func (m *Image[T]) transfer(c *command, f driver.Func, part Box, host []T, blocking bool) error {
 	defer c.end()
 	raw, b := m.useBox(c, "image", part)
-	c.hostMay(m.memory(), f == opencl.EnqueueReadImage, f == opencl.EnqueueWriteImage)
+	c.hostMay(m.memory(), f == driver.EnqueueReadImage, f == driver.EnqueueWriteImage)
 	if len(host) != b.elements {
 		c.refuse("%v pixels are %d elements, and the slice has %d", b.size, b.elements, len(host))
 	}
 	if b.elements == 0 {
 		return c.skip()
 	}
-	c.transfers(f == opencl.EnqueueReadImage, raw, b.elements*sizeOf[T]())
+	c.transfers(f == driver.EnqueueReadImage, raw, b.elements*sizeOf[T]())
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)),
 		0, 0, uintptr(first(host)))
 }
@@ -114,7 +114,7 @@ func (m *Image[T]) Copy(q *Queue, origin []int, src *Image[T], part Box, options
 		return c.skip()
 	}
 	c.copies(from.elements * sizeOf[T]())
-	return c.run(opencl.EnqueueCopyImage, srcRaw, dstRaw,
+	return c.run(driver.EnqueueCopyImage, srcRaw, dstRaw,
 		uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)), uintptr(unsafe.Pointer(&from.size)))
 }
 
@@ -139,7 +139,7 @@ func (m *Image[T]) CopyToBuffer(q *Queue, part Box, dst *Buffer[T], offset int, 
 	}
 	buffer, start := dst.mem.copyEnd()
 	c.copies(b.elements * sizeOf[T]())
-	return c.run(opencl.EnqueueCopyImageToBuffer, raw, buffer,
+	return c.run(driver.EnqueueCopyImageToBuffer, raw, buffer,
 		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)), uintptr(start+offset*sizeOf[T]()))
 }
 
@@ -154,7 +154,7 @@ func (m *Image[T]) CopyFromBuffer(q *Queue, part Box, src *Buffer[T], offset int
 	}
 	buffer, start := src.mem.copyEnd()
 	c.copies(b.elements * sizeOf[T]())
-	return c.run(opencl.EnqueueCopyBufferToImage, buffer, raw, uintptr(start+offset*sizeOf[T]()),
+	return c.run(driver.EnqueueCopyBufferToImage, buffer, raw, uintptr(start+offset*sizeOf[T]()),
 		uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
 }
 
@@ -179,7 +179,7 @@ func (m *Image[T]) Fill(q *Queue, part Box, rgba [4]float64, options ...Option) 
 		}
 	}
 	c.fills(raw, b.elements*sizeOf[T]())
-	return c.run(opencl.EnqueueFillImage, raw, uintptr(unsafe.Pointer(&color)), uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
+	return c.run(driver.EnqueueFillImage, raw, uintptr(unsafe.Pointer(&color)), uintptr(unsafe.Pointer(&b.origin)), uintptr(unsafe.Pointer(&b.size)))
 }
 
 // Migrate queues moving the image to q's device, ahead of its use there.
@@ -233,7 +233,7 @@ func (m *Image[T]) Map(q *Queue, part Box, mode MapMode, options ...Option) (*Im
 	var row, slice int
 	c.blocking = true
 	upload := c.maps(mode, m.mem.flags, raw, b.elements*sizeOf[T]())
-	address, err := c.runMap(opencl.EnqueueMapImage, raw, cBool(true), uintptr(mode), uintptr(unsafe.Pointer(&b.origin)),
+	address, err := c.runMap(driver.EnqueueMapImage, raw, cBool(true), uintptr(mode), uintptr(unsafe.Pointer(&b.origin)),
 		uintptr(unsafe.Pointer(&b.size)), uintptr(unsafe.Pointer(&row)), uintptr(unsafe.Pointer(&slice)))
 	if address == nil {
 		return nil, err
@@ -245,7 +245,7 @@ func (m *Image[T]) Map(q *Queue, part Box, mode MapMode, options ...Option) (*Im
 	v := &ImageMapping[T]{RowPitch: row / elem, SlicePitch: slice / elem, size: b.size}
 	v.size[0] *= m.format.PixelSize() / elem
 	n := (v.size[2]-1)*v.SlicePitch + (v.size[1]-1)*v.RowPitch + v.size[0]
-	v.Mapping = newMapping[T](q, m.mem.handle.obj, address, n, upload, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
+	v.Mapping = newMapping[T](q, m.mem.handle.obj, address, n, upload, driver.EnqueueUnmapMemObject, raw, uintptr(address))
 	if err != nil {
 		_ = v.Close()
 		return nil, err

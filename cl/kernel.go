@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Kernel is a function of a program, ready to launch. Many goroutines may
@@ -62,7 +62,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 		}
 		return nil, refuseAs(InvalidKernelName, call, "no kernel %q: the program has %s", name, strings.Join(p.kernelNames, ", "))
 	}
-	raw, err := create(o.api, opencl.CreateKernel, o.raw, uintptr(unsafe.Pointer(cString(name))))
+	raw, err := create(o.api, driver.CreateKernel, o.raw, uintptr(unsafe.Pointer(cString(name))))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 // ownKernel takes over the caller's reference, even if it fails.
 func (p *Program) ownKernel(raw uintptr, name string) (*Kernel, error) {
 	k := &Kernel{program: p, name: name, prints: p.source == "" || strings.Contains(p.source, "printf")}
-	k.handle.own(&object{api: p.context.api, raw: raw, release: opencl.ReleaseKernel, parent: p.handle.obj})
+	k.handle.own(&object{api: p.context.api, raw: raw, release: driver.ReleaseKernel, parent: p.handle.obj})
 	if err := k.describe(); err != nil {
 		_ = k.Close()
 		return nil, err
@@ -88,7 +88,7 @@ func (k *Kernel) describe() error {
 		has := func(needs string) bool {
 			return d.HasExtension(needs) || needs == "built-in" && slices.Contains(d.info.BuiltInKernels, k.name)
 		}
-		if err := ask(api, opencl.GetKernelWorkGroupInfo, raw, d.handle.obj.raw).fill(&info, has); err != nil {
+		if err := ask(api, driver.GetKernelWorkGroupInfo, raw, d.handle.obj.raw).fill(&info, has); err != nil {
 			return err
 		}
 		k.groups = append(k.groups, info)
@@ -98,13 +98,13 @@ func (k *Kernel) describe() error {
 		return nil
 	}
 	const numArgs = 0x1191
-	n, err := ask(api, opencl.GetKernelInfo, raw).number(numArgs)
+	n, err := ask(api, driver.GetKernelInfo, raw).number(numArgs)
 	if err != nil {
 		return err
 	}
 	k.params = make([]Param, n)
 	for i := range k.params {
-		err := ask(api, opencl.GetKernelArgInfo, raw, uintptr(i)).fill(&k.params[i], nil)
+		err := ask(api, driver.GetKernelArgInfo, raw, uintptr(i)).fill(&k.params[i], nil)
 		if errors.Is(err, KernelArgInfoNotAvailable) {
 			clear(k.params)
 			return k.program.recoverParams(k.name, k.params)
@@ -182,5 +182,5 @@ func (k *Kernel) Attributes() (string, error) {
 	}
 	defer o.drop()
 	const attributes = 0x1195
-	return ask(o.api, opencl.GetKernelInfo, o.raw).text(attributes)
+	return ask(o.api, driver.GetKernelInfo, o.raw).text(attributes)
 }

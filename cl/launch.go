@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A RawArg is an argument for [Kernel.LaunchRaw]. Set one field; with none it is
@@ -235,9 +235,9 @@ func (k *Kernel) launch(q *Queue, r *Range, args []RawArg, options []Option) err
 		if recorder != nil {
 			c.launches(recorder, k, r.global, args)
 		}
-		err = c.run(opencl.EnqueueNDRangeKernel, k.frame[1:6]...)
+		err = c.run(driver.EnqueueNDRangeKernel, k.frame[1:6]...)
 	case !r.empty():
-		err = check(opencl.EnqueueNDRangeKernel, api.Invoke(opencl.EnqueueNDRangeKernel, k.frame[:]))
+		err = check(driver.EnqueueNDRangeKernel, api.Invoke(driver.EnqueueNDRangeKernel, k.frame[:]))
 		q.queued()
 	}
 	if err != nil {
@@ -328,7 +328,7 @@ func (k *Kernel) bindOther(i int, arg *otherArg) error {
 	}
 	if arg.svm {
 		k.bound[i].kind = argUnknown
-		return call(k.handle.obj.api, opencl.SetKernelArgSVMPointer, k.handle.obj.raw, uintptr(i), arg.address)
+		return call(k.handle.obj.api, driver.SetKernelArgSVMPointer, k.handle.obj.raw, uintptr(i), arg.address)
 	}
 	return k.set(i, argUnknown, 0, sizeOf[uintptr](), unsafe.Pointer(&k.word))
 }
@@ -350,7 +350,7 @@ func (k *Kernel) hold(call string, h *handle, c *Context, what string) error {
 // set calls clSetKernelArg. The value must be reachable from k.
 func (k *Kernel) set(i int, kind argKind, id uint64, size int, value unsafe.Pointer) error {
 	k.frame[0], k.frame[1], k.frame[2], k.frame[3] = k.handle.obj.raw, uintptr(i), uintptr(size), uintptr(value)
-	err := check(opencl.SetKernelArg, k.handle.obj.api.Invoke(opencl.SetKernelArg, k.frame[:4]))
+	err := check(driver.SetKernelArg, k.handle.obj.api.Invoke(driver.SetKernelArg, k.frame[:4]))
 	if err != nil {
 		kind = argUnknown
 	}

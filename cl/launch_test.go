@@ -10,7 +10,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 func TestScalarsAreConvertedOrRefusedByName(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/clove/clove/internal/cdecl"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // A cType is the type that a parameter has or points to. The zero value takes anything.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A tour uses all of the package, and goes on past errors with the nil objects
@@ -156,7 +156,7 @@ func settled(f *fakeDriver, between func()) []string {
 func TestNoErrorPathLeaksAHandle(t *testing.T) {
 	// The collector would release what the package forgot.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	caches, failed := t.TempDir(), map[opencl.Func]bool{}
+	caches, failed := t.TempDir(), map[driver.Func]bool{}
 	for n := 0; ; n++ {
 		f, visit := newFakeDriver(), new(tour)
 		f.failAt = n
@@ -171,7 +171,7 @@ func TestNoErrorPathLeaksAHandle(t *testing.T) {
 		switch {
 		case n == 0 && len(visit.errs) > 0:
 			t.Fatalf("with no failure: %v", errors.Join(visit.errs...))
-		case len(visit.errs) > 0 && !slices.ContainsFunc(visit.errs, func(err error) bool { return errors.Is(err, ErrOutOfMemory) }) && f.failed != opencl.GetPlatformInfo:
+		case len(visit.errs) > 0 && !slices.ContainsFunc(visit.errs, func(err error) bool { return errors.Is(err, ErrOutOfMemory) }) && f.failed != driver.GetPlatformInfo:
 			t.Errorf("the failure of call %d, %s, was reported as: %v", n, f.failed, errors.Join(visit.errs...))
 		}
 		failed[f.failed] = true
@@ -179,7 +179,7 @@ func TestNoErrorPathLeaksAHandle(t *testing.T) {
 			runtime.GC()
 		}
 	}
-	for _, fn := range []opencl.Func{opencl.CreateSubDevices, opencl.CreateProgramWithBinary, opencl.SVMAlloc, opencl.EnqueueNDRangeKernel} {
+	for _, fn := range []driver.Func{driver.CreateSubDevices, driver.CreateProgramWithBinary, driver.SVMAlloc, driver.EnqueueNDRangeKernel} {
 		if !failed[fn] {
 			t.Errorf("the tour never reached %s", fn)
 		}
@@ -227,8 +227,8 @@ func TestWarmLaunchIsOneCallAndMakesNoEvent(t *testing.T) {
 	for _, buffer := range []*Buffer[byte]{a, a, a, b} {
 		visit.do(k.LaunchRaw(q, Global(1), []RawArg{{Buffer: buffer}}))
 	}
-	set, launch := opencl.SetKernelArg, opencl.EnqueueNDRangeKernel
-	if want := []opencl.Func{set, launch, launch, launch, set, launch}; !slices.Equal(f.calls[calls:], want) || len(f.leaks()) != objects {
+	set, launch := driver.SetKernelArg, driver.EnqueueNDRangeKernel
+	if want := []driver.Func{set, launch, launch, launch, set, launch}; !slices.Equal(f.calls[calls:], want) || len(f.leaks()) != objects {
 		t.Errorf("called %v, want %v: %v", f.calls[calls:], want, visit.errs)
 	}
 	runtime.KeepAlive(visit)
@@ -250,7 +250,7 @@ func TestNewerCallsAreUnsupportedOnAnOldPlatform(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if newest := slices.Max(f.calls); newest >= opencl.CreatePipe {
+	if newest := slices.Max(f.calls); newest >= driver.CreatePipe {
 		t.Errorf("called %s", newest)
 	}
 	f.platform[0x0901] = "OpenCL 1.1 fake"
@@ -265,8 +265,8 @@ func TestLargeFillIsSplitWhereTheDriverNeedsIt(t *testing.T) {
 		f.platform[0x0902], f.device[0x101F], f.device[0x1010] = vendor, 1<<33, 1<<33
 		q := fakeQueue(t, f)
 		b, _ := NewBuffer[int32](q.context, 1<<29+1)
-		if err := b.Fill(q, 0, b.Len(), 1); err != nil || f.count(opencl.EnqueueFillBuffer) != want {
-			t.Errorf("%s: %d fills, want %d: %v", vendor, f.count(opencl.EnqueueFillBuffer), want, err)
+		if err := b.Fill(q, 0, b.Len(), 1); err != nil || f.count(driver.EnqueueFillBuffer) != want {
+			t.Errorf("%s: %d fills, want %d: %v", vendor, f.count(driver.EnqueueFillBuffer), want, err)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Compile compiles OpenCL C without linking it, for [Context.Link]. The result is
@@ -47,7 +47,7 @@ func (c *Context) compileText(text origin) (*Program, error) {
 // compile closes p if it fails.
 func (p *Program) compile(flags []string) error {
 	text := cString(strings.Join(flags, " "))
-	return p.built(call(p.context.api, opencl.CompileProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0, 0, 0, 0), false)
+	return p.built(call(p.context.api, driver.CompileProgram, p.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(text)), 0, 0, 0, 0, 0), false)
 }
 
 // Link joins compiled programs and libraries into one whose kernels can run, or
@@ -103,7 +103,7 @@ func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
 	if t := &c.devices[0].traits; t.Family == PoCL && !t.Remote {
 		options += " -cl-kernel-arg-info"
 	}
-	raw, err := create(c.api, opencl.LinkProgram, c.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(cString(options))),
+	raw, err := create(c.api, driver.LinkProgram, c.handle.obj.raw, 0, 0, uintptr(unsafe.Pointer(cString(options))),
 		uintptr(len(raws)), uintptr(first(raws)), 0, 0)
 	if raw == 0 {
 		return nil, err
@@ -145,7 +145,7 @@ func (c *Context) BuildBinary(binaries [][]byte, options ...BuildOption) (result
 		p.catalog.know(i, signatures[i])
 	}
 	const binaryType, compiled, library = 0x1184, 1, 2
-	kind, err := ask(c.api, opencl.GetProgramBuildInfo, p.handle.obj.raw, c.devices[0].handle.obj.raw).number(binaryType)
+	kind, err := ask(c.api, driver.GetProgramBuildInfo, p.handle.obj.raw, c.devices[0].handle.obj.raw).number(binaryType)
 	if err == nil {
 		err = p.declare(r)
 	}
@@ -180,7 +180,7 @@ func (c *Context) BuildIL(module []byte, options ...BuildOption) (result *Progra
 		return nil, r.err
 	}
 	for _, d := range c.devices {
-		if !c.api.Has(opencl.CreateProgramWithIL) || len(d.info.ILVersion) == 0 {
+		if !c.api.Has(driver.CreateProgramWithIL) || len(d.info.ILVersion) == 0 {
 			return nil, unsupported(name, "%s takes no SPIR-V; build from OpenCL C", d)
 		}
 	}
@@ -188,7 +188,7 @@ func (c *Context) BuildIL(module []byte, options ...BuildOption) (result *Progra
 	if err != nil {
 		return nil, refuseAs(err, name, "%v", err)
 	}
-	raw, err := create(c.api, opencl.CreateProgramWithIL, o.raw, uintptr(first(module)), uintptr(len(module)))
+	raw, err := create(c.api, driver.CreateProgramWithIL, o.raw, uintptr(first(module)), uintptr(len(module)))
 	if err != nil {
 		return nil, err
 	}
@@ -202,8 +202,8 @@ func (c *Context) BuildIL(module []byte, options ...BuildOption) (result *Progra
 	}
 	for _, id := range slices.Sorted(maps.Keys(r.constants)) {
 		value := r.constants[id]
-		if err = require(c.api, opencl.SetProgramSpecializationConstant); err == nil {
-			err = call(c.api, opencl.SetProgramSpecializationConstant, raw, uintptr(id), uintptr(len(value)), uintptr(first(value)))
+		if err = require(c.api, driver.SetProgramSpecializationConstant); err == nil {
+			err = call(c.api, driver.SetProgramSpecializationConstant, raw, uintptr(id), uintptr(len(value)), uintptr(first(value)))
 		}
 		if err != nil {
 			_ = p.Close()

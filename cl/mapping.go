@@ -4,7 +4,7 @@ import (
 	"context"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // MapMode says what the host will do with mapped memory.
@@ -51,11 +51,11 @@ func (b *Buffer[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option
 	}
 	c.blocking = true
 	upload := c.maps(mode, b.mem.flags, raw, n*elem)
-	address, err := c.runMap(opencl.EnqueueMapBuffer, raw, cBool(true), uintptr(mode), uintptr(offset*elem), uintptr(n*elem))
+	address, err := c.runMap(driver.EnqueueMapBuffer, raw, cBool(true), uintptr(mode), uintptr(offset*elem), uintptr(n*elem))
 	if address == nil {
 		return nil, err
 	}
-	m := newMapping[T](q, b.mem.handle.obj, address, n, upload, opencl.EnqueueUnmapMemObject, raw, uintptr(address))
+	m := newMapping[T](q, b.mem.handle.obj, address, n, upload, driver.EnqueueUnmapMemObject, raw, uintptr(address))
 	if err != nil {
 		_ = m.Close()
 		return nil, err
@@ -65,7 +65,7 @@ func (b *Buffer[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option
 
 // newMapping holds q and the mapped object until it has called unmap with args, which
 // a profile counts as an upload of so many bytes.
-func newMapping[T any](q *Queue, mapped *object, address unsafe.Pointer, n, upload int, unmap opencl.Func, args ...uintptr) *Mapping[T] {
+func newMapping[T any](q *Queue, mapped *object, address unsafe.Pointer, n, upload int, unmap driver.Func, args ...uintptr) *Mapping[T] {
 	m := &Mapping[T]{data: unsafe.Slice((*T)(address), n)}
 	q.handle.obj.hold()
 	m.handle.ownUntilClosed(&object{parent: mapped, free: func() error {

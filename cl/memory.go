@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"sync/atomic"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // MemFlags say who may touch a buffer or an image, and where it lies. With none,
@@ -69,7 +69,7 @@ var lastID atomic.Uint64
 // own takes charge of a new cl_mem. The caller has acquired the context.
 func (m *memory) own(c *Context, raw uintptr, size int, flags MemFlags) {
 	m.context, m.id, m.size, m.flags, m.root = c, lastID.Add(1), size, flags, raw
-	m.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseMemObject, parent: c.handle.obj})
+	m.handle.own(&object{api: c.api, raw: raw, release: driver.ReleaseMemObject, parent: c.handle.obj})
 }
 
 func (m *memory) ref() *handle {
@@ -181,7 +181,7 @@ func (m *memory) view(name string, r Region) error {
 	m.handle.own(&object{api: o.api, raw: raw, parent: o, free: func() error {
 		defer r.release()
 		if ownsRaw {
-			return call(o.api, opencl.ReleaseMemObject, raw)
+			return call(o.api, driver.ReleaseMemObject, raw)
 		}
 		return nil
 	}})
@@ -198,7 +198,7 @@ func (m *memory) createSub(call string, flags MemFlags) (uintptr, error) {
 	}
 	const typeRegion = 0x1220
 	region := []int{m.origin, m.size}
-	return create(m.context.api, opencl.CreateSubBuffer, m.root, uintptr(flags), typeRegion, uintptr(first(region)))
+	return create(m.context.api, driver.CreateSubBuffer, m.root, uintptr(flags), typeRegion, uintptr(first(region)))
 }
 
 // copyEnd returns the cl_mem for a rectangular or an image copy, and the byte of it

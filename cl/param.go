@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clove/clove/internal/cdecl"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // AddressSpace is the memory that a parameter lies in or points to.

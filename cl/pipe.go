@@ -4,7 +4,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Pipe is a first-in, first-out store of packets that one kernel writes and
@@ -30,7 +30,7 @@ func NewPipe[T any](c *Context, capacity int) (*Pipe[T], error) {
 	}
 	for _, d := range c.devices {
 		switch {
-		case !c.api.Has(opencl.CreatePipe) || !d.info.PipeSupport:
+		case !c.api.Has(driver.CreatePipe) || !d.info.PipeSupport:
 			return nil, unsupported(name, "%s has no pipes", d)
 		case sizeOf[T]() > d.info.PipeMaxPacketSize:
 			return nil, refuseAs(InvalidPipeSize, name, "a packet on %s has at most %d bytes, not %d", d, d.info.PipeMaxPacketSize, sizeOf[T]())
@@ -39,7 +39,7 @@ func NewPipe[T any](c *Context, capacity int) (*Pipe[T], error) {
 	if capacity == 0 || int64(capacity) > math.MaxUint32 {
 		return nil, refuseAs(InvalidPipeSize, name, "a pipe cannot hold %d packets", capacity)
 	}
-	raw, err := create(c.api, opencl.CreatePipe, o.raw, 0, uintptr(sizeOf[T]()), uintptr(capacity), 0)
+	raw, err := create(c.api, driver.CreatePipe, o.raw, 0, uintptr(sizeOf[T]()), uintptr(capacity), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func PipeFromHandle[T any](c *Context, pipe uintptr) (*Pipe[T], error) {
 			PacketSize int `cl:"CL_PIPE_PACKET_SIZE,0x1120"`
 			Capacity   int `cl:"CL_PIPE_MAX_PACKETS,0x1121"`
 		}
-		if err := ask(c.api, opencl.GetPipeInfo, pipe).fill(&info, nil); err != nil {
+		if err := ask(c.api, driver.GetPipeInfo, pipe).fill(&info, nil); err != nil {
 			return err
 		}
 		if p.capacity = info.Capacity; info.PacketSize != sizeOf[T]() {

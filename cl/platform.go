@@ -6,12 +6,12 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Platform is one vendor's driver.
 type Platform struct {
-	api     *opencl.Table
+	api     *driver.Table
 	info    PlatformInfo
 	devices []*Device
 	// siblings are all the platforms of the process.
@@ -41,7 +41,7 @@ type discovery struct {
 
 // Discovery runs once because on PoCL concurrent first calls find no device.
 var discover = sync.OnceValue(func() discovery {
-	found, err := opencl.Connect(func() (found discovery) {
+	found, err := driver.Connect(func() (found discovery) {
 		found.platforms, found.err = loadPlatforms()
 		found.missing = missingServers(found.platforms)
 		return found
@@ -56,7 +56,7 @@ var discover = sync.OnceValue(func() discovery {
 })
 
 func loadPlatforms() ([]*Platform, error) {
-	tables, err := opencl.Load()
+	tables, err := driver.Load()
 	if err != nil {
 		return nil, refuseAs(ErrNoDriver, "no OpenCL driver", "%v; install your GPU's driver, or PoCL for the CPU", err)
 	}
@@ -99,9 +99,9 @@ func Devices() ([]*Device, error) {
 	return devices, nil
 }
 
-func newPlatform(api *opencl.Table) *Platform {
+func newPlatform(api *driver.Table) *Platform {
 	p := &Platform{api: api}
-	p.err = ask(api, opencl.GetPlatformInfo, api.Platform).fill(&p.info, provides(&p.info.Version, &p.info.Extensions))
+	p.err = ask(api, driver.GetPlatformInfo, api.Platform).fill(&p.info, provides(&p.info.Version, &p.info.Extensions))
 	if p.info.NumericVersion == (Version{}) {
 		p.info.NumericVersion = parseVersion(p.info.Version)
 	}
@@ -118,7 +118,7 @@ func newPlatform(api *opencl.Table) *Platform {
 func (p *Platform) listDevices() ([]*Device, error) {
 	const allTypes = 0xFFFFFFFF
 	var n uint32
-	err := call(p.api, opencl.GetDeviceIDs, p.api.Platform, allTypes, 0, 0, uintptr(unsafe.Pointer(&n)))
+	err := call(p.api, driver.GetDeviceIDs, p.api.Platform, allTypes, 0, 0, uintptr(unsafe.Pointer(&n)))
 	if errors.Is(err, DeviceNotFound) {
 		return nil, nil
 	}
@@ -126,7 +126,7 @@ func (p *Platform) listDevices() ([]*Device, error) {
 		return nil, err
 	}
 	ids := make([]uintptr, n)
-	if err := call(p.api, opencl.GetDeviceIDs, p.api.Platform, allTypes, uintptr(n), uintptr(first(ids)), 0); err != nil {
+	if err := call(p.api, driver.GetDeviceIDs, p.api.Platform, allTypes, uintptr(n), uintptr(first(ids)), 0); err != nil {
 		return nil, err
 	}
 	devices := make([]*Device, n)
@@ -157,5 +157,5 @@ func (p *Platform) UnloadCompiler() error {
 	if orZero(p).api == nil {
 		return refuse("Platform.UnloadCompiler", "the platform is nil")
 	}
-	return call(p.api, opencl.UnloadPlatformCompiler, p.api.Platform)
+	return call(p.api, driver.UnloadPlatformCompiler, p.api.Platform)
 }

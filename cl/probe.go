@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/cdecl"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // Drivers give typedefs and structs by name only, and some accept a struct of

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Program is a set of kernels, built for the devices of a context.
@@ -35,7 +35,7 @@ type origin struct {
 
 func (c *Context) ownProgram(raw uintptr, text origin) *Program {
 	p := &Program{context: c, origin: text}
-	p.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseProgram, parent: c.handle.obj})
+	p.handle.own(&object{api: c.api, raw: raw, release: driver.ReleaseProgram, parent: c.handle.obj})
 	return p
 }
 
@@ -79,7 +79,7 @@ func (p *Program) Log() (string, error) {
 	const buildLog = 0x1183
 	var logs []string
 	for _, d := range p.context.devices {
-		log, err := ask(o.api, opencl.GetProgramBuildInfo, o.raw, d.handle.obj.raw).text(buildLog)
+		log, err := ask(o.api, driver.GetProgramBuildInfo, o.raw, d.handle.obj.raw).text(buildLog)
 		if err != nil {
 			return "", err
 		}
@@ -100,7 +100,7 @@ func (p *Program) DriverBinaries() ([][]byte, error) {
 	}
 	defer o.drop()
 	const programDevices, binarySizes, programBinaries = 0x1163, 0x1165, 0x1166
-	q := ask(o.api, opencl.GetProgramInfo, o.raw)
+	q := ask(o.api, driver.GetProgramInfo, o.raw)
 	ids, err := q.words(programDevices)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 // answer runs the kernel f(global int *) of p, and returns the first n values.

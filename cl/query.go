@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Version is a version number: of OpenCL, of a driver, or of an extension.
@@ -55,12 +55,12 @@ func (n NameVersion) String() string { return n.Name + " " + n.Version.String() 
 
 // A query asks one of the clGet…Info functions about one object.
 type query struct {
-	api     *opencl.Table
-	f       opencl.Func
+	api     *driver.Table
+	f       driver.Func
 	subject []uintptr // the arguments before the parameter's name
 }
 
-func ask(api *opencl.Table, f opencl.Func, subject ...uintptr) query {
+func ask(api *driver.Table, f driver.Func, subject ...uintptr) query {
 	return query{api, f, subject}
 }
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // QueueFlags are the properties of a queue.
@@ -60,7 +60,7 @@ func (c *Context) NewQueue(d *Device, flags ...QueueFlags) (*Queue, error) {
 	if missing := all &^ d.info.QueueProperties; missing != 0 {
 		return nil, unsupported(name, "%s has no queues with %s", d, missing)
 	}
-	raw, err := create(c.api, opencl.CreateCommandQueue, o.raw, d.handle.obj.raw, uintptr(all))
+	raw, err := create(c.api, driver.CreateCommandQueue, o.raw, d.handle.obj.raw, uintptr(all))
 	if err != nil {
 		return nil, err
 	}
@@ -71,9 +71,9 @@ func (c *Context) ownQueue(raw uintptr, index int, flags QueueFlags) *Queue {
 	api, twin := c.api, new(twinQueue)
 	q := &Queue{context: c, device: c.devices[index], index: index, flags: flags, twin: twin}
 	q.handle.own(&object{api: api, raw: raw, parent: c.handle.obj, free: func() error {
-		err := call(api, opencl.ReleaseCommandQueue, raw)
+		err := call(api, driver.ReleaseCommandQueue, raw)
 		if twin.raw != 0 {
-			err = cmp.Or(err, call(api, opencl.ReleaseCommandQueue, twin.raw))
+			err = cmp.Or(err, call(api, driver.ReleaseCommandQueue, twin.raw))
 		}
 		return err
 	}})
@@ -141,7 +141,7 @@ func (q *Queue) flush() error {
 	if q.stalled() {
 		return nil
 	}
-	if err := call(q.context.api, opencl.Flush, q.handle.obj.raw); err != nil {
+	if err := call(q.context.api, driver.Flush, q.handle.obj.raw); err != nil {
 		return cmp.Or(q.lost(), err)
 	}
 	return nil
@@ -162,7 +162,7 @@ func (q *Queue) Finish() error {
 func (q *Queue) finish() error {
 	q.awaitUserEvents()
 	defer q.flushOutput()
-	err := call(q.context.api, opencl.Finish, q.handle.obj.raw)
+	err := call(q.context.api, driver.Finish, q.handle.obj.raw)
 	return cmp.Or(q.lost(), err)
 }
 
@@ -172,7 +172,7 @@ func (q *Queue) Marker(after ...*Event) (*Event, error) {
 	var e *Event
 	c := q.begin("Queue.Marker", []Option{After(after...), Record(&e)})
 	defer c.end()
-	err := c.run(opencl.EnqueueMarkerWithWaitList)
+	err := c.run(driver.EnqueueMarkerWithWaitList)
 	return e, err
 }
 
@@ -181,7 +181,7 @@ func (q *Queue) Marker(after ...*Event) (*Event, error) {
 func (q *Queue) Barrier(options ...Option) error {
 	c := q.begin("Queue.Barrier", options)
 	defer c.end()
-	return c.run(opencl.EnqueueBarrierWithWaitList)
+	return c.run(driver.EnqueueBarrierWithWaitList)
 }
 
 // stalled reports whether running the queue could spin for a user event.
@@ -207,7 +207,7 @@ func (q *Queue) awaitUserEvents() {
 
 func (q *Queue) flushOutput() {
 	if q.prints.Load() {
-		opencl.FlushOutput()
+		driver.FlushOutput()
 	}
 }
 

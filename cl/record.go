@@ -7,8 +7,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/driver"
 )
 
 func init() {
@@ -40,7 +40,7 @@ func (q *Queue) twinHandle() uintptr {
 	}
 	q.twin.once.Do(func() {
 		// If this fails, the profile counts the commands as untimed.
-		q.twin.raw, _ = create(q.context.api, opencl.CreateCommandQueue, q.context.handle.obj.raw, q.device.handle.obj.raw, uintptr(Profiling))
+		q.twin.raw, _ = create(q.context.api, driver.CreateCommandQueue, q.context.handle.obj.raw, q.device.handle.obj.raw, uintptr(Profiling))
 	})
 	return q.twin.raw
 }
@@ -117,7 +117,7 @@ func (c *command) beginRecording() uintptr {
 	q, r := c.queue, c.recording
 	queue := q.handle.obj.raw
 	r.twin, r.marker = q.twinHandle(), 0
-	if r.twin != 0 && call(q.context.api, opencl.EnqueueMarkerWithWaitList, queue, 0, 0, uintptr(unsafe.Pointer(&r.marker))) == nil {
+	if r.twin != 0 && call(q.context.api, driver.EnqueueMarkerWithWaitList, queue, 0, 0, uintptr(unsafe.Pointer(&r.marker))) == nil {
 		c.fail(q.flush())
 		c.wait, queue = append(c.wait, r.marker), r.twin
 	}
@@ -129,20 +129,20 @@ func (c *command) beginRecording() uintptr {
 func (c *command) endRecording(failed bool) {
 	q, r, api := c.queue, c.recording, c.queue.context.api
 	if r.marker != 0 {
-		defer func() { _ = call(api, opencl.ReleaseEvent, r.marker) }()
+		defer func() { _ = call(api, driver.ReleaseEvent, r.marker) }()
 		if !failed {
 			if !q.stalled() {
-				c.fail(call(api, opencl.Flush, r.twin))
+				c.fail(call(api, driver.Flush, r.twin))
 			}
-			c.fail(call(api, opencl.EnqueueBarrierWithWaitList, q.handle.obj.raw, 1, uintptr(unsafe.Pointer(&c.event)), 0))
+			c.fail(call(api, driver.EnqueueBarrierWithWaitList, q.handle.obj.raw, 1, uintptr(unsafe.Pointer(&c.event)), 0))
 		}
 	}
-	if failed || call(api, opencl.RetainEvent, c.event) != nil {
+	if failed || call(api, driver.RetainEvent, c.event) != nil {
 		return
 	}
 	q.handle.obj.hold()
 	r.recorder.Queued(r.asked, r.work.Next(), &recordedEvent{
-		object: object{api: api, raw: c.event, release: opencl.ReleaseEvent, parent: q.handle.obj},
+		object: object{api: api, raw: c.event, release: driver.ReleaseEvent, parent: q.handle.obj},
 		queue:  q, timed: r.marker != 0 || q.flags&Profiling != 0,
 	})
 }
@@ -168,7 +168,7 @@ func (e *recordedEvent) Take() (profile.Times, bool) {
 	defer func() { _ = e.destroy() }()
 	var p Profile
 	if state, err := eventState(&e.object); !e.timed || state != Complete || err != nil ||
-		ask(e.api, opencl.GetEventProfilingInfo, e.raw).fill(&p, nil) != nil {
+		ask(e.api, driver.GetEventProfilingInfo, e.raw).fill(&p, nil) != nil {
 		return profile.Times{}, false
 	}
 	return profile.Times{Queued: p.Queued, Started: p.Started, Ended: p.Ended}, true

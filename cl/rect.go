@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A Rect places a block of one to three dimensions in a buffer or a slice. The
@@ -77,34 +77,34 @@ func (c *command) place(what string, r Rect, block *[3]int, length, elem int) *r
 // ReadRect copies a block of the given size from its place in b to its place in
 // dst, and waits for that.
 func (b *Buffer[T]) ReadRect(q *Queue, at Rect, dst []T, dstAt Rect, size []int, options ...Option) error {
-	return b.transferRect(q.begin("Buffer.ReadRect", options), opencl.EnqueueReadBufferRect, at, dst, dstAt, size, true)
+	return b.transferRect(q.begin("Buffer.ReadRect", options), driver.EnqueueReadBufferRect, at, dst, dstAt, size, true)
 }
 
 // WriteRect copies a block of the given size from its place in src to its place
 // in b. When it returns, src may be changed.
 func (b *Buffer[T]) WriteRect(q *Queue, at Rect, src []T, srcAt Rect, size []int, options ...Option) error {
-	return b.transferRect(q.begin("Buffer.WriteRect", options), opencl.EnqueueWriteBufferRect, at, src, srcAt, size, true)
+	return b.transferRect(q.begin("Buffer.WriteRect", options), driver.EnqueueWriteBufferRect, at, src, srcAt, size, true)
 }
 
 // ReadRectAsync is to ReadRect what [Buffer.ReadAsync] is to Read.
 func (b *Buffer[T]) ReadRectAsync(q *Queue, at Rect, dst []T, dstAt Rect, size []int, after ...*Event) (*Event, error) {
 	return q.async("Buffer.ReadRectAsync", after, func(c *command) error {
-		return b.transferRect(c, opencl.EnqueueReadBufferRect, at, dst, dstAt, size, false)
+		return b.transferRect(c, driver.EnqueueReadBufferRect, at, dst, dstAt, size, false)
 	})
 }
 
 // WriteRectAsync is to WriteRect what [Buffer.WriteAsync] is to Write.
 func (b *Buffer[T]) WriteRectAsync(q *Queue, at Rect, src []T, srcAt Rect, size []int, after ...*Event) (*Event, error) {
 	return q.async("Buffer.WriteRectAsync", after, func(c *command) error {
-		return b.transferRect(c, opencl.EnqueueWriteBufferRect, at, src, srcAt, size, false)
+		return b.transferRect(c, driver.EnqueueWriteBufferRect, at, src, srcAt, size, false)
 	})
 }
 
 // transferRect ends c.
-func (b *Buffer[T]) transferRect(c *command, f opencl.Func, at Rect, host []T, hostAt Rect, size []int, blocking bool) error {
+func (b *Buffer[T]) transferRect(c *command, f driver.Func, at Rect, host []T, hostAt Rect, size []int, blocking bool) error {
 	defer c.end()
 	raw := c.useMemory(b.memory(), "buffer")
-	c.hostMay(b.memory(), f == opencl.EnqueueReadBufferRect, f == opencl.EnqueueWriteBufferRect)
+	c.hostMay(b.memory(), f == driver.EnqueueReadBufferRect, f == driver.EnqueueWriteBufferRect)
 	block, empty := c.block(size)
 	if empty {
 		return c.skip()
@@ -112,7 +112,7 @@ func (b *Buffer[T]) transferRect(c *command, f opencl.Func, at Rect, host []T, h
 	elem := sizeOf[T]()
 	inBuffer, inHost := c.place("buffer", at, block, b.Len(), elem), c.place("slice", hostAt, block, len(host), elem)
 	block[0] *= elem
-	c.transfers(f == opencl.EnqueueReadBufferRect, raw, block[0]*block[1]*block[2])
+	c.transfers(f == driver.EnqueueReadBufferRect, raw, block[0]*block[1]*block[2])
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(unsafe.Pointer(&inBuffer.origin)), uintptr(unsafe.Pointer(&inHost.origin)),
 		uintptr(unsafe.Pointer(block)), inBuffer.row, inBuffer.slice, inHost.row, inHost.slice, uintptr(first(host)))
 }
@@ -146,7 +146,7 @@ func (b *Buffer[T]) CopyRect(q *Queue, at Rect, src *Buffer[T], srcAt Rect, size
 	to.origin[0] += dstStart
 	from.origin[0] += srcStart
 	c.copies(block[0] * block[1] * block[2])
-	return c.run(opencl.EnqueueCopyBufferRect, srcRaw, dstRaw, uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)),
+	return c.run(driver.EnqueueCopyBufferRect, srcRaw, dstRaw, uintptr(unsafe.Pointer(&from.origin)), uintptr(unsafe.Pointer(&to.origin)),
 		uintptr(unsafe.Pointer(block)), from.row, from.slice, to.row, to.slice)
 }
 

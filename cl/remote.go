@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // server returns the address of a PoCL-Remote device's server, or "" before PoCL 7.
 func (d *Device) server() string {
 	const serverAddress, serverPort = 0x4503, 0x4504
-	q := ask(d.platform.api, opencl.GetDeviceInfo, d.handle.obj.raw)
+	q := ask(d.platform.api, driver.GetDeviceInfo, d.handle.obj.raw)
 	host, err := q.text(serverAddress)
 	if err != nil || host == "" {
 		return ""
@@ -45,7 +45,7 @@ func (d *Device) disconnected() (bool, error) {
 		return false, nil
 	}
 	const available = 0x1027
-	is, err := ask(d.platform.api, opencl.GetDeviceInfo, d.handle.obj.raw).number(available)
+	is, err := ask(d.platform.api, driver.GetDeviceInfo, d.handle.obj.raw).number(available)
 	return err == nil && is == 0, err
 }
 
@@ -61,7 +61,7 @@ func (q *Queue) lost() error {
 // missingServers returns an error if there are fewer remote devices than the environment
 // asks for. PoCL then lists none of its devices, and does not say which server failed.
 func missingServers(platforms []*Platform) error {
-	addresses, found := opencl.RemoteDevices(), 0
+	addresses, found := driver.RemoteDevices(), 0
 	for _, p := range platforms {
 		for _, d := range p.devices {
 			if d.traits.Remote {

@@ -3,7 +3,7 @@ package cl
 import (
 	"cmp"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Addressing says what a sampler reads outside an image.
@@ -69,7 +69,7 @@ func (c *Context) NewSampler(info SamplerInfo) (*Sampler, error) {
 	case info.Addressing >= AddressRepeat && !info.Normalized:
 		return nil, refuse(name, "the addressing mode %s needs Normalized coordinates", info.Addressing)
 	}
-	raw, err := create(c.api, opencl.CreateSampler, o.raw, cBool(info.Normalized), uintptr(info.Addressing), uintptr(info.Filter))
+	raw, err := create(c.api, driver.CreateSampler, o.raw, cBool(info.Normalized), uintptr(info.Addressing), uintptr(info.Filter))
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (c *Context) NewSampler(info SamplerInfo) (*Sampler, error) {
 
 func (c *Context) ownSampler(raw uintptr, info SamplerInfo) *Sampler {
 	s := &Sampler{context: c, info: info}
-	o := &object{api: c.api, raw: raw, release: opencl.ReleaseSampler, parent: c.handle.obj}
+	o := &object{api: c.api, raw: raw, release: driver.ReleaseSampler, parent: c.handle.obj}
 	s.users = c.outlastKernels(o)
 	s.handle.own(o)
 	return s
@@ -87,12 +87,12 @@ func (c *Context) ownSampler(raw uintptr, info SamplerInfo) *Sampler {
 // SamplerFromHandle returns a Sampler for another library's cl_sampler in c.
 func SamplerFromHandle(c *Context, sampler uintptr) (*Sampler, error) {
 	const samplerContext = 0x1151
-	return adopt("SamplerFromHandle", c, sampler, opencl.GetSamplerInfo, samplerContext, func(q query) (*Sampler, error) {
+	return adopt("SamplerFromHandle", c, sampler, driver.GetSamplerInfo, samplerContext, func(q query) (*Sampler, error) {
 		var info SamplerInfo
 		if err := q.fill(&info, nil); err != nil {
 			return nil, err
 		}
-		if err := call(c.api, opencl.RetainSampler, sampler); err != nil {
+		if err := call(c.api, driver.RetainSampler, sampler); err != nil {
 			return nil, err
 		}
 		return c.ownSampler(sampler, info), nil

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 // Tests of the disk cache name their own folders, and the rest leave the user's alone.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 const ptxPreamble = "//\n// A comment\n//\n\n.version 9.0\n.target sm_90, texmode_independent\n"
@@ -67,7 +67,7 @@ func TestProgramsThatNegateShortsAreBuiltAgainOnNVIDIA(t *testing.T) {
 		if !strings.Contains(programs[0].Source(), "source") || !programs[1].Cached() {
 			t.Errorf("%s: the program lost its source, or was not cached", c.platform)
 		}
-		if got, want := f.count(opencl.CreateProgramWithBinary), 1+2*c.rebuilds; got != want {
+		if got, want := f.count(driver.CreateProgramWithBinary), 1+2*c.rebuilds; got != want {
 			t.Errorf("%s: loaded %d binaries, want %d", c.platform, got, want)
 		}
 		for _, closer := range slices.Backward(visit.closers) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove/clove/internal/cdecl"
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 func init() {
@@ -262,10 +262,10 @@ func (p *Program) declare(r *recipe) error {
 func (p *Program) adoptSource() error {
 	const programSource, buildOptions = 0x1164, 0x1182
 	api, raw := p.context.api, p.handle.obj.raw
-	source, err := ask(api, opencl.GetProgramInfo, raw).text(programSource)
+	source, err := ask(api, driver.GetProgramInfo, raw).text(programSource)
 	var options string
 	if err == nil && source != "" {
-		options, err = ask(api, opencl.GetProgramBuildInfo, raw, p.context.devices[0].handle.obj.raw).text(buildOptions)
+		options, err = ask(api, driver.GetProgramBuildInfo, raw, p.context.devices[0].handle.obj.raw).text(buildOptions)
 	}
 	if errors.Is(err, ErrOutOfMemory) {
 		return err

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/clove/clove/internal/cmath"
+	"github.com/clove/clove/internal/codegen/cmath"
 )
 
 // Includes and defines are written into the text before a driver sees it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // PartitionEqually divides d into as many sub-devices of that many compute units
@@ -38,11 +38,11 @@ func (d *Device) partition(how Partition, values []int) ([]*Device, error) {
 	// One zero ends a list of counts, and one the properties.
 	properties := slices.Concat([]int{int(how)}, values, []int{0, 0})
 	var n uint32
-	if err := call(o.api, opencl.CreateSubDevices, o.raw, uintptr(first(properties)), 0, 0, uintptr(unsafe.Pointer(&n))); err != nil {
+	if err := call(o.api, driver.CreateSubDevices, o.raw, uintptr(first(properties)), 0, 0, uintptr(unsafe.Pointer(&n))); err != nil {
 		return nil, err
 	}
 	ids := make([]uintptr, n)
-	if err := call(o.api, opencl.CreateSubDevices, o.raw, uintptr(first(properties)), uintptr(n), uintptr(first(ids)), 0); err != nil {
+	if err := call(o.api, driver.CreateSubDevices, o.raw, uintptr(first(properties)), uintptr(n), uintptr(first(ids)), 0); err != nil {
 		return nil, err
 	}
 	parts := make([]*Device, n)

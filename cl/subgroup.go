@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // SubGroupInfo says how a kernel's work-group divides into sub-groups.
@@ -61,9 +61,9 @@ func (k *Kernel) askSubGroups(name string, d *Device, param uintptr, input, answ
 	if err != nil {
 		return err
 	}
-	if d = k.program.context.devices[i]; !o.api.Has(opencl.GetKernelSubGroupInfo) || d.info.MaxNumSubGroups == 0 {
+	if d = k.program.context.devices[i]; !o.api.Has(driver.GetKernelSubGroupInfo) || d.info.MaxNumSubGroups == 0 {
 		return unsupported(name, "%s has no sub-groups", d)
 	}
-	return call(o.api, opencl.GetKernelSubGroupInfo, o.raw, d.handle.obj.raw, param,
+	return call(o.api, driver.GetKernelSubGroupInfo, o.raw, d.handle.obj.raw, param,
 		uintptr(len(bytesOf(input))), uintptr(first(input)), uintptr(len(bytesOf(answer))), uintptr(first(answer)), 0)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/opencl"
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/driver"
 )
 
 // An SVM is shared virtual memory: an element has one address on the host and on
@@ -54,25 +54,25 @@ func NewSVM[T any](c *Context, n int, kind SVMCapabilities, flags ...MemFlags) (
 		return nil, refuse(name, "shared memory cannot be of kind %s with flags %s", kind, all)
 	}
 	for _, d := range c.devices {
-		if !c.api.Has(opencl.SVMAlloc) || d.info.SVMCapabilities&kind != kind {
+		if !c.api.Has(driver.SVMAlloc) || d.info.SVMCapabilities&kind != kind {
 			return nil, unsupported(name, "%s has no shared memory of kind %s", d, kind)
 		}
 	}
 	if all == 0 {
 		all = ReadWrite
 	}
-	address := c.api.Call(opencl.SVMAlloc, o.raw, uintptr(all|grain), uintptr(max(size, 1)), 0)
+	address := c.api.Call(driver.SVMAlloc, o.raw, uintptr(all|grain), uintptr(max(size, 1)), 0)
 	if address == 0 {
-		return nil, refuseAs(ErrOutOfMemory, opencl.SVMAlloc.String(), "the driver could not allocate %d bytes", size)
+		return nil, refuseAs(ErrOutOfMemory, driver.SVMAlloc.String(), "the driver could not allocate %d bytes", size)
 	}
 	b := &svmBlock{context: c, fine: grain != 0}
 	b.handle.ownUntilClosed(&object{api: c.api, raw: address, parent: o, free: b.free})
-	return &SVM[T]{b, unsafe.Slice((*T)(opencl.Pointer(address)), n)}, nil
+	return &SVM[T]{b, unsafe.Slice((*T)(driver.Pointer(address)), n)}, nil
 }
 
 func (b *svmBlock) free() error {
 	err := b.users.finish()
-	b.context.api.Call(opencl.SVMFree, b.context.handle.obj.raw, b.handle.obj.raw)
+	b.context.api.Call(driver.SVMFree, b.context.handle.obj.raw, b.handle.obj.raw)
 	return err
 }
 
@@ -164,10 +164,10 @@ func (s *SVM[T]) Map(q *Queue, offset, n int, mode MapMode, options ...Option) (
 	}
 	c.blocking = true
 	upload := c.maps(mode, 0, 0, n*sizeOf[T]())
-	if err := c.run(opencl.EnqueueSVMMap, cBool(true), uintptr(mode), uintptr(first(part)), uintptr(n*sizeOf[T]())); err != nil {
+	if err := c.run(driver.EnqueueSVMMap, cBool(true), uintptr(mode), uintptr(first(part)), uintptr(n*sizeOf[T]())); err != nil {
 		return nil, err
 	}
-	return newMapping[T](q, s.block.handle.obj, first(part), n, upload, opencl.EnqueueSVMUnmap, uintptr(first(part))), nil
+	return newMapping[T](q, s.block.handle.obj, first(part), n, upload, driver.EnqueueSVMUnmap, uintptr(first(part))), nil
 }
 
 // Read fills dst from the elements that start at offset, and waits for that.
@@ -206,7 +206,7 @@ func (c *command) copyShared(kind profile.Kind, dst, src []byte) error {
 	} else {
 		c.moves(kind, "", 0, len(dst))
 	}
-	return c.run(opencl.EnqueueSVMMemcpy, cBool(c.blocking), uintptr(first(dst)), uintptr(first(src)), uintptr(len(dst)))
+	return c.run(driver.EnqueueSVMMemcpy, cBool(c.blocking), uintptr(first(dst)), uintptr(first(src)), uintptr(len(dst)))
 }
 
 // Fill queues setting n elements from offset to value.
@@ -221,10 +221,10 @@ func (s *SVM[T]) Fill(q *Queue, offset, n int, value T, options ...Option) error
 	base := uintptr(first(part))
 	return c.fill(bytesOf([]T{value}), len(part), filler{
 		pattern: func(pattern []byte, at, size int) {
-			c.step(opencl.EnqueueSVMMemFill, base+uintptr(at), uintptr(first(pattern)), uintptr(len(pattern)), uintptr(size))
+			c.step(driver.EnqueueSVMMemFill, base+uintptr(at), uintptr(first(pattern)), uintptr(len(pattern)), uintptr(size))
 		},
 		repeat: func(at, size int) {
-			c.step(opencl.EnqueueSVMMemcpy, cBool(false), base+uintptr(at), base, uintptr(size))
+			c.step(driver.EnqueueSVMMemcpy, cBool(false), base+uintptr(at), base, uintptr(size))
 		},
 	})
 }
@@ -241,9 +241,9 @@ func (s *SVM[T]) Migrate(q *Queue, flags MigrateFlags, options ...Option) error 
 	if len(part) == 0 {
 		return c.skip()
 	}
-	c.fail(require(q.context.api, opencl.EnqueueSVMMigrateMem))
+	c.fail(require(q.context.api, driver.EnqueueSVMMigrateMem))
 	addresses, sizes := []uintptr{uintptr(first(part))}, []int{len(part)}
-	return c.run(opencl.EnqueueSVMMigrateMem, 1, uintptr(first(addresses)), uintptr(first(sizes)), uintptr(flags))
+	return c.run(driver.EnqueueSVMMigrateMem, 1, uintptr(first(addresses)), uintptr(first(sizes)), uintptr(flags))
 }
 
 func (s *SVM[T]) argument(p Param, t cType) (*otherArg, error) {
@@ -295,7 +295,7 @@ func (k *Kernel) UseSVM(memory ...Shared) error {
 		addresses[i] = b.handle.obj.raw
 	}
 	const svmPointers = 0x11B6
-	if err := call(o.api, opencl.SetKernelExecInfo, o.raw, svmPointers, uintptr(len(bytesOf(addresses))), uintptr(first(addresses))); err != nil {
+	if err := call(o.api, driver.SetKernelExecInfo, o.raw, svmPointers, uintptr(len(bytesOf(addresses))), uintptr(first(addresses))); err != nil {
 		return err
 	}
 	for _, b := range blocks[len(k.indirect):] {
@@ -306,7 +306,7 @@ func (k *Kernel) UseSVM(memory ...Shared) error {
 		for _, b := range blocks {
 			defer b.handle.obj.drop()
 		}
-		return call(o.api, opencl.ReleaseKernel, o.raw)
+		return call(o.api, driver.ReleaseKernel, o.raw)
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 func newSVM[T any](t *testing.T, q *cl.Queue, n int, kind cl.SVMCapabilities) *cl.SVM[T] {

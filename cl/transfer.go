@@ -1,7 +1,7 @@
 package cl
 
 import (
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // useRange acquires a buffer, checks n elements from offset against it, and
@@ -16,37 +16,37 @@ func (c *command) useRange(m *memory, what string, offset, n, elem int) uintptr 
 
 // Read fills dst from the elements that start at offset, and waits for that.
 func (b *Buffer[T]) Read(q *Queue, offset int, dst []T, options ...Option) error {
-	return b.transfer(q.begin("Buffer.Read", options), opencl.EnqueueReadBuffer, offset, dst, true)
+	return b.transfer(q.begin("Buffer.Read", options), driver.EnqueueReadBuffer, offset, dst, true)
 }
 
 // Write copies src to the elements that start at offset. When it returns, src
 // may be changed.
 func (b *Buffer[T]) Write(q *Queue, offset int, src []T, options ...Option) error {
-	return b.transfer(q.begin("Buffer.Write", options), opencl.EnqueueWriteBuffer, offset, src, true)
+	return b.transfer(q.begin("Buffer.Write", options), driver.EnqueueWriteBuffer, offset, src, true)
 }
 
 // ReadAsync is Read without the wait. Leave dst alone until the event completes;
 // it stays pinned that long, even if the event is closed.
 func (b *Buffer[T]) ReadAsync(q *Queue, offset int, dst []T, after ...*Event) (*Event, error) {
-	return q.async("Buffer.ReadAsync", after, func(c *command) error { return b.transfer(c, opencl.EnqueueReadBuffer, offset, dst, false) })
+	return q.async("Buffer.ReadAsync", after, func(c *command) error { return b.transfer(c, driver.EnqueueReadBuffer, offset, dst, false) })
 }
 
 // WriteAsync is Write without the wait. Do not change src until the event
 // completes; it stays pinned that long, even if the event is closed.
 func (b *Buffer[T]) WriteAsync(q *Queue, offset int, src []T, after ...*Event) (*Event, error) {
-	return q.async("Buffer.WriteAsync", after, func(c *command) error { return b.transfer(c, opencl.EnqueueWriteBuffer, offset, src, false) })
+	return q.async("Buffer.WriteAsync", after, func(c *command) error { return b.transfer(c, driver.EnqueueWriteBuffer, offset, src, false) })
 }
 
 // transfer ends c.
-func (b *Buffer[T]) transfer(c *command, f opencl.Func, offset int, host []T, blocking bool) error {
+func (b *Buffer[T]) transfer(c *command, f driver.Func, offset int, host []T, blocking bool) error {
 	defer c.end()
 	elem := sizeOf[T]()
 	raw := c.useRange(b.memory(), "buffer", offset, len(host), elem)
-	c.hostMay(b.memory(), f == opencl.EnqueueReadBuffer, f == opencl.EnqueueWriteBuffer)
+	c.hostMay(b.memory(), f == driver.EnqueueReadBuffer, f == driver.EnqueueWriteBuffer)
 	if len(host) == 0 {
 		return c.skip()
 	}
-	c.transfers(f == opencl.EnqueueReadBuffer, raw, len(host)*elem)
+	c.transfers(f == driver.EnqueueReadBuffer, raw, len(host)*elem)
 	return c.run(f, raw, c.host(first(host), blocking), uintptr(offset*elem), uintptr(len(host)*elem), uintptr(first(host)))
 }
 
@@ -66,7 +66,7 @@ func (b *Buffer[T]) Copy(q *Queue, offset int, src *Buffer[T], srcOffset, n int,
 		return refuseAs(MemCopyOverlap, c.name, "%s", advice[MemCopyOverlap])
 	}
 	c.copies(n * elem)
-	return c.run(opencl.EnqueueCopyBuffer, from, to, uintptr(srcOffset*elem), uintptr(offset*elem), uintptr(n*elem))
+	return c.run(driver.EnqueueCopyBuffer, from, to, uintptr(srcOffset*elem), uintptr(offset*elem), uintptr(n*elem))
 }
 
 // MigrateFlags modify [Buffer.Migrate].
@@ -91,5 +91,5 @@ func (m *memory) migrate(name string, q *Queue, flags MigrateFlags, options []Op
 	if list[0] == 0 {
 		return c.skip()
 	}
-	return c.run(opencl.EnqueueMigrateMemObjects, 1, uintptr(first(list)), uintptr(flags))
+	return c.run(driver.EnqueueMigrateMemObjects, 1, uintptr(first(list)), uintptr(flags))
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
 )
 
 // A UserEvent is an event that the host completes. Commands wait for it through
@@ -52,7 +52,7 @@ func (c *Context) NewUserEvent() (*UserEvent, error) {
 		return nil, err
 	}
 	defer o.drop()
-	raw, err := create(c.api, opencl.CreateUserEvent, o.raw)
+	raw, err := create(c.api, driver.CreateUserEvent, o.raw)
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +63,11 @@ func (c *Context) NewUserEvent() (*UserEvent, error) {
 			return refuse("UserEvent", "the event has already been completed or failed")
 		}
 		defer c.unsetEvents.Add(-1)
-		return call(c.api, opencl.SetUserEventStatus, raw, uintptr(status))
+		return call(c.api, driver.SetUserEventStatus, raw, uintptr(status))
 	}
 	e := &Event{context: c, gates: gates{own}}
 	// Those who wait for the event hold it, so failing it cannot wait for them.
-	e.handle.own(&object{api: c.api, raw: raw, release: opencl.ReleaseEvent, parent: o, closing: func() { _ = set(abandoned) }})
+	e.handle.own(&object{api: c.api, raw: raw, release: driver.ReleaseEvent, parent: o, closing: func() { _ = set(abandoned) }})
 	return &UserEvent{e, set}, nil
 }
 

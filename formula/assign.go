@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

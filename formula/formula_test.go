@@ -12,7 +12,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 

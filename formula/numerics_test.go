@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

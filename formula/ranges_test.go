@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 func TestRangesMatchNumPy(t *testing.T) { checkTopic(t, "ranges", 6) }

@@ -1,6 +1,6 @@
 package formula
 
-import "github.com/clove/clove/internal/plan"
+import "github.com/clove/clove/internal/base/cache"
 
 // node is a piece of a parsed formula. Chains of operators and of suffixes are lists,
 // so that the depth of the tree, and of the recursion over it, is only that of the nesting.
@@ -109,7 +109,7 @@ var precedences = map[string]precedence{
 
 // trees spares a loop the parsing of its formula, which can take longer than a GPU does to
 // run it. Nothing changes a tree.
-var trees = plan.Cache[[]statement]{Entries: 256, KeyBytes: 32 << 10}
+var trees = cache.Cache[[]statement]{Entries: 256, KeyBytes: 32 << 10}
 
 // parsed is parse, with a memory for short texts.
 func parsed(source string) []statement {

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

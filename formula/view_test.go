@@ -7,7 +7,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/skeleton"
 )
 
 var errNotMade = errors.New("kernel: it was not made by one of the New functions")

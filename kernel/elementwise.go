@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 // Elementwise runs statements once for each index, in no particular order.

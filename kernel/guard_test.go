@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/kernel"
 	"github.com/clove/clove/nd"
 )

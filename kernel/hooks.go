@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 // argumentMacros declares the arguments for the hooks, which use CLOVE_UNPACK to give them their own

@@ -3,8 +3,8 @@ package kernel_test
 import (
 	"testing"
 
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/kernel"
 	"github.com/clove/clove/nd"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/skeleton"
 )
 
 // program is what all kinds of kernel share: the arguments, the snippets, and the means to build

@@ -3,8 +3,8 @@ package kernel
 import (
 	"strconv"
 
-	"github.com/clove/clove/internal/profile"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/diagnose/profile"
 )
 
 // Launch implements [skeleton.Queue]. In a profile, all of a run's launches go by the kernel's name.

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 // ReductionSpec has the snippets of a [Reduction], which are expressions.

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 // ScanSpec has the snippets of a [Scan]. All see N, the number of indices, and Input, SegmentStart

@@ -6,8 +6,8 @@ import (
 	"reflect"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/clib"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/codegen/clib"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Spec is what every kind of kernel takes.

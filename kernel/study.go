@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/skeleton"
+	"github.com/clove/clove/internal/codegen/skeleton"
 )
 
 // study takes the hooks' code, and finds out what it does with the arrays once all macros are replaced.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 func preprocess(source string) ([]token, error) {

@@ -3,8 +3,8 @@ package nd
 import (
 	"unsafe"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/host/loops"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine/host/loops"
 )
 
 // applyUnary is a ufunc of one operand.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Arange counts from start by step, up to but not including stop. As in NumPy, the length

@@ -3,7 +3,7 @@ package nd
 import (
 	"errors"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Add returns a + b. Integers wrap around, and bools are joined with or.

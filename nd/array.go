@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
 )
 
 // Array is contiguous, row-major memory on a device. Close frees it. An Array

@@ -1,6 +1,6 @@
 package nd
 
-import "github.com/clove/clove/internal/graph"
+import "github.com/clove/clove/internal/compile/graph"
 
 // BitwiseAnd returns a & b, for integers or bools.
 func BitwiseAnd[A, B Operand](a A, b B) Expr {

@@ -2,7 +2,7 @@ package nd
 
 import (
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 func init() {

@@ -3,7 +3,7 @@ package nd
 import (
 	"math"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Equal reports whether a == b. Like every comparison, it is exact for integers

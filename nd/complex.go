@@ -1,6 +1,6 @@
 package nd
 
-import "github.com/clove/clove/internal/graph"
+import "github.com/clove/clove/internal/compile/graph"
 
 // Real returns the real part of x. That of an array is a view, which can be
 // written to.

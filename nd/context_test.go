@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/device"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 
@@ -31,7 +31,7 @@ func TestContextEndsTheWaitForABuild(t *testing.T) {
 	ndtest.Driver(t)
 	for _, closeAtOnce := range []bool{false, true} {
 		dev := ndtest.Open(t)
-		e, ok := bridge.Engine(dev).(*device.Engine)
+		e, ok := bridge.Engine(dev).(*opencl.Engine)
 		if !ok {
 			t.Skip("a remote device builds as it runs")
 		}

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/plan"
 )
 
 // copyBytes is the size of each of the two buffers that [Copy] holds in Go's memory.

@@ -3,7 +3,7 @@ package nd
 import (
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // constant fills a shape with a small number. A struct can only be zero.

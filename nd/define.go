@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // FuncSpec describes a function of your own, for [Define]. The command

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
 )
 
 // Batch is the calls that one run of a [FuncSpec.Loop] makes. The slices that it

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Call applies an element function with one result to its operands, which

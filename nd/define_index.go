@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // Run calls an index function once for each index from 0 to n-1, in any order and

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove/clove/internal/stamp"
+	"github.com/clove/clove/internal/gogen/stamp"
 )
 
 // ErrStale is the cause of an error from a generated function whose Go source has

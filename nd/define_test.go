@@ -9,8 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/clove/clove/internal/ndtest"
-	"github.com/clove/clove/internal/stamp"
+	"github.com/clove/clove/internal/gogen/stamp"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 

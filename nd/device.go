@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/clove/clove/internal/base/cache"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/plan"
 )
 
 // Device is where arrays live and expressions are evaluated: an OpenCL device, or
@@ -17,7 +17,7 @@ import (
 type Device struct {
 	engine engine.Engine
 	name   string
-	plans  plan.Cache[*prepared]
+	plans  cache.Cache[*prepared]
 	// adopts is set once [FromBuffer] has made an array, which may share its memory with another.
 	adopts atomic.Bool
 
@@ -33,7 +33,7 @@ const closing = 1 << 40
 func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, error) {
 	d := &Device{
 		engine: e, name: name, idle: make(chan struct{}, 1),
-		plans: plan.Cache[*prepared]{Entries: 512, KeyBytes: 4 << 20},
+		plans: cache.Cache[*prepared]{Entries: 512, KeyBytes: 4 << 20},
 	}
 	for _, option := range options {
 		if option == nil {

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // DType is the type of an array's elements. Equal types compare equal with ==.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // Eval computes a value into a new array. It returns once the work is queued,

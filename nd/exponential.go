@@ -3,7 +3,7 @@ package nd
 import (
 	"math"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Sqrt returns the square root of x. It is NaN for a negative real x. Like the

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Expr is an immutable formula over arrays. It owns no memory: it reads its

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
 )
 
 // checkMask returns x, if the mask holds bools and has the shape of x's leading axes.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
 )
 
 // NumPy's default print options.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // exponentFrom is the size from which NumPy gives a float an exponent.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // runStarts is true where an element of a list differs from the one before it. All NaNs

@@ -3,7 +3,7 @@ package nd
 import (
 	"math"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // checkKeys returns keys as integers, if they and the number of bins can be used.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // AxisOption is the option of a function that takes only an [Axis].

@@ -3,7 +3,7 @@ package nd
 import (
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Concat joins values along an existing axis, in their common type.

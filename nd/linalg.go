@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Dot is NumPy's dot. For two vectors it is the sum of their products, in one pass

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // SpaceOption is an option of [Linspace] and [Logspace]: [NoEndpoint].

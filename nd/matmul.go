@@ -3,7 +3,7 @@ package nd
 import (
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // MatMul is the matrix product, Python's a @ b. The last two axes of each operand are a

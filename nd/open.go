@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/device"
-	"github.com/clove/clove/internal/host"
+	"github.com/clove/clove/internal/engine/host"
+	"github.com/clove/clove/internal/engine/opencl"
 )
 
 // Open returns the device that a selector names:
@@ -78,7 +78,7 @@ func open(call, selector string, options []OpenOption, choose func(string) ([]*c
 }
 
 func openDriver(call string, d *cl.Device, options []OpenOption) (*Device, error) {
-	e, err := device.Open(d)
+	e, err := opencl.Open(d)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", call, d, err)
 	}
@@ -113,7 +113,7 @@ func choices() string {
 	return strings.Join(append(list, "host"), ", ")
 }
 
-func describe(e *device.Engine) string {
+func describe(e *opencl.Engine) string {
 	d := e.Queue().Device()
 	return fmt.Sprintf("%s (%s, %v kernels)", d, d.Platform().Info().Name, e.Tier())
 }

@@ -6,14 +6,14 @@ import (
 	"reflect"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/device"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine/opencl"
 )
 
 // OpenQueue returns a device that works on an in-order queue of package cl. The queue
 // stays the caller's, to close after the device.
 func OpenQueue(q *cl.Queue, options ...OpenOption) (*Device, error) {
-	e, err := device.Adopt(q)
+	e, err := opencl.Adopt(q)
 	if err != nil {
 		return nil, locate(err)
 	}
@@ -63,7 +63,7 @@ func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array,
 		_ = view.Close()
 		return nil, locate(err)
 	}
-	a := dev.own(dev.engine.Pool().Adopt(device.Memory{Buffer: view}, view.Len()), t, shape)
+	a := dev.own(dev.engine.Pool().Adopt(opencl.Memory{Buffer: view}, view.Len()), t, shape)
 	a.adopted = true
 	dev.adopts.Store(true)
 	return a, nil
@@ -92,7 +92,7 @@ func (e Expr) Borrow() (cl.Region, error) {
 		return cl.Region{}, locate(err)
 	}
 	region := cl.Region{
-		Buffer: device.BufferOf(block), Offset: offset / e.node.Type.Size(), Len: e.Size(),
+		Buffer: opencl.BufferOf(block), Offset: offset / e.node.Type.Size(), Len: e.Size(),
 		Elem: goType(e.node.Type), Queue: q, Release: array.memory.Release,
 	}
 	if region.Len == 0 {

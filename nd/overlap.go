@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/device"
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/engine/opencl"
 )
 
 // aliases reports whether another array shares a byte with a, which only [FromBuffer] can bring about.
@@ -22,7 +22,7 @@ func (a *Array) aliases(other *Array) bool {
 		if !open {
 			return false // the evaluation will refuse it
 		}
-		regions[i] = cl.Region{Buffer: device.BufferOf(block), Len: array.memory.Bytes(), Elem: reflect.TypeFor[byte]()}
+		regions[i] = cl.Region{Buffer: opencl.BufferOf(block), Len: array.memory.Bytes(), Elem: reflect.TypeFor[byte]()}
 		array.memory.Release()
 	}
 	return regions[0].Overlaps(regions[1])

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/host/loops"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine/host/loops"
 )
 
 // pythonType is the type of the weak scalar that is of t's kind.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // lines returns the elements that go into each result of a reduction as a line of a matrix.

@@ -1,8 +1,8 @@
 package nd
 
 import (
-	"github.com/clove/clove/internal/host"
-	"github.com/clove/clove/internal/profile"
+	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/engine/host"
 )
 
 func init() {

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
 )
 
 // prepared is a plan that a device's engine is ready to run.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // SortOption is an option of [Sort], [ArgSort], [SortByKey] and [TopK]: an [Axis], which

@@ -3,7 +3,7 @@ package nd
 import (
 	"math"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // averaged returns the operand in the type in which its mean is taken, and the type

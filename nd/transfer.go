@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/clove/clove/internal/device"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/engine/opencl"
 )
 
 func elementType[T any]() (graph.Type, error) {
@@ -152,10 +152,10 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error
 }
 
 // readEarly lets a remote device save a round trip. For any other the result is nil.
-func (d *Device) readEarly(ctx context.Context) (context.Context, *device.EarlyRead) {
+func (d *Device) readEarly(ctx context.Context) (context.Context, *opencl.EarlyRead) {
 	if d != nil {
-		if _, remote := d.engine.(*device.Remote); remote {
-			return device.WithEarlyRead(ctx)
+		if _, remote := d.engine.(*opencl.Remote); remote {
+			return opencl.WithEarlyRead(ctx)
 		}
 	}
 	return ctx, nil

@@ -3,7 +3,7 @@ package nd
 import (
 	"math"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Sin returns the sine of x, which is in radians.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // viewed wraps a view. A view of a weak scalar is an array, and so is strong.

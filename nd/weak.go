@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // An operator on weak scalars alone gives what Python's gives, and stays weak.

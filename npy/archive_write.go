@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/nd"
 )
 

@@ -3,7 +3,7 @@ package npy
 import (
 	"encoding/binary"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

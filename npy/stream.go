@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/chunked"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/nd"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 )

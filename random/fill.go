@@ -1,7 +1,7 @@
 package random
 
 import (
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 )

@@ -11,7 +11,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/nd"
 )
 

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

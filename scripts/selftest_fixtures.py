@@ -1,6 +1,6 @@
 """Writes mpmath's answers, rounded to double, for the references of the driver self-test.
 
-python scripts/selftest_fixtures.py > internal/selftest/testdata/functions.txt
+python scripts/selftest_fixtures.py > internal/diagnose/selftest/testdata/functions.txt
 
 A line has a function's name, its operands and its result.
 """

@@ -16,4 +16,4 @@
 // measured errors are in docs/special.md.
 package special
 
-//go:generate go run ../internal/translate/bootstrap
+//go:generate go run ../internal/gogen/bootstrap

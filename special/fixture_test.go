@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 // A fixture is a file that scripts/special_fixtures.py wrote, by columns.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/graph"
 	"github.com/clove/clove/nd"
 )
 

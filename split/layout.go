@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

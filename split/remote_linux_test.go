@@ -16,9 +16,9 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/ndtest"
-	"github.com/clove/clove/internal/opencl"
-	"github.com/clove/clove/internal/remotetest"
+	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/testing/ndtest"
+	"github.com/clove/clove/internal/testing/remotetest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/split"
 )
@@ -275,12 +275,12 @@ func TestRemoteSilenceFailsTheDeviceButALongKernelDoesNot(t *testing.T) {
 
 // lateStall is a driver that never returns from the release of a context, as when its server has stopped.
 type lateStall struct {
-	opencl.Driver
+	driver.Driver
 	reached chan struct{}
 }
 
-func (s lateStall) Call(f opencl.Func, args []uintptr) uintptr {
-	if f == opencl.ReleaseContext {
+func (s lateStall) Call(f driver.Func, args []uintptr) uintptr {
+	if f == driver.ReleaseContext {
 		s.reached <- struct{}{}
 		select {}
 	}
@@ -293,7 +293,7 @@ func TestRemoteCloseEndsIfTheServerStopsAtItsLastStep(t *testing.T) {
 	}
 	server := remotetest.Start(t, 1)[0]
 	dev := remotetest.Open(t, server.Port)[0]
-	table := must(opencl.Load())[0]
+	table := must(driver.Load())[0]
 	stall := lateStall{table.Driver(), make(chan struct{}, 1)}
 	table.SetDriver(stall)
 	// There is no error if a question to the server held the context, and so took over its release.
@@ -337,19 +337,19 @@ func TestRemoteServerThatCannotBeReachedIsNoFallback(t *testing.T) {
 // tripCounter is a driver that lets the server's replies through only during a wait for an
 // event that has not ended, and counts those. Any other call that needs a reply never returns.
 type tripCounter struct {
-	opencl.Driver
+	driver.Driver
 	replies *remotetest.Gate
 	trips   *atomic.Int32
 }
 
-func (c tripCounter) Call(f opencl.Func, args []uintptr) uintptr {
-	if f == opencl.WaitForEvents {
+func (c tripCounter) Call(f driver.Func, args []uintptr) uintptr {
+	if f == driver.WaitForEvents {
 		const executionStatus = 0x11D3
 		var pin runtime.Pinner
 		defer pin.Unpin()
 		status := new(int32)
 		pin.Pin(status)
-		c.Driver.Call(opencl.GetEventInfo, []uintptr{*(*uintptr)(opencl.Pointer(args[1])), executionStatus, 4, uintptr(unsafe.Pointer(status)), 0})
+		c.Driver.Call(driver.GetEventInfo, []uintptr{*(*uintptr)(driver.Pointer(args[1])), executionStatus, 4, uintptr(unsafe.Pointer(status)), 0})
 		if *status > 0 {
 			c.trips.Add(1)
 			c.replies.Open()
@@ -391,7 +391,7 @@ func TestRemoteWarmEvaluationMakesAtMostOneRoundTrip(t *testing.T) {
 	} {
 		test.run()
 		ndtest.Check(t, dev.Wait(ctx))
-		table := must(opencl.Load())[0]
+		table := must(driver.Load())[0]
 		counter := tripCounter{table.Driver(), &proxy.Replies, new(atomic.Int32)}
 		table.SetDriver(counter)
 		proxy.Replies.Shut()

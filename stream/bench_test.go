@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/device"
+	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/engine/opencl"
 	"github.com/clove/clove/nd"
 )
 
@@ -34,13 +34,13 @@ type hostMemory struct {
 // safely. Their transfers go through nd, and overlap only reading and writing.
 type bus struct {
 	dev            *nd.Device
-	engine         *device.Engine
+	engine         *opencl.Engine
 	main, up, down *cl.Queue
 }
 
 func openBus(dev *nd.Device) (b bus, err error) {
 	b.dev = dev
-	if b.engine, _ = bridge.Engine(dev).(*device.Engine); b.engine != nil {
+	if b.engine, _ = bridge.Engine(dev).(*opencl.Engine); b.engine != nil {
 		b.main = b.engine.Queue()
 		b.up, b.down, err = b.engine.TransferQueues()
 	}

@@ -11,10 +11,10 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/device"
-	"github.com/clove/clove/internal/ndtest"
-	"github.com/clove/clove/internal/opencl"
+	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
 )
@@ -26,7 +26,7 @@ func asCard(t *testing.T) *nd.Device {
 		t.Skip("does not depend on the tier")
 	}
 	dev := ndtest.Open(t)
-	e, local := bridge.Engine(dev).(*device.Engine)
+	e, local := bridge.Engine(dev).(*opencl.Engine)
 	if !local {
 		t.Skip("a remote device's transfers go through package nd")
 	}
@@ -36,12 +36,12 @@ func asCard(t *testing.T) *nd.Device {
 
 // setUpCounter is a driver that counts the queues that are made and the memory that is mapped.
 type setUpCounter struct {
-	opencl.Driver
+	driver.Driver
 	calls *atomic.Int32
 }
 
-func (c setUpCounter) Call(f opencl.Func, args []uintptr) uintptr {
-	if f == opencl.CreateCommandQueue || f == opencl.EnqueueMapBuffer {
+func (c setUpCounter) Call(f driver.Func, args []uintptr) uintptr {
+	if f == driver.CreateCommandQueue || f == driver.EnqueueMapBuffer {
 		c.calls.Add(1)
 	}
 	return c.Driver.Call(f, args)
@@ -49,7 +49,7 @@ func (c setUpCounter) Call(f opencl.Func, args []uintptr) uintptr {
 
 func TestLaterEvaluationsMakeNoQueuesAndPinNothing(t *testing.T) {
 	dev, calls := asCard(t), new(atomic.Int32)
-	tables, err := opencl.Load()
+	tables, err := driver.Load()
 	ndtest.Check(t, err)
 	for _, table := range tables {
 		defer table.SetDriver(table.Driver())

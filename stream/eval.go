@@ -7,10 +7,10 @@ import (
 	"io"
 	"unsafe"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/chunked"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/ndtest"
 	"github.com/clove/clove/internal/streamed"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 	"github.com/clove/clove/stream"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/chunked"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

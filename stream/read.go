@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/clove/clove/internal/chunked"
+	"github.com/clove/clove/internal/compile/chunked"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/ndtest"
-	"github.com/clove/clove/internal/remotetest"
+	"github.com/clove/clove/internal/testing/ndtest"
+	"github.com/clove/clove/internal/testing/remotetest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
 )

@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/bridge"
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/chunked"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/cltest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/stream"
 )

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/clove/clove/internal/chunked"
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/chunked"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/translate/speed"
+	"github.com/clove/clove/internal/gogen/speed"
 	"github.com/clove/clove/nd"
 )
 

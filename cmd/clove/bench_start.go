@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/clove/clove/internal/child"
+	"github.com/clove/clove/internal/diagnose/child"
 	"github.com/clove/clove/nd"
 )
 

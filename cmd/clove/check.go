@@ -11,7 +11,7 @@ import (
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/selftest"
+	"github.com/clove/clove/internal/diagnose/selftest"
 )
 
 type checkCommand struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/clove/clove/check"
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 func TestCheckPassesWithNoBarInAPipe(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 func TestDevicesEndsWithTheHostAndHasOneDefault(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/raster"

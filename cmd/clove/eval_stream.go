@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/clove/clove/internal/chunked"
+	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/streamed"
 	"github.com/clove/clove/nd"

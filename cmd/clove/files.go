@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 )
 
 // fileUse lists what a command reads and writes. Every command that is told where to write checks

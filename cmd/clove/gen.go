@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/clove/clove/internal/stamp"
-	"github.com/clove/clove/internal/translate"
+	"github.com/clove/clove/internal/gogen"
+	"github.com/clove/clove/internal/gogen/stamp"
 )
 
 type genCommand struct {
@@ -20,7 +20,7 @@ type genCommand struct {
 func (*genCommand) Help() string {
 	return `Translates the functions marked //clove:func, //clove:block, //clove:combine,
 //clove:index or //clove:export to OpenCL C, and writes them, with typed wrappers, to
-` + translate.OutputName + ` in their package. Each other package that they use, unless it is in a
+` + gogen.OutputName + ` in their package. Each other package that they use, unless it is in a
 published module, gets ` + stamp.SourceFile + `, by which a program notices that it has
 changed. Commit these files.
 
@@ -32,7 +32,7 @@ Examples:
 }
 
 func (c *genCommand) Run(ctx context.Context, out console) error {
-	outputs, err := translate.Generate(ctx, "", c.Packages...)
+	outputs, err := gogen.Generate(ctx, "", c.Packages...)
 	var several interface{ Unwrap() []error }
 	if errors.As(err, &several) {
 		// One to a line and with no prefix, as editors expect of a compiler.

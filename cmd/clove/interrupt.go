@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 )
 
 const (

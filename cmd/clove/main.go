@@ -19,7 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/child"
+	"github.com/clove/clove/internal/diagnose/child"
 )
 
 // commands is the command line. Each subcommand is a struct in a file of its own, with

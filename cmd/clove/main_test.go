@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/clove/clove/internal/child"
+	"github.com/clove/clove/internal/diagnose/child"
 )
 
 // asCommand is the variable that makes the test's executable act as the command.

@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/clove/clove/check"
-	"github.com/clove/clove/internal/atomicfile"
+	"github.com/clove/clove/internal/base/atomicfile"
 	"github.com/clove/clove/nd"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
 )

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/raster"

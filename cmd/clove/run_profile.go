@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/check"
-	"github.com/clove/clove/internal/capture"
-	"github.com/clove/clove/internal/child"
+	"github.com/clove/clove/internal/diagnose/capture"
+	"github.com/clove/clove/internal/diagnose/child"
 )
 
 // A launch is profiled in a child of its own, so that no guard zone or repeat is counted.

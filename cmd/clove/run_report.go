@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/clove/clove/check"
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 	"github.com/clove/clove/nd"
 )
 

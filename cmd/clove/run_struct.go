@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/clove/clove/internal/capture"
+	"github.com/clove/clove/internal/diagnose/capture"
 	"github.com/clove/clove/nd"
 )
 

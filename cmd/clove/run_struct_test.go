@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 // saveRecords writes a .npy file of n records, from NumPy's descr and their little-endian parts.

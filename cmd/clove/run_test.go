@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/capture"
-	"github.com/clove/clove/internal/child"
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/diagnose/capture"
+	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/testing/cltest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/random"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 func TestDistancesFollowTheSphericalLawOfCosines(t *testing.T) {

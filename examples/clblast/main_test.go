@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 func TestCLBlastWorksOnRowsOfAnArray(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/raster"
 )
 

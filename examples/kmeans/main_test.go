@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 func TestCentresEndAtTheMeansOfTheirClusters(t *testing.T) {

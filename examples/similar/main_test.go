@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove/clove/internal/ndtest"
+	"github.com/clove/clove/internal/testing/ndtest"
 )
 
 // serve has 100 vectors of different lengths, with row i at i/50 radians.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/clove/clove/internal/graph"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
 // Set by package nd.

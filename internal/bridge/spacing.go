@@ -1,6 +1,6 @@
 package bridge
 
-import "github.com/clove/clove/internal/graph"
+import "github.com/clove/clove/internal/compile/graph"
 
 // Set by package nd. They are its functions of the same names, for ends that are scalars of any
 // real type, since NumPy computes in the type of the ends.

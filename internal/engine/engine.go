@@ -8,8 +8,8 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/clove/clove/internal/graph"
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // Engine runs plans and transfers in the order in which they are given. It is

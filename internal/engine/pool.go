@@ -9,7 +9,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/clove/clove/internal/plan"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // Memory is one allocation of an engine.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/clove/clove/internal/cltest"
+	"github.com/clove/clove/internal/testing/cltest"
 )
 
 // A user has a git configuration, a module cache and a bin folder of their own, and no network.

@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"testing"
+
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+type fakeArray struct{ bytes int }
+
+func (a *fakeArray) Bytes() int { return a.bytes }
+
+func array(shape ...int) *graph.Node {
+	n := graph.ArrayOf(&fakeArray{8 * graph.Count(shape)}, graph.Int64, shape)
+	return &n
+}
+
+func apply(op graph.Op, a, b *graph.Node) *graph.Node {
+	n, err := graph.Apply(op, graph.Int64, a, b)
+	if err != nil {
+		panic(err)
+	}
+	return n
+}
+
+var smallest = Limits{Nodes: 512, ArgumentBytes: 1024}
+
+func planOf(value *graph.Node) *Plan {
+	var w Walk
+	w.Visit([]Output{{Value: value}})
+	return w.Plan(smallest)
+}
+
+// hard are graphs that a naive planner would take too long over, or overflow its stack on.
+var hard = map[string]func() *graph.Node{
+	"sum of 10000 arrays": func() *graph.Node {
+		e := array(9)
+		for i := range 10000 {
+			e = apply(graph.OpAdd, apply(graph.OpMul, array(9), graph.Int(i)), e)
+		}
+		return e
+	},
+	"20 stencils": func() *graph.Node {
+		u := array(64, 64)
+		for n := 62; n > 22; n -= 2 {
+			at := func(i, j int) *graph.Node { return graph.Range(graph.Range(u, 0, i, 1, n), 1, j, 1, n) }
+			u = apply(graph.OpAdd, apply(graph.OpAdd, at(0, 1), at(2, 1)), apply(graph.OpAdd, at(1, 0), at(1, 2)))
+		}
+		return u
+	},
+	"60 doublings": func() *graph.Node {
+		e := array(9)
+		for range 60 {
+			e = apply(graph.OpAdd, e, e)
+		}
+		return e
+	},
+	"300 shuffles": func() *graph.Node {
+		e := array(5, 7)
+		for range 300 {
+			e = graph.Reshape(graph.Permute(e, []int{1, 0}), 5, 7)
+		}
+		return e
+	},
+	"300 squared shuffles": func() *graph.Node {
+		e := array(5, 7)
+		for range 300 {
+			e = graph.Reshape(graph.Permute(apply(graph.OpMul, e, e), []int{1, 0}), 5, 7)
+		}
+		return e
+	},
+	"500 normalisations": func() *graph.Node {
+		e := array(9)
+		for range 500 {
+			e = apply(graph.OpSub, e, graph.Reduction(graph.FoldOf(graph.OpAdd, graph.Int64, 0), e, 1))
+		}
+		return e
+	},
+}
+
+func TestHardGraphsGiveLinearPlansWithinTheLimits(t *testing.T) {
+	for name, build := range hard {
+		value := build()
+		var w Walk
+		w.Visit([]Output{{Value: value}})
+		instructions, live, mostLive := 0, 0, 0
+		for _, step := range w.Plan(smallest).Steps {
+			instructions += len(step.Body.Code)
+			live += len(step.Allocate)
+			mostLive, live = max(mostLive, live), live-len(step.Release)
+			if bytes := len(step.Body.Accesses)*24 + len(step.Body.Sizes)*8; bytes > smallest.ArgumentBytes {
+				t.Errorf("%s: a step needs %d bytes of arguments", name, bytes)
+				break
+			}
+		}
+		if instructions > 2*maxKernels*len(w.nodes) || mostLive > 2*maxKernels || live != 1 {
+			t.Errorf("%s: %d instructions for %d nodes; %d buffers at once, %d at the end", name, instructions, len(w.nodes), mostLive, live)
+		}
+	}
+}
+
+func TestALongWeightedSumIsCutOnlyBetweenItsTerms(t *testing.T) {
+	u, sum := array(400, 400), array(64, 64)
+	for i := range 300 {
+		sum = apply(graph.OpAdd, sum, apply(graph.OpMul, graph.Range(graph.Range(u, 0, i, 1, 64), 1, i, 1, 64), graph.Int(i)))
+	}
+	// Where the room runs out, within a term, depends on the limit.
+	for bytes := 1024; bytes < 1064; bytes += 8 {
+		var w Walk
+		w.Visit([]Output{{Value: sum}})
+		for i, step := range w.Plan(Limits{Nodes: 512, ArgumentBytes: bytes}).Steps {
+			if last := step.Body.Code[step.Body.Values[0]]; last.Op != graph.OpAdd {
+				t.Fatalf("with %d bytes of arguments, step %d stores the result of %v", bytes, i, last.Op)
+			}
+		}
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	for name, build := range hard {
+		value := build()
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				planOf(value)
+			}
+		})
+	}
+}
+
+func TestKeyIgnoresOnlyArraysAndScalars(t *testing.T) {
+	key := func(value *graph.Node) []byte {
+		var w Walk
+		w.Visit([]Output{{Value: value}})
+		return w.Key()
+	}
+	form := func(op graph.Op, x, y *graph.Node, start, scalar int) []byte {
+		return key(apply(op, apply(graph.OpMul, graph.Range(x, 0, start, 1, 4), graph.Int(scalar)), graph.Range(y, 0, 0, 1, 4)))
+	}
+	x := array(8)
+	first := form(graph.OpAdd, x, array(8), 0, 2)
+	if !bytes.Equal(first, form(graph.OpAdd, array(8), x, 0, 3)) {
+		t.Error("other arrays and scalars give another key")
+	}
+	for i, other := range [][]byte{
+		form(graph.OpSub, x, array(8), 0, 2), form(graph.OpAdd, x, x, 0, 2), form(graph.OpAdd, x, array(9), 0, 2), form(graph.OpAdd, x, array(8), 1, 2),
+	} {
+		if bytes.Equal(first, other) {
+			t.Errorf("variant %d has the same key", i)
+		}
+	}
+}
+
+func TestAxesMergeAndTransposesCross(t *testing.T) {
+	a := array(16, 20, 32)
+	for want, value := range map[string]*graph.Node{
+		"[1 10240] false":  apply(graph.OpAdd, a, a),
+		"[320 32] false":   apply(graph.OpAdd, a, array(32)),
+		"[32 320] true":    graph.MoveAxis(a, 2, 0),
+		"[20 32 16] true":  graph.Permute(a, []int{2, 1, 0}),
+		"[20 16 32] false": graph.Permute(a, []int{1, 0, 2}),
+	} {
+		if b := planOf(value).Steps[0].Body; fmt.Sprint(b.Shape, b.Crossed) != want {
+			t.Errorf("got %v %v, want %s", b.Shape, b.Crossed, want)
+		}
+	}
+}

@@ -1,0 +1,251 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/engine"
+)
+
+// taskWork is the least work, in additions, that repays waking another core.
+const taskWork = 1 << 17
+
+// run is the state of the plan in progress, and the workers that carry it out.
+type run struct {
+	ctx   context.Context
+	plan  *plan.Plan
+	frame *engine.Frame
+	pool  *engine.Pool
+
+	temporaries []*engine.Block
+	workers     []*worker
+
+	// The rest belongs to one call of each.
+	do    func(w *worker, task int) error
+	tasks int
+	next  atomic.Int64
+	// failed is the lowest task that has failed, and err is its error.
+	failed  atomic.Int64
+	err     error
+	mu      sync.Mutex
+	helpers sync.WaitGroup
+}
+
+// address is where an access to memory starts.
+func (r *run) address(a plan.Access) unsafe.Pointer { return unsafe.Add(r.base(a.Buffer), a.Offset) }
+
+// base is where a buffer starts. It is nil for an empty array.
+func (r *run) base(buffer int) unsafe.Pointer {
+	block := r.frame.Blocks[buffer]
+	if block == nil {
+		return nil
+	}
+	return block.Memory.(*memory).start
+}
+
+// temporary lends memory, with undefined contents, until the step ends. Tasks
+// must not call it.
+func (r *run) temporary(bytes int) (unsafe.Pointer, error) {
+	block, err := r.pool.Get(bytes)
+	if err != nil {
+		return nil, err
+	}
+	r.temporaries = append(r.temporaries, block)
+	return block.Memory.(*memory).start, nil
+}
+
+// fault is the error for one of the plan's failures on data.
+func (r *run) fault(number int, a, b int64) error {
+	return &engine.Fault{Message: graph.FormatFault(r.plan.Faults[number], a, b)}
+}
+
+func (r *run) endStep() {
+	for _, block := range r.temporaries {
+		r.pool.Put(block)
+	}
+	clear(r.temporaries)
+	r.temporaries = r.temporaries[:0]
+	for _, w := range r.workers {
+		w.unbind()
+		w.lent = nil
+	}
+}
+
+func (r *run) end() { r.ctx, r.plan, r.frame = nil, nil, nil }
+
+// each calls do for every task from 0 to tasks, on all cores, and returns the
+// error of the lowest task that fails. Tasks begin in order. A single task runs on
+// the caller's goroutine, so a task should hold about [taskWork] or more. To
+// allocate nothing, pass a func that was made when the step was prepared.
+func (r *run) each(tasks int, do func(w *worker, task int) error) error {
+	return r.share(r.hire(tasks), tasks, do)
+}
+
+// share runs the tasks on the first count workers.
+func (r *run) share(count, tasks int, do func(w *worker, task int) error) error {
+	r.do, r.tasks = do, tasks
+	r.next.Store(0)
+	r.failed.Store(math.MaxInt64)
+	r.helpers.Add(count - 1)
+	for _, w := range r.workers[1:count] {
+		go w.help()
+	}
+	r.workers[0].work()
+	r.helpers.Wait()
+	err := r.err
+	r.do, r.err = nil, nil
+	return err
+}
+
+// hire returns how many workers share a number of tasks, and makes those that are missing.
+func (r *run) hire(tasks int) int {
+	count := 1
+	if tasks > 1 {
+		count = min(tasks, runtime.GOMAXPROCS(0))
+	}
+	for len(r.workers) < count {
+		w := &worker{run: r}
+		w.help = func() {
+			defer r.helpers.Done()
+			w.work()
+		}
+		r.workers = append(r.workers, w)
+	}
+	return count
+}
+
+// ownScratch is the most scratch memory that a worker keeps outside the pool.
+const ownScratch = 1 << 20
+
+// eachWithScratch is [run.each] for tasks whose [worker.scratch] may be large. It then comes from
+// the pool, which can refuse it.
+func (r *run) eachWithScratch(tasks, bytes int, do func(w *worker, task int) error) error {
+	count := r.hire(tasks)
+	for i := 0; i < count && bytes > ownScratch; i++ {
+		var err error
+		if r.workers[i].lent, err = r.temporary(bytes); err != nil {
+			return err
+		}
+	}
+	return r.share(count, tasks, do)
+}
+
+func (r *run) fail(task int, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if int64(task) < r.failed.Load() {
+		r.failed.Store(int64(task))
+		r.err = err
+	}
+}
+
+// worker is what one goroutine needs to run tasks.
+type worker struct {
+	run  *run
+	help func()
+	task int
+	// calling is the user's function that is running, if any.
+	calling *graph.Func
+	own     []uint64
+	// lent takes the place of own until the step ends; see [run.eachWithScratch].
+	lent unsafe.Pointer
+	registers
+}
+
+func (w *worker) work() {
+	r := w.run
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.fail(w.task, w.panicked(cause))
+		}
+	}()
+	for {
+		if w.task = int(r.next.Add(1)) - 1; w.task >= r.tasks {
+			return
+		}
+		err := w.interrupted()
+		if err == nil {
+			err = r.do(w, w.task)
+		}
+		if err != nil {
+			r.fail(w.task, err)
+			return
+		}
+	}
+}
+
+func (w *worker) panicked(cause any) error {
+	f := w.calling
+	if f == nil {
+		return fmt.Errorf("internal error in the host engine: %v", cause)
+	}
+	w.calling = nil
+	return &engine.Fault{Message: fmt.Sprintf("function %s panicked: %v", f.Name, cause)}
+}
+
+// errOvertaken never leaves each, which prefers the lower task's error.
+var errOvertaken = errors.New("an earlier task failed")
+
+// interrupted returns an error if the task should be given up. A long task that
+// evaluates no tiles must call it now and then.
+func (w *worker) interrupted() error {
+	if w.run.failed.Load() < int64(w.task) {
+		return errOvertaken
+	}
+	return w.run.ctx.Err()
+}
+
+// scratch returns the worker's own memory for an algorithm's use, with undefined
+// contents, until the next call. A large size needs [run.eachWithScratch].
+func (w *worker) scratch(bytes int) unsafe.Pointer {
+	if w.lent != nil {
+		return w.lent
+	}
+	return grow(&w.own, bytes)
+}
+
+// callsAtOnce is how many calls of a function to make between two looks at the context. One
+// that may loop can take any time.
+func callsAtOnce(f *graph.Func) int {
+	if f.Cost < loopingCost {
+		return math.MaxInt32
+	}
+	return 16
+}
+
+// call runs a user's function. Only a task may call it, because it may panic.
+func (w *worker) call(f *graph.Func, n int, args, results []unsafe.Pointer) error {
+	w.calling = f
+	err := f.Loop(n, args, results)
+	w.calling = nil
+	if err != nil {
+		return &engine.Fault{Message: err.Error()}
+	}
+	return nil
+}
+
+// checkLoop refuses a function that the host cannot run.
+func checkLoop(f *graph.Func) error {
+	if f.Loop == nil {
+		return fmt.Errorf("function %s has only OpenCL C, which the host engine cannot run; give it a Go loop, or open an OpenCL device", f.Name)
+	}
+	return nil
+}
+
+// grow makes *words hold at least the given bytes, and returns its start.
+func grow(words *[]uint64, bytes int) unsafe.Pointer {
+	if n := bytes/8 + 1; len(*words) < n {
+		*words = make([]uint64, n)
+	}
+	return unsafe.Pointer(&(*words)[0])
+}
+
+func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }

@@ -1,0 +1,43 @@
+package opencl
+
+import (
+	"slices"
+
+	"context"
+
+	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/engine"
+)
+
+// recordTransfer times a transfer on the host, until the result is called. That takes in the
+// copies through slabs, which the device's clock would miss.
+func (e *Engine) recordTransfer(ctx context.Context, r *profile.Recorder, kind profile.Kind, block *engine.Block, bytes int) func() {
+	if bytes == 0 {
+		return func() {}
+	}
+	// The wait for earlier kernels is their time. A small upload does not wait for them.
+	if kind == profile.Download || bytes > smallBytes {
+		_ = e.Wait(ctx) // the transfer meets the same failure
+	}
+	unmute, start := r.Mute(BufferOf(block).Handle()), r.Now()
+	return func() {
+		r.Since(start, profile.Work{Kind: kind, Bytes: int64(bytes)})
+		unmute()
+	}
+}
+
+// step returns what a profile is to know of a step. It needs the turn.
+func (p *program) step(r *profile.Recorder, i int) profile.Step {
+	if p.work == nil {
+		p.work = p.plan.Work()
+		// A chain reads its table from memory once.
+		for j, s := range slices.Backward(p.steps) {
+			if s.queue == nil {
+				before, w := &p.work[j-1], p.work[j]
+				before.Name += "; " + w.Name
+				before.Bytes, before.Operations = max(before.Bytes, w.Bytes), before.Operations+w.Operations
+			}
+		}
+	}
+	return profile.Step{Recorder: r, Work: p.work[i]}
+}

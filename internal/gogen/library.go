@@ -1,0 +1,159 @@
+package gogen
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"strings"
+	"sync"
+)
+
+const (
+	modulePath = "github.com/clove/clove"
+	kmathPath  = modulePath + "/kmath"
+)
+
+const standardLibraryAdvice = "write what it does in plain Go: of the standard library, a kernel can call math, math/bits, math/cmplx and the Add functions of sync/atomic"
+
+// builtinFunctions are the functions of math and kmath that OpenCL C has too.
+var builtinFunctions = map[string]string{
+	"Abs": "fabs", "Sqrt": "sqrt", "Rsqrt": "rsqrt", "Cbrt": "cbrt", "Pow": "pow", "Hypot": "hypot", "FMA": "fma", "MulAdd": "mad",
+	"Exp": "exp", "Exp2": "exp2", "Expm1": "expm1", "Log": "log", "Log2": "log2", "Log10": "log10", "Log1p": "log1p", "Logb": "logb",
+	"Sin": "sin", "Cos": "cos", "Tan": "tan", "Asin": "asin", "Acos": "acos", "Atan": "atan", "Atan2": "atan2",
+	"Sinh": "sinh", "Cosh": "cosh", "Tanh": "tanh", "Asinh": "asinh", "Acosh": "acosh", "Atanh": "atanh",
+	"Erf": "erf", "Erfc": "erfc",
+	"Floor": "floor", "Ceil": "ceil", "Trunc": "trunc", "Round": "round", "RoundToEven": "rint",
+	"Mod": "fmod", "Remainder": "remainder", "Copysign": "copysign", "Nextafter": "nextafter", "Nextafter32": "nextafter", "IsNaN": "isnan",
+	"Float32bits": "as_uint", "Float64bits": "as_ulong", "Float32frombits": "as_float", "Float64frombits": "as_double",
+}
+
+// mendedFunctions are the functions of math and kmath that a driver gets wrong, with the
+// sections of support.cl that take their place. Those in builtinFunctions too are right in float32.
+var mendedFunctions = map[string]string{
+	"Exp": "exp", "Sinh": "sinh", "Cosh": "cosh", "Gamma": "gamma", "SincosPi": "sincospi", "Frexp": "frexp",
+}
+
+// complexFunctions are the functions of math/cmplx that package cmath has too.
+var complexFunctions = map[string]string{
+	"Abs": "abs", "Phase": "arg", "Conj": "conj", "IsInf": "isinf", "Sqrt": "sqrt", "Exp": "exp", "Log": "log", "Log10": "log10",
+	"Sin": "sin", "Cos": "cos", "Tan": "tan", "Asin": "asin", "Acos": "acos", "Atan": "atan",
+	"Sinh": "sinh", "Cosh": "cosh", "Tanh": "tanh", "Asinh": "asinh", "Acosh": "acosh", "Atanh": "atanh",
+}
+
+// libraryCall translates a call into kmath or the standard library. What is in
+// none of the tables above has a section in support.cl.
+func (f *function) libraryCall(fn *types.Func, typeArgs []types.Type, e *ast.CallExpr) value {
+	path, name := fn.Pkg().Path(), fn.Name()
+	section := ""
+	switch {
+	case strings.HasPrefix(name, "Atomic") && path == kmathPath:
+		return f.atomic(strings.ToLower(strings.TrimPrefix(name, "Atomic")), e)
+	case strings.HasPrefix(name, "Add") && path == "sync/atomic":
+		return f.atomic("add", e)
+	case path == "math" || path == kmathPath:
+		if builtin, ok := builtinFunctions[name]; ok && (mendedFunctions[name] == "" || scalarOf(f.typeOf(e)).bits == 32) {
+			return apply(f.typeOf(e), builtin, f.operands(e.Args)...)
+		}
+		section = cmp.Or(mendedFunctions[name], "math_"+name)
+	case path == "math/cmplx":
+		if function, ok := complexFunctions[name]; ok {
+			return apply(f.typeOf(e), "cdouble_"+function, f.operands(e.Args)...)
+		}
+		section = "cmplx_" + name
+	case path == "math/bits":
+		section = "bits_" + strings.TrimRight(name, "0123456789")
+	}
+	if _, ok := supportSections()[section]; !ok {
+		advice := standardLibraryAdvice
+		if path == "math" {
+			advice = "use the Bessel functions of " + modulePath + "/special on the arrays"
+		}
+		f.refuse(e.Pos(), fn.Pkg().Name()+"."+name+" cannot run on a device", advice)
+	}
+	args := f.operands(e.Args)
+	var t types.Type = types.Typ[types.Float64]
+	switch {
+	case len(typeArgs) > 0:
+		t = typeArgs[0]
+	case path == "math/bits":
+		t = args[0].typ
+	}
+	if section == "bits_Div" || section == "bits_Rem" {
+		args[0], args[2] = f.reusable(args[0], e.Pos()), f.reusable(args[2], e.Pos())
+		f.check(infix(typeBool, args[2], "==", primary(t, "0")), e.Lparen, "integer divide by zero")
+		if section == "bits_Div" {
+			f.check(infix(typeBool, args[2], "<=", args[0]), e.Lparen, "integer overflow")
+		}
+	}
+	result := f.callSupport(section, t, f.typeOf(e), args...)
+	if path == "math/bits" && result.typ == typeInt { // a count of bits
+		result.span = spanOf(0, int64(scalarOf(t).bits))
+	}
+	return result
+}
+
+// atomic translates an atomic add, min or max. Nothing else can see a local
+// variable, so plain arithmetic does for one.
+func (f *function) atomic(operation string, e *ast.CallExpr) value {
+	args := f.operands(e.Args)
+	pointer, x := args[0], args[1]
+	t := elementOf(pointer.typ)
+	if pointer.space == inGlobal {
+		return f.callSupport(fmt.Sprint("atomic_", operation, scalarOf(t).bits), t, t, pointer, x)
+	}
+	place := f.temporary(pointer, e.Pos()).dereference()
+	if operation == "add" {
+		f.update(place, token.ADD, x, e.Pos())
+	} else {
+		f.store(place, f.extreme(operation, []value{place, x}), e.Pos())
+	}
+	return f.temporary(place, e.Pos())
+}
+
+//go:embed support.cl
+var supportText string
+
+type supportSection struct {
+	needs []string
+	text  string
+}
+
+var supportSections = sync.OnceValue(func() map[string]supportSection {
+	sections := map[string]supportSection{}
+	for _, part := range strings.Split(supportText, "\n//@ ")[1:] {
+		head, text, _ := strings.Cut(part, "\n")
+		names := strings.Fields(head)
+		sections[names[0]] = supportSection{names[1:], strings.TrimSpace(text)}
+	}
+	return sections
+})
+
+// support defines a section of support.cl for a C type, if it takes one, and returns its name.
+func (u *unit) support(section, cType, result string) string {
+	name := "go_" + section
+	if cType != "" {
+		name += "_" + shortName(cType)
+	}
+	s := supportSections()[section]
+	for _, need := range s.needs {
+		u.support(need, cType, result)
+	}
+	var bits int
+	for _, s := range scalars {
+		if s.name == cType {
+			bits = s.bits
+		}
+	}
+	return u.define(name, strings.NewReplacer(
+		"NAME", name, "RESULT", result, "TYPE", cType, "SHORT", shortName(cType),
+		"WIDE", map[bool]string{false: "uint", true: "ulong"}[bits == 64], "BITS", fmt.Sprint(bits),
+	).Replace(s.text))
+}
+
+// callSupport calls the version for t of a section of support.cl.
+func (u *unit) callSupport(section string, t, result types.Type, args ...value) value {
+	return apply(result, u.support(section, scalarOf(t).name, u.valueType(result, token.NoPos)), args...)
+}

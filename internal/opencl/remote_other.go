@@ -1,6 +1,0 @@
-//go:build !linux && !darwin
-
-package opencl
-
-// spareStdin has nothing to do where PoCL-Remote does not run.
-func spareStdin() error { return nil }

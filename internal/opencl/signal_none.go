@@ -1,6 +1,0 @@
-//go:build noopencl || !(amd64 || arm64) || !(linux || darwin)
-
-package opencl
-
-// guardSignals has nothing to guard here.
-func guardSignals() (restore func()) { return func() {} }
