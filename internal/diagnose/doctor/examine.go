@@ -148,7 +148,7 @@ func (f *facts) loadDrivers(ctx context.Context, patience time.Duration) error {
 			}
 		}
 		d.Library = d.Tried
-		repeated := slices.ContainsFunc(f.drivers, func(other driver) bool {
+		repeated := slices.ContainsFunc(f.drivers, func(other candidate) bool {
 			return other.Library == d.Library || d.Path != "" && other.Path == d.Path
 		})
 		if d.Outcome != absent && !repeated {
