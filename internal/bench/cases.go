@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"fmt"
@@ -17,11 +17,11 @@ type sweepCase struct {
 	// Name is the family, a slash, and what the inputs are.
 	Name    string  `json:"name"`
 	Formula string  `json:"formula"`
-	Inputs  []input `json:"inputs"`
+	Inputs  []Input `json:"inputs"`
 }
 
-// input describes the array that a formula knows as x, y or z, by its position.
-type input struct {
+// Input describes the array that a formula knows as x, y or z, by its position.
+type Input struct {
 	dtype nd.DType
 	Type  string `json:"type"`
 	Shape []int  `json:"shape"`
@@ -37,11 +37,11 @@ const (
 	ascending = "ascending" // even steps from 0 towards 1
 )
 
-func of(dtype nd.DType, shape ...int) input {
-	return input{dtype: dtype, Type: dtype.String(), Shape: shape}
+func of(dtype nd.DType, shape ...int) Input {
+	return Input{dtype: dtype, Type: dtype.String(), Shape: shape}
 }
 
-func (in input) with(values string, bound int) input {
+func (in Input) with(values string, bound int) Input {
 	in.Values, in.Bound = values, bound
 	return in
 }
@@ -57,7 +57,7 @@ func spellCount(n int) string {
 	}
 }
 
-func (in input) String() string {
+func (in Input) String() string {
 	var lengths []string
 	for _, n := range in.Shape {
 		lengths = append(lengths, spellCount(n))
@@ -77,7 +77,7 @@ func noise(seed uint64, shape []int) nd.Expr {
 	return nd.Mul(nd.BitwiseXor(mixed, nd.RightShift(mixed, 29)), uint64(0xbf58476d1ce4e5b9)).Reshape(shape...)
 }
 
-func (in input) expr(seed uint64) nd.Expr {
+func (in Input) expr(seed uint64) nd.Expr {
 	first, second := noise(2*seed, in.Shape), noise(2*seed+1, in.Shape)
 	top := func(x nd.Expr, bits int) nd.Expr { return nd.RightShift(x, 64-bits) }
 	under := func(x nd.Expr, bound int) nd.Expr { return top(nd.Mul(top(x, 32), uint64(bound)), 32) }
@@ -114,7 +114,7 @@ type caseList struct {
 	cases []sweepCase
 }
 
-func (l *caseList) add(family, formula string, inputs ...input) {
+func (l *caseList) add(family, formula string, inputs ...Input) {
 	shrink := func(n int) int { return max(min(n, 3), int(math.Round(math.Pow(float64(n), l.power)))) }
 	var names []string
 	for i := range inputs {
@@ -203,7 +203,7 @@ func (l *caseList) types() {
 			l.add("matmul", "x @ y", of(t, 1<<11, 1<<11), of(t, 1<<11, 1<<11))
 		}
 	}
-	for _, x := range []input{of(nd.Float16, 1<<12, 1<<12), of(nd.Float16, 4097, 4097), of(nd.Float64, 1<<12, 1<<12)} {
+	for _, x := range []Input{of(nd.Float16, 1<<12, 1<<12), of(nd.Float16, 4097, 4097), of(nd.Float64, 1<<12, 1<<12)} {
 		l.add("matmul", "x @ y", x, x)
 	}
 	l.add("sort", "sort(x)", of(nd.Int16, usual))
@@ -216,11 +216,11 @@ func (l *caseList) types() {
 
 func (l *caseList) keys() {
 	keys, x := of(nd.Int32, usual), of(nd.Float32, usual)
-	for _, k := range []input{keys.with(skewed, 1<<30), keys.with(equal, 0), of(nd.Int64, usual).with(below, 1000)} {
+	for _, k := range []Input{keys.with(skewed, 1<<30), keys.with(equal, 0), of(nd.Int64, usual).with(below, 1000)} {
 		l.add("sort", "sort(x)", k)
 		l.add("argsort", "argsort(x)", k)
 	}
-	for _, k := range []input{
+	for _, k := range []Input{
 		keys.with(skewed, 256), keys.with(equal, 0), keys.with(below, 1<<14), keys.with(below, 1<<20),
 		keys.with(skewed, 1<<20), of(nd.Uint8, usual),
 	} {

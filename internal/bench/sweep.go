@@ -1,4 +1,4 @@
-package main
+package bench
 
 import (
 	"context"
@@ -27,7 +27,7 @@ func chooseCases(cases []sweepCase, names []string) ([]sweepCase, error) {
 	matches := func(c sweepCase, name string) bool { return c.Name == name || strings.HasPrefix(c.Name, name+"/") }
 	for _, name := range names {
 		if !slices.ContainsFunc(cases, func(c sweepCase) bool { return matches(c, name) }) {
-			return nil, usagef("the sweep has no family or case %q; --list prints them", name)
+			return nil, NameError{fmt.Errorf("the sweep has no family or case %q; --list prints them", name)}
 		}
 	}
 	return slices.DeleteFunc(cases, func(c sweepCase) bool {
@@ -200,11 +200,11 @@ func (s sweep) settle() error {
 }
 
 // measure times a case. That includes parsing its formula.
-func (s sweep) measure(c sweepCase) (measurement, error) {
+func (s sweep) measure(c sweepCase) (Measurement, error) {
 	vars, release, err := s.inputs(c, s.dev, 1<<sweepLog2n)
 	defer release()
 	if err != nil {
-		return measurement{}, err
+		return Measurement{}, err
 	}
 	t := trial{run: func() (*nd.Array, error) { return formula.Eval(s.ctx, s.dev, c.Formula, vars) }}
 	t.check = func(result *nd.Array) error {
