@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"formula", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
-	{"internal/gogen"},
+	{"internal/gogen", "internal/handle"},
 	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked"},
 	{"internal/engine"},
 	{"internal/codegen"},

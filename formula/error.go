@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/nd"
 )
 
@@ -74,7 +74,7 @@ func (p position) check(err error) {
 	if err == nil {
 		return
 	}
-	if errors.Is(err, bridge.ErrStreamed) {
+	if errors.Is(err, engine.ErrStreamed) {
 		err = errNeedsWhole
 	} else if located, ok := errors.AsType[*nd.Error](err); ok {
 		err = respelled{located.Err}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -57,7 +58,7 @@ func init() {
 		from := c.arg("self").described().DType()
 		to := c.arg("dtype").dtypeOr(from)
 		result := c.viewed(func(_ *call, x nd.Expr) nd.Expr { return x.View(to) })
-		if to != from && bridge.Type(from).Contains(func(t graph.Type) bool { return t == graph.Bool }) {
+		if to != from && handle.DType(from).Type().Contains(func(t graph.Type) bool { return t == graph.Bool }) {
 			return c.in.frozen(result) // a write could leave a bool that is neither 0 nor 1
 		}
 		return result
@@ -155,7 +156,7 @@ func arange(c *call) nd.Expr {
 			t = nd.Float64
 		}
 	}
-	return c.built(bridge.Arange(bridge.Type(c.arg("dtype").dtypeOr(t)), start.scalar(), stop.scalar(), step.scalar()))
+	return c.built(bridge.Arange(handle.DType(c.arg("dtype").dtypeOr(t)).Type(), start.scalar(), stop.scalar(), step.scalar()))
 }
 
 // built takes what a function of package bridge returned.
@@ -174,7 +175,7 @@ func (c *call) spaceType() nd.DType {
 }
 
 func (c *call) linspace(t nd.DType) nd.Expr {
-	return c.built(bridge.Linspace(bridge.Type(t), c.arg("start").scalar(), c.arg("stop").scalar(), c.arg("num").int(), c.arg("endpoint").truth()))
+	return c.built(bridge.Linspace(handle.DType(t).Type(), c.arg("start").scalar(), c.arg("stop").scalar(), c.arg("num").int(), c.arg("endpoint").truth()))
 }
 
 func meshgrid(c *call) value {

@@ -104,7 +104,7 @@ func histogram(c *call) value {
 	var weights *graph.Node
 	var options []nd.HistogramOption
 	if c.arg("weights").given() {
-		weights, options = bridge.Node(c.weights()), append(options, nd.Weights(c.weights()))
+		weights, options = nodeOf(c.weights()), append(options, nd.Weights(c.weights()))
 	}
 	var counts nd.Expr
 	var edges array
@@ -113,7 +113,7 @@ func histogram(c *call) value {
 		counts = nd.HistogramOver(x, bins.array(), options...)
 	} else {
 		low, high := histogramRange(c)
-		totals, line, err := bridge.Histogram(bridge.Node(x), weights, bins.int(), low, high)
+		totals, line, err := bridge.Histogram(nodeOf(x), weights, bins.int(), low, high)
 		counts, edges = c.built(totals, err), array{Expr: exprOf(line)}
 	}
 	if c.checked(counts); options != nil {
@@ -135,7 +135,7 @@ func histogramRange(c *call) (low, high *graph.Node) {
 		}
 		return ends[0].scalar(), ends[1].scalar()
 	case x.Size() == 0:
-		return bridge.Node(nd.AsExpr(0)), bridge.Node(nd.AsExpr(1))
+		return nodeOf(nd.AsExpr(0)), nodeOf(nd.AsExpr(1))
 	case x.DType() == nd.Bool:
 		x = x.AsType(nd.Uint8)
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/nd"
 )
 
@@ -45,7 +45,7 @@ func fresh(e nd.Expr, order []int) array {
 	if order != nil {
 		contents = e.Transpose(order...)
 	}
-	model := graph.Copy(bridge.Node(contents))
+	model := graph.Copy(nodeOf(contents))
 	window := model
 	if order != nil {
 		inverse := make([]int, len(order))
@@ -100,7 +100,7 @@ func (m *memory) current(o operand) nd.Expr {
 	m.applied = len(m.writes)
 	if len(pending) > 0 && o.in.runs {
 		copied, err := m.assigned(o.in, pending)
-		if o.in.streaming == nil || !errors.Is(err, bridge.ErrStreamed) && !errors.Is(err, nd.ErrOutOfMemory) {
+		if o.in.streaming == nil || !errors.Is(err, engine.ErrStreamed) && !errors.Is(err, nd.ErrOutOfMemory) {
 			o.check(err)
 			m.contents, pending = copied, nil
 		}
@@ -129,14 +129,14 @@ func (m *memory) assigned(in *interpreter, writes []write) (nd.Expr, error) {
 // merged is the contents after the write, as an expression, which needs no device. Each
 // element of the memory works out whether it is in the view, and where.
 func (w write) merged(contents nd.Expr) nd.Expr {
-	whole, part, layout := bridge.Node(contents), w.to.window, w.to.layout()
+	whole, part, layout := nodeOf(contents), w.to.window, w.to.layout()
 	old, values, shape, unit := contents, w.value, part.Shape, part.Type.Size()
 	if part.Type != whole.Type || whole.Type.IsStruct() { // work in words that divide both types
 		unit = min(part.Type.Align(), whole.Type.Align())
 		word := map[int]graph.Type{1: graph.Uint8, 2: graph.Uint16, 4: graph.Uint32, 8: graph.Uint64}[unit]
 		shape, layout.Strides = append(slices.Clone(shape), part.Type.Size()/unit), append(slices.Clone(layout.Strides), unit)
 		old = exprOf(graph.Packed(whole, word, []int{whole.Count() * whole.Type.Size() / unit}))
-		values = exprOf(graph.Packed(bridge.Node(values), word, shape))
+		values = exprOf(graph.Packed(nodeOf(values), word, shape))
 	}
 	start, _ := layout.Extent(shape, unit)
 	rest := nd.Sub(counting(old.Size()).Reshape(old.Shape()...), start/unit)
@@ -155,7 +155,7 @@ func (w write) merged(contents nd.Expr) nd.Expr {
 	if result.Err() != nil {
 		return result
 	}
-	if n := bridge.Node(result); n.Type != whole.Type {
+	if n := nodeOf(result); n.Type != whole.Type {
 		return exprOf(graph.Packed(n, whole.Type, whole.Shape))
 	}
 	return result

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/nd"
 )
@@ -178,7 +177,7 @@ func (o operand) float() float64 {
 func (o operand) scalar() *graph.Node {
 	a, typed := o.value.(array)
 	if typed && a.DType().Kind() != 'c' {
-		if n := bridge.Node(o.expr()); n.Class == graph.ScalarNode {
+		if n := nodeOf(o.expr()); n.Class == graph.ScalarNode {
 			return n
 		}
 	}
@@ -187,9 +186,9 @@ func (o operand) scalar() *graph.Node {
 		o.value = float(o.float())
 	}
 	if typed {
-		return bridge.Node(o.expr().AsType(a.DType()))
+		return nodeOf(o.expr().AsType(a.DType()))
 	}
-	return bridge.Node(o.expr())
+	return nodeOf(o.expr())
 }
 
 // truth is Python's bool().

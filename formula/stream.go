@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/streamed"
 	"github.com/clove/clove/nd"
 )
@@ -48,7 +48,7 @@ func (in *interpreter) note(at position, v value) value {
 	}
 	switch v := v.(type) {
 	case array:
-		in.streaming.made = append(in.streaming.made, origin{at, bridge.Node(v.Expr)})
+		in.streaming.made = append(in.streaming.made, origin{at, nodeOf(v.Expr)})
 	case sequence:
 		for _, item := range v.items {
 			in.note(at, item)
@@ -82,7 +82,7 @@ func scalarOf[T graph.Number](ctx context.Context, dev *nd.Device, v nd.Value, s
 		v = array
 	}
 	x, err = nd.Scalar[T](ctx, dev, v)
-	if errors.Is(err, bridge.ErrStreamed) {
+	if errors.Is(err, engine.ErrStreamed) {
 		err = errors.New("this needs a number from a streamed array; compute it first with package stream, and pass it as a variable")
 	}
 	return x, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -45,12 +46,14 @@ func mayWrite(source string, statements []statement) bool {
 	return false
 }
 
-func exprOf(n *graph.Node) nd.Expr { return bridge.Expr(n).(nd.Expr) }
+func exprOf(n *graph.Node) nd.Expr { return nd.Expr(handle.ExprOf(n)) }
+
+func nodeOf(e nd.Expr) *graph.Node { return handle.Expr(e).Node() }
 
 // variable gives the array of a variable its view. Variables that lie in one [nd.Array]
 // share its memory.
 func (in *interpreter) variable(a array) value {
-	n := bridge.Node(a.Expr)
+	n := nodeOf(a.Expr)
 	base, layout := n.Memory()
 	if base.Class != graph.ArrayNode {
 		return in.own(a, rowMajor)
@@ -58,7 +61,7 @@ func (in *interpreter) variable(a array) value {
 	if in.memories[base] == nil {
 		m := &memory{model: base, contents: exprOf(base)}
 		for _, other := range in.vars {
-			if v, ok := other.(nd.Value); ok && v.Err() == nil && bridge.ShareBuffer(base, bridge.Node(v.Expr())) {
+			if v, ok := other.(nd.Value); ok && v.Err() == nil && bridge.ShareBuffer(base, nodeOf(v.Expr())) {
 				m.inSharedBuffer = true
 			}
 		}
@@ -100,7 +103,7 @@ func (v *view) over(contents nd.Expr) nd.Expr {
 
 // contiguous returns e as a node that owns its memory.
 func contiguous(e nd.Expr) *graph.Node {
-	n := bridge.Node(e)
+	n := nodeOf(e)
 	if n.Stored() && n.Class != graph.WindowNode {
 		return n
 	}
@@ -170,7 +173,7 @@ func (o operand) viewed(at position, f func(nd.Expr) nd.Expr) array {
 	if parent == nil {
 		return at.checked(f(o.array()))
 	}
-	value, window := f(parent.value), bridge.Node(at.checked(f(exprOf(parent.window))).Expr)
+	value, window := f(parent.value), nodeOf(at.checked(f(exprOf(parent.window))).Expr)
 	if value.Err() != nil { // the elements are stored in another order than NumPy's
 		value = at.checked(f(exprOf(contiguous(parent.value)))).Expr
 	}
@@ -288,7 +291,7 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		result = x.viewed(index.position, pick(with(func(operand) value { return integerOf(0) })))
 		_, first := result.view.window.Memory()
 		result.view.value, result.view.shift = picked, sync.OnceValue(func() int {
-			_, actual := bridge.Node(index.checked(pick(with(operand.number))(exprOf(parent.window))).Expr).Memory()
+			_, actual := nodeOf(index.checked(pick(with(operand.number))(exprOf(parent.window))).Expr).Memory()
 			if parent.shift != nil {
 				actual.Offset += parent.shift()
 			}

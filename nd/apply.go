@@ -12,7 +12,7 @@ func applyUnary(op graph.Op, x Expr) Expr {
 	if bad, ok := firstBad(x); ok {
 		return bad
 	}
-	t := op.Resolve(x.node.Type, x.node.Type)
+	t := op.Resolve(x.node().Type, x.node().Type)
 	if t == graph.Invalid {
 		return refuseTypes(x, x)
 	}
@@ -33,7 +33,7 @@ func applyBinary(op graph.Op, a, b Expr) Expr {
 
 // refuseTypes is the error for operands that no loop takes.
 func refuseTypes(a, b Expr) Expr {
-	switch ta, tb := a.node.Type, b.node.Type; {
+	switch ta, tb := a.node().Type, b.node().Type; {
 	case ta == graph.Bool && tb == graph.Bool:
 		return failf("not defined for bool; use a logical function, or convert with AsType")
 	case ta == tb:
@@ -56,7 +56,7 @@ func workingValue(x Expr, t graph.Type) Expr {
 	if t != graph.Float16 {
 		return castByValue(x, t)
 	}
-	if x.node != nil && x.node.Weak {
+	if x.node() != nil && x.node().Weak {
 		x = cast(x, t)
 	}
 	return cast(x, graph.Float32)
@@ -73,8 +73,8 @@ func applyExact(op graph.Op, operands ...Expr) Expr {
 	var values [3]unsafe.Pointer
 	scalars := true
 	for i, x := range operands {
-		nodes[i], types[i], values[i] = x.node, x.node.Type, unsafe.Pointer(&x.node.Value)
-		scalars = scalars && x.node.Class == graph.ScalarNode
+		nodes[i], types[i], values[i] = x.node(), x.node().Type, unsafe.Pointer(&x.node().Value)
+		scalars = scalars && x.node().Class == graph.ScalarNode
 	}
 	in := types[:len(operands)]
 	result := op.Result(op.LoopType(in))
@@ -83,7 +83,7 @@ func applyExact(op graph.Op, operands ...Expr) Expr {
 	}
 	folded := graph.Scalar(result, graph.Value{}, false)
 	loops.Apply(op, in)(1, unsafe.Pointer(&folded.Value), values[0], values[1], values[2])
-	return Expr{node: folded}
+	return exprFrom(folded)
 }
 
 // composeBinary is a ufunc that has a loop for each of the types and is built by
@@ -105,7 +105,7 @@ func composeUnary(types graph.TypeSet, x Expr, f func(Expr) Expr) Expr {
 }
 
 // hasType reports whether x is good and has one of the types.
-func hasType(x Expr, types graph.TypeSet) bool { return x.node != nil && types.Has(x.node.Type) }
+func hasType(x Expr, types graph.TypeSet) bool { return x.node() != nil && types.Has(x.node().Type) }
 
 // strong returns x, no longer weak.
-func strong(x Expr) Expr { return cast(x, x.DType().t) }
+func strong(x Expr) Expr { return cast(x, x.DType().t()) }

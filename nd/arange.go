@@ -20,7 +20,7 @@ func arange(dtype DType, start, stop, step Expr) Expr {
 		return failf("the step cannot be 0")
 	}
 	count := rangeLength(start, stop, step)
-	switch kind := dtype.t.Kind(); {
+	switch kind := dtype.t().Kind(); {
 	case math.IsNaN(count):
 		return failf("the number of steps of %v from %v to %v is NaN", realOf(step), realOf(start), realOf(stop))
 	case count >= 1<<56:
@@ -42,7 +42,7 @@ func arange(dtype DType, start, stop, step Expr) Expr {
 	at := func(i Expr) Expr { return Add(first, Mul(i.AsType(first.DType()), delta)) }
 	line := at(i)
 	for k, given := range []Expr{first, second} {
-		if at(AsExpr(k)).node.Value != given.node.Value {
+		if at(AsExpr(k)).node().Value != given.node().Value {
 			line = Where(Equal(i, k), given, line)
 		}
 	}
@@ -50,15 +50,15 @@ func arange(dtype DType, start, stop, step Expr) Expr {
 }
 
 // realOf is the value of a real scalar.
-func realOf(x Expr) float64 { return graph.As[float64](cast(x, graph.Float64).node.Value) }
+func realOf(x Expr) float64 { return graph.As[float64](cast(x, graph.Float64).node().Value) }
 
 // wholeOf is the value of a scalar that is an integer or a bool, or else nil.
 func wholeOf(x Expr) *big.Int {
 	switch {
 	case hasType(x, graph.Signed):
-		return weakInteger(cast(x, graph.Int64).node)
+		return weakInteger(cast(x, graph.Int64).node())
 	case hasType(x, graph.Bools|graph.Unsigned):
-		return weakInteger(cast(x, graph.Uint64).node)
+		return weakInteger(cast(x, graph.Uint64).node())
 	}
 	return nil
 }
@@ -74,7 +74,7 @@ func withoutWrapping(op graph.Op, a, b Expr) Expr {
 		y.Neg(y)
 	}
 	x.Add(x, y)
-	if result := binaryOperator(op, a, b); hasType(result, graph.Floats) || result.node != nil && wholeOf(result).Cmp(x) == 0 {
+	if result := binaryOperator(op, a, b); hasType(result, graph.Floats) || result.node() != nil && wholeOf(result).Cmp(x) == 0 {
 		return result
 	}
 	if x.IsInt64() || x.IsUint64() {
@@ -99,7 +99,7 @@ func rangeLength(start, stop, step Expr) float64 {
 
 // rangeElement converts a scalar to a type, and refuses an integer type that is too small.
 func rangeElement(x Expr, dtype DType) Expr {
-	if !dtype.t.IsInteger() {
+	if !dtype.t().IsInteger() {
 		return x.AsType(dtype)
 	}
 	whole := wholeOf(x)
@@ -109,5 +109,5 @@ func rangeElement(x Expr, dtype DType) Expr {
 	if whole == nil || !whole.IsInt64() && !whole.IsUint64() {
 		return failf("%v is out of range for %v", realOf(x), dtype)
 	}
-	return castByValue(weakFromInteger(whole), dtype.t)
+	return castByValue(weakFromInteger(whole), dtype.t())
 }

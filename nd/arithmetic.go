@@ -114,9 +114,9 @@ func raise(x, y Expr, mayBeNegative bool) Expr {
 	if bad, ok := firstBad(x, y); ok {
 		return bad
 	}
-	integers := x.node.Type.IsInteger()
-	if y.node.Class == graph.ScalarNode {
-		switch exponent := graph.As[complex128](cast(y, graph.Complex128).node.Value); {
+	integers := x.node().Type.IsInteger()
+	if y.node().Class == graph.ScalarNode {
+		switch exponent := graph.As[complex128](cast(y, graph.Complex128).node().Value); {
 		case integers && real(exponent) < 0:
 			return fail(errors.New(negativePower + "; convert it with AsType"))
 		case exponent == 2:
@@ -127,8 +127,8 @@ func raise(x, y Expr, mayBeNegative bool) Expr {
 			return Reciprocal(x)
 		}
 	} else if integers && mayBeNegative {
-		wide := cast(y, graph.Int64).node
-		y = built(graph.Check(y.node, GreaterEqual(y, 0).node, negativePower+", such as {a}", wide, wide))
+		wide := cast(y, graph.Int64).node()
+		y = built(graph.Check(y.node(), GreaterEqual(y, 0).node(), negativePower+", such as {a}", wide, wide))
 	}
 	return applyExact(graph.OpPow, x, y)
 }

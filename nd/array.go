@@ -31,7 +31,7 @@ func (d *Device) own(block *engine.Block, t graph.Type, shape []int) *Array {
 	a := &Array{device: d}
 	a.memory.array = a
 	a.node = graph.ArrayOf(&a.memory, t, shape)
-	a.memory.Own(d.engine.Pool(), block, graph.Count(shape)*t.Size())
+	a.memory.Own(d.engine().Pool(), block, graph.Count(shape)*t.Size())
 	return a
 }
 
@@ -47,28 +47,28 @@ func Empty(dev *Device, dtype DType, shape ...int) (*Array, error) {
 	var block *engine.Block
 	if bytes := graph.Count(shape) * dtype.Size(); bytes > 0 {
 		var err error
-		if block, err = dev.engine.Pool().Get(bytes); err != nil {
+		if block, err = dev.engine().Pool().Get(bytes); err != nil {
 			return nil, locate(err)
 		}
 	}
-	return dev.own(block, dtype.t, slices.Clone(shape)), nil
+	return dev.own(block, dtype.t(), slices.Clone(shape)), nil
 }
 
 func checkShape(dtype DType, shape []int) error {
-	if dtype.t == graph.Invalid {
+	if dtype.t() == graph.Invalid {
 		return errNoType
 	}
-	return graph.CheckShape(shape, dtype.t)
+	return graph.CheckShape(shape, dtype.t())
 }
 
 // Zeros returns a new array of zeros. With no shape it is a single number.
 func Zeros(dev *Device, dtype DType, shape ...int) (*Array, error) {
-	return Eval(context.Background(), dev, constant(dtype.t, 0, shape))
+	return Eval(context.Background(), dev, constant(dtype.t(), 0, shape))
 }
 
 // Ones returns a new array of ones. With no shape it is a single number.
 func Ones(dev *Device, dtype DType, shape ...int) (*Array, error) {
-	return Eval(context.Background(), dev, constant(dtype.t, 1, shape))
+	return Eval(context.Background(), dev, constant(dtype.t(), 1, shape))
 }
 
 // From returns a new array with a copy of data, in row-major order. With no shape
@@ -85,7 +85,7 @@ func From[T any](dev *Device, data []T, shape ...int) (*Array, error) {
 	if shape, err = completeShape(shape, len(data), t); err != nil {
 		return nil, locate(err)
 	}
-	a, err := Empty(dev, DType{t}, shape...)
+	a, err := Empty(dev, dtypeFrom(t), shape...)
 	if err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func (a *Array) Expr() Expr {
 	case a.memory.Closed():
 		return fail(a.closed())
 	}
-	return Expr{node: &a.node}
+	return exprFrom(&a.node)
 }
 
 func (a *Array) closed() error {
@@ -158,7 +158,7 @@ func (a *Array) described() Expr {
 	if a == nil {
 		return Expr{}
 	}
-	return Expr{node: &a.node}
+	return exprFrom(&a.node)
 }
 
 // Shape returns the length of each axis. It is empty for a single number.

@@ -85,11 +85,11 @@ func FMax[A, B Operand](a A, b B) Expr {
 func Clip[A, B, C Operand](x A, low B, high C) Expr {
 	e, lo, hi := strong(AsExpr(x)), AsExpr(low), AsExpr(high)
 	// A Go int beyond the range of an integer x limits nothing.
-	if t := e.DType().t; beyondRange(lo, t) < 0 {
-		lo = Expr{node: graph.Scalar(t, graph.FromFloat(t, math.Inf(-1)), false)}
+	if t := e.DType().t(); beyondRange(lo, t) < 0 {
+		lo = exprFrom(graph.Scalar(t, graph.FromFloat(t, math.Inf(-1)), false))
 	}
-	if t := e.DType().t; beyondRange(hi, t) > 0 {
-		hi = Expr{node: graph.Scalar(t, graph.FromFloat(t, math.Inf(1)), false)}
+	if t := e.DType().t(); beyondRange(hi, t) > 0 {
+		hi = exprFrom(graph.Scalar(t, graph.FromFloat(t, math.Inf(1)), false))
 	}
 	if bad, ok := firstBad(e, lo, hi); ok {
 		return bad
@@ -196,7 +196,7 @@ func NaNToNum[A Operand](x A, options ...NaNToNumOption) Expr {
 	if hasType(e, graph.Bools|graph.Integers) {
 		return e
 	}
-	largest := largestFloat[e.DType().t.Real()]
+	largest := largestFloat[e.DType().t().Real()]
 	r := replacements{posInf: largest, negInf: -largest}
 	for _, option := range options {
 		if option != nil {

@@ -19,13 +19,13 @@ func Imag[A Operand](x A) Expr {
 	if !hasType(e, graph.Bools|graph.Integers|graph.Floats) {
 		return complexPart(graph.OpImag, e, 1)
 	}
-	zero := graph.Scalar(e.node.Type, graph.Value{}, e.node.Weak)
-	return Expr{node: graph.Stretch(zero, e.node.Shape)}
+	zero := graph.Scalar(e.node().Type, graph.Value{}, e.node().Weak)
+	return exprFrom(graph.Stretch(zero, e.node().Shape))
 }
 
 func complexPart(op graph.Op, x Expr, index int) Expr {
-	if hasType(x, graph.Complexes) && x.node.Stored() {
-		return Expr{node: graph.ComplexPart(x.node, index)}
+	if hasType(x, graph.Complexes) && x.node().Stored() {
+		return exprFrom(graph.ComplexPart(x.node(), index))
 	}
 	return unaryOperator(op, x)
 }
@@ -48,7 +48,7 @@ func byParts(x Expr, f func(Expr) Expr) Expr {
 func Conj[A Operand](x A) Expr {
 	e := AsExpr(x)
 	if hasType(e, graph.Bools|graph.Integers|graph.Floats) {
-		return cast(e, max(e.node.Type, graph.Int8))
+		return cast(e, max(e.node().Type, graph.Int8))
 	}
 	return applyUnary(graph.OpConj, e)
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 )
@@ -31,7 +31,7 @@ func TestContextEndsTheWaitForABuild(t *testing.T) {
 	ndtest.Driver(t)
 	for _, closeAtOnce := range []bool{false, true} {
 		dev := ndtest.Open(t)
-		e, ok := bridge.Engine(dev).(*opencl.Engine)
+		e, ok := (*handle.Device)(dev).Engine().(*opencl.Engine)
 		if !ok {
 			t.Skip("a remote device builds as it runs")
 		}

@@ -26,11 +26,11 @@ func Copy(ctx context.Context, to *Device, v Value) (*Array, error) {
 	if from == nil || from == to {
 		return Eval(ctx, to, e)
 	}
-	result, err := Empty(to, e.DType(), e.node.Shape...)
+	result, err := Empty(to, e.DType(), e.node().Shape...)
 	if err != nil {
 		return nil, err
 	}
-	source, offset := span(e.node)
+	source, offset := span(e.node())
 	if source == nil {
 		if source, err = Eval(ctx, from, e); err == nil {
 			defer source.memory.Close()
@@ -49,7 +49,7 @@ func Copy(ctx context.Context, to *Device, v Value) (*Array, error) {
 // deviceOf returns the device of an expression's first array, or nil if it reads none.
 func deviceOf(e Expr) *Device {
 	var walk plan.Walk
-	walk.Visit([]plan.Output{{Value: e.node}})
+	walk.Visit([]plan.Output{{Value: e.node()}})
 	if len(walk.Arrays) == 0 {
 		return nil
 	}
@@ -77,11 +77,11 @@ func (a *Array) fill(ctx context.Context, source *Array, offset int) error {
 		var writing errgroup.Group
 		for at := 0; at < bytes; at += copyBytes {
 			piece := buffer[at%(2*copyBytes):][:min(copyBytes, bytes-at)]
-			err := from.engine.Read(ctx, piece, src, offset+at)
+			err := from.engine().Read(ctx, piece, src, offset+at)
 			if err = cmp.Or(writing.Wait(), err); err != nil {
 				return err
 			}
-			writing.Go(func() error { return to.engine.Write(ctx, dst, at, piece) })
+			writing.Go(func() error { return to.engine().Write(ctx, dst, at, piece) })
 		}
 		return writing.Wait()
 	})

@@ -8,18 +8,18 @@ import (
 
 // constant fills a shape with a small number. A struct can only be zero.
 func constant(t graph.Type, x float64, shape []int) Expr {
-	if err := checkShape(DType{t}, shape); err != nil {
+	if err := checkShape(dtypeFrom(t), shape); err != nil {
 		return fail(err)
 	}
 	if !t.IsStruct() {
-		return Expr{node: graph.Stretch(graph.Scalar(t, graph.FromFloat(t, x), false), slices.Clone(shape))}
+		return exprFrom(graph.Stretch(graph.Scalar(t, graph.FromFloat(t, x), false), slices.Clone(shape)))
 	}
 	if x != 0 {
 		return failf("%v cannot be filled with %v", t, x)
 	}
 	word := map[int]graph.Type{1: graph.Uint8, 2: graph.Uint16, 4: graph.Uint32, 8: graph.Uint64}[t.Align()]
 	one := constant(word, 0, []int{t.Size() / word.Size()})
-	return Expr{node: graph.Stretch(graph.StructOver(one.node, t), slices.Clone(shape))}
+	return exprFrom(graph.Stretch(graph.StructOver(one.node(), t), slices.Clone(shape)))
 }
 
 // Full repeats a value, which is broadcast, to fill a shape. It has the value's type:
@@ -32,7 +32,7 @@ func FullLike[T Operand](x Value, value T) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	return AsExpr(value).AsType(e.DType()).BroadcastTo(e.node.Shape...)
+	return AsExpr(value).AsType(e.DType()).BroadcastTo(e.node().Shape...)
 }
 
 // ZerosLike is zeros with the shape and type of x. Like any expression it takes no
@@ -47,7 +47,7 @@ func like(x Value, number float64) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	return constant(e.node.Type, number, e.node.Shape)
+	return constant(e.node().Type, number, e.node().Shape)
 }
 
 // positions is 0, 1, …, n-1.
@@ -55,7 +55,7 @@ func positions(n int) Expr {
 	if err := graph.CheckShape([]int{n}, graph.Int64); err != nil {
 		return fail(err)
 	}
-	return Expr{node: graph.Iota(n)}
+	return exprFrom(graph.Iota(n))
 }
 
 // Eye is a matrix with ones on one diagonal: the main one for an offset of 0, and one

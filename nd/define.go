@@ -82,9 +82,8 @@ type Param struct {
 // [16]uint32, it takes the last axis of its operand; cType is then a struct
 // that holds the array.
 func ParamOf[T any](name, cType string) Param {
-	p := Param{Name: name, CType: cType}
-	p.Type.t, p.shape, p.err = unwrapArrays(reflect.TypeFor[T]())
-	return p
+	t, shape, err := unwrapArrays(reflect.TypeFor[T]())
+	return Param{Name: name, CType: cType, Type: dtypeFrom(t), shape: shape, err: err}
 }
 
 func unwrapArrays(t reflect.Type) (element graph.Type, shape []int, err error) {
@@ -107,12 +106,12 @@ func (p Param) whole() (graph.Type, error) {
 	switch {
 	case p.err != nil:
 		return graph.Invalid, p.err
-	case p.Type.t == graph.Invalid:
+	case p.Type.t() == graph.Invalid:
 		return graph.Invalid, errors.New("it has no type")
 	case len(p.shape) > 0:
-		return graph.StructOf([]graph.Field{{Name: "at", Type: p.Type.t, Shape: p.shape}})
+		return graph.StructOf([]graph.Field{{Name: "at", Type: p.Type.t(), Shape: p.shape}})
 	}
-	return p.Type.t, nil
+	return p.Type.t(), nil
 }
 
 // Func is a function that [Define] made. It is safe for concurrent use.
@@ -129,7 +128,7 @@ type form struct {
 }
 
 // Define returns the function that spec describes. Like an [Expr], it carries any
-// mistake in spec to where it is used, so it can initialize a package variable.
+// error in spec to where it is used, so it can initialize a package variable.
 func Define(spec FuncSpec) *Func {
 	spec.Params, spec.Results, spec.Faults = slices.Clone(spec.Params), slices.Clone(spec.Results), slices.Clone(spec.Faults)
 	return &Func{name: spec.Name, results: len(spec.Results), forms: sync.OnceValues(func() ([]*form, error) {
@@ -171,7 +170,7 @@ func (f *Func) load() ([]*form, error) {
 	return f.forms()
 }
 
-// Err returns the mistake, if any, in the function's description. That includes
+// Err returns the error, if any, in the function's description. That includes
 // generated code that is older than its Go source.
 func (f *Func) Err() error {
 	if _, err := f.load(); err != nil {

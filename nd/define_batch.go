@@ -58,7 +58,7 @@ func requireType[T any](p Param) {
 		}
 		goType, p.shape = goType.Elem(), p.shape[1:]
 	}
-	if t, _ := graph.TypeOf(goType); t != p.Type.t || len(p.shape) > 0 {
+	if t, _ := graph.TypeOf(goType); t != p.Type.t() || len(p.shape) > 0 {
 		panic(fmt.Sprintf("the loop asks for %v, but %s holds %v", reflect.TypeFor[T](), p.Name, p.Type))
 	}
 }

@@ -58,11 +58,11 @@ func (p Param) spread(node *graph.Node) Expr {
 	if len(p.shape) > 0 {
 		return built(graph.FieldOf(node, 0))
 	}
-	return Expr{node: node}
+	return exprFrom(node)
 }
 
 // bind picks the form for the arguments and converts them to its types. If it
-// cannot, it returns no form, and an expression that carries the mistake.
+// cannot, it returns no form, and an expression that carries the error.
 func (f *Func) bind(kind string, args []Value) (*form, []*graph.Node, Expr) {
 	forms, err := f.load()
 	switch {
@@ -79,7 +79,7 @@ func (f *Func) bind(kind string, args []Value) (*form, []*graph.Node, Expr) {
 		if bad, ok := firstBad(e); ok {
 			return nil, nil, bad
 		}
-		in[i] = e.node
+		in[i] = e.node()
 	}
 	chosen := choose(forms, in)
 	for i, p := range chosen.params {
@@ -106,7 +106,7 @@ func choose(forms []*form, in []*graph.Node) *form {
 		fits := true
 		for i, n := range in {
 			p := f.params[i]
-			fits = fits && (!varies(i) || p.takes(n) && (arraysDecide || graph.CanCastSafely(n.Type, p.Type.t)))
+			fits = fits && (!varies(i) || p.takes(n) && (arraysDecide || graph.CanCastSafely(n.Type, p.Type.t())))
 		}
 		if fits {
 			return f
@@ -116,7 +116,7 @@ func choose(forms []*form, in []*graph.Node) *form {
 }
 
 func (p Param) takes(n *graph.Node) bool {
-	to := p.Type.t
+	to := p.Type.t()
 	switch {
 	case p.written:
 		return n.Type == to
@@ -128,7 +128,7 @@ func (p Param) takes(n *graph.Node) bool {
 
 // accept converts an argument to what the function's entry point takes.
 func (p Param) accept(n *graph.Node) (*graph.Node, error) {
-	to := p.Type.t
+	to := p.Type.t()
 	switch {
 	case p.takes(n):
 	case p.written || to.IsStruct() || n.Type.IsStruct() || n.Weak:
@@ -136,10 +136,10 @@ func (p Param) accept(n *graph.Node) (*graph.Node, error) {
 	default:
 		return nil, fmt.Errorf("it takes %v, which cannot hold every %v; convert with AsType", to, n.Type)
 	}
-	if beyondRange(Expr{node: n}, to) != 0 {
+	if beyondRange(exprFrom(n), to) != 0 {
 		return nil, fmt.Errorf("the integer %v is out of range for %v", weakInteger(n), to)
 	}
-	n = cast(Expr{node: n}, to).node
+	n = cast(exprFrom(n), to).node()
 	outer := len(n.Shape) - len(p.shape)
 	if outer < 0 || !slices.Equal(n.Shape[outer:], p.shape) {
 		return nil, fmt.Errorf("it takes a shape that ends in %s, not %s", graph.FormatShape(p.shape), graph.FormatShape(n.Shape))

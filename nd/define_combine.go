@@ -43,25 +43,25 @@ func (c Combiner) operand(x Value) Expr {
 	case ok:
 		return bad
 	case c.err != nil:
-		return Expr{err: c.err}
+		return carrying(c.err)
 	case c.form == nil:
 		return failf("the Combiner was not made by Combine")
 	}
-	node, err := c.form.params[0].accept(e.node)
+	node, err := c.form.params[0].accept(e.node())
 	if err != nil {
 		return failf("function %s: %w", c.fold.Func.Name, err)
 	}
-	return Expr{node: node}
+	return exprFrom(node)
 }
 
 // Reduce combines elements with an operator, which must be commutative as well as
 // associative. No elements give the identity.
 func Reduce(x Value, op Combiner, options ...ReduceOption) Expr {
 	r := newReduction(op.operand(x), options)
-	if r.x.node == nil {
+	if r.x.node() == nil {
 		return r.x
 	}
-	if shape := r.shape(r.x.node.Shape); r.count() == 0 || r.x.Size() == 0 {
+	if shape := r.shape(r.x.node().Shape); r.count() == 0 || r.x.Size() == 0 {
 		return constantOf(op.fold.Type, []byte(op.fold.Identity)).BroadcastTo(shape...)
 	}
 	return r.run(op.fold, r.x)

@@ -27,10 +27,10 @@ func Const[T any](value T) Expr {
 		return fail(err)
 	}
 	e := constantOf(t, memoryOf(&value))
-	if e.node == nil {
+	if e.node() == nil {
 		return e
 	}
-	return p.spread(e.node)
+	return p.spread(e.node())
 }
 
 // constantOf returns the value of type t that has the given memory.
@@ -38,7 +38,7 @@ func constantOf(t graph.Type, memory []byte) Expr {
 	if !t.IsStruct() {
 		var number graph.Value
 		copy(number.Bytes(t), memory)
-		return Expr{node: graph.Scalar(t, number, false)}
+		return exprFrom(graph.Scalar(t, number, false))
 	}
 	if len(memory) > maxConstBytes {
 		return failf("the value takes %d bytes, and a constant may take %d; put it in an array with From", len(memory), maxConstBytes)
@@ -53,7 +53,7 @@ func constantOf(t graph.Type, memory []byte) Expr {
 	if err != nil {
 		return fail(err)
 	}
-	return Expr{node: results[0]}
+	return exprFrom(results[0])
 }
 
 func memoryOf[T any](value *T) []byte {

@@ -30,7 +30,7 @@ func (f *Func) RunSerial(ctx context.Context, n int, args ...Value) error {
 func (f *Func) run(ctx context.Context, n int, args []Value, serial bool) error {
 	chosen, in, bad := f.bind(indexFunction, args)
 	if chosen == nil {
-		return bad.err
+		return bad.err()
 	}
 	if err := graph.CheckShape([]int{n}, graph.Int64); err != nil {
 		return locate(fmt.Errorf("function %s cannot run for %d indices: %w", f.name, n, err))

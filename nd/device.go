@@ -4,37 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
 
-	"github.com/clove/clove/internal/base/cache"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/handle"
 )
 
 // Device is where arrays live and expressions are evaluated: an OpenCL device, or
 // the built-in host engine. It has one queue, which runs work in the order given,
 // and is safe to use from many goroutines.
-type Device struct {
-	engine engine.Engine
-	name   string
-	plans  cache.Cache[*prepared]
-	// adopts is set once [FromBuffer] has made an array, which may share its memory with another.
-	adopts atomic.Bool
+type Device handle.Device
 
-	// calls counts the calls in progress, plus closing once Close has begun.
-	calls    atomic.Int64
-	idle     chan struct{}
-	closer   sync.Once
-	closeErr error
-}
+func (d *Device) handle() *handle.Device { return (*handle.Device)(d) }
 
-const closing = 1 << 40
+func (d *Device) engine() engine.Engine { return d.handle().Engine() }
 
 func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, error) {
-	d := &Device{
-		engine: e, name: name, idle: make(chan struct{}, 1),
-		plans: cache.Cache[*prepared]{Entries: 512, KeyBytes: 4 << 20},
-	}
+	d := (*Device)(handle.NewDevice(e, name))
 	for _, option := range options {
 		if option == nil {
 			continue
@@ -58,7 +43,7 @@ func (limit MemoryLimit) applyOpen(d *Device) error {
 	if limit <= 0 {
 		return fmt.Errorf("the memory limit must be positive, not %d", limit)
 	}
-	d.engine.Pool().SetLimit(int64(limit))
+	d.engine().Pool().SetLimit(int64(limit))
 	return nil
 }
 
@@ -66,41 +51,27 @@ var errNilDevice = errors.New("the device is nil or was not made by Open")
 
 // enter keeps the engine open until leave.
 func (d *Device) enter() error {
-	if d == nil || d.engine == nil {
+	if d.engine() == nil {
 		return locate(errNilDevice)
 	}
-	if d.calls.Add(1) >= closing {
-		d.leave()
-		return locate(fmt.Errorf("device %s is %w", d.name, ErrClosed))
+	if !d.handle().Enter() {
+		return locate(fmt.Errorf("device %s is %w", d, ErrClosed))
 	}
 	return nil
 }
 
-func (d *Device) leave() {
-	if d.calls.Add(-1) == closing {
-		select {
-		case d.idle <- struct{}{}:
-		default:
-		}
-	}
-}
+func (d *Device) leave() { d.handle().Leave() }
 
 // Close waits for the calls in progress and the work that is queued, and frees the
 // device with all its arrays. A second call does nothing.
 func (d *Device) Close() error {
-	if d == nil || d.engine == nil {
+	if d.engine() == nil {
 		return nil
 	}
-	d.closer.Do(func() {
-		if d.calls.Add(closing) != closing {
-			<-d.idle
-		}
-		d.plans.Clear()
-		if err := d.engine.Close(); err != nil {
-			d.closeErr = fmt.Errorf("nd.Device.Close: %w", err)
-		}
-	})
-	return d.closeErr
+	if err := d.handle().Close(); err != nil {
+		return fmt.Errorf("nd.Device.Close: %w", err)
+	}
+	return nil
 }
 
 // String names the device. For the host engine it also says why that was chosen.
@@ -108,7 +79,7 @@ func (d *Device) String() string {
 	if d == nil {
 		return "no device"
 	}
-	return d.name
+	return d.handle().Name()
 }
 
 // Wait returns when all the work that is queued has run. If the context ends
@@ -118,15 +89,15 @@ func (d *Device) Wait(ctx context.Context) error {
 		return err
 	}
 	defer d.leave()
-	return located(d.engine.Wait(orBackground(ctx)))
+	return located(d.engine().Wait(orBackground(ctx)))
 }
 
 // Trim gives the memory that is kept for reuse back to the system.
 func (d *Device) Trim() {
 	if d.enter() == nil {
 		defer d.leave()
-		d.engine.Pool().Trim()
-		if e, ok := d.engine.(interface{ TrimPinned() }); ok {
+		d.engine().Pool().Trim()
+		if e, ok := d.engine().(interface{ TrimPinned() }); ok {
 			e.TrimPinned()
 		}
 	}
@@ -154,10 +125,10 @@ type Stats struct {
 
 // Stats returns the device's counts.
 func (d *Device) Stats() Stats {
-	if d == nil || d.engine == nil {
+	if d.engine() == nil {
 		return Stats{}
 	}
-	work, memory := d.engine.Counters(), d.engine.Pool().Usage()
+	work, memory := d.engine().Counters(), d.engine().Pool().Usage()
 	return Stats{
 		Launches: work.Launches.Load(), Builds: work.Builds.Load(), CachedBuilds: work.DiskHits.Load(),
 		Uploaded: work.Uploaded.Load(), Downloaded: work.Downloaded.Load(),

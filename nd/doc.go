@@ -26,7 +26,7 @@
 //
 // # Errors
 //
-// Shapes and types are checked as an expression is built. A mistake travels with the
+// Shapes and types are checked as an expression is built. An error travels with the
 // expression, with the caller's file and line, until an evaluation returns it, so there is
 // one error to check for a whole formula. See [Error].
 //

@@ -6,30 +6,35 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 )
 
 // DType is the type of an array's elements. Equal types compare equal with ==.
 // The zero DType is the type of an expression that carries an error.
-type DType struct{ t graph.Type }
+type DType handle.DType
+
+func (d DType) t() graph.Type { return handle.DType(d).Type() }
+
+func dtypeFrom(t graph.Type) DType { return DType(handle.DTypeOf(t)) }
 
 // NumPy's element types. Float16 is [float16.Float16] in Go.
 //
 // [float16.Float16]: https://pkg.go.dev/github.com/x448/float16
 var (
-	Bool       = DType{graph.Bool}
-	Int8       = DType{graph.Int8}
-	Int16      = DType{graph.Int16}
-	Int32      = DType{graph.Int32}
-	Int64      = DType{graph.Int64}
-	Uint8      = DType{graph.Uint8}
-	Uint16     = DType{graph.Uint16}
-	Uint32     = DType{graph.Uint32}
-	Uint64     = DType{graph.Uint64}
-	Float16    = DType{graph.Float16}
-	Float32    = DType{graph.Float32}
-	Float64    = DType{graph.Float64}
-	Complex64  = DType{graph.Complex64}
-	Complex128 = DType{graph.Complex128}
+	Bool       = dtypeFrom(graph.Bool)
+	Int8       = dtypeFrom(graph.Int8)
+	Int16      = dtypeFrom(graph.Int16)
+	Int32      = dtypeFrom(graph.Int32)
+	Int64      = dtypeFrom(graph.Int64)
+	Uint8      = dtypeFrom(graph.Uint8)
+	Uint16     = dtypeFrom(graph.Uint16)
+	Uint32     = dtypeFrom(graph.Uint32)
+	Uint64     = dtypeFrom(graph.Uint64)
+	Float16    = dtypeFrom(graph.Float16)
+	Float32    = dtypeFrom(graph.Float32)
+	Float64    = dtypeFrom(graph.Float64)
+	Complex64  = dtypeFrom(graph.Complex64)
+	Complex128 = dtypeFrom(graph.Complex128)
 )
 
 // DTypeOf returns the element type of a []T. Go's int and uint are Int64 and
@@ -40,7 +45,7 @@ func DTypeOf[T any]() (DType, error) {
 	if err != nil {
 		return DType{}, fmt.Errorf("nd.DTypeOf: %w", err)
 	}
-	return DType{t}, nil
+	return dtypeFrom(t), nil
 }
 
 // Field describes one member of a struct element.
@@ -58,32 +63,32 @@ type Field struct {
 func StructOf(fields ...Field) (DType, error) {
 	members := make([]graph.Field, len(fields))
 	for i, f := range fields {
-		members[i] = graph.Field{Name: f.Name, Type: f.Type.t, Shape: f.Shape}
+		members[i] = graph.Field{Name: f.Name, Type: f.Type.t(), Shape: f.Shape}
 	}
 	t, err := graph.StructOf(members)
 	if err != nil {
 		return DType{}, fmt.Errorf("nd.StructOf: %w", err)
 	}
-	return DType{t}, nil
+	return dtypeFrom(t), nil
 }
 
 // String is NumPy's name for the type, such as "float32", or Go's spelling of
 // a struct.
-func (d DType) String() string { return d.t.String() }
+func (d DType) String() string { return d.t().String() }
 
 // Size is the size of one element in bytes.
-func (d DType) Size() int { return d.t.Size() }
+func (d DType) Size() int { return d.t().Size() }
 
 // Kind is NumPy's letter for the type's family: 'b' for bool, 'i' for signed
 // and 'u' for unsigned integers, 'f' for floats, 'c' for complex numbers and
 // 'V' for structs.
-func (d DType) Kind() byte { return "?buifcV"[d.t.Kind()] }
+func (d DType) Kind() byte { return "?buifcV"[d.t().Kind()] }
 
 // Fields lists the members of a struct. It is empty for other types.
 func (d DType) Fields() []Field {
 	var fields []Field
-	for _, f := range d.t.Fields() {
-		fields = append(fields, Field{Name: f.Name, Type: DType{f.Type}, Shape: slices.Clone(f.Shape), Offset: f.Offset})
+	for _, f := range d.t().Fields() {
+		fields = append(fields, Field{Name: f.Name, Type: dtypeFrom(f.Type), Shape: slices.Clone(f.Shape), Offset: f.Offset})
 	}
 	return fields
 }

@@ -25,7 +25,7 @@ var (
 	ErrNoDevice = errors.New("no device")
 )
 
-// Error says which call failed, where it was made, and why. A mistake in building
+// Error says which call failed, where it was made, and why. An error in building
 // an expression, such as shapes that do not broadcast, is carried by it and by all
 // that is built on it, until an evaluation or Err returns it.
 type Error struct {
@@ -45,12 +45,12 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // Invalid returns an expression that carries err. It lets a function that
-// builds expressions report a mistake the way those of this package do.
+// builds expressions report an error the way those of this package do.
 func Invalid(err error) Expr {
 	if err == nil {
 		err = errNoValue
 	}
-	return Expr{err: err}
+	return carrying(err)
 }
 
 var (
@@ -58,8 +58,8 @@ var (
 	errNoType  = errors.New("the element type is the zero DType")
 )
 
-// fail returns an expression that carries a new mistake.
-func fail(cause error) Expr { return Expr{err: locate(cause)} }
+// fail returns an expression that carries a new error.
+func fail(cause error) Expr { return carrying(locate(cause)) }
 
 func failf(format string, args ...any) Expr { return fail(fmt.Errorf(format, args...)) }
 
@@ -67,7 +67,7 @@ const modulePath = "github.com/clove/clove/"
 
 // locate finds, on the stack, the call by which the user's code entered the
 // library. So a function that is built from others is blamed by its own name,
-// and an expression without mistakes pays nothing for it.
+// and an expression without errors pays nothing for it.
 func locate(cause error) *Error {
 	located := &Error{Func: "nd", Err: cause}
 	var stack [64]uintptr
@@ -78,7 +78,7 @@ func locate(cause error) *Error {
 		name, ours := strings.CutPrefix(frame.Function, modulePath)
 		located.File, located.Line = frame.File, frame.Line
 		if !ours && path.Base(frame.File) == "clove_gen.go" {
-			continue // a generated wrapper, whose caller made the mistake
+			continue // a generated wrapper, whose caller made the error
 		}
 		if !ours || strings.HasPrefix(name, "examples/") || strings.HasSuffix(frame.File, "_test.go") {
 			break

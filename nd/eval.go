@@ -19,7 +19,7 @@ func Eval(ctx context.Context, dev *Device, v Value) (*Array, error) {
 		return nil, err
 	}
 	var result [1]*Array
-	err := dev.run(ctx, []plan.Output{{Value: e.node}}, result[:])
+	err := dev.run(ctx, []plan.Output{{Value: e.node()}}, result[:])
 	return result[0], err
 }
 
@@ -44,7 +44,7 @@ func outputsOf(values []Value) ([]plan.Output, error) {
 		if err := e.Err(); err != nil {
 			return nil, err
 		}
-		outputs[i].Value = e.node
+		outputs[i].Value = e.node()
 	}
 	return outputs, nil
 }
@@ -78,19 +78,19 @@ type Assignment struct {
 func Set[T Operand](dst Value, src T) Assignment {
 	dest, value := exprOf(dst), AsExpr(src)
 	if bad, ok := firstBad(dest, value); ok {
-		return Assignment{err: bad.err}
+		return Assignment{err: bad.err()}
 	}
-	device, err := writable(dest.node)
+	device, err := writable(dest.node())
 	if err != nil {
 		return Assignment{err: locate(err)}
 	}
-	if value.node.Weak || !graph.CanCastSameKind(value.node.Type, dest.node.Type) {
-		if value = adopt(value, dest.node.Type); value.err != nil {
-			return Assignment{err: value.err}
+	if value.node().Weak || !graph.CanCastSameKind(value.node().Type, dest.node().Type) {
+		if value = adopt(value, dest.node().Type); value.err() != nil {
+			return Assignment{err: value.err()}
 		}
 	}
-	node, err := fitting(value.node, dest.node.Shape)
-	return Assignment{output: plan.Output{Value: node, Dest: dest.node}, device: device, err: located(err)}
+	node, err := fitting(value.node(), dest.node().Shape)
+	return Assignment{output: plan.Output{Value: node, Dest: dest.node()}, device: device, err: located(err)}
 }
 
 // fitting returns a node in a form that broadcasts to the shape of a destination.
@@ -169,12 +169,12 @@ func Explain(dev *Device, values ...Value) (string, error) {
 	defer dev.leave()
 	var walk plan.Walk
 	walk.Visit(outputs)
-	p := walk.Plan(dev.engine.Limits())
+	p := walk.Plan(dev.engine().Limits())
 	var text strings.Builder
 	var sources []string
 	for i := range p.Steps {
 		text.WriteString(p.Describe(i))
-		source, err := dev.engine.Source(p, i)
+		source, err := dev.engine().Source(p, i)
 		if err != nil {
 			return "", locate(err)
 		}

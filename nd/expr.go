@@ -6,15 +6,22 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 )
 
 // Expr is an immutable formula over arrays. It owns no memory: it reads its
 // arrays each time it is evaluated, like a prepared statement. It is safe to
 // share between goroutines.
-type Expr struct {
-	node *graph.Node
-	err  error
-}
+type Expr handle.Expr
+
+func (e Expr) node() *graph.Node { return handle.Expr(e).Node() }
+
+func (e Expr) err() error { return handle.Expr(e).Err() }
+
+func exprFrom(n *graph.Node) Expr { return Expr(handle.ExprOf(n)) }
+
+// carrying returns an expression that carries an error which is located already.
+func carrying(err error) Expr { return Expr(handle.Invalid(err)) }
 
 // Value is an [*Array] or an [Expr].
 type Value interface {
@@ -24,7 +31,7 @@ type Value interface {
 	Shape() []int
 	// DType returns the type of the elements.
 	DType() DType
-	// Err returns the mistake, if any, that evaluating the value would report.
+	// Err returns the error, if any, that evaluating the value would report.
 	Err() error
 }
 
@@ -40,36 +47,36 @@ type Operand interface {
 // Expr returns e.
 func (e Expr) Expr() Expr { return e }
 
-// Err returns the first mistake that was made in building e.
+// Err returns the first error that was made in building e.
 func (e Expr) Err() error {
-	if e.node == nil && e.err == nil {
+	if e.node() == nil && e.err() == nil {
 		return locate(errNoValue)
 	}
-	return e.err
+	return e.err()
 }
 
 // Shape returns the length of each axis. It is empty for a single number.
 func (e Expr) Shape() []int {
-	if e.node == nil {
+	if e.node() == nil {
 		return nil
 	}
-	return slices.Clone(e.node.Shape)
+	return slices.Clone(e.node().Shape)
 }
 
 // Size returns the number of elements.
 func (e Expr) Size() int {
-	if e.node == nil {
+	if e.node() == nil {
 		return 0
 	}
-	return e.node.Count()
+	return e.node().Count()
 }
 
 // DType returns the type of the elements.
 func (e Expr) DType() DType {
-	if e.node == nil {
+	if e.node() == nil {
 		return DType{}
 	}
-	return DType{e.node.Type}
+	return dtypeFrom(e.node().Type)
 }
 
 // AsExpr returns any operand as an expression. A weak scalar stays weak.
@@ -86,7 +93,7 @@ func AsExpr[T Operand](x T) Expr {
 	copy(v.Bytes(t), unsafe.Slice((*byte)(unsafe.Pointer(&x)), unsafe.Sizeof(x)))
 	kind := goType.Kind()
 	weak := kind == reflect.Int || kind == reflect.Float64 || kind == reflect.Complex128 || kind == reflect.Bool
-	return Expr{node: graph.Scalar(t, v, weak)}
+	return exprFrom(graph.Scalar(t, v, weak))
 }
 
 // exprOf is v.Expr, but allows a nil interface.
@@ -102,14 +109,14 @@ func built(node *graph.Node, err error) Expr {
 	if err != nil {
 		return fail(err)
 	}
-	return Expr{node: node}
+	return exprFrom(node)
 }
 
-// firstBad returns the first of the operands that carries a mistake.
+// firstBad returns the first of the operands that carries an error.
 func firstBad(operands ...Expr) (Expr, bool) {
 	for _, e := range operands {
-		if e.node == nil {
-			return Expr{err: e.Err()}, true
+		if e.node() == nil {
+			return carrying(e.Err()), true
 		}
 	}
 	return Expr{}, false

@@ -14,20 +14,20 @@ func checkMask(x, mask Expr) Expr {
 	if bad, ok := firstBad(x, mask); ok {
 		return bad
 	}
-	shape, leading := x.node.Shape, mask.node.Shape
+	shape, leading := x.node().Shape, mask.node().Shape
 	switch {
-	case mask.node.Type != graph.Bool:
-		return failf("a mask must hold bools, not %v; indices need Take", mask.node.Type)
+	case mask.node().Type != graph.Bool:
+		return failf("a mask must hold bools, not %v; indices need Take", mask.node().Type)
 	case len(leading) > len(shape) || !slices.Equal(leading, shape[:len(leading)]):
 		return failf("a mask of shape %s does not match the leading axes of shape %s",
 			graph.FormatShape(leading), graph.FormatShape(shape))
 	}
-	return viewed(x.node)
+	return viewed(x.node())
 }
 
 // byMask reshapes x to have one leading axis in place of the mask's.
 func byMask(x, mask Expr) Expr {
-	return x.Reshape(append([]int{mask.Size()}, x.node.Shape[len(mask.node.Shape):]...)...)
+	return x.Reshape(append([]int{mask.Size()}, x.node().Shape[len(mask.node().Shape):]...)...)
 }
 
 // selection is a mask that has been evaluated, as bits on the device.
@@ -44,8 +44,8 @@ func selectionOf(ctx context.Context, dev *Device, mask Expr) (*selection, error
 	if err != nil || mask.Size() == 0 {
 		return s, err
 	}
-	marks := graph.MarksOf(mask.node)
-	if s.marks, err = EvalAll(ctx, dev, Expr{node: marks.Bits}, Expr{node: marks.Ends}); err != nil {
+	marks := graph.MarksOf(mask.node())
+	if s.marks, err = EvalAll(ctx, dev, exprFrom(marks.Bits), exprFrom(marks.Ends)); err != nil {
 		return s, err
 	}
 	s.count, err = Scalar[int](ctx, dev, lastOf(s.marks[1].Expr()))
@@ -53,7 +53,7 @@ func selectionOf(ctx context.Context, dev *Device, mask Expr) (*selection, error
 }
 
 func lastOf(list Expr) Expr {
-	return Expr{node: graph.View(list.node, nil, []graph.Coordinate{{Start: list.Size() - 1}})}
+	return exprFrom(graph.View(list.node(), nil, []graph.Coordinate{{Start: list.Size() - 1}}))
 }
 
 func (s *selection) close() { closeArrays(s.marks) }
@@ -73,13 +73,13 @@ func (s *selection) pick(ctx context.Context, values ...Expr) ([]*Array, error) 
 	picked := make([]Value, len(values))
 	for i, x := range values {
 		switch {
-		case x.node == nil:
+		case x.node() == nil:
 			return nil, x.Err()
 		case s.count == 0:
 			picked[i] = x.Reshape(x.Size()).Slice(":0")
 		default:
 			marks := graph.Marks{Bits: &s.marks[0].node, Ends: &s.marks[1].node}
-			picked[i] = Expr{node: graph.Compact{}.Of(x.node, marks, room)}
+			picked[i] = exprFrom(graph.Compact{}.Of(x.node(), marks, room))
 		}
 	}
 	arrays, err := EvalAll(ctx, s.dev, picked...)
@@ -94,7 +94,7 @@ func (a *Array) shorten(length int) {
 	block, _ := a.memory.Retain()
 	defer a.memory.Release()
 	a.node = graph.ArrayOf(&a.memory, a.node.Type, []int{length})
-	a.memory.Own(a.device.engine.Pool(), block, length*a.node.Type.Size())
+	a.memory.Own(a.device.engine().Pool(), block, length*a.node.Type.Size())
 }
 
 // selected returns the elements of each value at which a mask of as many is true.
@@ -120,10 +120,10 @@ func firstArray(arrays []*Array, err error) (*Array, error) {
 func Filter(ctx context.Context, dev *Device, x, mask Value) (*Array, error) {
 	m := exprOf(mask)
 	e := checkMask(exprOf(x), m)
-	if e.node == nil {
-		return nil, e.err
+	if e.node() == nil {
+		return nil, e.err()
 	}
-	if len(e.node.Shape) == len(m.node.Shape) {
+	if len(e.node().Shape) == len(m.node().Shape) {
 		return firstArray(selected(ctx, dev, m, e))
 	}
 	rows, err := FlatNonzero(ctx, dev, m)
@@ -145,13 +145,13 @@ func FlatNonzero(ctx context.Context, dev *Device, x Value) (*Array, error) {
 // zero, in row-major order. [At] takes them.
 func Nonzero(ctx context.Context, dev *Device, x Value) ([]*Array, error) {
 	mask := exprOf(x).AsType(Bool)
-	if mask.node != nil && len(mask.node.Shape) == 0 {
+	if mask.node() != nil && len(mask.node().Shape) == 0 {
 		mask = failf("a single number has no coordinates; reshape it, or use FlatNonzero")
 	}
 	shape := mask.Shape()
 	coordinates := make([]Expr, len(shape))
 	for axis, n := range shape {
-		coordinates[axis] = Expr{node: graph.View(graph.Iota(n), shape, []graph.Coordinate{{Step: 1, Axis: axis}})}
+		coordinates[axis] = exprFrom(graph.View(graph.Iota(n), shape, []graph.Coordinate{{Step: 1, Axis: axis}}))
 	}
 	return selected(ctx, dev, mask, coordinates...)
 }
@@ -163,17 +163,17 @@ func PartitionBy(x, mask Value) (parts, count Expr) {
 	m := exprOf(mask)
 	e := checkMask(exprOf(x), m)
 	switch {
-	case e.node == nil:
+	case e.node() == nil:
 		return e, e
 	case m.Size() == 0:
 		return byMask(e, m), constant(graph.Int64, 0, nil)
 	}
-	marks, partition := graph.MarksOf(m.node), graph.Compact{Partition: true}
-	count = lastOf(Expr{node: marks.Ends})
-	if len(e.node.Shape) == len(m.node.Shape) {
-		return Expr{node: partition.Of(e.node, marks, m.Size())}, count
+	marks, partition := graph.MarksOf(m.node()), graph.Compact{Partition: true}
+	count = lastOf(exprFrom(marks.Ends))
+	if len(e.node().Shape) == len(m.node().Shape) {
+		return exprFrom(partition.Of(e.node(), marks, m.Size())), count
 	}
-	return gather(byMask(e, m), 0, Expr{node: partition.Of(graph.Iota(m.Size()), marks, m.Size())}), count
+	return gather(byMask(e, m), 0, exprFrom(partition.Of(graph.Iota(m.Size()), marks, m.Size()))), count
 }
 
 // AssignMasked is NumPy's dst[mask] = values. The mask is as for [Filter], and the
@@ -185,24 +185,24 @@ func PartitionBy(x, mask Value) (parts, count Expr) {
 func AssignMasked[T Operand](ctx context.Context, dst, mask Value, values T) error {
 	m := exprOf(mask)
 	old := checkMask(exprOf(dst), m)
-	if old.node == nil {
-		return old.err
+	if old.node() == nil {
+		return old.err()
 	}
-	source := adopt(AsExpr(values), old.node.Type)
-	if source.node == nil {
-		return source.err
+	source := adopt(AsExpr(values), old.node().Type)
+	if source.node() == nil {
+		return source.err()
 	}
-	row := old.node.Shape[len(m.node.Shape):]
+	row := old.node().Shape[len(m.node().Shape):]
 	given := 1
-	if axis := len(source.node.Shape) - len(row) - 1; axis >= 0 {
-		given = source.node.Shape[axis]
+	if axis := len(source.node().Shape) - len(row) - 1; axis >= 0 {
+		given = source.node().Shape[axis]
 	}
 	shape := append([]int{given}, row...)
-	fitted, err := fitting(source.node, shape)
+	fitted, err := fitting(source.node(), shape)
 	if err != nil {
 		return locate(err)
 	}
-	source = Expr{node: graph.Stretch(fitted, shape)}
+	source = exprFrom(graph.Stretch(fitted, shape))
 	if given == 1 {
 		source = source.Reshape(row...)
 	} else {
@@ -214,7 +214,7 @@ func AssignMasked[T Operand](ctx context.Context, dst, mask Value, values T) err
 // dealt gives each true element of a mask the next of a list of values, and fails the
 // evaluation unless they are as many. Its other elements do not matter.
 func dealt(list, mask, old Expr) Expr {
-	counter, given := Int64, list.node.Shape[0]
+	counter, given := Int64, list.node().Shape[0]
 	if mask.Size() < 1<<31 {
 		counter = Int32
 	}
@@ -230,8 +230,8 @@ func dealt(list, mask, old Expr) Expr {
 	if given > 0 {
 		old = gather(list, 0, ClipIndices.inRange(Sub(ranks, 1).Reshape(mask.Shape()...), list, 0))
 	}
-	if old.node == nil {
+	if old.node() == nil {
 		return old
 	}
-	return built(graph.Check(old.node, Equal(count, given).node, message, graph.Int(given), count.node))
+	return built(graph.Check(old.node(), Equal(count, given).node(), message, graph.Int(given), count.node()))
 }

@@ -46,7 +46,7 @@ func Round[A Operand](x A, decimals int) Expr {
 		}
 		scale := math.Pow10(decimals)
 		return Div(Rint(Mul(x, scale)), scale)
-	}), e.DType().t)
+	}), e.DType().t())
 }
 
 // RoundAway rounds x to the nearest whole number, and halves away from zero, as
@@ -78,14 +78,14 @@ func Ldexp[A, B Operand](x A, exponent B) Expr {
 	if bad, ok := firstBad(m, e); ok {
 		return bad
 	}
-	t := graph.Floats.First(m.node.Type, m.node.Type)
-	if isWeak(m) && !isWeak(e) && m.node.Type.IsInteger() && e.node.Type.IsInteger() {
+	t := graph.Floats.First(m.node().Type, m.node().Type)
+	if isWeak(m) && !isWeak(e) && m.node().Type.IsInteger() && e.node().Type.IsInteger() {
 		t = graph.Float16 // NumPy's first loop, which any Python int fits
 	}
-	if t == graph.Invalid || !graph.CanCastSafely(e.node.Type, graph.Int64) {
+	if t == graph.Invalid || !graph.CanCastSafely(e.node().Type, graph.Int64) {
 		return refuseTypes(m, e)
 	}
-	if (!isWeak(e) || m.node.Type == graph.Bool) && !graph.CanCastSafely(e.node.Type, graph.Int32) {
+	if (!isWeak(e) || m.node().Type == graph.Bool) && !graph.CanCastSafely(e.node().Type, graph.Int32) {
 		e = Clip(e, math.MinInt32, math.MaxInt32)
 	}
 	return cast(applyExact(graph.OpLdexp, workingValue(m, t), castByValue(e, graph.Int32)), t)
@@ -103,7 +103,7 @@ func ILogB[A Operand](x A) Expr {
 // for NaN.
 func LogB[A Operand](x A) Expr {
 	return composeUnary(graph.Floats, AsExpr(x), func(x Expr) Expr {
-		exponent := cast(Sub(applyUnary(graph.OpExponent, x), 1), x.DType().t)
+		exponent := cast(Sub(applyUnary(graph.OpExponent, x), 1), x.DType().t())
 		return Where(Equal(x, 0), math.Inf(-1), Where(IsFinite(x), exponent, Abs(x)))
 	})
 }
@@ -119,7 +119,7 @@ func CopySign[A, B Operand](a A, b B) Expr {
 // NextAfter returns the float that follows a in the direction of b.
 func NextAfter[A, B Operand](a A, b B) Expr {
 	x, y := AsExpr(a), AsExpr(b)
-	if x.node == nil || y.node == nil || graph.OpNextAfter.Resolve(operandTypes(x, y)) != graph.Float16 {
+	if x.node() == nil || y.node() == nil || graph.OpNextAfter.Resolve(operandTypes(x, y)) != graph.Float16 {
 		return applyBinary(graph.OpNextAfter, x, y)
 	}
 	// A step of a little over half the gap rounds to the neighbouring float16.
@@ -135,7 +135,7 @@ func NextAfter[A, B Operand](a A, b B) Expr {
 // float16 it is, as in NumPy, the step toward +Inf.
 func Spacing[A Operand](x A) Expr {
 	e := composeUnary(graph.Floats, AsExpr(x), strong)
-	away := cast(AsExpr(math.Inf(1)), e.DType().t)
+	away := cast(AsExpr(math.Inf(1)), e.DType().t())
 	if e.DType() != Float16 {
 		away = Where(Less(e, 0), Neg(away), away)
 	}

@@ -25,13 +25,13 @@ func Format(ctx context.Context, dev *Device, v Value) (string, error) {
 		return "", err
 	}
 	shown := e
-	for axis, n := range e.node.Shape {
+	for axis, n := range e.node().Shape {
 		if e.Size() > printThreshold && n > 2*printEdge {
 			i := positions(2 * printEdge)
 			shown = gather(shown, axis, Where(Less(i, printEdge), i, Add(i, n-2*printEdge)))
 		}
 	}
-	t := e.node.Type
+	t := e.node().Type
 	var data []byte
 	err := dev.download(ctx, shown, func() (_ []byte, err error) {
 		data, err = engine.MakeSlice[byte](shown.Size() * t.Size())
@@ -42,12 +42,12 @@ func Format(ctx context.Context, dev *Device, v Value) (string, error) {
 		return "", err
 	case len(data) == 0:
 		return "[]", nil
-	case len(e.node.Shape) == 0 && !t.IsStruct():
+	case len(e.node().Shape) == 0 && !t.IsStruct():
 		return spellScalar(t, data), nil
 	}
-	words := spellAll(t, slices.Collect(slices.Chunk(data, t.Size())), style{single: len(e.node.Shape) == 0})
+	words := spellAll(t, slices.Collect(slices.Chunk(data, t.Size())), style{single: len(e.node().Shape) == 0})
 	var page strings.Builder
-	layOut(&page, words, shown.node.Shape, e.node.Shape, 0)
+	layOut(&page, words, shown.node().Shape, e.node().Shape, 0)
 	return page.String(), nil
 }
 

@@ -11,13 +11,13 @@ import (
 // runStarts is true where an element of a list differs from the one before it. All NaNs
 // are equal here.
 func runStarts(list Expr) Expr {
-	if list.node != nil && list.node.Type.IsStruct() {
-		return failf("%v cannot be compared; use one of its fields", list.node.Type)
+	if list.node() != nil && list.node().Type.IsStruct() {
+		return failf("%v cannot be compared; use one of its fields", list.node().Type)
 	}
 	i := positions(list.Size())
 	previous := gather(list, 0, Maximum(Sub(i, 1), 0))
 	differs := NotEqual(list, previous)
-	if inexact(list.DType().t) {
+	if inexact(list.DType().t()) {
 		differs = LogicalAnd(differs, LogicalNot(LogicalAnd(IsNaN(list), IsNaN(previous))))
 	}
 	return LogicalOr(Equal(i, 0), differs)
@@ -29,7 +29,7 @@ func runs(ctx context.Context, dev *Device, x Expr, counting bool) (values, coun
 	if err := runStarts(list).Err(); err != nil {
 		return nil, nil, err
 	}
-	if arrayUnder(list.node) == nil {
+	if arrayUnder(list.node()) == nil {
 		// The list is read by two evaluations.
 		stored, err := Eval(ctx, dev, list)
 		if err != nil {
@@ -103,7 +103,7 @@ func namesBin(keys Expr, bins int) Expr { return LogicalAnd(GreaterEqual(keys, 0
 
 // strictKeys is keys, of which one that names no bin fails the evaluation.
 func strictKeys(keys Expr, bins int) Expr {
-	return built(graph.Check(keys.node, namesBin(keys, bins).node, graph.KeyFault(keys.node.Type), keys.AsType(Int64).node, graph.Int(bins)))
+	return built(graph.Check(keys.node(), namesBin(keys, bins).node(), graph.KeyFault(keys.node().Type), keys.AsType(Int64).node(), graph.Int(bins)))
 }
 
 // GroupByKey gathers the values that have each key from 0 up to groups. Those of key k
@@ -112,14 +112,14 @@ func strictKeys(keys Expr, bins int) Expr {
 // type, and more axes after that one. Evaluate the two results together, as [EvalAll] does.
 func GroupByKey(keys, values Value, groups int) (starts, lists Expr) {
 	k := checkKeys(exprOf(keys), groups)
-	if k.node != nil && len(k.node.Shape) != 1 {
-		k = failf("the keys must have one axis, not shape %s", graph.FormatShape(k.node.Shape))
+	if k.node() != nil && len(k.node().Shape) != 1 {
+		k = failf("the keys must have one axis, not shape %s", graph.FormatShape(k.node().Shape))
 	}
-	if k.node == nil {
+	if k.node() == nil {
 		return k, k
 	}
 	// Each result checks the keys, since either may be evaluated alone.
-	if _, lists = SortByKey(narrowKeys(strictKeys(k, groups), groups-1), values); lists.node == nil {
+	if _, lists = SortByKey(narrowKeys(strictKeys(k, groups), groups-1), values); lists.node() == nil {
 		return lists, lists
 	}
 	return Concat(0, constant(graph.Int64, 0, []int{1}), CumSum(countByKey(k, groups, true))), lists
@@ -139,8 +139,8 @@ func sumSorted(keys, terms Expr, bins int, strict bool) Expr {
 		sort.Low = bandBits(sort.Bits, terms.DType())
 		sort.Bits -= sort.Low
 	}
-	sorted := graph.Sorted(sort, narrowKeys(Where(ok, keys, 0).AsType(Int64), bins-1).node, terms.node)
-	keys, terms = Expr{node: sorted[0]}, Expr{node: sorted[1]}
+	sorted := graph.Sorted(sort, narrowKeys(Where(ok, keys, 0).AsType(Int64), bins-1).node(), terms.node())
+	keys, terms = exprFrom(sorted[0]), exprFrom(sorted[1])
 	if sort.Low > 0 {
 		return sumInBands(keys, terms, bins, 1<<sort.Low)
 	}
@@ -180,12 +180,12 @@ func sumInBands(keys, terms Expr, bins, width int) Expr {
 	start := Add(gather(starts, 0, band), Mul(rowInBand, length))
 	count := Minimum(Maximum(Sub(gather(starts, 0, Add(band, 1)), start), 0), length)
 	extent := Add(Add(LeftShift(start, startShift), LeftShift(count, 1)), Equal(rowInBand, 0))
-	extent = Expr{node: graph.Store(extent.node)}.ExpandDims(1)
+	extent = exprFrom(graph.Store(extent.node())).ExpandDims(1)
 	at := Minimum(Add(RightShift(extent, startShift), positions(length)), n-1)
 	present := Less(positions(length).AsType(Int32), RightShift(BitwiseAnd(extent, 1<<startShift-1), 1).AsType(Int32))
 
 	keys = Where(present, BitwiseAnd(gather(keys, 0, at).AsType(Int32), width-1), -1)
-	tables := Expr{node: graph.SumsByRow(keys.node, gather(terms, 0, at).node, width)}
+	tables := exprFrom(graph.SumsByRow(keys.node(), gather(terms, 0, at).node(), width))
 	sums := CumSum(tables, Axis(0), Segments(Equal(BitwiseAnd(extent, 1), 1)))
 	return gather(sums, 0, Sub(firstRow(Add(positions(bands), 1)), 1)).Reshape(-1).Slice(":?", bins)
 }

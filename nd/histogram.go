@@ -11,7 +11,7 @@ func checkKeys(keys Expr, bins int) Expr {
 	if bad, ok := firstBad(keys); ok {
 		return bad
 	}
-	switch t := keys.node.Type; {
+	switch t := keys.node().Type; {
 	case bins < 0:
 		return failf("the number of bins cannot be %d", bins)
 	case bins > maxBins:
@@ -23,7 +23,7 @@ func checkKeys(keys Expr, bins int) Expr {
 	case !t.IsInteger():
 		return failf("keys must be integers, not %v; real numbers need Histogram", t)
 	}
-	return viewed(keys.node)
+	return viewed(keys.node())
 }
 
 // maxBins is more than any device has the memory for.
@@ -32,12 +32,12 @@ const maxBins = 1 << 40
 // countByKey takes checked keys. Unless it is strict, it skips those that are no bin.
 func countByKey(keys Expr, bins int, strict bool) Expr {
 	switch {
-	case keys.node == nil:
+	case keys.node() == nil:
 		return keys
 	case keys.Size() == 0:
 		return constant(graph.Int64, 0, []int{bins})
 	}
-	return Expr{node: graph.CountsByKey(keys.node, bins, strict)}
+	return exprFrom(graph.CountsByKey(keys.node(), bins, strict))
 }
 
 // BinCount returns how many of the keys, of any shape, equal each integer from 0 up to
@@ -58,18 +58,18 @@ func sumByKey(keys, values Expr, bins int, strict bool) Expr {
 	if bad, ok := firstBad(keys, values); ok {
 		return bad
 	}
-	if values.node.Type.IsStruct() {
-		return failf("%v has no arithmetic; add up one of its fields", values.node.Type)
+	if values.node().Type.IsStruct() {
+		return failf("%v has no arithmetic; add up one of its fields", values.node().Type)
 	}
-	values = new(scanning).accumulated(values).BroadcastTo(keys.node.Shape...)
+	values = new(scanning).accumulated(values).BroadcastTo(keys.node().Shape...)
 	terms := widened(values)
 	switch {
-	case terms.node == nil:
+	case terms.node() == nil:
 		return terms
 	case keys.Size() == 0:
-		return constant(values.node.Type, 0, []int{bins})
-	case bins*terms.node.Type.Size() <= graph.MaxSumBytes:
-		return Expr{node: graph.SumsByKey(keys.node, terms.node, bins, strict)}.AsType(values.DType())
+		return constant(values.node().Type, 0, []int{bins})
+	case bins*terms.node().Type.Size() <= graph.MaxSumBytes:
+		return exprFrom(graph.SumsByKey(keys.node(), terms.node(), bins, strict)).AsType(values.DType())
 	}
 	return sumSorted(keys, terms, bins, strict).AsType(values.DType())
 }
@@ -99,8 +99,8 @@ func tally(keys Expr, bins int, options []HistogramOption) Expr {
 
 // realSamples refuses what a histogram cannot order.
 func realSamples(x Expr) Expr {
-	if x.node != nil && (x.node.Type.IsComplex() || x.node.Type.IsStruct()) {
-		return failf("a histogram takes real numbers, not %v", x.node.Type)
+	if x.node() != nil && (x.node().Type.IsComplex() || x.node().Type.IsStruct()) {
+		return failf("a histogram takes real numbers, not %v", x.node().Type)
 	}
 	return x
 }
@@ -121,7 +121,7 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 	if bad, ok := firstBad(x); ok {
 		return bad, bad
 	}
-	if x = viewed(x.node); x.DType() == Bool {
+	if x = viewed(x.node()); x.DType() == Bool {
 		x = x.AsType(Uint8)
 	}
 	holds := func(comparison Expr) bool { return realOf(comparison) != 0 }
@@ -130,7 +130,7 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 	}
 	t := Float64
 	if common, _ := resultType(x, low, high); common.IsFloat() { // all are numbers
-		t = DType{common}
+		t = dtypeFrom(common)
 	}
 	s := newSpacing(low, high, bins+1, true)
 	from, to := nearestIn(t, s.start), nearestIn(t, s.stop)
@@ -143,18 +143,18 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 	case holds(Greater(low, high)):
 		edges = failf("the range from %v to %v runs backwards", realOf(low), realOf(high))
 	case math.IsNaN(from-from) || math.IsNaN(to-to) || math.IsNaN(s.length-s.length):
-		edges = failf("the range from %v to %v is not finite in %v", realOf(low), realOf(high), DType{min(t.t, s.working.t)})
+		edges = failf("the range from %v to %v is not finite in %v", realOf(low), realOf(high), dtypeFrom(min(t.t(), s.working.t())))
 	case !wide && !edgesRise(s, t):
-		edges = failf("%d bins from %v to %v are too narrow for %v", bins, realOf(low), realOf(high), DType{min(t.t, s.working.t)})
+		edges = failf("%d bins from %v to %v are too narrow for %v", bins, realOf(low), realOf(high), dtypeFrom(min(t.t(), s.working.t())))
 	default:
 		edges = s.exactly(t)
 	}
-	if edges.node == nil {
+	if edges.node() == nil {
 		return edges, edges
 	}
 
 	inside := LogicalAnd(GreaterEqual(x, low), LessEqual(x, high))
-	stored := Expr{node: graph.Store(widened(edges).node)}
+	stored := exprFrom(graph.Store(widened(edges).node()))
 	x = widened(x.AsType(t))
 	var bin Expr
 	if span := nearestIn(x.DType(), to-from); wide && !math.IsInf(span, 0) {
@@ -200,16 +200,16 @@ func HistogramOver(x, edges Value, options ...HistogramOption) Expr {
 		return bad
 	}
 	bins := list.Size() - 1
-	if len(list.node.Shape) != 1 || bins < 1 {
-		return failf("the edges must be a list of two or more, not shape %s", graph.FormatShape(list.node.Shape))
+	if len(list.node().Shape) != 1 || bins < 1 {
+		return failf("the edges must be a list of two or more, not shape %s", graph.FormatShape(list.node().Shape))
 	}
 	i := positions(bins + 1)
 	rises := GreaterEqual(list, gather(list, 0, Maximum(Sub(i, 1), 0)))
-	checked := built(graph.Check(list.node, rises.node, "edge {a} is NaN, or less than the one before it", i.node, i.node))
-	if checked.node == nil {
+	checked := built(graph.Check(list.node(), rises.node(), "edge {a} is NaN, or less than the one before it", i.node(), i.node()))
+	if checked.node() == nil {
 		return checked
 	}
-	list, e = Expr{node: graph.Copy(checked.node)}, viewed(e.node)
+	list, e = exprFrom(graph.Copy(checked.node())), viewed(e.node())
 	return tally(Where(Equal(e, lastOf(list)), bins-1, Sub(SearchSorted(list, e, SideRight), 1)), bins, options)
 }
 

@@ -55,10 +55,10 @@ func indexingOf[O IndexOption](options []O) (o indexing) {
 // alongAxis returns x and the axis that the options name, or else x as one axis.
 func alongAxis[O IndexOption](x Expr, options []O) (Expr, int) {
 	o := indexingOf(options)
-	if !o.hasAxis || x.node == nil {
+	if !o.hasAxis || x.node() == nil {
 		return x.Reshape(x.Size()), 0
 	}
-	axis, err := graph.Axis(o.axis, len(x.node.Shape))
+	axis, err := graph.Axis(o.axis, len(x.node().Shape))
 	if err != nil {
 		return fail(err), 0
 	}
@@ -72,9 +72,9 @@ func gather(x Expr, axis int, coordinates ...Expr) Expr {
 	}
 	nodes := make([]*graph.Node, len(coordinates))
 	for i, c := range coordinates {
-		nodes[i] = c.node
+		nodes[i] = c.node()
 	}
-	return built(graph.Take(x.node, axis, nodes...))
+	return built(graph.Take(x.node(), axis, nodes...))
 }
 
 // inRange turns indices for an axis of x into coordinates that are safe to use, even
@@ -83,10 +83,10 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 	if bad, ok := firstBad(x, indices); ok {
 		return bad
 	}
-	n := x.node.Shape[axis]
+	n := x.node().Shape[axis]
 	switch {
-	case !indices.node.Type.IsInteger():
-		return failf("indices must be integers, not %v; a mask needs Filter", indices.node.Type)
+	case !indices.node().Type.IsInteger():
+		return failf("indices must be integers, not %v; a mask needs Filter", indices.node().Type)
 	case n == 0 && indices.Size() > 0:
 		return failf("axis %d is empty, so every index is out of range", axis)
 	case indices.DType() == Uint64 && m == WrapIndices:
@@ -105,8 +105,8 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 	case CheckIndices:
 		at := Where(Less(given, 0), Add(given, n), given)
 		ok := LogicalAnd(GreaterEqual(at, 0), Less(at, n))
-		message := fmt.Sprintf("index %s is out of range for axis %d of length {b}", graph.FaultValue(indices.node.Type), axis)
-		return built(graph.Check(Where(ok, at, 0).node, ok.node, message, named.node, graph.Int(n)))
+		message := fmt.Sprintf("index %s is out of range for axis %d of length {b}", graph.FaultValue(indices.node().Type), axis)
+		return built(graph.Check(Where(ok, at, 0).node(), ok.node(), message, named.node(), graph.Int(n)))
 	}
 	return failf("%d is not an IndexMode", m)
 }
@@ -129,8 +129,8 @@ func At(x Value, indices ...Value) Expr {
 	if len(indices) == 0 {
 		return e
 	}
-	if len(indices) > len(e.node.Shape) {
-		return failf("%d indices are too many for shape %s", len(indices), graph.FormatShape(e.node.Shape))
+	if len(indices) > len(e.node().Shape) {
+		return failf("%d indices are too many for shape %s", len(indices), graph.FormatShape(e.node().Shape))
 	}
 	coordinates := make([]Expr, len(indices))
 	for axis, index := range indices {
@@ -144,12 +144,12 @@ func At(x Value, indices ...Value) Expr {
 func TakeAlongAxis(x, indices Value, axis int) Expr {
 	e, axis := alongAxis(exprOf(x), []Axis{Axis(axis)})
 	at := CheckIndices.inRange(exprOf(indices), e, axis)
-	if at.node == nil {
+	if at.node() == nil {
 		return at
 	}
-	shape := e.node.Shape
-	if len(at.node.Shape) != len(shape) {
-		return failf("the indices have %d axes, and the operand %d", len(at.node.Shape), len(shape))
+	shape := e.node().Shape
+	if len(at.node().Shape) != len(shape) {
+		return failf("the indices have %d axes, and the operand %d", len(at.node().Shape), len(shape))
 	}
 	coordinates := make([]Expr, len(shape))
 	for i, n := range shape {
@@ -177,26 +177,26 @@ func PutAt[T Operand](ctx context.Context, dst Value, indices []Value, values T)
 // scatter finds where to write by picking from the positions of dst's own elements.
 func scatter(ctx context.Context, dst, values Expr, pick func(Expr) Expr) error {
 	if bad, ok := firstBad(dst, values); ok {
-		return bad.err
+		return bad.err()
 	}
-	device, err := writable(dst.node)
+	device, err := writable(dst.node())
 	if err != nil {
 		return locate(err)
 	}
-	at, values := pick(Expr{node: graph.Iota(dst.node.Shape...)}), adopt(values, dst.node.Type)
+	at, values := pick(exprFrom(graph.Iota(dst.node().Shape...))), adopt(values, dst.node().Type)
 	if bad, ok := firstBad(at, values); ok {
-		return bad.err
+		return bad.err()
 	}
 	// Both are stored first, so that all is read and checked before the first write.
-	source := values.node
-	if array := arrayUnder(source); source.Class != graph.ScalarNode && (array == nil || array.overlaps(arrayUnder(dst.node))) {
+	source := values.node()
+	if array := arrayUnder(source); source.Class != graph.ScalarNode && (array == nil || array.overlaps(arrayUnder(dst.node()))) {
 		source = graph.Copy(source)
 	}
-	if source, err = fitting(source, at.node.Shape); err != nil || at.Size() == 0 {
+	if source, err = fitting(source, at.node().Shape); err != nil || at.Size() == 0 {
 		return located(err)
 	}
-	job := graph.Job{Algorithm: graph.Scatter{}, Axes: graph.AllAxes(len(at.node.Shape)), Writes: true}
-	fused := []*graph.Node{graph.Copy(at.node), graph.Stretch(source, at.node.Shape)}
-	run, _ := graph.Run(job, fused, []*graph.Node{dst.node})
+	job := graph.Job{Algorithm: graph.Scatter{}, Axes: graph.AllAxes(len(at.node().Shape)), Writes: true}
+	fused := []*graph.Node{graph.Copy(at.node()), graph.Stretch(source, at.node().Shape)}
+	run, _ := graph.Run(job, fused, []*graph.Node{dst.node()})
 	return device.run(ctx, []plan.Output{{Value: run}}, nil)
 }

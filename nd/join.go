@@ -18,22 +18,22 @@ func Concat(axis int, values ...Value) Expr {
 	if bad, ok := firstBad(parts...); ok {
 		return bad
 	}
-	axis, err := graph.Axis(axis, len(parts[0].node.Shape))
+	axis, err := graph.Axis(axis, len(parts[0].node().Shape))
 	if err != nil {
 		return fail(err)
 	}
-	t := parts[0].node.Type
-	if slices.ContainsFunc(parts, func(e Expr) bool { return e.node.Type != t }) {
+	t := parts[0].node().Type
+	if slices.ContainsFunc(parts, func(e Expr) bool { return e.node().Type != t }) {
 		if t, err = resultType(parts...); err != nil {
 			return fail(err)
 		}
 	}
 	nodes := make([]*graph.Node, len(parts))
 	for i, part := range parts {
-		if part = part.AsType(DType{t}); part.err != nil {
+		if part = part.AsType(dtypeFrom(t)); part.err() != nil {
 			return part
 		}
-		nodes[i] = part.node
+		nodes[i] = part.node()
 	}
 	return built(graph.Join(axis, nodes...))
 }
@@ -43,8 +43,8 @@ func Stack(axis int, values ...Value) Expr {
 	parts := make([]Value, len(values))
 	for i, v := range values {
 		e, first := exprOf(v), exprOf(values[0])
-		if e.node != nil && first.node != nil && !slices.Equal(e.node.Shape, first.node.Shape) {
-			return failf("shapes %s and %s differ", graph.FormatShape(first.node.Shape), graph.FormatShape(e.node.Shape))
+		if e.node() != nil && first.node() != nil && !slices.Equal(e.node().Shape, first.node().Shape) {
+			return failf("shapes %s and %s differ", graph.FormatShape(first.node().Shape), graph.FormatShape(e.node().Shape))
 		}
 		parts[i] = e.ExpandDims(axis)
 	}
@@ -58,9 +58,9 @@ func Tile(x Value, repeats ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	rank := max(len(repeats), len(e.node.Shape))
+	rank := max(len(repeats), len(e.node().Shape))
 	padded := func(list []int) []int { return append(slices.Repeat([]int{1}, rank-len(list)), list...) }
-	e = e.Reshape(padded(e.node.Shape)...)
+	e = e.Reshape(padded(e.node().Shape)...)
 	for axis, times := range padded(repeats) {
 		e = repeatAt(e, axis, axis, times)
 	}
@@ -73,7 +73,7 @@ func Repeat(x Value, times, axis int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	axis, err := graph.Axis(axis, len(e.node.Shape))
+	axis, err := graph.Axis(axis, len(e.node().Shape))
 	if err != nil {
 		return fail(err)
 	}
@@ -83,7 +83,7 @@ func Repeat(x Value, times, axis int) Expr {
 // repeatAt broadcasts along a new axis at a position next to the given axis, and
 // merges the two.
 func repeatAt(e Expr, axis, position, times int) Expr {
-	if e.node == nil || times == 1 {
+	if e.node() == nil || times == 1 {
 		return e
 	}
 	if times < 0 {
@@ -105,7 +105,7 @@ func Roll(x Value, shift int, options ...AxisOption) Expr {
 	if e.Size() == 0 {
 		return e.Reshape(exprOf(x).Shape()...)
 	}
-	n := e.node.Shape[axis]
+	n := e.node().Shape[axis]
 	from := Sub(positions(n), (shift%n+n)%n)
 	return gather(e, axis, Where(Less(from, 0), Add(from, n), from)).Reshape(exprOf(x).Shape()...)
 }
@@ -114,12 +114,12 @@ func Roll(x Value, shift int, options ...AxisOption) Expr {
 // order times over. For bools it is whether they differ.
 func Diff(x Value, order int, options ...AxisOption) Expr {
 	e, axis := alongAxis(exprOf(x), append([]AxisOption{Axis(-1)}, options...))
-	if e.node != nil && order < 0 {
+	if e.node() != nil && order < 0 {
 		return failf("the order cannot be %d", order)
 	}
-	for ; order > 0 && e.node != nil && e.node.Shape[axis] > 0; order-- {
-		n := e.node.Shape[axis] - 1
-		later, earlier := Expr{node: graph.Range(e.node, axis, 1, 1, n)}, Expr{node: graph.Range(e.node, axis, 0, 1, n)}
+	for ; order > 0 && e.node() != nil && e.node().Shape[axis] > 0; order-- {
+		n := e.node().Shape[axis] - 1
+		later, earlier := exprFrom(graph.Range(e.node(), axis, 1, 1, n)), exprFrom(graph.Range(e.node(), axis, 0, 1, n))
 		if e.DType() == Bool {
 			e = NotEqual(later, earlier)
 		} else {
@@ -165,7 +165,7 @@ func Pad(x Value, widths [][2]int, options ...PadOption) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	p := padding{value: constant(e.node.Type, 0, nil)}
+	p := padding{value: constant(e.node().Type, 0, nil)}
 	for _, option := range options {
 		if option != nil {
 			option.applyPad(&p)

@@ -15,9 +15,9 @@ func Dot(a, b Value) Expr {
 	if bad, ok := firstBad(x, y); ok {
 		return bad
 	}
-	left, right := x.node.Shape, y.node.Shape
+	left, right := x.node().Shape, y.node().Shape
 	if len(left) == 0 || len(right) == 0 {
-		return Mul(viewed(x.node), viewed(y.node))
+		return Mul(viewed(x.node()), viewed(y.node()))
 	}
 	inner := max(len(right)-2, 0)
 	n := left[len(left)-1]
@@ -40,12 +40,12 @@ func VDot(a, b Value) Expr {
 		return bad
 	}
 	if x.Size() != y.Size() {
-		return failf("shapes %s and %s differ in size", graph.FormatShape(x.node.Shape), graph.FormatShape(y.node.Shape))
+		return failf("shapes %s and %s differ in size", graph.FormatShape(x.node().Shape), graph.FormatShape(y.node().Shape))
 	}
-	if x.node.Type.IsComplex() {
+	if x.node().Type.IsComplex() {
 		x = Conj(x)
 	}
-	return sumOfProducts(viewed(x.node), y.Reshape(x.node.Shape...))
+	return sumOfProducts(viewed(x.node()), y.Reshape(x.node().Shape...))
 }
 
 func sumOfProducts(x, y Expr, options ...SumOption) Expr {
@@ -69,10 +69,10 @@ func Norm(x Value, options ...NormOption) Expr {
 	}
 	r.bind(exprOf(x))
 	terms, t := r.averaged()
-	if terms.node == nil {
+	if terms.node() == nil {
 		return terms
 	}
-	_, reduced := r.set.Split(terms.node.Shape)
+	_, reduced := r.set.Split(terms.node().Shape)
 	var norm Expr
 	switch {
 	case !r.hasOrd, r.ord == 2 && len(reduced) == 1:
@@ -84,7 +84,7 @@ func Norm(x Value, options ...NormOption) Expr {
 	default:
 		return failf("a norm with an order needs one axis or two, not %d", len(reduced))
 	}
-	return norm.AsType(DType{t.t.Real()})
+	return norm.AsType(dtypeFrom(t.t().Real()))
 }
 
 func (r *reduction) vectorNorm(magnitudes Expr) Expr {
@@ -114,5 +114,5 @@ func (r *reduction) matrixNorm(magnitudes Expr) Expr {
 	}
 	outer := newReduction(Sum(magnitudes, Axis(summed), KeepDims), []Axis{Axis(compared)})
 	outer.ord = math.Copysign(math.Inf(1), r.ord)
-	return outer.vectorNorm(outer.x).Reshape(r.shape(magnitudes.node.Shape)...)
+	return outer.vectorNorm(outer.x).Reshape(r.shape(magnitudes.node().Shape)...)
 }

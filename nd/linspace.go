@@ -52,7 +52,7 @@ type spacing struct {
 func newSpacing(start, stop Expr, n int, endpoint bool) spacing {
 	s := spacing{working: Float64, n: n, intervals: n}
 	if t, _ := resultType(start, stop); t.IsFloat() { // both are numbers
-		s.working = DType{t}
+		s.working = dtypeFrom(t)
 	}
 	if endpoint {
 		s.intervals--
@@ -105,7 +105,7 @@ const maxCompared = 1<<12 + 1
 // numbers may round the other way than in NumPy. See [spacing.exactly].
 func (s spacing) as(dtype DType) Expr {
 	i := positions(s.n)
-	if i.err != nil {
+	if i.err() != nil {
 		return i
 	}
 	if !s.narrowsTo(dtype) {
@@ -131,13 +131,13 @@ func (s spacing) exactly(dtype DType) Expr {
 }
 
 func (s spacing) narrowsTo(dtype DType) bool {
-	t := dtype.t.Real()
+	t := dtype.t().Real()
 	return s.working == Float64 && t.IsFloat() && t != graph.Float64
 }
 
 func (s spacing) finished(i, line Expr, dtype DType) Expr {
 	stop := AsExpr(s.stop)
-	if dtype.t.IsInteger() {
+	if dtype.t().IsInteger() {
 		line, stop = Floor(line), Floor(stop)
 	}
 	if line = line.AsType(dtype); s.endsAtStop() {
@@ -153,7 +153,7 @@ func (s spacing) corrected(i Expr, f fixedLine, dtype DType, longest int) (Expr,
 	if s.n > longest {
 		return Expr{}, false
 	}
-	t := DType{dtype.t.Real()}
+	t := dtypeFrom(dtype.t().Real())
 	var differing []int
 	for k := range min(s.n, s.intervals) {
 		want, got := s.at(k), f.at(k)

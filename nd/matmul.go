@@ -17,13 +17,13 @@ func MatMul(a, b Value) Expr {
 	if bad, ok := firstBad(x, y); ok {
 		return bad
 	}
-	left, right := x.node.Shape, y.node.Shape
+	left, right := x.node().Shape, y.node().Shape
 	mismatch := func(why string) Expr {
 		return failf("shapes %s and %s cannot be multiplied: %s", graph.FormatShape(left), graph.FormatShape(right), why)
 	}
 	switch {
-	case x.node.Type.IsStruct() || y.node.Type.IsStruct():
-		return failf("there is no product of %v and %v; multiply a struct's fields", x.node.Type, y.node.Type)
+	case x.node().Type.IsStruct() || y.node().Type.IsStruct():
+		return failf("there is no product of %v and %v; multiply a struct's fields", x.node().Type, y.node().Type)
 	case len(left) == 0 || len(right) == 0:
 		return mismatch("a single number has no rows or columns; use Mul")
 	case left[len(left)-1] != right[max(len(right)-2, 0)]:
@@ -44,14 +44,14 @@ func MatMul(a, b Value) Expr {
 	} else {
 		y = y.ExpandDims(1)
 	}
-	t := graph.Promote(x.node.Type, y.node.Type)
+	t := graph.Promote(x.node().Type, y.node().Type)
 	if err := graph.CheckShape(shape, t); err != nil {
 		return fail(err)
 	}
 	if x.Size() == 0 || y.Size() == 0 {
 		return constant(t, 0, shape)
 	}
-	return matrixProduct(graph.Cast(x.node, t), graph.Cast(y.node, t), batch).Reshape(shape...)
+	return matrixProduct(graph.Cast(x.node(), t), graph.Cast(y.node(), t), batch).Reshape(shape...)
 }
 
 // worthTiles reports whether a product's matrices are large enough for a tile. Over a long depth
@@ -72,13 +72,13 @@ func matrixProduct(a, b *graph.Node, batch []int) Expr {
 	}
 	rows := a.Shape[len(a.Shape)-2]
 	if worthTiles(rows, depth, columns) {
-		return Expr{node: graph.MatrixProduct(a, b, batch)}
+		return exprFrom(graph.MatrixProduct(a, b, batch))
 	}
 	// With a vector nothing is read twice, so tiles gain nothing. A reduction reads the
 	// matrix once, along its memory in any layout, and fuses whatever computes it.
-	lines := Expr{node: b}.MoveAxis(-1, -2)
+	lines := exprFrom(b).MoveAxis(-1, -2)
 	if rows > 1 && columns > 1 {
-		return sumOfProducts(Expr{node: a}.ExpandDims(-2), lines.ExpandDims(-3), Axis(-1))
+		return sumOfProducts(exprFrom(a).ExpandDims(-2), lines.ExpandDims(-3), Axis(-1))
 	}
-	return sumOfProducts(Expr{node: a}, lines, Axis(-1))
+	return sumOfProducts(exprFrom(a), lines, Axis(-1))
 }

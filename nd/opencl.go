@@ -27,7 +27,7 @@ func (d *Device) Queue() (*cl.Queue, error) {
 		return nil, err
 	}
 	defer d.leave()
-	if e, ok := d.engine.(interface{ Queue() *cl.Queue }); ok {
+	if e, ok := d.engine().(interface{ Queue() *cl.Queue }); ok {
 		return e.Queue(), nil
 	}
 	return nil, locate(fmt.Errorf("OpenCL needs a driver, and the device is %s: %w", d, errors.ErrUnsupported))
@@ -63,9 +63,8 @@ func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array,
 		_ = view.Close()
 		return nil, locate(err)
 	}
-	a := dev.own(dev.engine.Pool().Adopt(opencl.Memory{Buffer: view}, view.Len()), t, shape)
+	a := dev.own(dev.engine().Pool().Adopt(opencl.Memory{Buffer: view}, view.Len()), t, shape)
 	a.adopted = true
-	dev.adopts.Store(true)
 	return a, nil
 }
 
@@ -79,8 +78,8 @@ func (e Expr) Borrow() (cl.Region, error) {
 	if err := e.Err(); err != nil {
 		return cl.Region{}, err
 	}
-	array, offset := span(e.node)
-	if array == nil || offset%e.node.Type.Size() != 0 {
+	array, offset := span(e.node())
+	if array == nil || offset%e.node().Type.Size() != 0 {
 		return cl.Region{}, locate(errors.New("a kernel needs an array or a contiguous view of one; make one with nd.Eval"))
 	}
 	q, err := array.device.Queue()
@@ -92,8 +91,8 @@ func (e Expr) Borrow() (cl.Region, error) {
 		return cl.Region{}, locate(err)
 	}
 	region := cl.Region{
-		Buffer: opencl.BufferOf(block), Offset: offset / e.node.Type.Size(), Len: e.Size(),
-		Elem: goType(e.node.Type), Queue: q, Release: array.memory.Release,
+		Buffer: opencl.BufferOf(block), Offset: offset / e.node().Type.Size(), Len: e.Size(),
+		Elem: goType(e.node().Type), Queue: q, Release: array.memory.Release,
 	}
 	if region.Len == 0 {
 		region.Offset = 0

@@ -54,7 +54,7 @@ func (a Axis) applyNorm(r *reduction) { a.applyVar(r) }
 func (Axis) anySum()                  {}
 func (Axis) anyReduction()            {}
 
-func (d DType) applyVar(r *reduction) { r.dtype = d.t }
+func (d DType) applyVar(r *reduction) { r.dtype = d.t() }
 func (DType) anySum()                 {}
 
 func (d DDOF) applyVar(r *reduction) { r.ddof = float64(d) }

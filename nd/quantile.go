@@ -10,7 +10,7 @@ import (
 // lines returns the elements that go into each result of a reduction as a line of a matrix.
 // The lines are its columns if that keeps the operand's order, so that the sort transposes them.
 func (r *reduction) lines() sorting {
-	shape := r.x.node.Shape
+	shape := r.x.node().Shape
 	var kept, reduced []int
 	for axis := range shape {
 		if r.set.Has(axis) {
@@ -21,9 +21,9 @@ func (r *reduction) lines() sorting {
 	}
 	lengths, _ := r.set.Split(shape)
 	if len(reduced) > 0 && reduced[0] < len(kept) {
-		return sorting{keys: Expr{node: graph.Reshape(graph.Permute(r.x.node, append(reduced, kept...)), r.count(), graph.Count(lengths))}}
+		return sorting{keys: exprFrom(graph.Reshape(graph.Permute(r.x.node(), append(reduced, kept...)), r.count(), graph.Count(lengths)))}
 	}
-	return sorting{keys: Expr{node: graph.Reshape(graph.Permute(r.x.node, append(kept, reduced...)), graph.Count(lengths), r.count())}, axis: 1}
+	return sorting{keys: exprFrom(graph.Reshape(graph.Permute(r.x.node(), append(kept, reduced...)), graph.Count(lengths), r.count())), axis: 1}
 }
 
 // neighbours returns, for each result, the element that a sort would put at a place, and the one
@@ -31,15 +31,15 @@ func (r *reduction) lines() sorting {
 // where any element is.
 func (r *reduction) neighbours(place Expr) (low, high, last Expr) {
 	s, n := r.lines(), r.count()
-	t := s.keys.node.Type
+	t := s.keys.node().Type
 	// This takes more kernels than TopK's search, and so rows twice as long.
-	if place.node.Class != graph.ScalarNode || s.keys.Size() == 0 || t.IsComplex() || !worthPicking(t, n/2) {
+	if place.node().Class != graph.ScalarNode || s.keys.Size() == 0 || t.IsComplex() || !worthPicking(t, n/2) {
 		ranked := s.sorted().MoveAxis(s.axis, 0)
 		return gather(ranked, 0, place), gather(ranked, 0, Minimum(Add(place, 1), n-1)), ranked.Slice("-1")
 	}
-	s = sorting{keys: Expr{node: s.rows(s.keys.node)}, axis: 1}
-	rank := int(graph.As[int64](place.node.Value))
-	column := Expr{node: graph.Picked(graph.Pick{Count: rank + 1, Last: true}, s.keys.node)}
+	s = sorting{keys: exprFrom(s.rows(s.keys.node())), axis: 1}
+	rank := int(graph.As[int64](place.node().Value))
+	column := exprFrom(graph.Picked(graph.Pick{Count: rank + 1, Last: true}, s.keys.node()))
 	low = s.take(s.keys, column)
 	if rank == n-1 {
 		low = low.Reshape(-1)
@@ -53,7 +53,7 @@ func (r *reduction) neighbours(place Expr) (low, high, last Expr) {
 
 // spoiled is x, but last where that is NaN.
 func spoiled(x, last Expr) Expr {
-	if !inexact(last.DType().t) {
+	if !inexact(last.DType().t()) {
 		return x
 	}
 	return Where(IsNaN(last), last, x)
@@ -65,10 +65,10 @@ func Median(x Value, options ...ReduceOption) Expr {
 	r := newReduction(x, options)
 	terms, t := r.averaged()
 	switch {
-	case terms.node == nil:
+	case terms.node() == nil:
 		return terms
 	case terms.Size() == 0:
-		return constant(t.t, math.NaN(), r.shape(terms.node.Shape))
+		return constant(t.t(), math.NaN(), r.shape(terms.node().Shape))
 	}
 	n := r.count()
 	low, high, last := r.neighbours(AsExpr(int64((n - 1) / 2)))
@@ -76,13 +76,13 @@ func Median(x Value, options ...ReduceOption) Expr {
 	if n%2 == 0 {
 		middle = Div(Add(widened(middle), widened(high.AsType(t))), 2).AsType(t)
 	}
-	return spoiled(middle, last).Reshape(r.shape(r.x.node.Shape)...)
+	return spoiled(middle, last).Reshape(r.shape(r.x.node().Shape)...)
 }
 
 // Quantile returns the value below which a fraction q of the elements lie, interpolating
 // between neighbours as NumPy does by default. It is NaN if an element is. If q is an array,
 // its axes come first in the result, and one sort serves all of it. A q of an integer type picks
-// the least or the greatest element as it is. A q outside 0 to 1 is a mistake, which for an array
+// the least or the greatest element as it is. A q outside 0 to 1 is an error, which for an array
 // fails the evaluation with [ErrData].
 func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 	r, fraction := newReduction(x, options), AsExpr(q)
@@ -90,7 +90,7 @@ func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 		return bad
 	}
 	picks := hasType(fraction, graph.Bools|graph.Integers)
-	for _, t := range []graph.Type{r.x.node.Type, fraction.node.Type} {
+	for _, t := range []graph.Type{r.x.node().Type, fraction.node().Type} {
 		if !t.IsInteger() && !t.IsFloat() && (t != graph.Bool || !picks) {
 			return failf("a quantile needs integers or real floats, not %v", t)
 		}
@@ -103,7 +103,7 @@ func Quantile[T Operand](x Value, q T, options ...ReduceOption) Expr {
 	if !picks {
 		result = interpolated(result, high, weight)
 	}
-	return spoiled(result, last).Reshape(slices.Concat(fraction.node.Shape, r.shape(r.x.node.Shape))...)
+	return spoiled(result, last).Reshape(slices.Concat(fraction.node().Shape, r.shape(r.x.node().Shape))...)
 }
 
 // interpolated rounds where NumPy does: the gap to the elements' type, and the rest to the type
@@ -112,10 +112,10 @@ func interpolated(low, high, weight Expr) Expr {
 	if len(weight.Shape()) > 0 {
 		weight = weight.ExpandDims(-1)
 	}
-	t, _ := resultType(low, weight) // an operand's mistake is carried on below
+	t, _ := resultType(low, weight) // an operand's error is carried on below
 	gap := Sub(high, low)
 	if hasType(gap, graph.Signed) { // it may have wrapped around
-		gap = cast(gap, gap.node.Type+graph.Uint8-graph.Int8)
+		gap = cast(gap, gap.node().Type+graph.Uint8-graph.Int8)
 	}
 	gap = cast(gap, t)
 	return Where(Less(weight, 0.5), Add(low, Mul(gap, weight)), Sub(high, Mul(gap, Sub(1, weight))))
@@ -124,9 +124,9 @@ func interpolated(low, high, weight Expr) Expr {
 // quantilePlace splits the place of a fraction among n sorted elements into the int64 position
 // below it, and the distance from there. As in NumPy, the place is rounded to a float q's type.
 func quantilePlace(q Expr, n int) (below, weight Expr) {
-	if q.node.Class != graph.ScalarNode {
+	if q.node().Class != graph.ScalarNode {
 		ok := LogicalAnd(GreaterEqual(q, 0), LessEqual(q, 1))
-		q = built(graph.Check(Where(ok, q, 0).node, ok.node, "a quantile's q must be from 0 to 1", graph.Int(0), graph.Int(0)))
+		q = built(graph.Check(Where(ok, q, 0).node(), ok.node(), "a quantile's q must be from 0 to 1", graph.Int(0), graph.Int(0)))
 	} else if fraction := realOf(q); !(fraction >= 0 && fraction <= 1) {
 		bad := failf("q is %v, but must be from 0 to 1", fraction)
 		return bad, bad

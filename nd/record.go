@@ -6,5 +6,5 @@ import (
 )
 
 func init() {
-	profile.HostSlot = func(d any) *profile.Slot { return &d.(*Device).engine.(*host.Engine).Recorder }
+	profile.HostSlot = func(d any) *profile.Slot { return &d.(*Device).engine().(*host.Engine).Recorder }
 }

@@ -10,7 +10,7 @@ import (
 
 // reduction is a reduction's operand and options, checked.
 type reduction struct {
-	x   Expr // carries any mistake
+	x   Expr // carries any error
 	set graph.Axes
 
 	axes            []int
@@ -37,10 +37,10 @@ func (r *reduction) bind(x Expr) {
 		r.x = bad
 		return
 	}
-	r.x, r.set = viewed(x.node), graph.AllAxes(len(x.node.Shape))
+	r.x, r.set = viewed(x.node()), graph.AllAxes(len(x.node().Shape))
 	if r.hasAxes {
 		var err error
-		if r.set, err = graph.AxesOf(r.axes, len(x.node.Shape)); err != nil {
+		if r.set, err = graph.AxesOf(r.axes, len(x.node().Shape)); err != nil {
 			r.x = fail(err)
 		}
 	}
@@ -48,8 +48,8 @@ func (r *reduction) bind(x Expr) {
 
 // numeric is the operand, refused if it is a struct.
 func (r *reduction) numeric() Expr {
-	if r.x.node != nil && r.x.node.Type.IsStruct() {
-		return failf("%v has no arithmetic; reduce one of its fields", r.x.node.Type)
+	if r.x.node() != nil && r.x.node().Type.IsStruct() {
+		return failf("%v has no arithmetic; reduce one of its fields", r.x.node().Type)
 	}
 	return r.x
 }
@@ -77,27 +77,27 @@ func (r *reduction) shape(of []int) []int {
 
 // run folds x, which has the operand's shape and no empty axis among the reduced.
 func (r *reduction) run(fold graph.Fold, x Expr) Expr {
-	shape := r.shape(x.node.Shape)
+	shape := r.shape(x.node().Shape)
 	if x.Size() == 0 {
 		return constant(fold.Result(), 0, shape)
 	}
-	return Expr{node: graph.Reshape(graph.Reduction(fold, x.node, r.set), shape...)}
+	return exprFrom(graph.Reshape(graph.Reduction(fold, x.node(), r.set), shape...))
 }
 
 // fold combines x, which has the operand's shape, with an operation. It works in
 // float32 for float16, and leaves it to the caller to round.
 func (r *reduction) fold(op graph.Op, identity float64, x Expr) Expr {
-	if x = widened(x); x.node == nil {
+	if x = widened(x); x.node() == nil {
 		return x
 	}
 	if r.count() == 0 {
-		return constant(x.node.Type, identity, r.shape(x.node.Shape))
+		return constant(x.node().Type, identity, r.shape(x.node().Shape))
 	}
-	if op == graph.OpMul && inexact(x.node.Type) && x.Size() > 0 {
-		product := scaled.ProductOf(x.node.Type)
-		return Expr{node: product.Unscale.Of(r.run(product.Fold, Expr{node: product.Scale.Of(x.node)}).node)}
+	if op == graph.OpMul && inexact(x.node().Type) && x.Size() > 0 {
+		product := scaled.ProductOf(x.node().Type)
+		return exprFrom(product.Unscale.Of(r.run(product.Fold, exprFrom(product.Scale.Of(x.node()))).node()))
 	}
-	return r.run(graph.FoldOf(op, x.node.Type, identity), x)
+	return r.run(graph.FoldOf(op, x.node().Type, identity), x)
 }
 
 func widened(x Expr) Expr {
@@ -109,9 +109,9 @@ func widened(x Expr) Expr {
 
 // total is the sum or product of x, in the type that NumPy would use.
 func (r *reduction) total(op graph.Op, identity float64, x Expr) Expr {
-	t := DType{r.dtype}
+	t := dtypeFrom(r.dtype)
 	if r.dtype == graph.Invalid {
-		switch t = x.DType(); t.t.Kind() {
+		switch t = x.DType(); t.t().Kind() {
 		case graph.KindBool, graph.KindSigned:
 			t = Int64
 		case graph.KindUnsigned:
@@ -150,7 +150,7 @@ func NaNProd(x Value, options ...SumOption) Expr {
 func inexact(t graph.Type) bool { return t.IsFloat() || t.IsComplex() }
 
 func replaceNaN(x Expr, with float64) Expr {
-	if !inexact(x.DType().t) {
+	if !inexact(x.DType().t()) {
 		return x
 	}
 	return Where(IsNaN(x), with, x)
@@ -159,8 +159,8 @@ func replaceNaN(x Expr, with float64) Expr {
 // nonEmpty is the operand, refused if there is nothing to choose an extreme from.
 func (r *reduction) nonEmpty() Expr {
 	x := r.numeric()
-	if x.node != nil && r.count() == 0 {
-		return failf("shape %s has no elements to reduce, and there is no answer for none", graph.FormatShape(x.node.Shape))
+	if x.node() != nil && r.count() == 0 {
+		return failf("shape %s has no elements to reduce, and there is no answer for none", graph.FormatShape(x.node().Shape))
 	}
 	return x
 }
@@ -184,7 +184,7 @@ func Max(x Value, options ...ReduceOption) Expr {
 
 // NaNMin is [Min] of the elements that are not NaN, or NaN if all are.
 func NaNMin(x Value, options ...ReduceOption) Expr {
-	if r := newReduction(x, options); inexact(r.x.DType().t) {
+	if r := newReduction(x, options); inexact(r.x.DType().t()) {
 		return r.extreme(graph.OpFMin, math.NaN())
 	}
 	return Min(x, options...)
@@ -192,7 +192,7 @@ func NaNMin(x Value, options ...ReduceOption) Expr {
 
 // NaNMax is [Max] of the elements that are not NaN, or NaN if all are.
 func NaNMax(x Value, options ...ReduceOption) Expr {
-	if r := newReduction(x, options); inexact(r.x.DType().t) {
+	if r := newReduction(x, options); inexact(r.x.DType().t()) {
 		return r.extreme(graph.OpFMax, math.NaN())
 	}
 	return Max(x, options...)
@@ -200,10 +200,10 @@ func NaNMax(x Value, options ...ReduceOption) Expr {
 
 // position finds the extreme of x, which has the operand's shape.
 func (r *reduction) position(op graph.Op, identity float64, x Expr) Expr {
-	if x = widened(x); x.node == nil {
+	if x = widened(x); x.node() == nil {
 		return x
 	}
-	fold := graph.FoldOf(op, x.node.Type, identity)
+	fold := graph.FoldOf(op, x.node().Type, identity)
 	fold.Arg = true
 	return r.run(fold, x)
 }
@@ -224,11 +224,11 @@ func ArgMax(x Value, options ...ReduceOption) Expr {
 func (r *reduction) positionSkippingNaN(op graph.Op, identity float64) Expr {
 	x := r.nonEmpty()
 	at := r.position(op, identity, replaceNaN(x, identity))
-	if at.node == nil || !inexact(x.node.Type) {
+	if at.node() == nil || !inexact(x.node().Type) {
 		return at
 	}
 	some := r.fold(graph.OpMaximum, 0, LogicalNot(IsNaN(x)))
-	return built(graph.Check(at.node, some.node, "all the elements of a slice are NaN", graph.Int(0), graph.Int(0)))
+	return built(graph.Check(at.node(), some.node(), "all the elements of a slice are NaN", graph.Int(0), graph.Int(0)))
 }
 
 // NaNArgMin is [ArgMin] with each NaN taken as +Inf. If all are NaN, the evaluation

@@ -6,17 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
 )
-
-// prepared is a plan that a device's engine is ready to run.
-type prepared struct {
-	plan    *plan.Plan
-	program engine.Program
-}
 
 // evaluation is the working memory of one run. It is reused, so that a run of a
 // cached plan allocates nothing.
@@ -45,24 +38,24 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 		}
 		ev.frame.Blocks = append(ev.frame.Blocks, block)
 	}
-	if d.adopts.Load() && writesAlias(outputs, ev.walk.Arrays) {
+	if d.engine().Pool().Adopted() && writesAlias(outputs, ev.walk.Arrays) {
 		return d.assignThroughCopies(ctx, outputs)
 	}
-	p, err := d.prepare(ctx, &ev.walk)
+	p, err := d.handle().Prepare(ctx, &ev.walk)
 	if err != nil {
 		return locate(err)
 	}
 	ev.frame.Scalars = ev.walk.Scalars
-	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.plan.Bytes))[:len(p.plan.Bytes)]
-	if err := p.program.Run(ctx, &ev.frame); err != nil {
-		for _, block := range ev.frame.Blocks[p.plan.Arrays:] {
-			d.engine.Pool().Put(block)
+	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.Plan.Bytes))[:len(p.Plan.Bytes)]
+	if err := p.Program.Run(ctx, &ev.frame); err != nil {
+		for _, block := range ev.frame.Blocks[p.Plan.Arrays:] {
+			d.engine().Pool().Put(block)
 		}
 		return locate(err)
 	}
 	for i := range results {
 		var block *engine.Block
-		if buffer := p.plan.Results[i]; buffer >= 0 {
+		if buffer := p.Plan.Results[i]; buffer >= 0 {
 			block = ev.frame.Blocks[buffer]
 		}
 		results[i] = d.own(block, outputs[i].Value.Type, outputs[i].Value.Shape)
@@ -92,7 +85,7 @@ func (ev *evaluation) finish() {
 func (d *Device) retain(array graph.Array) (*engine.Block, error) {
 	m, ok := array.(*memory)
 	if !ok {
-		return nil, bridge.ErrStreamed
+		return nil, engine.ErrStreamed
 	}
 	if m.array.device != d {
 		return nil, fmt.Errorf("an array on %s cannot be used on %s; move it with nd.Copy", m.array.device, d)
@@ -102,16 +95,4 @@ func (d *Device) retain(array graph.Array) (*engine.Block, error) {
 		return nil, m.array.closed()
 	}
 	return block, nil
-}
-
-func (d *Device) prepare(ctx context.Context, walk *plan.Walk) (*prepared, error) {
-	if p, ok := d.plans.Get(walk.Key()); ok {
-		return p, nil
-	}
-	p := &prepared{plan: walk.Plan(d.engine.Limits())}
-	var err error
-	if p.program, err = d.engine.Prepare(ctx, p.plan); err != nil {
-		return nil, err
-	}
-	return d.plans.Add(walk.Key(), p), nil
 }

@@ -59,25 +59,25 @@ func scanningOf[O CumSumOption](options []O) (s scanning) {
 // run scans x, which has the fold's type.
 func (s *scanning) run(scan graph.Scan, x Expr) Expr {
 	line, axis := alongAxis(x, s.axis)
-	if line.node == nil {
+	if line.node() == nil {
 		return line
 	}
 	var starts *graph.Node
 	if s.segmented {
-		flags := s.starts.BroadcastTo(x.node.Shape...).Reshape(line.node.Shape...)
+		flags := s.starts.BroadcastTo(x.node().Shape...).Reshape(line.node().Shape...)
 		switch {
-		case flags.node == nil:
+		case flags.node() == nil:
 			return flags
-		case flags.node.Type != graph.Bool:
-			return failf("the starts of segments must be bools, not %v", flags.node.Type)
+		case flags.node().Type != graph.Bool:
+			return failf("the starts of segments must be bools, not %v", flags.node().Type)
 		}
-		starts = flags.node
+		starts = flags.node()
 	}
 	if line.Size() == 0 {
-		return viewed(line.node)
+		return viewed(line.node())
 	}
 	scan.Exclusive = s.exclusive
-	return Expr{node: scan.Of(line.node, starts, axis)}
+	return exprFrom(scan.Of(line.node(), starts, axis))
 }
 
 // fold scans x with an operation, in float32 if x is float16.
@@ -85,14 +85,14 @@ func (s *scanning) fold(op graph.Op, identity float64, x Expr) Expr {
 	if bad, ok := firstBad(x); ok {
 		return bad
 	}
-	if x.node.Type.IsStruct() {
-		return failf("%v has no arithmetic; scan one of its fields", x.node.Type)
+	if x.node().Type.IsStruct() {
+		return failf("%v has no arithmetic; scan one of its fields", x.node().Type)
 	}
 	wide := widened(x)
-	scan := graph.Scan{Fold: graph.FoldOf(op, wide.node.Type, identity)}
-	if op == graph.OpMul && inexact(wide.node.Type) && x.Size() > 0 {
-		product := scaled.ProductOf(wide.node.Type)
-		scan, wide = graph.Scan{Fold: product.Fold, Finish: product.Unscale}, Expr{node: product.Scale.Of(wide.node)}
+	scan := graph.Scan{Fold: graph.FoldOf(op, wide.node().Type, identity)}
+	if op == graph.OpMul && inexact(wide.node().Type) && x.Size() > 0 {
+		product := scaled.ProductOf(wide.node().Type)
+		scan, wide = graph.Scan{Fold: product.Fold, Finish: product.Unscale}, exprFrom(product.Scale.Of(wide.node()))
 	}
 	return s.run(scan, wide).AsType(x.DType())
 }
@@ -102,7 +102,7 @@ func (s *scanning) accumulated(x Expr) Expr {
 	if s.dtype != (DType{}) {
 		return x.AsType(s.dtype)
 	}
-	switch x.DType().t.Kind() {
+	switch x.DType().t().Kind() {
 	case graph.KindBool, graph.KindSigned:
 		return x.AsType(Int64)
 	case graph.KindUnsigned:
@@ -143,7 +143,7 @@ func CumMax(x Value, options ...ScanOption) Expr {
 // value first, and need not commute.
 func Scan(x Value, op Combiner, options ...ScanOption) Expr {
 	e := op.operand(x)
-	if e.node == nil {
+	if e.node() == nil {
 		return e
 	}
 	s := scanningOf(options)

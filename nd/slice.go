@@ -23,7 +23,7 @@ func (e Expr) Slice(index string, values ...int) Expr {
 	if err != nil {
 		return failf("index %.80q: %w", index, err)
 	}
-	return built(sliced(e.node, items))
+	return built(sliced(e.node(), items))
 }
 
 type itemKind uint8

@@ -26,7 +26,7 @@ func (a Axis) applySort(s *sorting)      { s.axis = int(a) }
 
 // sorting is the keys and options of a sort, checked.
 type sorting struct {
-	keys      Expr // carries any mistake
+	keys      Expr // carries any error
 	axis      int
 	direction Direction
 }
@@ -38,11 +38,11 @@ func newSorting(keys Value, direction Direction, options []SortOption) sorting {
 			option.applySort(&s)
 		}
 	}
-	if s.keys.node == nil {
+	if s.keys.node() == nil {
 		return s
 	}
 	var err error
-	if s.axis, err = graph.Axis(s.axis, len(s.keys.node.Shape)); err != nil {
+	if s.axis, err = graph.Axis(s.axis, len(s.keys.node().Shape)); err != nil {
 		s.keys = fail(err)
 	} else if s.direction != Ascending && s.direction != Descending {
 		s.keys = failf("%d is not a Direction", s.direction)
@@ -55,10 +55,10 @@ func ordered(x Expr) Expr {
 	if bad, ok := firstBad(x); ok {
 		return bad
 	}
-	if x.node.Type.IsStruct() {
-		return failf("%v has no order; use one of its fields as the key", x.node.Type)
+	if x.node().Type.IsStruct() {
+		return failf("%v has no order; use one of its fields as the key", x.node().Type)
 	}
-	return viewed(x.node)
+	return viewed(x.node())
 }
 
 // stridedRow is the longest row that is read across memory rather than transposed first.
@@ -89,7 +89,7 @@ func (s sorting) rows(x *graph.Node) *graph.Node {
 
 // back undoes rows.
 func (s sorting) back(x *graph.Node) Expr {
-	return Expr{node: graph.MoveAxis(x, len(x.Shape)-1, s.axis)}
+	return exprFrom(graph.MoveAxis(x, len(x.Shape)-1, s.axis))
 }
 
 // smallSort is the number of elements up to which a sort saves launches rather than memory.
@@ -97,13 +97,13 @@ const smallSort = 1 << 16
 
 // run sorts the keys, which are not empty.
 func (s sorting) run(carry graph.Carry, values ...*graph.Node) []Expr {
-	in := append([]*graph.Node{s.keys.node}, values...)
+	in := append([]*graph.Node{s.keys.node()}, values...)
 	if s.keys.Size() <= smallSort || !slices.ContainsFunc(in, s.crosses) {
 		return s.runWhole(carry, in)
 	}
 	// Transposed rows are a copy besides the sort's own. Two copies of half the rows take no
 	// more than one of all. Where an odd count would undo that, thirds do.
-	lengths := slices.Clone(s.keys.node.Shape)
+	lengths := slices.Clone(s.keys.node().Shape)
 	lengths[s.axis] = 0
 	count := slices.Max(lengths)
 	across, shares := slices.Index(lengths, count), 2+count%2
@@ -144,15 +144,15 @@ func (s sorting) sorted() Expr {
 
 func (s sorting) order() Expr {
 	switch {
-	case s.keys.node == nil:
+	case s.keys.node() == nil:
 		return s.keys
 	case s.keys.Size() == 0:
-		return constant(graph.Int64, 0, s.keys.node.Shape)
+		return constant(graph.Int64, 0, s.keys.node().Shape)
 	}
-	if err := graph.CheckShape(s.keys.node.Shape, graph.Int64); err != nil {
+	if err := graph.CheckShape(s.keys.node().Shape, graph.Int64); err != nil {
 		return fail(err)
 	}
-	if s.keys.DType() == Complex128 && s.keys.Size() > smallSort && s.keys.node.Shape[s.axis] > localRow {
+	if s.keys.DType() == Complex128 && s.keys.Size() > smallSort && s.keys.node().Shape[s.axis] > localRow {
 		return s.orderByParts()
 	}
 	return s.run(graph.CarryColumns)[0]
@@ -167,7 +167,7 @@ func (s sorting) orderByParts() Expr {
 	z := s.keys
 	order := sorting{Imag(z), s.axis, s.direction}.order()
 	order = s.take(order, sorting{s.take(Real(z), order), s.axis, s.direction}.order())
-	order = Expr{node: graph.Store(order.node)}
+	order = exprFrom(graph.Store(order.node()))
 	return s.take(order, sorting{s.take(IsNaN(z), order), s.axis, Ascending}.order())
 }
 
@@ -183,7 +183,7 @@ func coordinate(shape []int, axis int) Expr {
 func (s sorting) take(x, at Expr) Expr {
 	coordinates := make([]Expr, len(at.Shape()))
 	for axis := range coordinates {
-		coordinates[axis] = coordinate(at.node.Shape, axis)
+		coordinates[axis] = coordinate(at.node().Shape, axis)
 	}
 	coordinates[s.axis] = at
 	return gather(x, 0, coordinates...)
@@ -207,19 +207,19 @@ func SortByKey(keys, values Value, options ...SortOption) (sortedKeys, sortedVal
 	if bad, ok := firstBad(s.keys, v); ok {
 		return bad, bad
 	}
-	shape := s.keys.node.Shape
+	shape := s.keys.node().Shape
 	switch {
-	case len(v.node.Shape) < len(shape) || !slices.Equal(v.node.Shape[:len(shape)], shape):
-		bad := failf("the values' shape %s does not start with the keys' shape %s", graph.FormatShape(v.node.Shape), graph.FormatShape(shape))
+	case len(v.node().Shape) < len(shape) || !slices.Equal(v.node().Shape[:len(shape)], shape):
+		bad := failf("the values' shape %s does not start with the keys' shape %s", graph.FormatShape(v.node().Shape), graph.FormatShape(shape))
 		return bad, bad
 	case s.keys.Size() == 0:
 		return s.keys, v
-	case len(v.node.Shape) == len(shape) && !v.node.Type.IsStruct():
-		results := s.run(graph.CarryValues, v.node)
+	case len(v.node().Shape) == len(shape) && !v.node().Type.IsStruct():
+		results := s.run(graph.CarryValues, v.node())
 		return results[0], results[1]
 	}
 	order := s.order()
-	if order.node == nil {
+	if order.node() == nil {
 		return order, order
 	}
 	return s.take(s.keys, order), s.take(v, order)
@@ -231,35 +231,35 @@ func SortByKey(keys, values Value, options ...SortOption) (sortedKeys, sortedVal
 // last. Of a long row it sorts only those k.
 func TopK(x Value, k int, options ...SortOption) (values, indices Expr) {
 	s := newSorting(x, Descending, options)
-	if s.keys.node == nil {
+	if s.keys.node() == nil {
 		return s.keys, s.keys
 	}
-	n := s.keys.node.Shape[s.axis]
+	n := s.keys.node().Shape[s.axis]
 	if k < 0 || k > n {
 		bad := failf("k is %d, but must be from 0 to the axis's length of %d", k, n)
 		return bad, bad
 	}
-	first := func(e Expr) Expr { return Expr{node: graph.Range(e.node, s.axis, 0, 1, k)} }
+	first := func(e Expr) Expr { return exprFrom(graph.Range(e.node(), s.axis, 0, 1, k)) }
 	if k == 0 || s.keys.Size() == 0 {
-		return first(s.keys), constant(graph.Int64, 0, first(s.keys).node.Shape)
+		return first(s.keys), constant(graph.Int64, 0, first(s.keys).node().Shape)
 	}
 	// Narrow positions make the sort that carries them quicker.
 	position := Int64
 	if n <= math.MaxUint32 {
 		position = Uint32
 	}
-	if worthPicking(s.keys.node.Type, n) && k <= n/2 {
-		picked := s.back(graph.Picked(graph.Pick{Descending: s.direction == Descending, Count: k}, s.rows(s.keys.node)))
+	if worthPicking(s.keys.node().Type, n) && k <= n/2 {
+		picked := s.back(graph.Picked(graph.Pick{Descending: s.direction == Descending, Count: k}, s.rows(s.keys.node())))
 		if k <= localRow {
 			position = Int64
 		}
 		values, indices = SortByKey(s.take(s.keys, picked), picked.AsType(position), Axis(s.axis), s.direction)
 		return values, indices.AsType(Int64)
 	}
-	if err := graph.CheckShape(s.keys.node.Shape, graph.Int64); err != nil {
+	if err := graph.CheckShape(s.keys.node().Shape, graph.Int64); err != nil {
 		return fail(err), fail(err)
 	}
-	shape := s.keys.node.Shape
+	shape := s.keys.node().Shape
 	values, indices = SortByKey(s.keys, coordinate(shape, s.axis).AsType(position).BroadcastTo(shape...), Axis(s.axis), s.direction)
 	return first(values), first(indices).AsType(Int64)
 }
@@ -293,13 +293,13 @@ func SearchSorted[T Operand](sorted Value, values T, side ...Side) Expr {
 		}
 	}
 	switch {
-	case len(list.node.Shape) != 1:
-		return failf("the sorted operand must have one axis, but has shape %s", graph.FormatShape(list.node.Shape))
+	case len(list.node().Shape) != 1:
+		return failf("the sorted operand must have one axis, but has shape %s", graph.FormatShape(list.node().Shape))
 	case list.Size() == 0 || x.Size() == 0:
-		return constant(graph.Int64, 0, x.node.Shape)
+		return constant(graph.Int64, 0, x.node().Shape)
 	}
-	if err := graph.CheckShape(x.node.Shape, graph.Int64); err != nil {
+	if err := graph.CheckShape(x.node().Shape, graph.Int64); err != nil {
 		return fail(err)
 	}
-	return Expr{node: graph.Searched(search, list.node, graph.Cast(x.node, graph.Promote(list.node.Type, x.node.Type)))}
+	return exprFrom(graph.Searched(search, list.node(), graph.Cast(x.node(), graph.Promote(list.node().Type, x.node().Type))))
 }

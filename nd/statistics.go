@@ -9,9 +9,9 @@ import (
 // averaged returns the operand in the type in which its mean is taken, and the type
 // of that mean.
 func (r *reduction) averaged() (Expr, DType) {
-	x, t := r.numeric(), DType{r.dtype}
+	x, t := r.numeric(), dtypeFrom(r.dtype)
 	if r.dtype == graph.Invalid {
-		if t = x.DType(); !inexact(t.t) {
+		if t = x.DType(); !inexact(t.t()) {
 			t = Float64
 		}
 	}
@@ -21,8 +21,8 @@ func (r *reduction) averaged() (Expr, DType) {
 // mean returns the mean of x, and the number of elements that it is of.
 func (r *reduction) mean(x Expr, skipNaN bool) (mean, count Expr) {
 	count = AsExpr(r.count())
-	if skipNaN && inexact(x.DType().t) {
-		count = r.total(graph.OpAdd, 0, LogicalNot(IsNaN(x))).AsType(DType{x.DType().t.Real()})
+	if skipNaN && inexact(x.DType().t()) {
+		count = r.total(graph.OpAdd, 0, LogicalNot(IsNaN(x))).AsType(dtypeFrom(x.DType().t().Real()))
 		x = replaceNaN(x, 0)
 	}
 	return Div(r.fold(graph.OpAdd, 0, x), count), count
@@ -48,7 +48,7 @@ func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
 	r := newReduction(x, options)
 	terms, t := r.averaged()
 	r.dtype = graph.Invalid
-	skipNaN = skipNaN && inexact(r.x.DType().t)
+	skipNaN = skipNaN && inexact(r.x.DType().t())
 	centring := r
 	centring.keepDims = true
 	mean, count := centring.mean(terms, skipNaN)
@@ -57,15 +57,15 @@ func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
 		squares = Where(IsNaN(terms), 0, squares)
 	}
 	sum := r.fold(graph.OpAdd, 0, squares)
-	if count.node == nil || count.node.Weak {
-		return Div(sum, max(float64(r.count())-r.ddof, 0)), DType{t.t.Real()}
+	if count.node() == nil || count.node().Weak {
+		return Div(sum, max(float64(r.count())-r.ddof, 0)), dtypeFrom(t.t().Real())
 	}
 	freedom := Sub(count.Reshape(sum.Shape()...), r.ddof)
-	return Where(Greater(freedom, 0), Div(sum, freedom), math.NaN()), DType{t.t.Real()}
+	return Where(Greater(freedom, 0), Div(sum, freedom), math.NaN()), dtypeFrom(t.t().Real())
 }
 
 func squaredMagnitude(x Expr) Expr {
-	if x.DType().t.IsComplex() {
+	if x.DType().t().IsComplex() {
 		return Add(Square(Real(x)), Square(Imag(x)))
 	}
 	return Square(x)

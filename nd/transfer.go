@@ -33,7 +33,7 @@ func Get[T any](ctx context.Context, dev *Device, v Value) ([]T, error) {
 	err = dev.download(ctx, e, func() (_ []byte, err error) {
 		// Temporaries can be given back to the system only once their work has run.
 		if dst, err = engine.MakeSlice[T](e.Size()); err != nil {
-			if err := dev.engine.Wait(orBackground(ctx)); err != nil {
+			if err := dev.engine().Wait(orBackground(ctx)); err != nil {
 				return nil, err
 			}
 			if dst, err = engine.MakeSlice[T](e.Size()); err != nil {
@@ -68,7 +68,7 @@ func Scalar[T any](ctx context.Context, dev *Device, v Value) (T, error) {
 		return result[0], err
 	}
 	if e.Size() != 1 {
-		return result[0], locate(fmt.Errorf("shape %s is not one element; use Get", graph.FormatShape(e.node.Shape)))
+		return result[0], locate(fmt.Errorf("shape %s is not one element; use Get", graph.FormatShape(e.node().Shape)))
 	}
 	err = dev.download(ctx, e, func() ([]byte, error) { return bytesOf(result[:]), nil })
 	return result[0], err
@@ -88,7 +88,7 @@ func checkBytes(e Expr, data []byte) error {
 	if err := e.Err(); err != nil {
 		return err
 	}
-	if want := e.Size() * e.node.Type.Size(); len(data) != want {
+	if want := e.Size() * e.node().Type.Size(); len(data) != want {
 		return locate(fmt.Errorf("the slice has %d bytes, and the value %d", len(data), want))
 	}
 	return nil
@@ -102,13 +102,13 @@ func readable[T any](v Value) (Expr, error) {
 	}
 	t, err := elementType[T]()
 	switch {
-	case err != nil, t == e.node.Type:
+	case err != nil, t == e.node().Type:
 		return e, err
-	case !graph.CanCastSafely(e.node.Type, t):
-		return e, locate(fmt.Errorf("%v does not cast safely to %v; ask for %[1]v, or convert with AsType", e.node.Type, t))
+	case !graph.CanCastSafely(e.node().Type, t):
+		return e, locate(fmt.Errorf("%v does not cast safely to %v; ask for %[1]v, or convert with AsType", e.node().Type, t))
 	}
 	e = cast(e, t)
-	return e, e.err
+	return e, e.err()
 }
 
 // span returns the array that holds a node's elements in order, and their offset,
@@ -126,7 +126,7 @@ func span(n *graph.Node) (*Array, int) {
 // download copies a value to the slice that dst gives.
 func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error)) error {
 	ctx = orBackground(ctx)
-	array, offset := span(e.node)
+	array, offset := span(e.node())
 	if array == nil {
 		ctx, early := d.readEarly(ctx)
 		var err error
@@ -145,7 +145,7 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error
 	return d.transfer(array, func(block *engine.Block) error {
 		data, err := dst()
 		if len(data) > 0 {
-			return d.engine.Read(ctx, data, block, offset)
+			return d.engine().Read(ctx, data, block, offset)
 		}
 		return cmp.Or(err, ctx.Err())
 	})
@@ -154,7 +154,7 @@ func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error
 // readEarly lets a remote device save a round trip. For any other the result is nil.
 func (d *Device) readEarly(ctx context.Context) (context.Context, *opencl.EarlyRead) {
 	if d != nil {
-		if _, remote := d.engine.(*opencl.Remote); remote {
+		if _, remote := d.engine().(*opencl.Remote); remote {
 			return opencl.WithEarlyRead(ctx)
 		}
 	}
@@ -201,24 +201,24 @@ func WriteBytes(ctx context.Context, dst Value, src []byte) error {
 	if err := checkBytes(e, src); err != nil {
 		return err
 	}
-	return upload(ctx, e, e.node.Type, src)
+	return upload(ctx, e, e.node().Type, src)
 }
 
 func upload(ctx context.Context, dst Expr, t graph.Type, src []byte) error {
 	ctx = orBackground(ctx)
-	d, err := writable(dst.node)
+	d, err := writable(dst.node())
 	if err != nil {
 		return locate(err)
 	}
-	if array, offset := span(dst.node); array != nil && t == dst.node.Type {
+	if array, offset := span(dst.node()); array != nil && t == dst.node().Type {
 		return d.transfer(array, func(block *engine.Block) error {
 			if len(src) == 0 {
 				return ctx.Err()
 			}
-			return d.engine.Write(ctx, block, offset, src)
+			return d.engine().Write(ctx, block, offset, src)
 		})
 	}
-	staged, err := Empty(d, DType{t}, dst.node.Shape...)
+	staged, err := Empty(d, dtypeFrom(t), dst.node().Shape...)
 	if err != nil {
 		return err
 	}

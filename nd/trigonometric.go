@@ -96,4 +96,4 @@ func Rad2Deg[A Operand](x A) Expr {
 }
 
 // NumPy rounds π before it divides.
-func piLike(x Expr) Expr { return cast(AsExpr(math.Pi), x.DType().t) }
+func piLike(x Expr) Expr { return cast(AsExpr(math.Pi), x.DType().t()) }

@@ -12,7 +12,7 @@ func viewed(n *graph.Node) Expr {
 	if n.Weak {
 		n = graph.Scalar(n.Type, n.Value, false)
 	}
-	return Expr{node: n}
+	return exprFrom(n)
 }
 
 // AsType converts the elements as NumPy's astype does: a float is cut towards zero,
@@ -21,15 +21,15 @@ func (e Expr) AsType(dtype DType) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	switch from := e.node.Type; {
-	case dtype.t == graph.Invalid:
+	switch from := e.node().Type; {
+	case dtype.t() == graph.Invalid:
 		return fail(errNoType)
-	case from == dtype.t:
-		return viewed(e.node)
-	case from.IsStruct() || dtype.t.IsStruct():
+	case from == dtype.t():
+		return viewed(e.node())
+	case from.IsStruct() || dtype.t().IsStruct():
 		return failf("%v cannot be converted to %v", from, dtype)
 	}
-	return cast(e, dtype.t)
+	return cast(e, dtype.t())
 }
 
 // View reads the same bytes as another type. If its size differs, the last axis
@@ -38,10 +38,10 @@ func (e Expr) View(dtype DType) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	if dtype.t == graph.Invalid {
+	if dtype.t() == graph.Invalid {
 		return fail(errNoType)
 	}
-	return built(graph.Reinterpret(viewed(e.node).node, dtype.t))
+	return built(graph.Reinterpret(viewed(e.node()).node(), dtype.t()))
 }
 
 // Field returns one field of each struct. A field that is a fixed array adds its
@@ -51,14 +51,14 @@ func (e Expr) Field(name string) Expr {
 		return bad
 	}
 	var names []string
-	for i, field := range e.node.Type.Fields() {
+	for i, field := range e.node().Type.Fields() {
 		if field.Name == name {
-			return built(graph.FieldOf(e.node, i))
+			return built(graph.FieldOf(e.node(), i))
 		}
 		names = append(names, field.Name)
 	}
 	if names == nil {
-		return failf("%v is not a struct, so it has no field %q", e.node.Type, name)
+		return failf("%v is not a struct, so it has no field %q", e.node().Type, name)
 	}
 	return failf("there is no field %q; the fields are %s", name, strings.Join(names, ", "))
 }
@@ -72,7 +72,7 @@ func (e Expr) Transpose(axes ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	rank := len(e.node.Shape)
+	rank := len(e.node().Shape)
 	if _, err := graph.AxesOf(axes, rank); err != nil {
 		return fail(err)
 	}
@@ -86,7 +86,7 @@ func (e Expr) Transpose(axes ...int) Expr {
 			order[i] = (axes[i] + rank) % rank
 		}
 	}
-	return viewed(graph.Permute(e.node, order))
+	return viewed(graph.Permute(e.node(), order))
 }
 
 // MoveAxis moves one axis to a new position, and keeps the order of the others.
@@ -94,14 +94,14 @@ func (e Expr) MoveAxis(from, to int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	from, err := graph.Axis(from, len(e.node.Shape))
+	from, err := graph.Axis(from, len(e.node().Shape))
 	if err == nil {
-		to, err = graph.Axis(to, len(e.node.Shape))
+		to, err = graph.Axis(to, len(e.node().Shape))
 	}
 	if err != nil {
 		return fail(err)
 	}
-	return Expr{node: graph.MoveAxis(e.node, from, to)}
+	return exprFrom(graph.MoveAxis(e.node(), from, to))
 }
 
 // Reshape gives the elements, in row-major order, another shape. One length may be
@@ -111,11 +111,11 @@ func (e Expr) Reshape(shape ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	shape, err := completeShape(shape, e.Size(), e.node.Type)
+	shape, err := completeShape(shape, e.Size(), e.node().Type)
 	if err != nil {
 		return fail(err)
 	}
-	return viewed(graph.Reshape(e.node, shape...))
+	return viewed(graph.Reshape(e.node(), shape...))
 }
 
 // Squeeze drops the given axes, which must have length 1, or else all such axes.
@@ -123,12 +123,12 @@ func (e Expr) Squeeze(axes ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	set, err := graph.AxesOf(axes, len(e.node.Shape))
+	set, err := graph.AxesOf(axes, len(e.node().Shape))
 	if err != nil {
 		return fail(err)
 	}
 	var shape []int
-	for axis, n := range e.node.Shape {
+	for axis, n := range e.node().Shape {
 		if set.Has(axis) && n != 1 {
 			return failf("axis %d has length %d, not 1", axis, n)
 		}
@@ -144,15 +144,15 @@ func (e Expr) ExpandDims(axes ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	shape := slices.Repeat([]int{1}, len(e.node.Shape)+len(axes))
-	if err := graph.CheckShape(shape, e.node.Type); err != nil {
+	shape := slices.Repeat([]int{1}, len(e.node().Shape)+len(axes))
+	if err := graph.CheckShape(shape, e.node().Type); err != nil {
 		return fail(err)
 	}
 	set, err := graph.AxesOf(axes, len(shape))
 	if err != nil {
 		return fail(err)
 	}
-	old := e.node.Shape
+	old := e.node().Shape
 	for axis := range shape {
 		if !set.Has(axis) {
 			shape[axis], old = old[0], old[1:]
@@ -166,7 +166,7 @@ func (e Expr) Flip(axes ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	shape := e.node.Shape
+	shape := e.node().Shape
 	set, err := graph.AxesOf(axes, len(shape))
 	if err != nil {
 		return fail(err)
@@ -177,7 +177,7 @@ func (e Expr) Flip(axes ...int) Expr {
 			coordinates[axis] = graph.Coordinate{Start: n - 1, Step: -1, Axis: axis}
 		}
 	}
-	return Expr{node: graph.View(e.node, shape, coordinates)}
+	return exprFrom(graph.View(e.node(), shape, coordinates))
 }
 
 // BroadcastTo repeats e to fill a shape, by NumPy's rule for broadcasting.
@@ -185,13 +185,13 @@ func (e Expr) BroadcastTo(shape ...int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	if err := graph.CheckShape(shape, e.node.Type); err != nil {
+	if err := graph.CheckShape(shape, e.node().Type); err != nil {
 		return fail(err)
 	}
-	if !graph.BroadcastsTo(e.node.Shape, shape) {
-		return failf("shape %s does not broadcast to %s", graph.FormatShape(e.node.Shape), graph.FormatShape(shape))
+	if !graph.BroadcastsTo(e.node().Shape, shape) {
+		return failf("shape %s does not broadcast to %s", graph.FormatShape(e.node().Shape), graph.FormatShape(shape))
 	}
-	return viewed(graph.Stretch(e.node, slices.Clone(shape)))
+	return viewed(graph.Stretch(e.node(), slices.Clone(shape)))
 }
 
 // Diagonal returns the elements [i, i+offset] of the first two axes, as a new last
@@ -200,7 +200,7 @@ func (e Expr) Diagonal(offset int) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
 	}
-	from := e.node.Shape
+	from := e.node().Shape
 	if len(from) < 2 {
 		return failf("shape %s has fewer than two axes", graph.FormatShape(from))
 	}
@@ -210,5 +210,5 @@ func (e Expr) Diagonal(offset int) Expr {
 		[]graph.Coordinate{{Start: top, Step: 1, Axis: last}, {Start: left, Step: 1, Axis: last}},
 		graph.Identity(last))
 	shape := append(slices.Clone(from[2:]), min(from[0]-top, from[1]-left))
-	return Expr{node: graph.View(e.node, shape, coordinates)}
+	return exprFrom(graph.View(e.node(), shape, coordinates))
 }

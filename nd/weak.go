@@ -11,13 +11,13 @@ import (
 // An operator on weak scalars alone gives what Python's gives, and stays weak.
 // Such an integer is an int64, or a uint64 if it needs the last bit.
 
-func isWeak(x Expr) bool { return x.node != nil && x.node.Weak }
+func isWeak(x Expr) bool { return x.node() != nil && x.node().Weak }
 
 func weakened(x Expr) Expr {
-	if x.node == nil {
+	if x.node() == nil {
 		return x
 	}
-	return Expr{node: graph.Scalar(x.node.Type, x.node.Value, true)}
+	return exprFrom(graph.Scalar(x.node().Type, x.node().Value, true))
 }
 
 func weakInteger(n *graph.Node) *big.Int {
@@ -50,14 +50,14 @@ func unaryOperator(op graph.Op, x Expr) Expr {
 	case hasType(x, graph.Inexact):
 		return weakened(applyUnary(op, x))
 	}
-	n := weakInteger(x.node)
+	n := weakInteger(x.node())
 	switch op {
 	case graph.OpNeg:
 		n.Neg(n)
 	case graph.OpAbs:
 		n.Abs(n)
 	case graph.OpInvert:
-		if x.node.Type == graph.Bool { // Python's -2 for ~True is deprecated, and never meant
+		if x.node().Type == graph.Bool { // Python's -2 for ~True is deprecated, and never meant
 			return weakened(applyUnary(op, x))
 		}
 		n.Not(n)
@@ -70,9 +70,9 @@ func binaryOperator(op graph.Op, a, b Expr) Expr {
 	if !isWeak(a) || !isWeak(b) {
 		return applyBinary(op, a, b)
 	}
-	x := graph.As[complex128](cast(a, graph.Complex128).node.Value)
-	y := graph.As[complex128](cast(b, graph.Complex128).node.Value)
-	switch t := max(a.node.Type, b.node.Type); {
+	x := graph.As[complex128](cast(a, graph.Complex128).node().Value)
+	y := graph.As[complex128](cast(b, graph.Complex128).node().Value)
+	switch t := max(a.node().Type, b.node().Type); {
 	case y == 0 && (op == graph.OpDiv || op == graph.OpFloorDiv || op == graph.OpMod),
 		x == 0 && op == graph.OpPow && (imag(y) != 0 || real(y) < 0 && !math.IsInf(real(y), 0)):
 		return fail(errDivisionByZero)
@@ -80,7 +80,7 @@ func binaryOperator(op graph.Op, a, b Expr) Expr {
 	case t <= graph.Uint64 && (op == graph.OpDiv || op == graph.OpPow && real(y) < 0):
 		a = cast(a, graph.Float64)
 	case t <= graph.Uint64:
-		return integerOperator(op, weakInteger(a.node), weakInteger(b.node))
+		return integerOperator(op, weakInteger(a.node()), weakInteger(b.node()))
 	case op == graph.OpPow && real(x) < 0 && !math.IsInf(real(x), 0) && real(y)-math.Floor(real(y)) > 0:
 		a = cast(a, graph.Complex128)
 	}

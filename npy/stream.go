@@ -12,6 +12,7 @@ import (
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -30,7 +31,7 @@ func (r *Reader) node() (*graph.Node, error) {
 	}
 	h, s := r.header, r.source
 	source := &chunked.Source{
-		Type: bridge.Type(h.element.dtype), Count: graph.Count(h.shape),
+		Type: handle.DType(h.element.dtype).Type(), Count: graph.Count(h.shape),
 		Concurrent: s.random != nil && s.reopen == nil, Sequential: s.random == nil,
 		Vacate: r.vacate, Verify: r.Verify,
 		Open: func() chunked.Reader { return &passReader{Reader: r} },
@@ -40,7 +41,7 @@ func (r *Reader) node() (*graph.Node, error) {
 	}
 	reversed := r.Shape()
 	slices.Reverse(reversed)
-	return bridge.Node(bridge.Expr(source.Node(reversed)).(nd.Expr).T()), nil
+	return handle.Expr(nd.Expr(handle.ExprOf(source.Node(reversed))).T()).Node(), nil
 }
 
 // vacate closes the reader if it has the file open on Windows, which cannot replace an open file.
@@ -150,7 +151,7 @@ func (p *passReader) Close() {
 }
 
 func newFile(w io.Writer, n *graph.Node, fortran bool) (func([]byte) error, error) {
-	dtype := bridge.Expr(n).(nd.Expr).DType()
+	dtype := nd.Expr(handle.ExprOf(n)).DType()
 	c := converter{element: native(dtype)}
 	_, err := w.Write(formatHeader(dtype, n.Shape, fortran))
 	return func(elements []byte) error {

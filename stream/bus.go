@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -40,7 +40,7 @@ type bus struct {
 
 func openBus(dev *nd.Device) (b bus, err error) {
 	b.dev = dev
-	if b.engine, _ = bridge.Engine(dev).(*opencl.Engine); b.engine != nil {
+	if b.engine, _ = (*handle.Device)(dev).Engine().(*opencl.Engine); b.engine != nil {
 		b.main = b.engine.Queue()
 		b.up, b.down, err = b.engine.TransferQueues()
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/driver"
 	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/internal/testing/cltest"
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
@@ -26,7 +26,7 @@ func asCard(t *testing.T) *nd.Device {
 		t.Skip("does not depend on the tier")
 	}
 	dev := ndtest.Open(t)
-	e, local := bridge.Engine(dev).(*opencl.Engine)
+	e, local := (*handle.Device)(dev).Engine().(*opencl.Engine)
 	if !local {
 		t.Skip("a remote device's transfers go through package nd")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -69,7 +70,7 @@ func Read[T any](ctx context.Context, dev *nd.Device, dst []T, v nd.Value, optio
 	case len(dst) != v.Expr().Size():
 		return named(fmt.Errorf("the slice has %d elements, and the value %d", len(dst), v.Expr().Size()))
 	case v.DType() == dtype:
-	case graph.CanCastSafely(bridge.Type(v.DType()), bridge.Type(dtype)):
+	case graph.CanCastSafely(handle.DType(v.DType()).Type(), handle.DType(dtype).Type()):
 		v = v.Expr().AsType(dtype)
 	default:
 		return named(fmt.Errorf("%v does not cast safely to %v; ask for %[1]v, or convert with AsType", v.DType(), dtype))

@@ -7,6 +7,7 @@ import (
 	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 )
@@ -33,7 +34,7 @@ func From[T any](data []T, shape ...int) nd.Expr {
 	}
 	memory := sliceReader{bytesOf(data), dtype.Size()}
 	source := &chunked.Source{
-		Type: bridge.Type(dtype), Count: len(data), Memory: memory.data, Concurrent: true,
+		Type: handle.DType(dtype).Type(), Count: len(data), Memory: memory.data, Concurrent: true,
 		Open: func() chunked.Reader { return memory },
 	}
 	flat := exprOf(source.Node([]int{len(data)}))
@@ -60,7 +61,7 @@ func bytesOf[T any](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
 }
 
-func exprOf(n *graph.Node) nd.Expr { return bridge.Expr(n).(nd.Expr) }
+func exprOf(n *graph.Node) nd.Expr { return nd.Expr(handle.ExprOf(n)) }
 
 // nodeOf returns the node of a value that carries no mistake.
-func nodeOf(v nd.Value) *graph.Node { return bridge.Node(v.Expr()) }
+func nodeOf(v nd.Value) *graph.Node { return handle.Expr(v.Expr()).Node() }

@@ -3,7 +3,6 @@
 package bridge
 
 import (
-	"errors"
 	"io"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -11,16 +10,8 @@ import (
 
 // Set by package nd.
 var (
-	// Node returns the node of an nd.Expr that carries no mistake.
-	Node func(expr any) *graph.Node
-	// Expr returns the nd.Expr of a node.
-	Expr func(n *graph.Node) any
-	// Type returns the type that an nd.DType stands for.
-	Type func(dtype any) graph.Type
 	// ShareBuffer reports whether two nodes are different arrays that have a byte in common.
 	ShareBuffer func(a, b *graph.Node) bool
-	// Engine returns the engine of an *nd.Device that was opened.
-	Engine func(dev any) any
 )
 
 // Set by package npy.
@@ -31,6 +22,3 @@ var (
 	// memory of whole elements, which it may change.
 	NewFile func(w io.Writer, n *graph.Node, fortran bool) (func(elements []byte) error, error)
 )
-
-// ErrStreamed is nd's refusal of an array that is not on a device.
-var ErrStreamed = errors.New("the array is a streamed file or slice, which only package stream can read")

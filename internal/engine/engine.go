@@ -58,6 +58,9 @@ type Frame struct {
 // ErrOutOfMemory is the cause of a failure to allocate.
 var ErrOutOfMemory = errors.New("out of memory")
 
+// ErrStreamed is the refusal of an array that is not on a device.
+var ErrStreamed = errors.New("the array is a streamed file or slice, which only package stream can read")
+
 // ErrData is the cause of every [Fault].
 var ErrData = errors.New("bad data")
 

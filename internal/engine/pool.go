@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/clove/clove/internal/compile/plan"
@@ -46,6 +47,7 @@ type Usage struct {
 type Pool struct {
 	allocate func(bytes int) (Memory, error)
 	maxBlock int
+	adopted  atomic.Bool
 
 	mu    sync.Mutex
 	free  map[int][]*Block
@@ -206,11 +208,15 @@ func (p *Pool) fresh(size int) (*Block, error) {
 func (p *Pool) Adopt(memory Memory, bytes int) *Block {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.adopted.Store(true)
 	p.reclaim()
 	block := &Block{Memory: memory, Bytes: bytes, foreign: true}
 	p.lend(block)
 	return block
 }
+
+// Adopted reports whether the pool has ever adopted memory, which two arrays may share.
+func (p *Pool) Adopted() bool { return p.adopted.Load() }
 
 // Put takes a block back. It ignores nil, and a block that Close has freed.
 func (p *Pool) Put(block *Block) {

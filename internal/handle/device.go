@@ -1,0 +1,95 @@
+package handle
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/clove/clove/internal/base/cache"
+	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/engine"
+)
+
+// Device is an engine with its cache of plans. It closes the engine only when no call uses it.
+type Device struct {
+	engine engine.Engine
+	name   string
+	plans  cache.Cache[*Prepared]
+
+	// calls counts the calls in progress, plus closing once Close has begun.
+	calls    atomic.Int64
+	idle     chan struct{}
+	closer   sync.Once
+	closeErr error
+}
+
+const closing = 1 << 40
+
+// NewDevice returns a device that owns an engine.
+func NewDevice(e engine.Engine, name string) *Device {
+	return &Device{
+		engine: e, name: name, idle: make(chan struct{}, 1),
+		plans: cache.Cache[*Prepared]{Entries: 512, KeyBytes: 4 << 20},
+	}
+}
+
+// Engine is nil if the device is nil or the zero Device.
+func (d *Device) Engine() engine.Engine {
+	if d == nil {
+		return nil
+	}
+	return d.engine
+}
+
+// Name describes the device for people.
+func (d *Device) Name() string { return d.name }
+
+// Enter keeps the engine open until Leave. It reports false once Close has begun.
+func (d *Device) Enter() bool {
+	if d.calls.Add(1) >= closing {
+		d.Leave()
+		return false
+	}
+	return true
+}
+
+// Leave ends one Enter.
+func (d *Device) Leave() {
+	if d.calls.Add(-1) == closing {
+		select {
+		case d.idle <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Close waits for the calls in progress and closes the engine. A second call gives the same result.
+func (d *Device) Close() error {
+	d.closer.Do(func() {
+		if d.calls.Add(closing) != closing {
+			<-d.idle
+		}
+		d.plans.Clear()
+		d.closeErr = d.engine.Close()
+	})
+	return d.closeErr
+}
+
+// Prepared is a plan that a device's engine is ready to run.
+type Prepared struct {
+	Plan    *plan.Plan
+	Program engine.Program
+}
+
+// Prepare returns the plan of what a walk has visited, from the cache if it is there.
+func (d *Device) Prepare(ctx context.Context, walk *plan.Walk) (*Prepared, error) {
+	if p, ok := d.plans.Get(walk.Key()); ok {
+		return p, nil
+	}
+	p := &Prepared{Plan: walk.Plan(d.engine.Limits())}
+	var err error
+	if p.Program, err = d.engine.Prepare(ctx, p.Plan); err != nil {
+		return nil, err
+	}
+	return d.plans.Add(walk.Key(), p), nil
+}
