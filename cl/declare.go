@@ -50,7 +50,6 @@ func checkStruct[T any](call string) error {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// reserved is what Go allows as a name and OpenCL C does not, besides its types.
 	reserved = strings.Fields(`auto bool complex constant do enum extern generic global imaginary inline kernel local
 		pipe private read_only read_write register restrict signed sizeof static typedef uniform union unsigned volatile
@@ -65,7 +64,7 @@ type declarer struct {
 }
 
 func (d *declarer) checkName(name, advice string) {
-	if _, isType := cdecl.Builtin(name); isType || !identifier.MatchString(name) || slices.Contains(reserved, name) {
+	if _, isType := cdecl.Builtin(name); isType || !cdecl.IsIdentifier(name) || slices.Contains(reserved, name) {
 		d.err = cmp.Or(d.err, refuse("Declare", "%q cannot be a name in OpenCL C%s", name, advice))
 	}
 }
@@ -131,7 +130,7 @@ func (d *declarer) spell(t reflect.Type, fallback string) (base, suffix string, 
 		return base, fmt.Sprintf("[%d]%s", t.Len(), suffix), align
 	case t.Kind() == reflect.Struct:
 		name := t.Name()
-		if !identifier.MatchString(name) {
+		if !cdecl.IsIdentifier(name) {
 			name = fallback
 		}
 		key := t.PkgPath() + t.String() + name
@@ -173,7 +172,7 @@ func VerifyLayout[T any](p *Program, name string) error {
 	if err := checkStruct[T](call); err != nil {
 		return err
 	}
-	if p.source == "" || !p.executable || !identifier.MatchString(strings.TrimPrefix(name, "struct ")) {
+	if p.source == "" || !p.executable || !cdecl.IsIdentifier(strings.TrimPrefix(name, "struct ")) {
 		return refuse(call, "it needs a program built from source, and the name of a type there; got %q", name)
 	}
 	t := reflect.TypeFor[T]()

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // Headers that include each other would multiply if each #include were written
@@ -25,7 +27,7 @@ var (
 // directivesIn lists those of a text, given as code too, with its comments blanked.
 func directivesIn(text, code string) (list []directive) {
 	for start, end, line := 0, 0, 1; start < len(code); start = end {
-		end = logicalLineEnd(code, start)
+		end = cdecl.LogicalLineEnd(code, start)
 		line += strings.Count(text[start:end], "\n")
 		if logical := code[start:end]; strings.Contains(logical, "#") {
 			m := directiveLine.FindStringSubmatch(strings.TrimSuffix(strings.ReplaceAll(logical, "\\\n", ""), "\n"))

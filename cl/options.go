@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"regexp"
 	"strings"
+
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // A BuildOption adjusts how a program is built.
@@ -81,7 +83,7 @@ func Define(name, value string) BuildOption {
 	return func(r *recipe) {
 		text := strings.TrimSpace(value)
 		// These would reach past the macro, into the source.
-		_, unclosed := blankComments(text)
+		_, unclosed := cdecl.BlankComments(text)
 		switch {
 		case !macroName.MatchString(name) || strings.ContainsAny(name, "\r\n"):
 			r.refuse("Define", "%q is not the name of a macro", name)

@@ -78,7 +78,7 @@ func (p *prober) readDeclarations() error {
 
 // preprocess returns the source's declarations as the compiler sees them.
 func (p *prober) preprocess() (string, error) {
-	code, _ := blankComments(p.text.source)
+	code, _ := cdecl.BlankComments(p.text.source)
 	quoted, needsCompiler := cdecl.Quote(code)
 	if !needsCompiler {
 		return quoted, nil
@@ -125,7 +125,7 @@ func (p *prober) ask(names []string) error {
 
 // undefine removes the macros that a source has since given the name of a type or a field.
 func undefine(source string, questions []string) string {
-	code, _ := blankComments(source)
+	code, _ := cdecl.BlankComments(source)
 	words, hidden := map[string]bool{}, map[string]bool{}
 	for _, word := range cdecl.Token.FindAllString(strings.Join(questions, " "), -1) {
 		words[word] = true

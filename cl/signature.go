@@ -78,7 +78,7 @@ func (p *Program) outlines() ([]outline, error) {
 	c := &p.catalog
 	for _, whole := range c.sources[len(c.outlines):] {
 		var o outline
-		code, _ := blankComments(whole.source)
+		code, _ := cdecl.BlankComments(whole.source)
 		for _, source := range []string{cdecl.Outline(code), whole.source} {
 			o.text = whole
 			o.text.source = source

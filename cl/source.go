@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/clove/clove/internal/codegen/cmath"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // Includes and defines are written into the text before a driver sees it.
@@ -131,7 +132,7 @@ func (x *expansion) add(f file) error {
 		return refuse("build", "%s has zero bytes, so it is not UTF-8 text; if it is UTF-16, save it as UTF-8", f.name)
 	}
 	text := lineEnds.Replace(strings.TrimPrefix(f.text, "\uFEFF"))
-	code, unclosed := blankComments(text)
+	code, unclosed := cdecl.BlankComments(text)
 	if unclosed && len(x.open) > 1 {
 		return refuse("build", "%s ends inside a comment", f.name)
 	}
@@ -216,47 +217,4 @@ func (x *expansion) include(operand string, from file) error {
 	}
 	fmt.Fprintf(&x.text, "#error %q", "header "+name+" not found; add its folder with cl.Include or cl.IncludeDir")
 	return nil
-}
-
-// logicalLineEnd returns the offset after the line that starts at start, with
-// all that backslashes join to it.
-func logicalLineEnd(code string, start int) int {
-	for {
-		n := strings.IndexByte(code[start:], '\n')
-		if n < 0 {
-			return len(code)
-		}
-		start += n + 1
-		if n == 0 || code[start-2] != '\\' {
-			return start
-		}
-	}
-}
-
-// blankComments replaces each byte of a comment by a space, line ends too, and
-// reports whether the text ends inside a block comment.
-func blankComments(text string) (code string, unclosed bool) {
-	out := []byte(text)
-	for i := 0; i < len(text); {
-		rest, n := text[i:], 1
-		switch {
-		case strings.HasPrefix(rest, "//"):
-			n = len(strings.TrimSuffix(rest[:logicalLineEnd(rest, 0)], "\n"))
-			copy(out[i:], strings.Repeat(" ", n))
-		case strings.HasPrefix(rest, "/*"):
-			if n = strings.Index(rest[2:], "*/") + 4; n < 4 {
-				n, unclosed = len(rest), true
-			}
-			copy(out[i:], strings.Repeat(" ", n))
-		case rest[0] == '"' || rest[0] == '\'':
-			for ; n < len(rest) && rest[n] != rest[0] && rest[n] != '\n'; n++ {
-				if rest[n] == '\\' {
-					n++
-				}
-			}
-			n++
-		}
-		i += n
-	}
-	return string(out), unclosed
 }

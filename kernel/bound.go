@@ -1,10 +1,11 @@
 package kernel
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/clove/clove/internal/codegen/printer"
 )
 
 // bound is an index whose least and greatest values the host can work out before a run: arithmetic
@@ -79,7 +80,7 @@ func (u *usage) leafBound(i int, budget *int) *bound {
 	var held *bound
 	for _, e := range v.values {
 		b := u.parseBound(e, budget)
-		if b == nil || held != nil && b.spell() != held.spell() {
+		if b == nil || held != nil && b.index() != held.index() {
 			return nil
 		}
 		held = b
@@ -90,19 +91,24 @@ func (u *usage) leafBound(i int, budget *int) *bound {
 // isIndex reports whether it is i.
 func (b *bound) isIndex() bool { return b.op == 'i' || b.op == '=' && b.left.isIndex() }
 
-// spell writes it in C, for the checks of bounds.cl.
-func (b *bound) spell() string {
+// usesIndex reports whether it depends on i.
+func (b *bound) usesIndex() bool {
+	return b != nil && (b.op == 'i' || b.left.usesIndex() || b.right.usesIndex())
+}
+
+// index is the arithmetic alone, without the variables that hold its parts.
+func (b *bound) index() printer.SnippetIndex {
 	switch b.op {
 	case 0:
-		return fmt.Sprintf("%dL", b.value)
+		return printer.SnippetLiteral(b.value)
 	case 'i':
-		return "clove_here"
+		return printer.SnippetHere
 	case 'n':
-		return "clove_length"
+		return printer.SnippetLength
 	case '=':
-		return b.left.spell()
+		return b.left.index()
 	}
-	return fmt.Sprintf("(%s %c %s)", b.left.spell(), b.op, b.right.spell())
+	return b.left.index().Apply(b.op, b.right.index())
 }
 
 // interval is the integers from low to high, both included.

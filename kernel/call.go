@@ -44,7 +44,7 @@ func (p *program) run(args []any, ranged bool, work func(*call) error) error {
 	if p.closed {
 		return p.wrap(cl.ErrClosed)
 	}
-	c := &call{Launcher: skeleton.Launcher{Queue: p.queue}, program: p, arrays: make([]cl.Region, len(p.params))}
+	c := &call{Launcher: skeleton.Launcher{Queue: p.queue}, program: p, arrays: make([]cl.Region, len(p.Params))}
 	err := c.bind(args, ranged)
 	if err == nil {
 		err = work(c)
@@ -61,8 +61,8 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 			args = args[:len(args)-1]
 		}
 	}
-	if len(args) != len(c.params) {
-		return fmt.Errorf("got %d arguments for %d parameters (%s)", len(args), len(c.params), c.snippets[c.file("arguments")])
+	if len(args) != len(c.Params) {
+		return fmt.Errorf("got %d arguments for %d parameters (%s)", len(args), len(c.Params), c.Texts[c.File("arguments")])
 	}
 	values, first := make([][]byte, len(args)), -1
 	for i, arg := range args {
@@ -70,7 +70,7 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 		if err != nil {
 			return err
 		}
-		if !c.params[i].pointer {
+		if !c.Params[i].Pointer {
 			values[i] = value
 			continue
 		}
@@ -78,11 +78,11 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 			if c.arrays[i], err = c.borrow(m); err != nil {
 				return err
 			}
-			if c.arrays[i], err = c.regroup(c.arrays[i], i, c.params[i].name, c.params[i].typ); err != nil {
+			if c.arrays[i], err = c.regroup(c.arrays[i], i, c.Params[i].Name, c.Params[i].Type); err != nil {
 				return err
 			}
 		} else if arg != nil {
-			return fmt.Errorf("%s needs a cl.Memory, not a %T", c.params[i].name, arg)
+			return fmt.Errorf("%s needs a cl.Memory, not a %T", c.Params[i].Name, arg)
 		}
 		if first < 0 {
 			first = i
@@ -101,7 +101,7 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 		return err
 	}
 	if c.count == 0 && first >= 0 {
-		err = c.span.checkEnds(c.params[first].name, c.arrays[first].Len)
+		err = c.span.checkEnds(c.Params[first].Name, c.arrays[first].Len)
 	}
 	for i, covering := range c.covering {
 		if covering {
@@ -124,9 +124,9 @@ func (c *call) pass(values [][]byte) (err error) {
 	}
 	c.mayFail = !c.inRange() || c.mayShare()
 	c.variant = variant{long: c.count >= skeleton.ShortLimit, stepped: c.span.step != 1, checked: c.mayFail || old != nil}
-	c.Client = append(make([]cl.RawArg, 0, 3+2*(len(values)+c.own)), long(c.span.start), long(c.span.step), long(c.count))
+	c.Client = append(make([]cl.RawArg, 0, 3+2*(len(values)+c.Own)), long(c.span.start), long(c.span.step), long(c.count))
 	for i, value := range values {
-		if c.params[i].pointer {
+		if c.Params[i].Pointer {
 			c.Client = append(c.Client, pointerTo(c.arrays[i])...)
 		} else {
 			c.Client = append(c.Client, cl.RawArg{Bytes: value})
@@ -139,7 +139,7 @@ func (c *call) pass(values [][]byte) (err error) {
 		}
 		c.Client = append(c.Client, bounds...)
 	}
-	for range c.own {
+	for range c.Own {
 		c.Client = append(c.Client, pointerTo(cl.Region{})...)
 	}
 	return nil
@@ -149,7 +149,7 @@ func (c *call) pass(values [][]byte) (err error) {
 func (c *call) covers(i int) error {
 	first, last := c.span.start, c.span.start+(c.count-1)*c.span.step
 	if n := c.arrays[i].Len; c.count > 0 && (min(first, last) < 0 || max(first, last) >= n) {
-		return fmt.Errorf("%s has %d elements, and i goes from %d to %d", c.params[i].name, n, first, last)
+		return fmt.Errorf("%s has %d elements, and i goes from %d to %d", c.Params[i].Name, n, first, last)
 	}
 	return nil
 }
@@ -180,7 +180,7 @@ func (c *call) regroup(r cl.Region, param int, name, typ string) (cl.Region, err
 
 // setOwn binds the kernel's own pointer with this number.
 func (c *call) setOwn(number int, r cl.Region) {
-	copy(c.Client[len(c.Client)-2*(c.own-number):], pointerTo(r))
+	copy(c.Client[len(c.Client)-2*(c.Own-number):], pointerTo(r))
 }
 
 // borrow keeps memory for the run, which comes after the work that its owner has queued.
@@ -221,8 +221,8 @@ func (c *call) writable(m cl.Memory, param int, name, typ string) (cl.Region, er
 // output borrows memory that takes elements of the array of a parameter, and shares none with any
 // other memory of the run.
 func (c *call) output(m cl.Memory, like int) (cl.Region, error) {
-	earlier, name := c.borrowed, "the output for "+c.params[like].name
-	r, err := c.writable(m, like, name, c.params[like].typ)
+	earlier, name := c.borrowed, "the output for "+c.Params[like].Name
+	r, err := c.writable(m, like, name, c.Params[like].Type)
 	if err == nil && slices.ContainsFunc(earlier, r.Overlaps) {
 		err = fmt.Errorf("%s overlaps an argument or another output", name)
 	}

@@ -13,19 +13,13 @@ type Elementwise struct {
 	maps    *variants[*skeleton.Map]
 }
 
-// storeOnly starts the hooks of a map whose work is all in its store.
-const storeOnly = `typedef char clove_item;
-CLOVE_INLINE clove_item clove_load(CLOVE_PARAMS, CLOVE_PLACE) { return 0; }
-`
-
 // NewElementwise builds a kernel from statements such as "y[i] = a * x[i]". They also see n, the
 // number of indices, and may end early with return.
 func NewElementwise(q *cl.Queue, spec Spec, operation string) (*Elementwise, error) {
 	p, err := newProgram(q, spec, layout{kind: "elementwise", snippets: map[string]string{"operation": operation}})
 	k := &Elementwise{program: p}
 	if err == nil {
-		p.study(storeOnly + "#define PYOPENCL_ELWISE_CONTINUE return\n" + p.function("void",
-			"clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_unused)", p.indexLocals("n"), "operation"))
+		p.study(p.Elementwise())
 		k.maps, err = newVariants(p, func(v variant) (*skeleton.Map, error) {
 			return skeleton.NewMap(p.compiler, skeleton.MapSpec{Hooks: p.hooks(1, v), OneRow: true})
 		})

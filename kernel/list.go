@@ -2,22 +2,15 @@ package kernel
 
 import (
 	"cmp"
-	_ "embed"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/codegen/skeleton"
-)
-
-var (
-	//go:embed kernels/list_generate.cl
-	generateSource string
-	//go:embed kernels/list_starts.cl
-	startsSource string
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // List declares one list of lists, with items of the type T.
@@ -94,11 +87,15 @@ const (
 func NewListBuilder[I Index](q *cl.Queue, spec Spec, generate string, lists ...ListSpec) (*ListBuilder[I], error) {
 	k := &ListBuilder[I]{}
 	if err := k.describe(lists); err != nil {
-		return finish(k, &program{name: cmp.Or(spec.Name, "lists")}, err)
+		return finish(k, named(cmp.Or(spec.Name, "lists")), err)
 	}
 	l := layout{kind: "lists", snippets: map[string]string{"generate": generate}, own: max(1+ownPerList*len(lists), startsOwn)}
-	for _, list := range k.lists {
+	var described []printer.SnippetList
+	for n, list := range k.lists {
 		l.types = append(l.types, list.typ)
+		described = append(described, printer.SnippetList{
+			Name: list.name, Items: ownPerList*n + listItems, Starts: ownPerList*list.counter + listStarts, Counts: ownPerList*n + listCounts,
+		})
 	}
 	p, err := newProgram(q, spec, l)
 	k.program = p
@@ -109,8 +106,8 @@ func NewListBuilder[I Index](q *cl.Queue, spec Spec, generate string, lists ...L
 		return finish(k, p, err)
 	}
 	index, _ := cType[I]("")
-	head := "typedef " + index + " index_type;\n"
-	p.study(head + k.generateCode())
+	code, starts := p.Lists(index, described)
+	p.study(code)
 	k.passes, err = newVariants(p, func(v variant) (passes listPasses, err error) {
 		hooks := p.hooks(1, v)
 		hooks.Heavy = true
@@ -118,7 +115,7 @@ func NewListBuilder[I Index](q *cl.Queue, spec Spec, generate string, lists ...L
 			return passes, err
 		}
 		passes.starts, err = skeleton.NewScan(p.compiler, skeleton.ScanSpec{
-			Hooks: p.hooksOf(p.head()+p.argumentMacros(v.checked)+head+startsSource, 16, v), Output: skeleton.General, Exact: true, OneRow: true,
+			Hooks: p.hooksOf(starts, 16, v), Output: skeleton.General, Exact: true, OneRow: true,
 		})
 		return passes, err
 	})
@@ -143,7 +140,7 @@ func (k *ListBuilder[I]) describe(specs []ListSpec) error {
 		if err != nil {
 			return fmt.Errorf("list %.60q: %w", l.name, err)
 		}
-		if !identifier.MatchString(l.name) || k.find(l.name) >= 0 {
+		if !cdecl.IsIdentifier(l.name) || k.find(l.name) >= 0 {
 			return fmt.Errorf("the list name %.60q is repeated or is not a C identifier", l.name)
 		}
 		k.lists = append(k.lists, l)
@@ -158,28 +155,6 @@ func (k *ListBuilder[I]) describe(specs []ListSpec) error {
 		}
 	}
 	return nil
-}
-
-func (k *ListBuilder[I]) generateCode() string {
-	p := k.program
-	var fields, macros, each, declarations, names strings.Builder
-	for n, l := range k.lists {
-		fmt.Fprintf(&fields, " global clove_type%d* items%[1]d;", n)
-		fmt.Fprintf(&macros, "#define APPEND_%s(...) { const long clove_at = clove_lists->next[%d]++; "+
-			"if (clove_at < clove_lists->end[%[2]d]) clove_lists->items%[2]d[clove_at] = (__VA_ARGS__); }\n", l.name, n)
-		fmt.Fprintf(&each, " apply(%d, %d, %d, %d)", n, ownPerList*n+listItems, ownPerList*l.counter+listStarts, ownPerList*n+listCounts)
-	}
-	for i, param := range p.params {
-		fmt.Fprintf(&declarations, " %s,", param.declaration(fmt.Sprint("clove_param", i)))
-		fmt.Fprintf(&names, " %s,", param.name)
-	}
-	return fmt.Sprintf("typedef struct { long next[%d], end[%[1]d];%s } clove_cursors;\n%s#define CLOVE_EACH_LIST(apply)%s\n"+
-		"#define LIST_ARG_DECL clove_cursors* clove_lists,\n#define LIST_ARGS clove_lists,\n#define USER_ARG_DECL%s\n#define USER_ARGS%s\n"+
-		"#define CLOVE_GENERATE(lists, i) clove_generate(lists, USER_ARGS i)\n",
-		len(k.lists), &fields, &macros, &each, &declarations, &names) +
-		// A missing or misshapen generate is blamed on the end of the snippet.
-		p.snippets.include(p.file("generate"), " CLOVE_INLINE void clove_generate(LIST_ARG_DECL USER_ARG_DECL index_type i) { generate(LIST_ARGS USER_ARGS i); }") +
-		storeOnly + generateSource
 }
 
 // Close frees the kernel. Lists that it has built stay.

@@ -86,7 +86,7 @@ type listBuild[I Index] struct {
 }
 
 func (b *listBuild[I]) clearOwn() {
-	for n := range b.own {
+	for n := range b.Own {
 		b.setOwn(n, cl.Region{})
 	}
 }

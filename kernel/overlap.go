@@ -3,7 +3,6 @@ package kernel
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/clove/clove/cl"
 )
@@ -24,7 +23,7 @@ func (p *program) isStaged(a *access) bool {
 
 // readsNeighbour reports whether an access may read an element that another index writes.
 func (p *program) readsNeighbour(a *access, own *ownElement) bool {
-	return a.read && !a.write && !p.isStaged(a) && (a.limits == nil || a.count != 1 || a.limits.spell() != own.spell())
+	return a.read && !a.write && !p.isStaged(a) && (a.limits == nil || a.count != 1 || a.limits.index() != own.index())
 }
 
 // findNeighbours finds the arrays that are written at one index and read at others, as in x[i] = x[i + 1].
@@ -54,7 +53,7 @@ func writtenElement(accesses []*access) (element *bound) {
 		if !a.write {
 			continue
 		}
-		if a.limits == nil || a.count != 1 || !strings.Contains(a.limits.spell(), "clove_here") || element != nil && a.limits.spell() != element.spell() {
+		if a.limits == nil || a.count != 1 || !a.limits.usesIndex() || element != nil && a.limits.index() != element.index() {
 			return nil
 		}
 		element = a.limits
@@ -145,7 +144,7 @@ func (c *call) separate() (old []cl.Region, err error) {
 				}
 			case !inStep || c.neighbours[n] != nil || c.neighbours[w] != nil || allPlain(w) || allPlain(n):
 				return nil, fmt.Errorf("%s and %s overlap and are both written, so the result would depend on the order of the indices; copy one of them first",
-					c.params[min(n, w)].name, c.params[max(n, w)].name)
+					c.Params[min(n, w)].Name, c.Params[max(n, w)].Name)
 			}
 		}
 		if own := c.neighbours[w]; own != nil && c.part(w, func(a *access) bool { return c.readsNeighbour(a, own) }).Overlaps(c.part(w, writes)) {

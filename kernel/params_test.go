@@ -4,12 +4,21 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 func spell(params []param) string {
 	var list []string
 	for _, p := range params {
-		list = append(list, p.declaration(p.typ))
+		t := p.Type
+		if p.Const {
+			t = "const " + t
+		}
+		if p.Pointer {
+			t = "global " + t + "*"
+		}
+		list = append(list, t+" "+p.Name)
 	}
 	return strings.Join(list, ", ")
 }
@@ -47,8 +56,8 @@ func FuzzParseParams(f *testing.F) {
 			return
 		}
 		for _, p := range params {
-			words := append(strings.Fields(p.typ), p.name)
-			if !strings.HasPrefix(list[p.at:], words[0]) || slices.ContainsFunc(words, func(w string) bool { return !identifier.MatchString(w) }) {
+			words := append(strings.Fields(p.Type), p.Name)
+			if !strings.HasPrefix(list[p.At:], words[0]) || slices.ContainsFunc(words, func(w string) bool { return !cdecl.IsIdentifier(w) }) {
 				t.Fatalf("%q gives %+v", list, p)
 			}
 		}

@@ -13,25 +13,21 @@ import (
 	"sync"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/driver/cdecl"
 	"github.com/clove/clove/internal/engine"
 )
 
 // program is what all kinds of kernel share: the arguments, the snippets, and the means to build
 // and launch skeletons around them.
 type program struct {
-	name     string
-	queue    *cl.Queue
-	params   []param
-	snippets snippets
-	options  []cl.BuildOption
-	// own is the number of pointers, clove_own0, clove_own1, …, that follow the user's arguments.
-	own int
-	// types are the C types that Go types must match, which the code knows as clove_type0, ….
-	types []string
+	printer.SnippetKernel
+	queue   *cl.Queue
+	options []cl.BuildOption
 
 	// code is the hooks, and the rest is what [program.study] finds in them.
-	code       string
+	code       printer.SnippetCode
 	usage      *usage
 	unreadable error
 	// For each parameter: its accesses, whether a snippet has it as x[i], whether any may write it, the
@@ -41,12 +37,10 @@ type program struct {
 	neighbours        []*ownElement
 	claims            []*claims
 	optionMacros      []string
-	workarounds       string
 	// stages is true of a scan, which can read all its input before it writes.
 	stages bool
 
-	// signature is a kernel that does nothing, with the user's parameters and then a pointer to
-	// each of types. Package cl checks arguments against it.
+	// signature is the kernel against which package cl checks arguments.
 	signature *cl.Kernel
 	compiler  *skeleton.Driver
 	pool      *engine.Pool
@@ -63,12 +57,15 @@ type layout struct {
 	types    []string
 }
 
+func named(name string) *program { return &program{SnippetKernel: printer.SnippetKernel{Name: name}} }
+
 // newProgram always returns a program, for [finish].
 func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
-	p = &program{name: cmp.Or(spec.Name, l.kind), queue: q, own: l.own, types: l.types, snippets: snippets{}}
+	p = named(cmp.Or(spec.Name, l.kind))
+	p.queue, p.Own, p.Types, p.Texts = q, l.own, l.types, snippets{}
 	switch {
-	case !identifier.MatchString(p.name):
-		p.name = l.kind
+	case !cdecl.IsIdentifier(p.Name):
+		p.Name = l.kind
 		return p, fmt.Errorf("the name %.60q is not a C identifier", spec.Name)
 	case q.Handle() == 0:
 		return p, errors.New("the queue is nil or closed")
@@ -77,22 +74,25 @@ func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
 	case spec.MaxGroupSize < 0:
 		return p, fmt.Errorf("a work-group cannot be limited to %d", spec.MaxGroupSize)
 	}
-	if p.params, err = parseParams(spec.Args); err != nil {
+	if p.Params, err = parseParams(spec.Args); err != nil {
 		return p, err
 	}
-	p.covering, p.written = make([]bool, len(p.params)), make([]bool, len(p.params))
-	p.claims = make([]*claims, len(p.params))
-	p.accessesOf, p.neighbours = make([][]*access, len(p.params)), make([]*ownElement, len(p.params))
+	p.covering, p.written = make([]bool, len(p.Params)), make([]bool, len(p.Params))
+	p.claims = make([]*claims, len(p.Params))
+	p.accessesOf, p.neighbours = make([][]*access, len(p.Params)), make([]*ownElement, len(p.Params))
 	for _, name := range slices.Sorted(maps.Keys(l.snippets)) {
 		text := l.snippets[name]
 		if strings.TrimSpace(text) == "" {
 			return p, fmt.Errorf("the %s snippet is empty", name)
 		}
-		p.snippets[p.file(name)] = text
+		p.Texts[p.File(name)] = text
 	}
-	p.snippets[p.file("arguments")], p.snippets[p.file("preamble")] = spec.Args, spec.Preamble
+	p.Texts[p.File("arguments")], p.Texts[p.File("preamble")] = spec.Args, spec.Preamble
 	for i, t := range l.types {
-		p.snippets[p.file(fmt.Sprint("type", i))] = t
+		p.Texts[p.File(fmt.Sprint("type", i))] = t
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Texts)) {
+		p.Complex, p.Macros = p.Complex || complexName.MatchString(p.Texts[name]), append(p.Macros, macrosIn(p.Texts[name])...)
 	}
 
 	target, err := skeleton.TargetOf(q.Device())
@@ -100,7 +100,7 @@ func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
 		return p, err
 	}
 	target.GroupSize = min(target.GroupSize, cmp.Or(spec.MaxGroupSize, math.MaxInt))
-	p.options = append([]cl.BuildOption{cl.Include(p.snippets)}, spec.Options...)
+	p.options = append([]cl.BuildOption{cl.Include(snippets(p.Texts))}, spec.Options...)
 	p.compiler = skeleton.NewDriver(q.Context(), target, p.options...)
 	p.pool = engine.NewPool(math.MaxInt64, math.MaxInt, func(bytes int) (engine.Memory, error) {
 		buffer, err := cl.NewBuffer[byte](q.Context(), bytes)
@@ -113,19 +113,17 @@ type scratchMemory struct{ *cl.Buffer[byte] }
 
 func (m scratchMemory) Free() { _ = m.Close() }
 
-func (p *program) file(snippet string) string { return p.name + "/" + snippet }
-
 // wrap names the kernel in an error.
 func (p *program) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
 	if _, failed := errors.AsType[*cl.BuildError](err); failed {
-		if bracket := p.snippets.unbalanced(); bracket != nil {
-			return fmt.Errorf("kernel %s: %w", p.name, hiding{bracket, err})
+		if bracket := snippets(p.Texts).unbalanced(); bracket != nil {
+			return fmt.Errorf("kernel %s: %w", p.Name, hiding{bracket, err})
 		}
 	}
-	return fmt.Errorf("kernel %s: %w", p.name, err)
+	return fmt.Errorf("kernel %s: %w", p.Name, err)
 }
 
 // hiding is an error with a cause that would only confuse a reader.
@@ -141,33 +139,16 @@ var (
 	macroName   = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*#\s*define\s+(\w+)`)
 )
 
-// head is the preamble, and the names of the user's types.
-func (p *program) head() string {
-	var text strings.Builder
-	if slices.ContainsFunc(slices.Collect(maps.Values(p.snippets)), complexName.MatchString) {
-		text.WriteString("#include <clove/complex.h>\n")
+func macrosIn(text string) (names []string) {
+	for _, match := range macroName.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
 	}
-	// The list is included only so that messages can show its lines.
-	fmt.Fprintf(&text, "#if 0\n#include %q\n#endif%s", p.file("arguments"), p.snippets.include(p.file("preamble"), ";"))
-	for i, param := range p.params {
-		text.WriteString("typedef" + p.snippets.at(p.file("arguments"), param.at, fmt.Sprintf("%s clove_param%d;", param.typ, i)))
-	}
-	for i := range p.types {
-		text.WriteString("typedef" + p.snippets.include(p.file(fmt.Sprint("type", i)), fmt.Sprintf(" clove_type%d;", i)))
-	}
-	return text.String()
+	return names
 }
 
 func (p *program) buildSignature() error {
-	var list []string
-	for _, param := range p.params {
-		list = append(list, p.snippets.at(p.file("arguments"), param.at, param.declaration(param.typ)))
-	}
-	for i, t := range p.types {
-		list = append(list, fmt.Sprintf("global %s* clove_item%d", t, i))
-	}
-	kernels, err := p.compiler.Compile(fmt.Sprintf("%skernel void %s_arguments(%s) {}\n", p.head(), p.name, strings.Join(list, ", ")),
-		p.name+"_arguments")
+	source, entry := p.Signature()
+	kernels, err := p.compiler.Compile(source, entry)
 	if err == nil {
 		p.signature = kernels[0].(skeleton.DriverKernel).Kernel
 	}
@@ -181,12 +162,12 @@ func checkType[T any](p *program, number int) error {
 		return err
 	}
 	defer empty.Close()
-	size, err := p.signature.ParamSize(p.queue, len(p.params)+number)
+	size, err := p.signature.ParamSize(p.queue, len(p.Params)+number)
 	if err != nil {
 		return err
 	}
-	if _, err := p.signature.CheckArg(p.queue, len(p.params)+number, empty); err != nil || size != 0 && size != sizeOf[T]() {
-		return hiding{fmt.Errorf("the C type %s does not have the layout of Go's %T", p.types[number], *new(T)), err}
+	if _, err := p.signature.CheckArg(p.queue, len(p.Params)+number, empty); err != nil || size != 0 && size != sizeOf[T]() {
+		return hiding{fmt.Errorf("the C type %s does not have the layout of Go's %T", p.Types[number], *new(T)), err}
 	}
 	return nil
 }
@@ -224,13 +205,25 @@ func (p *program) close() error {
 // scan reads all its input first, and a checked one has the code of bounds.cl.
 type variant struct{ long, stepped, staged, checked bool }
 
+// hooks completes the code that was studied, for a skeleton.
+func (p *program) hooks(itemBytes int, v variant) skeleton.Hooks {
+	if v.checked {
+		return p.hooksOf(p.checkedCode(), itemBytes, v)
+	}
+	return p.hooksOf(p.code, itemBytes, v)
+}
+
+func (p *program) hooksOf(code printer.SnippetCode, itemBytes int, v variant) skeleton.Hooks {
+	return skeleton.Hooks{Source: p.Source(code, v.stepped, v.checked), ItemBytes: itemBytes, Long: v.long}
+}
+
 // variants builds each when it is first needed.
 type variants[T any] struct {
 	build func(variant) (T, error)
 	built map[variant]T
 }
 
-// newVariants builds the usual variant at once, so that mistakes in snippets show early.
+// newVariants builds the usual variant at once, so that errors in snippets show early.
 func newVariants[T any](p *program, build func(variant) (T, error)) (*variants[T], error) {
 	v := &variants[T]{build: build, built: map[variant]T{}}
 	_, err := v.get(variant{})

@@ -30,19 +30,11 @@ type Reduction[T any] struct {
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
-// foldCode is the hooks that a reduction and a scan share.
-func (p *program) foldCode(combine, locals string) string {
-	return "typedef clove_type0 clove_item;\n" +
-		p.function("clove_item", "clove_identity(CLOVE_PARAMS)", locals, "neutral") +
-		p.function("clove_item", "clove_combine(CLOVE_PARAMS, clove_item clove_a, clove_item clove_b)",
-			"const clove_item a = clove_a, b = clove_b;"+locals, combine)
-}
-
 // NewReduction builds a reduction. It needs no array if it is run with a [Span].
 func NewReduction[T any](q *cl.Queue, spec Spec, reduction ReductionSpec) (*Reduction[T], error) {
 	t, err := cType[T](reduction.Type)
 	if err != nil {
-		return finish[Reduction[T]](nil, &program{name: cmp.Or(spec.Name, "reduction")}, err)
+		return finish[Reduction[T]](nil, named(cmp.Or(spec.Name, "reduction")), err)
 	}
 	p, err := newProgram(q, spec, layout{kind: "reduction", own: 1, types: []string{t},
 		snippets: map[string]string{"map": reduction.Map, "reduce": reduction.Reduce, "neutral": reduction.Neutral}})
@@ -51,9 +43,7 @@ func NewReduction[T any](q *cl.Queue, spec Spec, reduction ReductionSpec) (*Redu
 		err = checkType[T](p, 0)
 	}
 	if err == nil {
-		p.study(p.foldCode("reduce", "") +
-			p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", p.indexLocals("n"), "map") +
-			"CLOVE_INLINE void clove_store(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total) { *CLOVE_OWN(clove_item, 0) = clove_total; }\n")
+		p.study(p.Reduction())
 		k.reduces, err = newVariants(p, func(v variant) (*skeleton.Reduce, error) {
 			return skeleton.NewReduce(p.compiler, skeleton.ReduceSpec{Hooks: p.hooks(sizeOf[T](), v)})
 		})
@@ -100,12 +90,12 @@ func (k *Reduction[T]) RunInto(out cl.Memory, args ...any) error {
 		return errNotMade
 	}
 	return k.program.run(args, true, func(c *call) error {
-		r, err := c.writable(out, len(c.params), "the output", c.types[0])
+		r, err := c.writable(out, len(c.Params), "the output", c.Types[0])
 		if err != nil {
 			return err
 		}
 		if r.Len != 1 {
-			return errors.New("the output must be one element of " + c.types[0])
+			return errors.New("the output must be one element of " + c.Types[0])
 		}
 		if !c.mayFail {
 			return k.queue(c, r)

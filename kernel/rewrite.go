@@ -1,26 +1,25 @@
 package kernel
 
 import (
-	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/clove/clove/internal/codegen/printer"
 )
 
-//go:embed kernels/bounds.cl
-var boundsSource string
-
-// rewriter puts the checks of bounds.cl into preprocessed code.
+// rewriter decides where preprocessed code needs the checks of bounds.cl.
 type rewriter struct {
 	*program
 	*usage
-	// before and after are what goes round a token, and instead what replaces it.
-	before, after, instead map[int]string
+	checks printer.SnippetChecks
 }
 
 // checkedCode is the head and the hooks with a check at every access that [call.bind] does not make sure of.
-func (p *program) checkedCode() string {
-	r := rewriter{p, p.usage, map[int]string{}, map[int]string{}, map[int]string{}}
+func (p *program) checkedCode() printer.SnippetCode {
+	r := rewriter{p, p.usage, nil}
+	for _, t := range r.tokens {
+		r.checks = append(r.checks, printer.SnippetToken{Text: t.text, Directives: t.directives})
+	}
 	checking := map[string]bool{}
 	// An access that encloses another is wrapped later.
 	numbers := make([]int, len(r.accesses))
@@ -30,43 +29,23 @@ func (p *program) checkedCode() string {
 	size := func(a *access) int { return max(a.whole.to-a.whole.from, a.pointer.to-a.pointer.from+1) }
 	slices.SortStableFunc(numbers, func(m, n int) int { return size(r.accesses[m]) - size(r.accesses[n]) })
 	for _, n := range numbers {
-		if a := r.accesses[n]; !a.foreign && (!a.covering || r.turns(a) != "") {
-			checking[a.in.name] = true
-			r.check(n, a)
+		a := r.accesses[n]
+		switch described := r.describe(a); {
+		case a.foreign, a.covering && described.Copies == nil && described.Claims == nil:
+			continue
+		case a.arrays == nil:
+			r.checks.Within(n, r.text(a.pointer), described)
+		default:
+			r.checks.Check(described)
 		}
+		checking[a.in.name] = true
 	}
 	r.passBounds(checking)
-
-	var text, restore strings.Builder
-	text.WriteString(boundsSource)
-	// The options' macros have been replaced once already.
-	for _, name := range p.optionMacros {
-		fmt.Fprintf(&text, "#pragma push_macro(%q)\n#undef %[1]s\n", name)
-		fmt.Fprintf(&restore, "#pragma pop_macro(%q)\n", name)
-	}
-	fmt.Fprintf(&text, "#line 1 %q\n", p.file("checked"))
-	for i := r.start; i < len(r.tokens); i++ {
-		word, replaced := r.instead[i]
-		if !replaced {
-			word = r.at(i)
-		}
-		if directives := r.tokens[i].directives; directives != "" {
-			text.WriteString("\n" + directives)
-		}
-		text.WriteString(r.before[i] + word + r.after[i] + " ")
-		if oneOf(word, ";", "{", "}") {
-			text.WriteByte('\n')
-		}
-	}
-	return text.String() + "\n" + restore.String()
+	return p.Checked(r.checks[r.start:], p.optionMacros)
 }
 
-func (r rewriter) wrap(e extent, opening, closing string) {
-	r.before[e.from], r.after[e.to-1] = opening+r.before[e.from], r.after[e.to-1]+closing
-}
-
-// giveUp is the statement that ends a function early.
-func (r rewriter) giveUp(f *function) string {
+// result is the type that a function returns, which is empty for void.
+func (r rewriter) result(f *function) string {
 	var result []string
 	for i := f.head.from; i < f.head.to; i++ {
 		switch word := r.at(i); {
@@ -77,49 +56,26 @@ func (r rewriter) giveUp(f *function) string {
 		}
 	}
 	if len(result) > 0 && result[len(result)-1] == "void" {
-		return "return"
+		return ""
 	}
-	return "return CLOVE_ZERO(" + strings.Join(result, " ") + ")"
+	return strings.Join(result, " ")
 }
 
-// turns is the code that claims an element for an update, or turns a read to the copy of an array
-// whose neighbours are written.
-func (r rewriter) turns(a *access) (turns string) {
+func (r rewriter) describe(a *access) printer.SnippetAccess {
+	span := func(e extent) printer.SnippetExtent { return printer.SnippetExtent{From: e.from, To: e.to} }
+	d := printer.SnippetAccess{
+		Whole: span(a.whole), Pointer: span(a.pointer), Index: span(a.index), Reversed: a.reversed,
+		Count: a.count, Stride: a.stride, Arrays: a.arrays, Result: r.result(a.in),
+	}
 	for _, n := range a.arrays {
 		if own := r.neighbours[n]; own != nil && r.readsNeighbour(a, own) {
-			turns += fmt.Sprintf("CLOVE_OLD(%d, %s, %d) ", n, own.spell(), own.bytes)
+			d.Copies = append(d.Copies, printer.SnippetCopy{Array: n, Bytes: own.bytes, Own: own.index()})
 		}
 		if table := r.claims[n]; table != nil && a.update {
-			turns += fmt.Sprintf("CLOVE_CLAIM(%d, %d, %d, %d, %s) ", n, table.bytes, slices.Index(table.members, a.member), len(table.members), r.giveUp(a.in))
+			d.Claims = append(d.Claims, printer.SnippetClaim{Array: n, Bytes: table.bytes, Member: slices.Index(table.members, a.member), Members: len(table.members)})
 		}
 	}
-	return turns
-}
-
-func (r rewriter) check(number int, a *access) {
-	if a.arrays == nil {
-		r.wrap(a.index, fmt.Sprintf("CLOVE_WITHIN(%d, %s, (%s), (", number, r.giveUp(a.in), r.text(a.pointer)), "))")
-		return
-	}
-	tries := ""
-	for _, n := range a.arrays {
-		tries += fmt.Sprintf("CLOVE_TRY(%d) ", n)
-	}
-	opening := fmt.Sprintf("CLOVE_CHECKED(%s, %s, %s, %d, (", tries, r.turns(a), r.giveUp(a.in), a.count)
-	switch {
-	case a.index == extent{}:
-		r.wrap(a.pointer, opening, "), 0)")
-	case a.whole == extent{}: // vload4(k, p) becomes vload4(0, the address of p[4*k])
-		r.wrap(a.index, "0, ({ const long clove_vector = (", ");")
-		r.instead[a.index.to] = ""
-		r.wrap(a.pointer, opening, fmt.Sprintf("), clamp(clove_vector, -(1L << 58), 1L << 58) * %d); })", a.stride))
-	case a.reversed:
-		r.instead[a.index.from-1], r.instead[a.index.to] = ") + (", ")), 0)"
-		r.wrap(a.whole, "(*"+opening+"(", ")")
-	default:
-		r.instead[a.index.from-1], r.instead[a.index.to] = "), (", "))"
-		r.wrap(a.whole, "(*"+opening, ")")
-	}
+	return d
 }
 
 // passBounds gives the arrays' bounds to the functions that have checks, and to all that call them.
@@ -127,11 +83,7 @@ func (r rewriter) passBounds(checking map[string]bool) {
 	hooks := map[string]bool{}
 	for _, f := range r.functions {
 		if hooks[f.name] = f.isHook(r.usage.code); hooks[f.name] {
-			here := "clove_start + (long)clove_column * CLOVE_STEP"
-			if !strings.Contains(r.text(extent{f.head.to, f.body.from}), "clove_column") {
-				here = "-1"
-			}
-			r.after[f.body.from-1] += " const long clove_here = " + here + "; (void)clove_here;"
+			r.checks.Hook(f.body.from-1, strings.Contains(r.text(extent{f.head.to, f.body.from}), "clove_column"))
 		}
 	}
 	takes := func(name string) bool { return checking[name] && !hooks[name] }
@@ -147,18 +99,8 @@ func (r rewriter) passBounds(checking map[string]bool) {
 		if r.at(i) == "{" {
 			bodyEnd = max(bodyEnd, r.partner[i])
 		}
-		if !takes(r.at(i)) || r.at(i+1) != "(" {
-			continue
+		if takes(r.at(i)) && r.at(i+1) == "(" {
+			r.checks.PassBounds(i+1, i < bodyEnd)
 		}
-		list := "CLOVE_BOUNDS_PARAMS"
-		if i < bodyEnd {
-			list = "CLOVE_BOUNDS_ARGS"
-		}
-		if r.at(i+2) == "void" && r.at(i+3) == ")" {
-			r.instead[i+2] = ""
-		} else if r.at(i+2) != ")" {
-			list += ","
-		}
-		r.after[i+1] += list
 	}
 }

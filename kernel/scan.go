@@ -40,7 +40,7 @@ type Scan[T any] struct {
 func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 	t, err := cType[T](scan.Type)
 	if err != nil {
-		return finish[Scan[T]](nil, &program{name: cmp.Or(spec.Name, "scan")}, err)
+		return finish[Scan[T]](nil, named(cmp.Or(spec.Name, "scan")), err)
 	}
 	texts := map[string]string{"input": scan.Input, "scan": scan.Scan, "neutral": scan.Neutral, "output": scan.Output}
 	if scan.SegmentStart != "" {
@@ -59,18 +59,8 @@ func NewScan[T any](q *cl.Queue, spec Spec, scan ScanSpec) (*Scan[T], error) {
 		Output: skeleton.General, Segmented: scan.SegmentStart != "", OneRow: true,
 		Exact: kind >= reflect.Bool && kind <= reflect.Uint64, Monotone: kind >= reflect.Float32 && kind <= reflect.Complex128,
 	}
-	const totals = "const clove_item item = clove_total, prev_item = clove_before;"
-	index := p.indexLocals("N")
-	code := p.foldCode("scan", " const bool across_seg_boundary = false;"+p.offer("long", "N", "clove_length")) +
-		p.function("clove_item", "clove_load(CLOVE_PARAMS, CLOVE_PLACE)", index, "input") +
-		p.function("void", "clove_output(CLOVE_PARAMS, CLOVE_PLACE, clove_item clove_total, clove_item clove_before, clove_item clove_last)",
-			index+totals+p.offer("clove_item", "last_item", "clove_last"), "output")
-	if shape.Segmented {
-		index += p.offer("clove_item", "a", "clove_load(CLOVE_ARGS, clove_row, clove_column)")
-		code += p.function("bool", "clove_starts(CLOVE_PARAMS, CLOVE_PLACE)", index, "segment-start")
-	}
 	p.stages = true
-	if p.study(code); p.usage.uses("clove_output", "last_item") {
+	if p.study(p.Scan(shape.Segmented)); p.usage.uses("clove_output", "last_item") {
 		shape.Output = skeleton.GeneralWithLast // which costs a pass
 	}
 	k.scans, err = newVariants(p, func(v variant) (*skeleton.Scan, error) {

@@ -3,18 +3,15 @@ package kernel
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/codegen/skeleton"
 )
-
-//go:embed kernels/select.cl
-var selectSource string
 
 // Selection copies some elements of its first array to an output, in order.
 type Selection struct {
@@ -25,30 +22,23 @@ type Selection struct {
 
 // NewCopyIf builds the selection of the elements for which an expression in i is true.
 func NewCopyIf(q *cl.Queue, spec Spec, predicate string) (*Selection, error) {
-	return newSelection(q, spec, "copy_if", predicate, test)
+	return newSelection(q, spec, "copy_if", predicate, printer.SnippetSelection{})
 }
 
 // NewRemoveIf builds the selection of the elements for which an expression in i is false.
 func NewRemoveIf(q *cl.Queue, spec Spec, predicate string) (*Selection, error) {
-	return newSelection(q, spec, "remove_if", predicate, "!"+test)
+	return newSelection(q, spec, "remove_if", predicate, printer.SnippetSelection{Remove: true})
 }
 
 // NewUnique builds the selection of the first element of each run of equal ones. The expression
 // says whether the element a equals the next, b. If it is empty, it is "a == b".
 func NewUnique(q *cl.Queue, spec Spec, equal string) (*Selection, error) {
-	return newSelection(q, spec, "unique", cmp.Or(equal, "a == b"), "(clove_column == 0 || !"+test+")")
+	return newSelection(q, spec, "unique", cmp.Or(equal, "a == b"), printer.SnippetSelection{Remove: true, Unique: true})
 }
 
-const test = "clove_test(CLOVE_ARGS, clove_column)"
-
-// array is the C for the array of a parameter, outside a snippet.
-func array(i int) string {
-	return fmt.Sprintf("((global clove_param%d*)(clove_arg%[1]d + clove_arg%[1]d_offset))", i)
-}
-
-func newSelection(q *cl.Queue, spec Spec, kind, predicate, keeps string) (*Selection, error) {
+func newSelection(q *cl.Queue, spec Spec, kind, predicate string, how printer.SnippetSelection) (*Selection, error) {
 	p, err := newProgram(q, spec, layout{kind: kind, own: 3, snippets: map[string]string{"predicate": predicate}})
-	k := &Selection{program: p, source: slices.IndexFunc(p.params, func(p param) bool { return p.pointer })}
+	k := &Selection{program: p, source: slices.IndexFunc(p.Params, func(p param) bool { return p.Pointer })}
 	if err == nil && k.source < 0 {
 		err = errors.New("no argument is an array to select from")
 	}
@@ -56,14 +46,7 @@ func newSelection(q *cl.Queue, spec Spec, kind, predicate, keeps string) (*Selec
 		return finish(k, p, err)
 	}
 	p.covering[k.source] = true
-	locals := p.indexLocals("N")
-	if kind == "unique" {
-		locals += "const clove_element a = CLOVE_SOURCE[i - 1], b = CLOVE_SOURCE[i];"
-	}
-	code := fmt.Sprintf("typedef clove_param%d clove_element;\n#define CLOVE_SOURCE %s\n#define CLOVE_KEEPS %s\n#define CLOVE_PARTITION %t\n",
-		k.source, array(k.source), keeps, kind == "partition") +
-		p.function("bool", "clove_test(CLOVE_PARAMS, clove_index clove_column)", locals, "predicate") + selectSource
-	p.study(code)
+	p.study(p.Selection(k.source, how))
 	k.scans, err = newVariants(p, func(v variant) (*skeleton.Scan, error) {
 		return skeleton.NewScan(p.compiler, skeleton.ScanSpec{
 			Hooks: p.hooks(8, v), Output: skeleton.GeneralWithLast, Exact: true, OneRow: true,
@@ -136,7 +119,7 @@ type Partition struct{ selection Selection }
 
 // NewPartition builds the division of the elements by an expression in i.
 func NewPartition(q *cl.Queue, spec Spec, predicate string) (*Partition, error) {
-	selection, err := newSelection(q, spec, "partition", predicate, test)
+	selection, err := newSelection(q, spec, "partition", predicate, printer.SnippetSelection{Partition: true})
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package kernel
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,9 +10,6 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/codegen/skeleton"
 )
-
-//go:embed kernels/sort.cl
-var sortSource string
 
 // SortSpec describes a [Sort].
 type SortSpec struct {
@@ -46,25 +42,18 @@ func NewSort(q *cl.Queue, spec Spec, sort SortSpec) (*Sort, error) {
 	case len(sort.Carry) == 0:
 		return finish(k, p, errors.New("there is nothing to sort: Carry names no array"))
 	}
-	keyType, keyBytes, carry := "uint", 4, ""
+	keyBytes := 4
 	if k.bits > 32 {
-		keyType, keyBytes = "ulong", 8
+		keyBytes = 8
 	}
-	for n, name := range sort.Carry {
-		i := slices.IndexFunc(p.params, func(p param) bool { return p.pointer && p.name == name })
+	for _, name := range sort.Carry {
+		i := slices.IndexFunc(p.Params, func(p param) bool { return p.Pointer && p.Name == name })
 		if i < 0 {
 			return finish(k, p, fmt.Errorf("cannot carry %.60q, which is not an array among the arguments", name))
 		}
 		k.carried, p.covering[i] = append(k.carried, i), true
-		carry += fmt.Sprintf(" CLOVE_OWN(clove_param%d, %d)[clove_column] = %s[clove_from];", i, 1+n, array(i))
 	}
-	index := p.indexLocals("N")
-	code := fmt.Sprintf("typedef %s clove_item;\n#define CLOVE_CARRY%s\n", keyType, carry) +
-		// Only an integer compiles with |, and only before its conversion does it have a sign.
-		p.enclose("ulong", "clove_key_at(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") | 0; }}") +
-		p.enclose("bool", "clove_not_positive(CLOVE_PARAMS, clove_index clove_column)", index+"return (", "key", ") < 1; }}") +
-		sortSource
-	p.study(code)
+	p.study(p.Sort(keyBytes, k.carried))
 	k.sorts, err = newVariants(p, func(v variant) (*skeleton.Sort, error) {
 		shape := skeleton.SortSpec{Hooks: p.hooks(keyBytes, v), KeyBits: k.bits, ValueBytes: 4}
 		if v.long {
@@ -91,7 +80,7 @@ func (k *Sort) Run(ctx context.Context, outputs []cl.Memory, args ...any) error 
 				return err
 			}
 			if r.Len < c.count {
-				return fmt.Errorf("the output for %s has %d elements, and needs %d", c.params[k.carried[n]].name, r.Len, c.count)
+				return fmt.Errorf("the output for %s has %d elements, and needs %d", c.Params[k.carried[n]].Name, r.Len, c.count)
 			}
 			c.setOwn(1+n, r)
 		}

@@ -74,21 +74,22 @@ func FuzzStudy(f *testing.F) {
 		"for (int j = 0, t[2]; j < 2; j++) AT(x, i + j) = t[j] + get(&x[1], j) + vload2(j, x).x + ((global s *)x)->v[j]")
 	f.Add("#ifdef A\n#else\n#define S(a) #a a##a\n#endif", "do atomic_inc(x++); while (S(x)[i]); if (x) *x = sizeof *x; else x[i] = x[n - 1]")
 	f.Fuzz(func(t *testing.T, preamble, operation string) {
-		p := &program{params: []param{{name: "x", typ: "int", pointer: true}}, neighbours: make([]*ownElement, 1), claims: make([]*claims, 1), snippets: snippets{}}
+		p := &program{neighbours: make([]*ownElement, 1), claims: make([]*claims, 1)}
+		p.Params = []param{{Name: "x", Type: "int", Pointer: true}}
 		tokens, err := preprocess("#line 1 \"snippet\"\ntypedef int clove_param0;\n" + preamble + "\n;void clove_store(CLOVE_PARAMS) {" +
 			"global clove_param0* x = (global clove_param0*)(clove_arg0 + clove_arg0_offset); const long i = clove_start, n = clove_length;\n" + operation + "\n;}")
 		c, paired := pairBrackets(tokens)
 		if err != nil || !paired {
 			return
 		}
-		p.usage = analyze(c, p.params)
+		p.usage = analyze(c, p.Params)
 		for _, a := range p.usage.accesses {
 			if a.limits != nil {
 				a.limits.over(interval{0, 9}, 10)
 			}
 		}
-		if text := p.checkedCode(); !strings.ContainsAny(preamble+operation, "\"'#%\\") && strings.Count(text, "(") != strings.Count(text, ")") {
-			t.Fatalf("the checks unpair the brackets:\n%s", text[len(boundsSource):])
+		if text := string(p.checkedCode()); !strings.ContainsAny(preamble+operation, "\"'#%\\") && strings.Count(text, "(") != strings.Count(text, ")") {
+			t.Fatalf("the checks unpair the brackets:\n%s", text)
 		}
 	})
 }

@@ -46,7 +46,7 @@ func (c *call) boundsArgs(old []cl.Region) (args []cl.RawArg, err error) {
 	}
 	args = append(args, cl.RawArg{Buffer: c.failure.Buffer})
 	for i, r := range c.arrays {
-		if c.params[i].pointer {
+		if c.Params[i].Pointer {
 			args = append(args, long(sizeOfRegion(r)))
 		}
 		if c.neighbours[i] != nil {
@@ -89,7 +89,7 @@ func (c *call) verify(ctx context.Context) error {
 	}
 	if count == 0 {
 		return fmt.Errorf("element %d of %s is updated for more than one i, so updates would be lost; use an atomic function such as atomic_add, or nd.SumByKey for floats",
-			k, c.params[what].name)
+			k, c.Params[what].Name)
 	}
 	// The index counts in the array's own elements, and is the first of the access that lies outside.
 	r, element := c.arrays[what], size
@@ -101,7 +101,7 @@ func (c *call) verify(ctx context.Context) error {
 	if length := big.NewInt(int64(r.Len)); index.Sign() >= 0 && index.Cmp(length) < 0 {
 		index = length
 	}
-	return outOfRange(index, c.params[what].name, r.Len)
+	return outOfRange(index, c.Params[what].Name, r.Len)
 }
 
 func outOfRange(index *big.Int, array string, length int) error {

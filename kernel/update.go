@@ -54,7 +54,7 @@ func (b *bound) slope() (slope int, known bool) {
 	switch {
 	case b.op == 'i':
 		return 1, true
-	case !strings.Contains(b.spell(), "clove_here"):
+	case !b.usesIndex():
 		return 0, true
 	case b.op == '=':
 		return b.left.slope()
@@ -79,7 +79,7 @@ func (p *program) findSharedUpdates() (err error) {
 		updates := slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool { return !a.update })
 		inRows := !slices.ContainsFunc(updates, func(a *access) bool { return !u.startsRow(a.index, 0) && !u.startsRow(a.pointer, 0) })
 		atOne := !slices.ContainsFunc(updates, func(a *access) bool {
-			if a.limits == nil || updates[0].limits == nil || a.limits.spell() != updates[0].limits.spell() {
+			if a.limits == nil || updates[0].limits == nil || a.limits.index() != updates[0].limits.index() {
 				return true
 			}
 			slope, known := a.limits.slope()

@@ -276,7 +276,7 @@ func (u *usage) resolve(a *access) bool {
 		return a.in.inSnippet && (a.read || a.write) && !flexible && !u.isOwn(a.pointer)
 	}
 	a.arrays, a.foreign = u.arraysOf(a.roots)
-	if a.decays && !slices.ContainsFunc(a.arrays, func(n int) bool { return !u.params[n].fixed }) {
+	if a.decays && !slices.ContainsFunc(a.arrays, func(n int) bool { return !u.params[n].Const }) {
 		a.write = false
 	}
 	if n := u.startOf(a.pointer, 0); n >= 0 {
@@ -284,7 +284,7 @@ func (u *usage) resolve(a *access) bool {
 		own := func(e extent, name string) bool {
 			return e.to == e.from+1 && u.at(e.from) == name && u.tokens[e.from].inSnippet
 		}
-		a.covering = a.plain() && own(a.pointer, u.params[n].name) && own(a.index, "i")
+		a.covering = a.plain() && own(a.pointer, u.params[n].Name) && own(a.index, "i")
 	}
 	return len(a.arrays) > 0 && (a.read || a.write || a.covering)
 }
@@ -316,7 +316,7 @@ func (u *usage) decays(e extent) bool {
 func (u *usage) parameterOf(v *variable) int {
 	if len(v.values) == 1 && u.at(v.values[0].from+1) == "global" {
 		if m := argumentOf.FindStringSubmatch(u.text(v.values[0])); m != nil {
-			if n, err := strconv.Atoi(m[1]); err == nil && n < len(u.params) && u.params[n].pointer {
+			if n, err := strconv.Atoi(m[1]); err == nil && n < len(u.params) && u.params[n].Pointer {
 				return n
 			}
 		}
@@ -335,7 +335,7 @@ func (u *usage) startOf(e extent, depth int) int {
 		return n
 	}
 	n := u.startOf(v.values[0], depth+1)
-	if n < 0 || !oneOf(v.typ, u.params[n].typ, "clove_param"+strconv.Itoa(n)) ||
+	if n < 0 || !oneOf(v.typ, u.params[n].Type, "clove_param"+strconv.Itoa(n)) ||
 		slices.ContainsFunc(v.values[1:], func(e extent) bool { return u.startOf(e, depth+1) != n }) {
 		return -1
 	}

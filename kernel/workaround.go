@@ -1,17 +1,12 @@
 package kernel
 
 import (
-	"cmp"
-	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/printer"
 )
-
-//go:embed kernels/workarounds.cl
-var workaroundsSource string
 
 // workaround replaces built-in functions by the macro CLOVE_MEND_<mend> of workarounds.cl, on the
 // drivers that have a fault or belong to some families.
@@ -37,49 +32,28 @@ var workaroundTable = []workaround{
 	{"mad_sat", "MAD_SAT", 0, []cl.Family{cl.Intel, cl.Oclgrind, cl.NVIDIA}},
 }
 
-// workarounds returns the code that replaces the called functions that a driver gets wrong.
-func workarounds(traits cl.Traits, called func(function string) bool) string {
-	var functions, renames strings.Builder
+// workarounds lists the called functions that a driver gets wrong.
+func workarounds(traits cl.Traits, called func(function string) bool) (list []printer.SnippetWorkaround) {
+	floats := []string{"float"}
+	if traits.Float64 {
+		floats = append(floats, "double")
+	}
+	if traits.Float16 {
+		floats = append(floats, "half")
+	}
 	for _, w := range workaroundTable {
 		if traits.Faults&w.fault == 0 && !slices.Contains(w.families, traits.Family) {
 			continue
 		}
 		for function := range strings.FieldsSeq(w.functions) {
+			scalars := floats
+			if function == "mad_sat" {
+				scalars = strings.Fields("char uchar short ushort int uint long ulong")
+			}
 			if called(function) || oneOf(function, "sin", "cos") && called("sincos") {
-				functions.WriteString(w.overloads(function, traits))
-				// PoCL renames its functions with macros, which also rename fields and variables. Those must stay.
-				fmt.Fprintf(&renames, "#ifdef %s\n#define _cl_%[1]s(...) clove_%[1]s(__VA_ARGS__)\n"+
-					"#else\n#define %[1]s(...) clove_%[1]s(__VA_ARGS__)\n#endif\n", function)
+				list = append(list, printer.SnippetWorkaround{Function: function, Mend: w.mend, Scalars: scalars})
 			}
 		}
 	}
-	if functions.Len() == 0 {
-		return ""
-	}
-	return workaroundsSource + functions.String() + renames.String()
-}
-
-// overloads defines the replacement of a function for every type that it takes.
-func (w workaround) overloads(function string, traits cl.Traits) string {
-	scalars, integers := []string{"float"}, function == "mad_sat"
-	if traits.Float64 {
-		scalars = append(scalars, "double")
-	}
-	if traits.Float16 {
-		scalars = append(scalars, "half")
-	}
-	if integers {
-		scalars = strings.Fields("char uchar short ushort int uint long ulong")
-	}
-	var text strings.Builder
-	for _, scalar := range scalars {
-		for _, width := range []string{"", "2", "3", "4", "8", "16"} {
-			partner := "int" + width
-			if integers {
-				partner = "u" + strings.TrimPrefix(scalar, "u")
-			}
-			fmt.Fprintf(&text, "CLOVE_MEND_%s(clove_%s, %[2]s, %s%s, %[3]s, %[5]s, %s)\n", w.mend, function, scalar, width, cmp.Or(width, "1"), partner)
-		}
-	}
-	return text.String()
+	return list
 }

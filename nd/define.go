@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // FuncSpec describes a function of your own, for [Define]. The command
@@ -201,8 +202,6 @@ const (
 	defaultFuncCost = 16
 )
 
-var cIdentifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
 func (spec FuncSpec) form() (*form, error) {
 	if spec.Entry == "" {
 		spec.Entry = spec.Name
@@ -235,7 +234,7 @@ func (spec FuncSpec) form() (*form, error) {
 			err = errors.New("a function computes in float32, not float16")
 		case !t.IsStruct():
 			p.CType = ""
-		case spec.OpenCL != "" && !cIdentifier.MatchString(p.CType):
+		case spec.OpenCL != "" && !cdecl.IsIdentifier(p.CType):
 			err = fmt.Errorf("CType must name its struct in the OpenCL C, and is %q", p.CType)
 		}
 		switch described := (graph.Param{Type: t, CType: p.CType, Slice: p.slice}); {
@@ -264,7 +263,7 @@ func (spec FuncSpec) check() error {
 		return errors.New("it has no Name")
 	case spec.OpenCL == "" && spec.Loop == nil:
 		return errors.New("it has neither OpenCL C nor a Go loop")
-	case spec.OpenCL != "" && !cIdentifier.MatchString(spec.Entry):
+	case spec.OpenCL != "" && !cdecl.IsIdentifier(spec.Entry):
 		return fmt.Errorf("%q is not the name of a C function; set Entry", spec.Entry)
 	case spec.Block < 0 || spec.Block > maxBlock:
 		return fmt.Errorf("a block has from 1 to %d elements, not %d", maxBlock, spec.Block)
@@ -288,14 +287,11 @@ func (f *form) describe(i int) string {
 	return fmt.Sprint("parameter ", i+1)
 }
 
-var (
-	cComment = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
-	cDouble  = regexp.MustCompile(`\bdouble\d*\b|EXTENSION cl_khr_fp64`)
-)
+var cDouble = regexp.MustCompile(`\bdouble\d*\b|EXTENSION cl_khr_fp64`)
 
 // typesUsedBy lists the types in source that a device may lack or must be given.
 func typesUsedBy(source string) []graph.Type {
-	source = cComment.ReplaceAllString(source, " ")
+	source, _ = cdecl.BlankComments(source)
 	var used []graph.Type
 	if cDouble.MatchString(source) {
 		used = append(used, graph.Float64)

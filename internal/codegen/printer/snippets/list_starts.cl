@@ -2,6 +2,7 @@
 // The kernel's own pointers are the report, which gets both totals, the counts, the starts and, if
 // empty lists are removed, the starts without them, their objects, and each object's place among those.
 
+typedef $index index_type;
 typedef long2 clove_item;
 
 CLOVE_INLINE clove_item clove_identity(CLOVE_PARAMS) { return (long2)(0); }

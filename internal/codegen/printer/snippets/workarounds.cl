@@ -1,5 +1,5 @@
 // Built-in functions that some drivers get wrong. Each CLOVE_MEND_ macro defines name, in place of f, for
-// one type T of N lanes, whose scalar is S; workaround.go applies it to every type.
+// one type T of N lanes, whose scalar is S; snippet_workaround.go applies it to every type.
 
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

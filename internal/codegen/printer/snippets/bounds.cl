@@ -30,7 +30,7 @@ CLOVE_INLINE void clove_fail(global long* clove_failure, long clove_what, long c
     if ((ulong)clove_from <= (ulong)clove_nearest) clove_array = n, clove_nearest = clove_from;              \
 }
 
-// Turns a read of array n to the copy from before the run, if there is one, unless it is of the
+// Sends a read of array n to the copy from before the run, if there is one, unless it is of the
 // element that this index writes.
 #define CLOVE_OLD(n, own, element) {                                                                         \
     const ulong clove_first = CLOVE_FROM(n);                                                                 \
@@ -52,7 +52,7 @@ CLOVE_INLINE void clove_fail(global long* clove_failure, long clove_what, long c
 }
 
 // The address of count elements from p[k].
-#define CLOVE_CHECKED(tries, turns, give_up, count, p, k) ({                                                 \
+#define CLOVE_CHECKED(tries, sharing, give_up, count, p, k) ({                                               \
     __typeof__((p) + 0) clove_p = (p);                                                                       \
     const long clove_k = (k);                                                                                \
     const ulong clove_size = sizeof(*clove_p), clove_count = count;                                          \
@@ -64,7 +64,7 @@ CLOVE_INLINE void clove_fail(global long* clove_failure, long clove_what, long c
         give_up;                                                                                             \
     }                                                                                                        \
     clove_p += clove_k;                                                                                      \
-    turns                                                                                                    \
+    sharing                                                                                                  \
     clove_p;                                                                                                 \
 })
 
