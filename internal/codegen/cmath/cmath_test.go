@@ -14,9 +14,7 @@ func TestSingleNeverMentionsDouble(t *testing.T) {
 }
 
 func TestNoPlaceholderIsLeft(t *testing.T) {
-	for _, placeholder := range []string{"REAL_", "real_t", "complex_"} {
-		if strings.Contains(Single()+Double(), placeholder) {
-			t.Errorf("%s is left in the text", placeholder)
-		}
+	if _, rest, found := strings.Cut(Single()+Double(), "$"); found {
+		t.Errorf("$%.20s is left in the text", rest)
 	}
 }
