@@ -35,9 +35,6 @@ func Vectorizes(op graph.Op, in []graph.Type) bool {
 	return hasVectors(t) && hasVectors(op.Result(t))
 }
 
-// CastVectorizes reports whether [Library.Cast] takes a width above 1.
-func CastVectorizes(from, to graph.Type) bool { return hasVectors(from) && hasVectors(to) }
-
 // Library collects the definitions that one program needs. The zero value is
 // ready for use.
 type Library struct {
@@ -59,8 +56,8 @@ func (l *Library) Use(t graph.Type) {
 	l.cdouble = l.cdouble || t == graph.Complex128
 }
 
-// Apply returns the expression for an operation on variables of the types in,
-// for which [graph.Op.HasLoop] must hold.
+// Apply returns the expression for an operation on variables of the types in.
+// Only Where takes float16.
 func (l *Library) Apply(op graph.Op, in []graph.Type, width int, args ...string) string {
 	t := op.LoopType(in)
 	return l.call(instance{name: op.String(), t: t, in: in, result: op.Result(t), width: width}, args)

@@ -23,12 +23,12 @@ func everything(l *Library, types graph.TypeSet, width int) string {
 	}
 	for _, t := range graph.Numeric() {
 		for _, op := range graph.Ops() {
-			if in := op.Inputs(t); types.Has(t) && op.HasLoop(t) && (width == 1 || Vectorizes(op, in)) {
+			if in := op.Inputs(t); types.Has(t) && (op == graph.OpWhere || t != graph.Float16 && op.Types().Has(t)) && (width == 1 || Vectorizes(op, in)) {
 				declare(op.Result(t), in, l.Apply(op, in, width, parameters[:len(in)]...))
 			}
 		}
 		for _, to := range graph.Numeric() {
-			if types.Has(t) && types.Has(to) && (width == 1 || CastVectorizes(t, to)) {
+			if types.Has(t) && types.Has(to) && (width == 1 || hasVectors(t) && hasVectors(to)) {
 				declare(to, []graph.Type{t}, l.Cast(t, to, width, "a"))
 			}
 		}

@@ -19,15 +19,9 @@ func (op Op) String() string { return ops[op].name }
 // Cost is the rough work for one element, in additions. A sine is about 20.
 func (op Op) Cost() int { return ops[op].cost }
 
-// Types is the types in which the operation computes.
+// Types is the types in which the operation computes. The engines take float16 through float32, except
+// in Where, which only moves its operands.
 func (op Op) Types() TypeSet { return ops[op].types }
-
-// HasLoop reports whether the engines implement the operation for t. They
-// compute nothing in float16, which goes through float32; but Where, which only
-// moves its operands, takes every type.
-func (op Op) HasLoop(t Type) bool {
-	return op == OpWhere || t != Float16 && op.Types().Has(t)
-}
 
 // Inputs is the types of the operands in the loop for t.
 func (op Op) Inputs(t Type) []Type {

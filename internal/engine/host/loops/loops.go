@@ -39,8 +39,8 @@ var tables = [...]table{
 	graph.Complex128: complexLoops[complex128, float64](),
 }
 
-// Apply returns the loop of an operation on operands of the given types, for
-// which [graph.Op.HasLoop] must hold.
+// Apply returns the loop of an operation on operands of the given types.
+// Only Where takes float16.
 func Apply(op graph.Op, in []graph.Type) Loop {
 	t := op.LoopType(in)
 	if op == graph.OpWhere {

@@ -61,7 +61,7 @@ func checkInPlace(t *testing.T, name string, loop Loop, in []graph.Type, result 
 func TestEveryLoopExistsAndWorksInPlace(t *testing.T) {
 	for _, dtype := range graph.Numeric() {
 		for _, op := range graph.Ops() {
-			if op.HasLoop(dtype) {
+			if op == graph.OpWhere || dtype != graph.Float16 && op.Types().Has(dtype) {
 				checkInPlace(t, op.String(), Apply(op, op.Inputs(dtype)), op.Inputs(dtype), op.Result(dtype))
 			}
 		}
@@ -122,7 +122,7 @@ func TestExactPowersAndLogarithms(t *testing.T) {
 func BenchmarkApply(b *testing.B) {
 	for _, dtype := range []graph.Type{graph.Int32, graph.Float32, graph.Float64} {
 		for _, op := range graph.Ops() {
-			if !op.HasLoop(dtype) {
+			if op != graph.OpWhere && !op.Types().Has(dtype) {
 				continue
 			}
 			b.Run(op.String()+"/"+dtype.String(), func(b *testing.B) {
