@@ -34,7 +34,7 @@ func newCompaction(c Compiler, hooks Hooks, values defines, name string) (compac
 	values["TILE"], values["TILES"] = MarkTile, tuning.tiles
 	values["BATCH"] = min(tuning.batch, floorPower(128/hooks.ItemBytes))
 	values["VECTORS"] = min(tuning.vectors, 32/max(hooks.Width, 1))
-	p, err := build(c, hooks, tuning.group, values, []string{"warp.cl", tierFile("compact", target)}, name)
+	p, err := build(c, hooks, tuning.group, values, []string{warpFile, tierFile("compact", target)}, name)
 	return compaction{p, tuning.tiles}, err
 }
 

@@ -31,7 +31,7 @@ func TestPartitionKeepsTheOrderOfBothParts(t *testing.T) {
 				out, counts := sent(rig, make([]affine, n)), sent(rig, make([]int64, tiles))
 				marks, _ := rig.Scratch(tiles * MarkTile / 8)
 				rig.bind(sent(rig, items), nil, out, 0, 1)
-				rig.must(mark.Run(rig, Table{Rows: 1, Columns: n, Wide: n &^ 1}, marks, affineBuffer{counts.Bytes()}))
+				rig.must(mark.Run(rig, Table{Rows: 1, Columns: n, Wide: n &^ 1}, marks, DriverBuffer{counts.Bytes()}))
 				ends := fetched(rig, counts)
 				if i := mismatch(ends, wantCounts); i >= 0 {
 					t.Fatalf("%d items, %d%% marked: tile %d has %d, want %d", n, percent, i, ends[i], wantCounts[i])
@@ -39,7 +39,7 @@ func TestPartitionKeepsTheOrderOfBothParts(t *testing.T) {
 				for i := 1; i < tiles; i++ {
 					ends[i] += ends[i-1]
 				}
-				rig.must(compact.Run(rig, n, marks, affineBuffer{sent(rig, ends).Bytes()}))
+				rig.must(compact.Run(rig, n, marks, DriverBuffer{sent(rig, ends).Bytes()}))
 				if i := mismatch(fetched(rig, out), append(parts[1], parts[0]...)); i >= 0 {
 					t.Errorf("%d items, %d%% marked: element %d is wrong", n, percent, i)
 				}

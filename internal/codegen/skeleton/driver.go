@@ -15,7 +15,7 @@ import (
 	"github.com/clove/clove/internal/diagnose/profile"
 )
 
-// TargetOf describes a device. CLOVE_TUNING, if it is cpu or gpu, overrides the tier.
+// TargetOf describes a device. CLOVE_TUNING, if it is set, overrides the choice of kernels.
 func TargetOf(d *cl.Device) (Target, error) {
 	info, traits := d.Info(), d.Traits()
 	t := Target{
@@ -27,10 +27,21 @@ func TargetOf(d *cl.Device) (Target, error) {
 	case tuning == CPU.String(), tuning == "" && traits.Kind == cl.CPU:
 		t.Tier = CPU
 	case tuning != "":
-		return t, fmt.Errorf("CLOVE_TUNING is %q; it may be cpu or gpu, or unset", tuning)
+		choices := []string{CPU.String(), GPU.String()}
+		for _, size := range subGroupSizes(info, traits) {
+			if choices = append(choices, fmt.Sprint("subgroup", size)); tuning == choices[len(choices)-1] {
+				t.SubGroup = size
+				return t, nil
+			}
+		}
+		return t, fmt.Errorf("CLOVE_TUNING is %q; for %s it may be %s, or unset", tuning, info.Name, strings.Join(choices, " or "))
 	case traits.Family == cl.NVIDIA && info.NVIDIA != nil && info.NVIDIA.ComputeCapabilityMajor >= 7:
 		// Earlier chips do not promise that a spinning warp lets the others run.
 		t.Tier, t.Hopper = NVIDIA, isHopper(info)
+	default:
+		if sizes := subGroupSizes(info, traits); len(sizes) > 0 {
+			t.SubGroup = sizes[0]
+		}
 	}
 	return t, nil
 }
@@ -44,6 +55,8 @@ type Driver struct {
 	target   Target
 	options  []cl.BuildOption
 	programs cache.Cache[*compiled]
+	// subGroupFault says why the target's sub-groups cannot be used, if they cannot.
+	subGroupFault func() error
 }
 
 type compiled struct {
@@ -54,15 +67,19 @@ type compiled struct {
 // NewDriver returns a compiler that builds with the given options.
 func NewDriver(c *cl.Context, target Target, options ...cl.BuildOption) *Driver {
 	// A context builds for all its devices, and the others may be of another kind.
-	target.Hopper = target.Hopper && len(c.Devices()) == 1
+	if len(c.Devices()) > 1 {
+		target.Hopper, target.SubGroup = false, 0
+	}
 	if slices.ContainsFunc(c.Devices(), func(d *cl.Device) bool { return d.Traits().Simulator }) {
 		// Oclgrind cannot run some of the instructions that its own optimiser and inliner make.
 		options = append(slices.Clip(options), cl.Flags("-cl-opt-disable"), cl.Define("CLOVE_INLINE", "static"))
 	}
-	return &Driver{
+	d := &Driver{
 		context: c, target: target, options: options,
 		programs: cache.Cache[*compiled]{Entries: 1024, KeyBytes: 1 << 20},
 	}
+	d.subGroupFault = sync.OnceValue(func() error { return d.checkWarps(Hooks{}) })
+	return d
 }
 
 // Target implements [Compiler].
@@ -82,7 +99,14 @@ func (d *Driver) Compile(source string, names ...string) ([]Kernel, error) {
 }
 
 func (d *Driver) build(source string, names []string) (kernels []Kernel, err error) {
-	program, err := d.context.Build(source, d.options...)
+	options, subGroups := d.options, strings.HasPrefix(source, subGroupDefine)
+	if subGroups {
+		if err := d.subGroupFault(); err != nil {
+			return nil, err
+		}
+		options = d.subGroupOptions()
+	}
+	program, err := d.context.Build(source, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +122,15 @@ func (d *Driver) build(source string, names []string) (kernels []Kernel, err err
 	}
 	for _, name := range names {
 		k, err := program.Kernel(name)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			kernels = append(kernels, DriverKernel{k})
+			if subGroups {
+				err = d.checkSubGroups(k)
+			}
 		}
-		kernels = append(kernels, DriverKernel{k})
+		if err != nil {
+			return nil, errors.Join(err, closeKernels(kernels))
+		}
 	}
 	return kernels, nil
 }
@@ -109,9 +138,14 @@ func (d *Driver) build(source string, names []string) (kernels []Kernel, err err
 // Close releases the kernels. No other call may be in progress.
 func (d *Driver) Close() (err error) {
 	for _, c := range d.programs.Clear() {
-		for _, k := range c.kernels {
-			err = errors.Join(err, k.(DriverKernel).Close())
-		}
+		err = errors.Join(err, closeKernels(c.kernels))
+	}
+	return err
+}
+
+func closeKernels(kernels []Kernel) (err error) {
+	for _, k := range kernels {
+		err = errors.Join(err, k.(DriverKernel).Close())
 	}
 	return err
 }

@@ -3,9 +3,9 @@ package skeleton
 type histogramTuning struct {
 	// group counts, and sumGroup sums.
 	group, sumGroup int
-	// teams is how many times larger a group is whose work-items share one table of sums, and
-	// stageBytes the size of the weights that each of them handles at once.
-	teams, stageBytes int
+	// warps is how many warps share one table of sums, on a device that has them. warpStageBytes is
+	// the size of the weights that a work-item then handles at once, and stageBytes that otherwise.
+	warps, warpStageBytes, stageBytes int
 	// batch is how many single loads a work-item keeps in flight, and vectors how many
 	// wide ones. A summing work-item, of which there are fewer, keeps twice as many.
 	batch, vectors int
@@ -19,15 +19,10 @@ type histogramTuning struct {
 
 var histogramTunings = []tuned[histogramTuning]{
 	{tier: CPU, values: histogramTuning{group: 1, sumGroup: 1, batch: 1, vectors: 1, spansPerUnit: 2, run: 64 << 10}},
-	{tier: GPU, values: gpuHistogram(1, 128)},
-	{tier: NVIDIA, values: gpuHistogram(4, 64)},
-}
-
-func gpuHistogram(teams, stageBytes int) histogramTuning {
-	return histogramTuning{
-		group: 256, sumGroup: 32, teams: teams, stageBytes: stageBytes, batch: 8, vectors: 4,
+	{tier: GPU, values: histogramTuning{
+		group: 256, sumGroup: 32, warps: 4, warpStageBytes: 64, stageBytes: 128, batch: 8, vectors: 4,
 		tableBytes: 32 << 10, ownBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
-	}
+	}},
 }
 
 // HistogramSpec describes counts or sums by key over one row. It needs the hooks
@@ -143,10 +138,12 @@ func NewKeyedSum(c Compiler, spec HistogramSpec, sumBytes int) (*KeyedSum, error
 	k := &KeyedSum{bins: spec.Bins, window: max(ceilPower(spec.Bins), 16)}
 	more := 1 + bit(target.Tier != CPU && !spec.Heavy)
 	values := defines{"SUMMING": 1, "BATCH": more * tuning.batch, "VECTORS": more * tuning.vectors}
-	file := tierFile("histogram", target)
+	files := []string{"histogram.cl", tierFile("histogram", target)}
 	if target.Tier != CPU && k.window*tuning.sumGroup*sumBytes > tuning.ownBytes {
-		file = "histogram_shared.cl"
-		tuning.sumGroup *= tuning.teams
+		files = []string{warpFile, "histogram.cl", "histogram_shared.cl"}
+		if warp := target.warp(); warp > 0 {
+			tuning.sumGroup, tuning.stageBytes = tuning.warps*warp, tuning.warpStageBytes
+		}
 		values["BATCH"] = min(values["BATCH"], tuning.stageBytes/max(sumBytes, 8))
 		staged := values["BATCH"] * tuning.sumGroup * (sumBytes + 2)
 		// Windows of equal size leave room for the most groups on a unit.
@@ -157,7 +154,10 @@ func NewKeyedSum(c Compiler, spec HistogramSpec, sumBytes int) (*KeyedSum, error
 	}
 	values["WINDOW"] = k.window
 	var err error
-	k.program, err = build(c, spec.Hooks, tuning.sumGroup, values, []string{"warp.cl", "histogram.cl", file}, "clove_sum_by_key")
+	k.program, err = build(c, spec.Hooks, tuning.sumGroup, values, files, "clove_sum_by_key")
+	if err == nil && k.target.SubGroup == 0 && target.SubGroup > 0 {
+		return NewKeyedSum(portableCompiler{c}, spec, sumBytes)
+	}
 	return k, err
 }
 

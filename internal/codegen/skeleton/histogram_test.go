@@ -35,8 +35,8 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 				table, out := Table{Rows: 1, Columns: n, Wide: n &^ 1}, sent(rig, make([]affine, 1))
 				rig.bind(sent(rig, items), nil, out, 0, 1)
 				counts := sent(rig, wantCounts)
-				rig.must(counts.Fill(rig.queue, 0, bins, -1))
-				rig.must(histogram.Run(rig, table, affineBuffer{counts.Bytes()}))
+				rig.must(counts.Fill(rig.Queue, 0, bins, -1))
+				rig.must(histogram.Run(rig, table, DriverBuffer{counts.Bytes()}))
 				if i := mismatch(fetched(rig, counts), wantCounts); i >= 0 {
 					t.Errorf("%d keys, %d bins: count %d is wrong", n, bins, i)
 				}
@@ -55,7 +55,7 @@ func TestCountsAndSumsByKeyMatchALoop(t *testing.T) {
 
 				const span = 4096
 				tables, sums := sent(rig, make([]uint32, divideUp(n, span)*bins)), make([]uint32, bins)
-				rig.must(keyed.Run(rig, table, span, affineBuffer{tables.Bytes()}))
+				rig.must(keyed.Run(rig, table, span, DriverBuffer{tables.Bytes()}))
 				for i, sum := range fetched(rig, tables) {
 					sums[i%bins] += sum
 				}

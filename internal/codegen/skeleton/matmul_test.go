@@ -63,7 +63,7 @@ func (r *sortRig) checkProduct(c productCase) {
 }
 
 func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
-	rig := newSortRig(t, 256)
+	rig := newSortRig(t, deviceTarget(t), 256)
 	if rig.slow {
 		rig.checkProduct(productCase{rows: 36, depth: 12, columns: 20})
 	} else {
@@ -87,7 +87,7 @@ func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 }
 
 func TestMatMulSharesALongDepthAmongGroups(t *testing.T) {
-	rig := newSortRig(t, 256)
+	rig := newSortRig(t, deviceTarget(t), 256)
 	rig.target.Units, rig.target.GroupSize = 8, 4
 	depth := 5*tune(rig.target, matMulTunings).slice + 3
 	for chain := range 2 {
@@ -96,7 +96,7 @@ func TestMatMulSharesALongDepthAmongGroups(t *testing.T) {
 }
 
 func TestMatMulFitsASmallDevice(t *testing.T) {
-	rig := newSortRig(t, 16)
+	rig := newSortRig(t, deviceTarget(t), 16)
 	if rig.target.Tier == CPU {
 		t.Skip("the CPU tier has no local memory or groups to fit")
 	}

@@ -53,7 +53,7 @@ func NewPick(c Compiler, spec PickSpec) (*Pick, error) {
 	}
 	var err error
 	p.program, err = build(c, spec.Hooks, group, defines{"KEY_BITS": spec.KeyBits, "HEAVY": bit(spec.Heavy), "ONLY_LAST": bit(spec.Last)},
-		[]string{"warp.cl", "key.cl", "pick.cl"}, "clove_pick_count", "clove_pick_narrow", "clove_pick_store", "clove_pick_row")
+		[]string{warpFile, "key.cl", "pick.cl"}, "clove_pick_count", "clove_pick_narrow", "clove_pick_store", "clove_pick_row")
 	return p, err
 }
 

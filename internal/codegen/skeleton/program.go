@@ -12,6 +12,9 @@ import (
 //go:embed kernels/*.cl
 var kernels embed.FS
 
+// warpFile is the first file of each program that can use warps.
+const warpFile = "warp.cl"
+
 // Hooks is a client's part of a program; see the package's overview.
 type Hooks struct {
 	Source string
@@ -102,13 +105,21 @@ type program struct {
 }
 
 // build compiles files with the hooks, for work-groups of the given size or the
-// largest smaller power of two that the device and all the kernels allow.
+// largest smaller power of two that the device and all the kernels allow. If the
+// files use sub-groups and the compiler refuses that, it builds their portable form.
 func build(c Compiler, hooks Hooks, group int, values defines, files []string, names ...string) (program, error) {
 	p := program{target: c.Target()}
 	for p.group = floorPower(min(group, p.target.GroupSize)); ; {
+		if p.usesSubGroups(files) && p.group < p.target.SubGroup {
+			p.target.SubGroup = 0
+		}
 		var err error
 		if p.kernels, err = c.Compile(p.source(hooks, values, files), names...); err != nil {
-			return p, err
+			if !p.usesSubGroups(files) {
+				return p, err
+			}
+			p.target.SubGroup = 0
+			continue
 		}
 		limit := p.group
 		for _, k := range p.kernels {
@@ -121,12 +132,19 @@ func build(c Compiler, hooks Hooks, group int, values defines, files []string, n
 	}
 }
 
+func (p *program) usesSubGroups(files []string) bool {
+	return p.target.SubGroup > 0 && files[0] == warpFile
+}
+
 func (p *program) source(hooks Hooks, values defines, files []string) string {
 	all := defines{
 		"GROUP": p.group, "WIDTH": max(hooks.Width, 1), "LONG": bit(hooks.Long), "NVIDIA": bit(p.target.Tier == NVIDIA),
 	}
 	maps.Copy(all, values)
 	var text strings.Builder
+	if p.usesSubGroups(files) {
+		fmt.Fprintln(&text, subGroupDefine, p.target.SubGroup)
+	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		fmt.Fprintf(&text, "#define CLOVE_%s %d\n", name, all[name])
 	}

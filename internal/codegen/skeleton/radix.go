@@ -1,6 +1,9 @@
 package skeleton
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 type radixTuning struct {
 	// group is at least 256 on NVIDIA, where a work-item looks after each bin.
@@ -49,15 +52,6 @@ type radix struct {
 	indexBytes, wordBytes int
 }
 
-// portableCompiler builds for the GPU tier on a device that has a higher one.
-type portableCompiler struct{ Compiler }
-
-func (c portableCompiler) Target() Target {
-	target := c.Compiler.Target()
-	target.Tier = GPU
-	return target
-}
-
 func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 	target := c.Target()
 	r := &radix{spec: spec, tuning: tune(target, radixTunings), digits: divideUp(spec.KeyBits, 8)}
@@ -86,7 +80,7 @@ func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 	}
 	var err error
 	r.program, err = build(c, spec.Hooks, group, values,
-		[]string{"warp.cl", "key.cl", "sort.cl", "radix.cl", tierFile("radix", target)}, names...)
+		[]string{warpFile, "key.cl", "sort.cl", "radix.cl", tierFile("radix", target)}, names...)
 	if err == nil && target.Tier == NVIDIA && r.group < bins {
 		return newRadix(portableCompiler{c}, spec)
 	}
@@ -97,12 +91,13 @@ func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 // shape picks the size of a GPU's group, and the items that each work-item takes,
 // which is 0 if none fit in local memory.
 func (r *radix) shape(target Target) (group, items int) {
-	size, team := r.spec.ItemBytes+r.spec.ValueBytes, 16
+	// The portable kernel has cursors for every 16 work-items, and must fit where it replaces sub-groups.
+	size, team := r.spec.ItemBytes+r.spec.ValueBytes, min(cmp.Or(target.SubGroup, 16), 16)
 	if target.Tier == NVIDIA {
 		team = 32
 	}
 	most := max(min(r.tuning.items, r.tuning.itemBytes/r.spec.ItemBytes, r.tuning.pairBytes/size), 1)
-	for group = floorPower(min(r.tuning.group, target.GroupSize)); group > 0; group /= 2 {
+	for group = floorPower(min(r.tuning.group, target.GroupSize, 16*team)); group > 0; group /= 2 {
 		room := target.LocalBytes - divideUp(group, team)*bins*4 - 2*(bins+32)*r.indexBytes
 		if items = min(most, max(room, 0)/(group*size)); items > 0 {
 			break

@@ -64,9 +64,11 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 	}
 	r.band = max(spec.Width, floorPower(4096/spec.ItemBytes))
 	values := defines{"DOWN": bit(spec.Down), "BATCH": r.tuning.batch, "BAND": r.band}
-	files := []string{"warp.cl", "fold_gpu.cl", "reduce_gpu.cl"}
+	files := []string{"fold_gpu.cl", "reduce_gpu.cl"}
 	if target.Tier == CPU {
 		files = []string{"reduce_cpu.cl"}
+	} else if spec.Heavy {
+		files = append([]string{warpFile}, files...)
 	}
 	var err error
 	r.program, err = build(c, spec.Hooks, group, values, files, "clove_reduce", "clove_reduce_finish")

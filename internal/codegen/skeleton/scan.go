@@ -127,7 +127,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	if spec.Monotone {
 		values["LEVELS"] = 6 - bit(target.Tier == CPU)
 	}
-	files := []string{"warp.cl", "scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
+	files := []string{"scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
 	// No name starts another: Oclgrind would add their local memory together.
 	wanted := map[string]*Kernel{"clove_scan_store": &s.scan, "clove_scan_totals": &s.totals}
 	if spec.Staged {
@@ -140,12 +140,16 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	case spec.Down:
 		values["ITEMS"] = s.items
 	default:
-		files[3] = "scan_gpu.cl"
+		files[2] = "scan_gpu.cl"
 		values["ITEMS"], values["BATCH"] = s.items, min(s.tuning.batch, s.items&-s.items)
 		values["WIDE"] = bit(spec.Width > 1 && s.items%spec.Width == 0 && !spec.Staged)
 		values["ONE_ROW"] = bit(spec.OneRow)
 		// Shuffling a large struct a word at a time is slower than local memory.
-		if target.Tier == NVIDIA && group >= 32 && spec.ItemBytes <= 32 && spec.Exact && spec.Output != GeneralWithLast {
+		shuffles := spec.ItemBytes <= 32 && spec.Exact && spec.Output != GeneralWithLast
+		if shuffles {
+			files = slices.Insert(files, 0, warpFile)
+		}
+		if shuffles && target.Tier == NVIDIA && group >= 32 {
 			s.postWords = max(s.tuning.postWords, divideUp(spec.ItemBytes, 4))
 			files = append(files, "scan_nvidia.cl")
 			values["POST_WORDS"], values["LOOK_BACK"] = s.postWords, 1

@@ -110,7 +110,7 @@ func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 }
 
 func TestScanRefusesAnItemLargerThanLocalMemory(t *testing.T) {
-	rig := &affineRig{target: Target{Tier: GPU, Name: "small", Units: 1, GroupSize: 64, LocalBytes: 16 << 10}}
+	rig := &dryRun{target: Target{Tier: GPU, Name: "small", Units: 1, GroupSize: 64, LocalBytes: 16 << 10}}
 	_, err := NewScan(rig, ScanSpec{Hooks: Hooks{ItemBytes: 8 << 10}})
 	if err == nil || !strings.Contains(err.Error(), "8192 bytes is too large") {
 		t.Errorf("got %v", err)

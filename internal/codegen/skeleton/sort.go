@@ -77,7 +77,7 @@ func NewSort(c Compiler, spec SortSpec) (*Sort, error) {
 		values := spec.defines()
 		values["LENGTH"] = s.length
 		s.program, err = build(c, spec.Hooks, group, values,
-			[]string{"warp.cl", "key.cl", "sort.cl", tierFile("sort", target)}, "clove_sort_short")
+			[]string{"key.cl", "sort.cl", tierFile("sort", target)}, "clove_sort_short")
 		if err != nil || s.group == group {
 			return s, err
 		}

@@ -21,7 +21,7 @@ var sortSource string
 
 // sortRig is a compiler and a queue for the tier of the test's environment.
 type sortRig struct {
-	*Driver
+	strictDriver
 	Launcher
 	t *testing.T
 	// slow marks a simulator, which gets small groups and short input.
@@ -30,22 +30,18 @@ type sortRig struct {
 }
 
 // newSortRig has groups of at most the given size, or for 0, of the usual one.
-func newSortRig(t *testing.T, groupSize int) *sortRig {
+func newSortRig(t *testing.T, target Target, groupSize int) *sortRig {
 	device, queue := cltest.Device(t), cltest.Queue(t)
-	target, err := TargetOf(device)
-	if err != nil {
-		t.Fatal(err)
-	}
 	rig := &sortRig{Launcher: Launcher{Queue: queue}, t: t, slow: device.Traits().Simulator, full: os.Getenv("CLOVE_TEST_FULL") == "1"}
 	// A CPU driver is slow to build large tiles, so by default it poses as a small GPU.
 	if device.Traits().Kind == cl.CPU && target.Tier == GPU && !rig.full {
-		target.GroupSize, target.LocalBytes = 64, 9<<10
+		target.GroupSize, target.LocalBytes = max(64, 2*target.SubGroup), max(9, target.SubGroup/4)<<10
 	}
 	if rig.slow && target.Tier == GPU {
 		target.GroupSize, target.LocalBytes = 32, 5<<10+512
 	}
 	target.Units, target.GroupSize = 1, min(target.GroupSize, cmp.Or(groupSize, target.GroupSize))
-	rig.Driver = cltest.Keep(NewDriver(queue.Context(), target), nil)(t)
+	rig.strictDriver = newStrictDriver(t, queue, target)
 	t.Cleanup(rig.release)
 	return rig
 }
@@ -174,23 +170,25 @@ func TestRadixSortIsStableAroundEveryTileEdge(t *testing.T) {
 			if c.name != "pairs" {
 				cltest.Full(t)
 			}
-			rig := newSortRig(t, c.groupSize)
-			s := rig.newSort(c.spec)
-			r := s.radix
-			if r.target.Tier == CPU {
-				r.tile = 300 // only the host knows it
-				// A row this long goes through the queues.
-				rig.checkSort(s, Table{Rows: 1, Columns: 16385}, 0)
-			}
-			r.tuning.batch, r.tuning.groupsPerUnit = 4*r.tile, min(r.tuning.groupsPerUnit, 3)
-			for i, columns := range []int{0, 1, 2, r.tile - 1, r.tile, r.tile + 1, 2 * r.tile, 3*r.tile + 1, 7*r.tile - 1} {
-				for pattern := range keyPatterns {
-					if !rig.slow || pattern == i%keyPatterns && columns < 4*r.tile {
-						rig.checkSort(s, Table{Rows: 1, Columns: columns}, pattern)
+			onTargets(t, func(t *testing.T, target Target) {
+				rig := newSortRig(t, target, c.groupSize)
+				s := rig.newSort(c.spec)
+				r := s.radix
+				if r.target.Tier == CPU {
+					r.tile = 300 // only the host knows it
+					// A row this long goes through the queues.
+					rig.checkSort(s, Table{Rows: 1, Columns: 16385}, 0)
+				}
+				r.tuning.batch, r.tuning.groupsPerUnit = 4*r.tile, min(r.tuning.groupsPerUnit, 3)
+				for i, columns := range []int{0, 1, 2, r.tile - 1, r.tile, r.tile + 1, 2 * r.tile, 3*r.tile + 1, 7*r.tile - 1} {
+					for pattern := range keyPatterns {
+						if !rig.slow || pattern == i%keyPatterns && columns < 4*r.tile {
+							rig.checkSort(s, Table{Rows: 1, Columns: columns}, pattern)
+						}
 					}
 				}
-			}
-			rig.explore(4-2*bit(rig.slow), r.tile+r.tile/2, func(t Table, pattern int) { rig.checkSort(s, t, pattern) })
+				rig.explore(4-2*bit(rig.slow), r.tile+r.tile/2, func(t Table, pattern int) { rig.checkSort(s, t, pattern) })
+			})
 		})
 	}
 }
@@ -200,7 +198,7 @@ func TestShortRowsOfAnyLengthSortStably(t *testing.T) { testShortRows(t, 32) }
 func TestShortRowsOfShortKeysSortStably(t *testing.T) { testShortRows(t, 16) }
 
 func testShortRows(t *testing.T, keyBits int) {
-	rig := newSortRig(t, 0)
+	rig := newSortRig(t, deviceTarget(t), 0)
 	lengths := []int{128}
 	if rig.full {
 		lengths = []int{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048}
@@ -233,7 +231,10 @@ func TestPickFindsWhatASortPutsFirst(t *testing.T) { testPick(t, PickSpec{}) }
 func TestPickFindsTheLastOfThoseAlone(t *testing.T) { testPick(t, PickSpec{Last: true, Longest: 1}) }
 
 func testPick(t *testing.T, spec PickSpec) {
-	rig := newSortRig(t, 0)
+	onTargets(t, func(t *testing.T, target Target) { checkPick(t, newSortRig(t, target, 0), spec) })
+}
+
+func checkPick(t *testing.T, rig *sortRig, spec PickSpec) {
 	spec.Source, spec.KeyBits = sortSource, 32
 	p, err := NewPick(rig, spec)
 	rig.check(err)

@@ -9,8 +9,8 @@ type Tier uint8
 const (
 	// CPU kernels use few work-items, long contiguous runs and no barriers.
 	CPU Tier = iota + 1
-	// GPU kernels are OpenCL C 1.2 with local memory. They assume no warp size and
-	// no forward progress between groups.
+	// GPU kernels are OpenCL C 1.2 with local memory. They assume no forward progress
+	// between groups, and use warps only if the [Target] has a SubGroup.
 	GPU
 	// NVIDIA kernels are the GPU ones, with inline PTX and look-back allowed.
 	NVIDIA
@@ -28,8 +28,28 @@ type Target struct {
 	// GroupSize is the largest work-group to use, and LocalBytes the usable local
 	// memory.
 	GroupSize, LocalBytes int
+	// SubGroup is the size of the sub-groups that serve the GPU tier as warps: a power of two
+	// from 4 to 64, or 0 for the portable kernels.
+	SubGroup int
 	// Hopper allows the instructions of NVIDIA's sm_90a.
 	Hopper bool
+}
+
+// warp is the number of work-items that can shuffle and vote together, or 0.
+func (t Target) warp() int {
+	if t.Tier == NVIDIA {
+		return 32
+	}
+	return t.SubGroup
+}
+
+// portableCompiler builds the portable kernels on a GPU that could have others.
+type portableCompiler struct{ Compiler }
+
+func (c portableCompiler) Target() Target {
+	target := c.Compiler.Target()
+	target.Tier, target.SubGroup = GPU, 0
+	return target
 }
 
 // tuned is one row of an algorithm's tuning table. An empty vendor or device

@@ -13,12 +13,8 @@
 CLOVE_INLINE uint clove_count_before(local uint* shared, uint mine, uint* all) {
     const uint me = get_local_id(0);
     uint sum = mine;
-#if CLOVE_NVIDIA && CLOVE_GROUP >= 32
-#pragma unroll
-    for (uint distance = 1; distance < CLOVE_WARP; distance *= 2) {
-        const uint below = clove_shuffle_up(sum, distance);
-        if (me % CLOVE_WARP >= distance) sum += below;
-    }
+#if CLOVE_WHOLE_WARPS
+    sum = clove_warp_sum(sum, me % CLOVE_WARP);
     if (me % CLOVE_WARP == CLOVE_WARP - 1) shared[me / CLOVE_WARP] = sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     *all = 0;

@@ -2,7 +2,7 @@
 // All work-items of a group go through each together.
 
 // Folds LOAD(row, i) into total for i from first to end.
-#if CLOVE_NVIDIA && CLOVE_BATCH == 1 && CLOVE_GROUP >= 32
+#if CLOVE_WHOLE_WARPS && CLOVE_BATCH == 1
 // A heavy load may loop. A lane that ends its loop early would go on to the next load by
 // itself, and the warp would never run as one again. The vote makes it wait.
 #define CLOVE_FOLD(type, total, COMBINE, LOAD, row, first, end, step) {                              \

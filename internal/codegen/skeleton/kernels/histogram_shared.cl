@@ -1,28 +1,29 @@
 // Sums by key on a GPU, for more bins than let each work-item have a table. A group
 // shares one, for a window of the bins, and each window takes a group.
 //
-// In a step every work-item of a team of up to 32 has one item. The first of those with
+// In a step every work-item of a warp has one item. The first of those with
 // equal keys adds up their weights, in order, and it alone adds to the table:
 //
 //     keys      7   2   7   5   7
 //     weights   a   b   c   d   e
 //     adds    a+c+e b       d
 //
-// The items of CLOVE_BATCH steps wait in local memory while the next are loaded. On
-// NVIDIA a group may have several teams, which take turns only to add to the table.
+// The items of CLOVE_BATCH steps wait in local memory while the next are loaded. A group may have
+// several warps, which wait for each other only to add to the table. Where the device has no
+// warps, a group of up to 32 stands in for one.
 
-#define CLOVE_TEAM (CLOVE_GROUP < 32 ? CLOVE_GROUP : 32)
-#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
-
-#if CLOVE_NVIDIA && CLOVE_TEAM == 32
+#if CLOVE_WHOLE_WARPS
+#define CLOVE_TEAM CLOVE_WARP
 #define CLOVE_TEAM_BARRIER clove_warp_barrier()
 #else
+#define CLOVE_TEAM CLOVE_GROUP
 #define CLOVE_TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #endif
+#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
 
 // The work-items of a step whose row of the table is the caller's.
-CLOVE_INLINE uint clove_sharers(uint row, const local ushort* rows) {
-#if CLOVE_NVIDIA && CLOVE_TEAM == 32
+CLOVE_INLINE clove_lane_mask clove_sharers(uint row, const local ushort* rows) {
+#if CLOVE_WHOLE_WARPS
     return clove_peers(row, CLOVE_WINDOW_BITS);
 #else
     uint sharers = 0;
@@ -33,7 +34,7 @@ CLOVE_INLINE uint clove_sharers(uint row, const local ushort* rows) {
 }
 
 // Adds some of a step's weights to a sum.
-CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, uint some, const local clove_sum* weights) {
+CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, clove_lane_mask some, const local clove_sum* weights) {
     // Reading them all at once takes as long as waiting for a few in turn.
     if (popcount(some) > 4) {
 #pragma unroll
@@ -44,7 +45,7 @@ CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, uint some, const local clov
         return sum;
     }
 #pragma unroll 1
-    for (; some != 0; some &= some - 1) sum = clove_add(sum, weights[31 - clz(some & -some)]);
+    for (; some != 0; some &= some - 1) sum = clove_add(sum, weights[CLOVE_MASK_BITS - 1 - clz(some & -some)]);
     return sum;
 }
 
@@ -83,7 +84,8 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
 
 #pragma unroll 1
         for (uint step = 0; step < CLOVE_BATCH; step += CLOVE_TOGETHER) {
-            uint row[CLOVE_TOGETHER], sharers[CLOVE_TOGETHER];
+            uint row[CLOVE_TOGETHER];
+            clove_lane_mask sharers[CLOVE_TOGETHER];
             clove_sum sums[CLOVE_TOGETHER];
 #pragma unroll
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
@@ -93,8 +95,8 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
             }
 #pragma unroll
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
-                const uint others = sharers[k] ^ 1u << lane;
-                if (others & ((1u << lane) - 1)) row[k] = CLOVE_WINDOW;
+                const clove_lane_mask others = sharers[k] ^ CLOVE_LANE_BIT(lane);
+                if (others & (CLOVE_LANE_BIT(lane) - 1)) row[k] = CLOVE_WINDOW;
                 if (row[k] < CLOVE_WINDOW && others != 0) sums[k] = clove_add_some(sums[k], others, weights[step + k] + mates);
             }
 #pragma unroll 1

@@ -92,20 +92,16 @@ CLOVE_INLINE void clove_tally(local uint* count) {
 // ends with a barrier.
 CLOVE_INLINE void clove_sum_bins(local clove_index* bins) {
     barrier(CLK_LOCAL_MEM_FENCE);
-#if CLOVE_NVIDIA && CLOVE_GROUP >= 32 && !CLOVE_LONG
+#if CLOVE_WHOLE_WARPS && !CLOVE_LONG
+    enum { each = CLOVE_BINS / CLOVE_WARP };
     const uint lane = get_local_id(0);
-    if (lane < 32) {
-        uint counts[8], own = 0;
+    if (lane < CLOVE_WARP) {
+        uint counts[each], own = 0;
 #pragma unroll
-        for (int k = 0; k < 8; k++) own += counts[k] = bins[8 * lane + k];
-        uint sum = own;
+        for (int k = 0; k < each; k++) own += counts[k] = bins[each * lane + k];
+        uint sum = clove_warp_sum(own, lane);
 #pragma unroll
-        for (uint distance = 1; distance < 32; distance *= 2) {
-            const uint below = clove_shuffle_up(sum, distance);
-            if (lane >= distance) sum += below;
-        }
-#pragma unroll
-        for (int k = 7; k >= 0; k--) bins[8 * lane + k] = sum -= counts[k];
+        for (int k = each - 1; k >= 0; k--) bins[each * lane + k] = sum -= counts[k];
     }
 #else
     CLOVE_SHARE(run, 16) {

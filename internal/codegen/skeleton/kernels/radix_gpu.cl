@@ -8,11 +8,11 @@
 // go. Then a team ranks one item from each member at a time: behind the items that
 // it has placed, and those of lower members with the same digit.
 //
-// On NVIDIA a team is a warp, and a part is one tile, which learns where its runs
-// go by looking back at the tiles before it. Elsewhere the ledger says so.
+// Where the device has no warps, 16 work-items stand in for one. On NVIDIA a part is one tile,
+// which learns where its runs go by looking back at the tiles before it. Elsewhere the ledger says so.
 
-#if CLOVE_NVIDIA
-#define CLOVE_TEAM 32
+#ifdef CLOVE_WARP
+#define CLOVE_TEAM CLOVE_WARP
 #define CLOVE_CURSOR_SHIFT 0
 #else
 // A cursor's low half has a bit for each member that now holds the digit.
@@ -190,8 +190,8 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         for (int k = 0; k < CLOVE_ITEMS; k++) {
             const uint bin = CLOVE_BIN(items[k]);
             local uint* cursor = &cursors[team][bin];
-#if CLOVE_NVIDIA
-            const uint peers = clove_peers(bin, 8);
+#ifdef CLOVE_WARP
+            const clove_lane_mask peers = clove_peers(bin, 8);
             rank = *cursor + popcount(peers & clove_lanes_below());
             clove_warp_barrier();
             if (peers >> member == 1) *cursor = rank + 1;

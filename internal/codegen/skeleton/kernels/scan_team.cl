@@ -54,10 +54,12 @@ CLOVE_INLINE clove_carry clove_run_carry(CLOVE_PARAMS, clove_carry carry, clove_
     return clove_nest(CLOVE_ARGS, carry, 5, runs.inner);
 }
 
-#if CLOVE_LOOK_BACK
+// Without look-back, clove_outer_carry needs a place for every work-item.
+#define CLOVE_GROUP_SHARED (CLOVE_GROUP / (CLOVE_LOOK_BACK ? 32 : 1))
+
+#if CLOVE_WHOLE_WARPS
 
 #define CLOVE_WORDS(type) ((int)(sizeof(type) + 3) / 4)
-#define CLOVE_GROUP_SHARED (CLOVE_GROUP / CLOVE_WARP)
 
 CLOVE_INLINE clove_stretch clove_stretch_from_below(clove_stretch stretch, uint distance) {
     union { clove_item item; uint words[CLOVE_WORDS(clove_item)]; } total = {stretch.total};
@@ -82,7 +84,7 @@ CLOVE_INLINE clove_prefix clove_group_scan(CLOVE_PARAMS, local clove_stretch* sh
     prefix.outer = CLOVE_NOTHING;
     prefix.all = shared[0];
 #pragma unroll
-    for (uint w = 1; w < CLOVE_GROUP_SHARED; w++) {
+    for (uint w = 1; w < CLOVE_GROUP / CLOVE_WARP; w++) {
         if (w == warp) prefix.outer = prefix.all;
         prefix.all = CLOVE_JOIN(prefix.all, shared[w]);
     }
@@ -91,8 +93,6 @@ CLOVE_INLINE clove_prefix clove_group_scan(CLOVE_PARAMS, local clove_stretch* sh
 }
 
 #else
-
-#define CLOVE_GROUP_SHARED CLOVE_GROUP
 
 CLOVE_INLINE clove_prefix clove_group_scan(CLOVE_PARAMS, local clove_stretch* shared, clove_stretch mine) {
     return clove_team_scan(CLOVE_ARGS, shared, mine, get_local_id(0), get_local_id(0), CLOVE_GROUP, 1);
