@@ -8,6 +8,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/profile"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -110,7 +111,7 @@ func StartProfile(dev *nd.Device) (*Profiler, error) {
 	q, err := dev.Queue()
 	switch {
 	case errors.Is(err, errors.ErrUnsupported):
-		return startProfile(&Profiler{name: dev.String(), slot: profile.HostSlot(dev)}, 0)
+		return startProfile(&Profiler{name: dev.String(), slot: (*handle.Device)(dev).Engine().Recorder()}, 0)
 	case err != nil:
 		return nil, err
 	}
@@ -131,7 +132,7 @@ func StartQueueProfile(q *cl.Queue) (*Profiler, error) {
 	if q.Handle() == 0 {
 		return nil, errors.New("check: the queue to profile is nil or closed")
 	}
-	return startProfile(&Profiler{name: q.Device().String(), queue: q, slot: profile.ContextSlot(q.Context())}, q.Device().Handle())
+	return startProfile(&Profiler{name: q.Device().String(), queue: q, slot: profile.SlotOf(q.Context())}, q.Device().Handle())
 }
 
 func startProfile(p *Profiler, device uintptr) (*Profiler, error) {

@@ -46,8 +46,6 @@ func BufferOver[T any](c *Context, data []T, flags ...MemFlags) (*Buffer[T], err
 	return b, nil
 }
 
-func init() { driver.TableOf = func(c any) *driver.Table { return c.(*Context).api } }
-
 // pinUntilDestroyed closes m if it fails.
 func (m *memory) pinUntilDestroyed(host unsafe.Pointer) error {
 	pin := new(runtime.Pinner)

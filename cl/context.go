@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/driver"
 )
 
@@ -15,7 +14,7 @@ type Context struct {
 	devices []*Device
 	// unsetEvents counts the user events that have not been completed.
 	unsetEvents atomic.Int64
-	recorder    profile.Slot
+	profiled
 }
 
 // NewContext makes a context for the given devices, or with none, for

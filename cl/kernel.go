@@ -9,11 +9,13 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // A Kernel is a function of a program, ready to launch. Many goroutines may
 // launch one Kernel at once.
 type Kernel struct {
+	resolver
 	handle  handle
 	program *Program
 	name    string
@@ -72,6 +74,7 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 // ownKernel takes over the caller's reference, even if it fails.
 func (p *Program) ownKernel(raw uintptr, name string) (*Kernel, error) {
 	k := &Kernel{program: p, name: name, prints: p.source == "" || strings.Contains(p.source, "printf")}
+	k.resolver = cdecl.NewResolver(k.paramType)
 	k.handle.own(&object{api: p.context.api, raw: raw, release: driver.ReleaseKernel, parent: p.handle.obj})
 	if err := k.describe(); err != nil {
 		_ = k.Close()

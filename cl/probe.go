@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/driver/cdecl"
 )
 
@@ -162,7 +163,7 @@ func remember[T any](c *Context, text origin, kind string, find func(open *Conte
 	if text.cache.load(key, &fact) {
 		return fact, nil
 	}
-	if r := c.recorder.Load(); r != nil {
+	if r := profile.SlotOf(c).Load(); r != nil {
 		defer r.Building()()
 	}
 	open := c.reopen()

@@ -11,13 +11,12 @@ import (
 	"github.com/clove/clove/internal/driver"
 )
 
-func init() {
-	profile.ContextSlot = func(c any) *profile.Slot { return &c.(*Context).recorder }
-}
+// profiled is embedded under this name so that the field is not exported.
+type profiled = profile.Owner
 
 // recorder returns the recorder of the profile that covers the queue, or nil.
 func (q *Queue) recorder() *profile.Recorder {
-	if r := q.context.recorder.Load(); r != nil && r.Device == q.device.handle.obj.raw {
+	if r := profile.SlotOf(q.context).Load(); r != nil && r.Device == q.device.handle.obj.raw {
 		return r
 	}
 	return nil
@@ -176,7 +175,7 @@ func (e *recordedEvent) Take() (profile.Times, bool) {
 
 // recordBuild times a build, until the result is called with its program, which is nil if it failed.
 func (c *Context) recordBuild() func(**Program) {
-	r := c.recorder.Load()
+	r := profile.SlotOf(c).Load()
 	if r == nil {
 		return func(**Program) {}
 	}
@@ -192,7 +191,7 @@ func (c *Context) recordBuild() func(**Program) {
 
 // recordUpload times the making of memory from a copy of the host's, until the result is called.
 func (c *Context) recordUpload(use MemFlags, bytes int) func() {
-	r := c.recorder.Load()
+	r := profile.SlotOf(c).Load()
 	if r == nil || use != copyHost || bytes == 0 {
 		return func() {}
 	}

@@ -12,11 +12,8 @@ import (
 	"github.com/clove/clove/internal/driver/cdecl"
 )
 
-func init() {
-	cdecl.OfParam = func(kernel, queue any, i int) (cdecl.Type, error) {
-		return kernel.(*Kernel).paramType(queue.(*Queue), i)
-	}
-}
+// resolver is embedded under this name so that the field is not exported.
+type resolver = cdecl.Resolver[*Queue]
 
 // A signature is a kernel's declaration on one device.
 type signature struct {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
@@ -61,8 +61,9 @@ func (in *interpreter) variable(a array) value {
 	if in.memories[base] == nil {
 		m := &memory{model: base, contents: exprOf(base)}
 		for _, other := range in.vars {
-			if v, ok := other.(nd.Value); ok && v.Err() == nil && bridge.ShareBuffer(base, nodeOf(v.Expr())) {
-				m.inSharedBuffer = true
+			if v, ok := other.(nd.Value); ok && v.Err() == nil {
+				under, _ := nodeOf(v.Expr()).Memory()
+				m.inSharedBuffer = m.inSharedBuffer || engine.ArrayOf(base.Array).Aliases(engine.ArrayOf(under.Array))
 			}
 		}
 		in.memories[base] = m

@@ -267,7 +267,7 @@ func (c *call) working(bytes int) (cl.Region, error) {
 		return cl.Region{}, err
 	}
 	c.scratch = append(c.scratch, block)
-	return cl.Region{Buffer: block.Memory.(scratchMemory).Buffer}, nil
+	return cl.Region{Buffer: block.Buffer()}, nil
 }
 
 // report is a few longs, zero at first, in which kernels tell the host of counts and failures.

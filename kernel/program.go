@@ -109,9 +109,11 @@ func newProgram(q *cl.Queue, spec Spec, l layout) (p *program, err error) {
 	return p, p.buildSignature()
 }
 
-type scratchMemory struct{ *cl.Buffer[byte] }
+type scratchMemory struct{ buffer *cl.Buffer[byte] }
 
-func (m scratchMemory) Free() { _ = m.Close() }
+func (m scratchMemory) Free() { _ = m.buffer.Close() }
+
+func (m scratchMemory) Buffer() *cl.Buffer[byte] { return m.buffer }
 
 // wrap names the kernel in an error.
 func (p *program) wrap(err error) error {

@@ -9,7 +9,7 @@ import (
 
 // Launch implements [skeleton.Queue]. In a profile, all of a run's launches go by the kernel's name.
 func (c *call) Launch(k skeleton.Kernel, groups, groupSize int, args skeleton.Args) error {
-	if r := profile.ContextSlot(c.queue.Context()).Load(); r != nil && c.Step.Recorder == nil {
+	if r := profile.SlotOf(c.queue.Context()).Load(); r != nil && c.Step.Recorder == nil {
 		c.Step = profile.Step{Recorder: r, Work: profile.Work{Name: c.Name, Size: strconv.Itoa(c.count), Bytes: c.traffic(), Guessed: true}}
 	}
 	return c.Launcher.Launch(k, groups, groupSize, args)

@@ -16,8 +16,6 @@ type Array struct {
 	node   graph.Node
 	memory memory
 	device *Device
-	// adopted marks an array of [FromBuffer].
-	adopted bool
 }
 
 // memory is what the graph knows an array by.

@@ -6,10 +6,6 @@ import (
 )
 
 func init() {
-	bridge.ShareBuffer = func(a, b *graph.Node) bool {
-		x, y := arrayUnder(a), arrayUnder(b)
-		return x != nil && y != nil && x.aliases(y)
-	}
 	bridge.Arange = func(t graph.Type, start, stop, step *graph.Node) (*graph.Node, error) {
 		e := arange(dtypeFrom(t), exprFrom(start), exprFrom(stop), exprFrom(step))
 		return e.node(), e.err()

@@ -33,7 +33,7 @@ func TestContextEndsTheWaitForABuild(t *testing.T) {
 		dev := ndtest.Open(t)
 		e, ok := (*handle.Device)(dev).Engine().(*opencl.Engine)
 		if !ok {
-			t.Skip("a remote device builds as it runs")
+			t.Skip("a remote device's Close waits for its builds")
 		}
 		x := ndtest.From(t, dev, []int32{1, 2})
 		ctx, cancel := context.WithCancel(t.Context())

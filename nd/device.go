@@ -96,10 +96,7 @@ func (d *Device) Wait(ctx context.Context) error {
 func (d *Device) Trim() {
 	if d.enter() == nil {
 		defer d.leave()
-		d.engine().Pool().Trim()
-		if e, ok := d.engine().(interface{ TrimPinned() }); ok {
-			e.TrimPinned()
-		}
+		d.engine().Trim()
 	}
 }
 

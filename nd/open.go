@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/engine/host"
 	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/engine/remote"
 )
 
 // Open returns the device that a selector names:
@@ -78,11 +80,20 @@ func open(call, selector string, options []OpenOption, choose func(string) ([]*c
 }
 
 func openDriver(call string, d *cl.Device, options []OpenOption) (*Device, error) {
-	e, err := opencl.Open(d)
+	var e interface {
+		engine.Engine
+		fmt.Stringer
+	}
+	var err error
+	if d.Traits().Remote {
+		e, err = remote.Open(d)
+	} else {
+		e, err = opencl.Open(d)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", call, d, err)
 	}
-	return newDevice(e.Guarded(), describe(e), options)
+	return newDevice(e, e.String(), options)
 }
 
 func openHost(why string, options []OpenOption) ([]*Device, error) {
@@ -111,9 +122,4 @@ func choices() string {
 		}
 	}
 	return strings.Join(append(list, "host"), ", ")
-}
-
-func describe(e *opencl.Engine) string {
-	d := e.Queue().Device()
-	return fmt.Sprintf("%s (%s, %v kernels)", d, d.Platform().Info().Name, e.Tier())
 }

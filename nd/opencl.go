@@ -8,16 +8,20 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/engine/remote"
 )
 
 // OpenQueue returns a device that works on an in-order queue of package cl. The queue
 // stays the caller's, to close after the device.
 func OpenQueue(q *cl.Queue, options ...OpenOption) (*Device, error) {
-	e, err := opencl.Adopt(q)
+	e, err := opencl.New(q)
 	if err != nil {
 		return nil, locate(err)
 	}
-	return newDevice(e.Guarded(), describe(e), options)
+	if q.Device().Traits().Remote {
+		return newDevice(remote.New(e), e.String(), options)
+	}
+	return newDevice(e, e.String(), options)
 }
 
 // Queue returns the device's OpenCL queue, on which a kernel of one's own runs in order
@@ -27,7 +31,7 @@ func (d *Device) Queue() (*cl.Queue, error) {
 		return nil, err
 	}
 	defer d.leave()
-	if e, ok := d.engine().(interface{ Queue() *cl.Queue }); ok {
+	if e := d.engine().OpenCL(); e != nil {
 		return e.Queue(), nil
 	}
 	return nil, locate(fmt.Errorf("OpenCL needs a driver, and the device is %s: %w", d, errors.ErrUnsupported))
@@ -63,9 +67,7 @@ func FromBuffer[T any](dev *Device, buffer *cl.Buffer[T], shape ...int) (*Array,
 		_ = view.Close()
 		return nil, locate(err)
 	}
-	a := dev.own(dev.engine().Pool().Adopt(opencl.Memory{Buffer: view}, view.Len()), t, shape)
-	a.adopted = true
-	return a, nil
+	return dev.own(dev.engine().OpenCL().Adopt(view), t, shape), nil
 }
 
 // Borrow makes an Array a [cl.Memory], so that package cl takes it wherever it takes a
@@ -91,7 +93,7 @@ func (e Expr) Borrow() (cl.Region, error) {
 		return cl.Region{}, locate(err)
 	}
 	region := cl.Region{
-		Buffer: opencl.BufferOf(block), Offset: offset / e.node().Type.Size(), Len: e.Size(),
+		Buffer: block.Buffer(), Offset: offset / e.node().Type.Size(), Len: e.Size(),
 		Elem: goType(e.node().Type), Queue: q, Release: array.memory.Release,
 	}
 	if region.Len == 0 {

@@ -2,34 +2,19 @@ package nd
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
-	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
-	"github.com/clove/clove/internal/engine/opencl"
 )
 
 // aliases reports whether another array shares a byte with a, which only [FromBuffer] can bring about.
-func (a *Array) aliases(other *Array) bool {
-	if a == other || !a.adopted && !other.adopted || a.device != other.device {
-		return false
-	}
-	var regions [2]cl.Region
-	for i, array := range [2]*Array{a, other} {
-		block, open := array.memory.Retain()
-		if !open {
-			return false // the evaluation will refuse it
-		}
-		regions[i] = cl.Region{Buffer: opencl.BufferOf(block), Len: array.memory.Bytes(), Elem: reflect.TypeFor[byte]()}
-		array.memory.Release()
-	}
-	return regions[0].Overlaps(regions[1])
-}
+func (a *Array) aliases(other *Array) bool { return a.memory.Aliases(&other.memory.Array) }
 
 // overlaps reports whether two arrays are the same, or share a byte.
-func (a *Array) overlaps(other *Array) bool { return a == other || a.aliases(other) }
+func (a *Array) overlaps(other *Array) bool {
+	return a == other || a.aliases(other)
+}
 
 // writesAlias reports whether a destination shares memory with another of an evaluation's arrays.
 // The planner takes different arrays to be apart.

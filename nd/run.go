@@ -23,8 +23,14 @@ var evaluations = sync.Pool{New: func() any { return new(evaluation) }}
 // run evaluates outputs. It puts in results, which is nil or has one place for each
 // output, a new array for each that has no destination.
 func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Array) error {
+	_, err := d.evaluate(ctx, outputs, results, false)
+	return err
+}
+
+// evaluate is run with [engine.Frame.Fetch]. It returns what the engine has fetched, if anything.
+func (d *Device) evaluate(ctx context.Context, outputs []plan.Output, results []*Array, fetch bool) ([]byte, error) {
 	if err := d.enter(); err != nil {
-		return err
+		return nil, err
 	}
 	defer d.leave()
 	ctx = orBackground(ctx)
@@ -34,24 +40,24 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 	for _, array := range ev.walk.Arrays {
 		block, err := d.retain(array)
 		if err != nil {
-			return locate(err)
+			return nil, locate(err)
 		}
 		ev.frame.Blocks = append(ev.frame.Blocks, block)
 	}
 	if d.engine().Pool().Adopted() && writesAlias(outputs, ev.walk.Arrays) {
-		return d.assignThroughCopies(ctx, outputs)
+		return nil, d.assignThroughCopies(ctx, outputs)
 	}
 	p, err := d.handle().Prepare(ctx, &ev.walk)
 	if err != nil {
-		return locate(err)
+		return nil, locate(err)
 	}
-	ev.frame.Scalars = ev.walk.Scalars
+	ev.frame.Scalars, ev.frame.Fetch = ev.walk.Scalars, fetch
 	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.Plan.Bytes))[:len(p.Plan.Bytes)]
 	if err := p.Program.Run(ctx, &ev.frame); err != nil {
 		for _, block := range ev.frame.Blocks[p.Plan.Arrays:] {
 			d.engine().Pool().Put(block)
 		}
-		return locate(err)
+		return nil, locate(err)
 	}
 	for i := range results {
 		var block *engine.Block
@@ -60,7 +66,7 @@ func (d *Device) run(ctx context.Context, outputs []plan.Output, results []*Arra
 		}
 		results[i] = d.own(block, outputs[i].Value.Type, outputs[i].Value.Shape)
 	}
-	return nil
+	return ev.frame.Fetched, nil
 }
 
 // orBackground takes a nil context as one that never ends, as package cl does.
@@ -76,7 +82,7 @@ func (ev *evaluation) finish() {
 		array.(*memory).Release()
 	}
 	clear(ev.frame.Blocks)
-	ev.frame.Blocks = ev.frame.Blocks[:0]
+	ev.frame.Blocks, ev.frame.Fetched = ev.frame.Blocks[:0], nil
 	ev.walk.Reset()
 	evaluations.Put(ev)
 }

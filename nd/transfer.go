@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/engine/opencl"
 )
 
 func elementType[T any]() (graph.Type, error) {
@@ -127,38 +127,27 @@ func span(n *graph.Node) (*Array, int) {
 func (d *Device) download(ctx context.Context, e Expr, dst func() ([]byte, error)) error {
 	ctx = orBackground(ctx)
 	array, offset := span(e.node())
+	var fetched []byte
 	if array == nil {
-		ctx, early := d.readEarly(ctx)
+		var result [1]*Array
 		var err error
-		if array, err = Eval(ctx, d, e); err != nil {
+		if fetched, err = d.evaluate(ctx, []plan.Output{{Value: e.node()}}, result[:], true); err != nil {
 			return err
 		}
+		array = result[0]
 		defer array.memory.Close()
-		if early != nil && early.Result != nil {
-			return d.transfer(array, func(*engine.Block) error {
-				data, err := dst()
-				copy(data, early.Result)
-				return err
-			})
-		}
 	}
 	return d.transfer(array, func(block *engine.Block) error {
 		data, err := dst()
-		if len(data) > 0 {
-			return d.engine().Read(ctx, data, block, offset)
+		switch {
+		case len(data) == 0:
+			return cmp.Or(err, ctx.Err())
+		case fetched != nil:
+			copy(data, fetched)
+			return nil
 		}
-		return cmp.Or(err, ctx.Err())
+		return d.engine().Read(ctx, data, block, offset)
 	})
-}
-
-// readEarly lets a remote device save a round trip. For any other the result is nil.
-func (d *Device) readEarly(ctx context.Context) (context.Context, *opencl.EarlyRead) {
-	if d != nil {
-		if _, remote := d.engine().(*opencl.Remote); remote {
-			return opencl.WithEarlyRead(ctx)
-		}
-	}
-	return ctx, nil
 }
 
 // transfer calls move while the device and an array's block are safe from Close.

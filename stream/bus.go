@@ -7,7 +7,6 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/engine/opencl"
 	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
@@ -30,19 +29,20 @@ type hostMemory struct {
 // there would wait for the kernels before it. The bus uses the engine's queue for each direction,
 // and orders them by events.
 //
-// It has no engine on the host, or for a remote device, whose waits only package nd can abandon
-// safely. Their transfers go through nd, and overlap only reading and writing.
+// If the engine has no [engine.Bus], transfers go through nd, and overlap only reading and writing.
 type bus struct {
 	dev            *nd.Device
-	engine         *opencl.Engine
+	engine         engine.Bus
+	counters       *engine.Counters
 	main, up, down *cl.Queue
 }
 
 func openBus(dev *nd.Device) (b bus, err error) {
-	b.dev = dev
-	if b.engine, _ = (*handle.Device)(dev).Engine().(*opencl.Engine); b.engine != nil {
-		b.main = b.engine.Queue()
-		b.up, b.down, err = b.engine.TransferQueues()
+	e := (*handle.Device)(dev).Engine()
+	b = bus{dev: dev, engine: e.Bus(), counters: e.Counters()}
+	if b.engine != nil {
+		b.main = e.OpenCL().Queue()
+		b.up, b.down, err = b.engine.Queues()
 	}
 	return b, b.named(err)
 }
@@ -59,19 +59,18 @@ func roomy(bytes int) int { return bytes + bytes/64 }
 
 // reserve gives host memory a length. For a card it is pinned, which the bus reads directly.
 func (b *bus) reserve(m *hostMemory, bytes int) (_ []byte, err error) {
-	switch {
-	case bytes <= cap(m.data):
-	case b.engine == nil || b.engine.Traits.UnifiedMemory:
-		if m.data, err = engine.MakeSlice[byte](roomy(bytes)); err != nil {
-			return nil, b.named(err)
-		}
-	default:
+	if bytes > cap(m.data) {
 		b.recycle(*m)
 		*m = hostMemory{}
-		if m.pinned, err = b.engine.Pinned(roomy(bytes)); err != nil {
+		if b.engine != nil {
+			m.pinned, err = b.engine.Pinned(roomy(bytes))
+		}
+		if m.data = m.pinned.Slice(); m.pinned == nil && err == nil {
+			m.data, err = engine.MakeSlice[byte](roomy(bytes))
+		}
+		if err != nil {
 			return nil, b.named(err)
 		}
-		m.data = m.pinned.Slice()
 	}
 	m.data = m.data[:bytes]
 	return m.data, nil
@@ -100,7 +99,7 @@ func (b *bus) upload(ctx context.Context, s *slot, data []byte) (err error) {
 	if s.pending, err = region.Buffer.WriteAsync(b.up, 0, data); err != nil {
 		return b.named(err)
 	}
-	b.engine.Counters().Uploaded.Add(int64(len(data)))
+	b.counters.Uploaded.Add(int64(len(data)))
 	return b.named(b.up.Flush())
 }
 
@@ -137,7 +136,7 @@ func (b *bus) download(ctx context.Context, s *slot) error {
 	if s.pending, err = region.Buffer.ReadAsync(b.down, 0, data, computed); err != nil {
 		return b.named(err)
 	}
-	b.engine.Counters().Downloaded.Add(int64(len(data)))
+	b.counters.Downloaded.Add(int64(len(data)))
 	return b.named(b.down.Flush())
 }
 

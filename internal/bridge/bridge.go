@@ -8,12 +8,6 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// Set by package nd.
-var (
-	// ShareBuffer reports whether two nodes are different arrays that have a byte in common.
-	ShareBuffer func(a, b *graph.Node) bool
-)
-
 // Set by package npy.
 var (
 	// File returns a node that stands for the array of an *npy.Reader.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -98,8 +99,11 @@ func Pointer(address uintptr) unsafe.Pointer {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
 }
 
-// TableOf returns the table of a *cl.Context. Package cl sets it as it starts.
-var TableOf func(context any) *Table
+// TableOf returns the table of a cl_platform_id that [Load] has found.
+func TableOf(platform uintptr) *Table {
+	tables, _ := Load() // with an error there would be no platform
+	return tables[slices.IndexFunc(tables, func(t *Table) bool { return t.Platform == platform })]
+}
 
 // C callbacks are never freed and few can exist, so one serves every memory
 // object and finds its Go function here.

@@ -1,6 +1,12 @@
 package engine
 
-import "sync/atomic"
+import (
+	"reflect"
+	"sync/atomic"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/compile/graph"
+)
 
 // Array owns a block for as long as it is open or an evaluation retains it. If
 // it becomes unreachable while open, the pool takes the block back.
@@ -8,6 +14,8 @@ type Array struct {
 	pool  *Pool
 	block *Block
 	bytes int
+	// adopted says that the block came from [Pool.Adopt].
+	adopted bool
 	// state is twice the number of evaluations that retain the array, plus 1 once
 	// it is closed.
 	state atomic.Int64
@@ -17,12 +25,40 @@ type Array struct {
 func (a *Array) Own(pool *Pool, block *Block, bytes int) {
 	a.pool, a.block, a.bytes = pool, block, bytes
 	if block != nil {
+		a.adopted = block.foreign
 		pool.watch(a, block)
 	}
 }
 
 // Bytes is the size of the array's elements.
 func (a *Array) Bytes() int { return a.bytes }
+
+// ArrayOf returns the Array behind a node's memory, or nil if that is not on a device.
+func ArrayOf(memory graph.Array) *Array {
+	if m, ok := memory.(interface{ onDevice() *Array }); ok {
+		return m.onDevice()
+	}
+	return nil
+}
+
+func (a *Array) onDevice() *Array { return a }
+
+// Aliases reports whether another array shares a byte with a, which only adopted memory can.
+func (a *Array) Aliases(other *Array) bool {
+	if a == nil || other == nil || a == other || !a.adopted && !other.adopted || a.pool != other.pool {
+		return false
+	}
+	var regions [2]cl.Region
+	for i, array := range [2]*Array{a, other} {
+		block, open := array.Retain()
+		if !open {
+			return false // an evaluation will refuse it
+		}
+		regions[i] = cl.Region{Buffer: block.Buffer(), Len: array.bytes, Elem: reflect.TypeFor[byte]()}
+		array.Release()
+	}
+	return regions[0].Overlaps(regions[1])
+}
 
 // Closed reports whether Close was called.
 func (a *Array) Closed() bool { return a.state.Load()&1 != 0 }

@@ -1,4 +1,4 @@
-// Package engine is the narrow interface between nd and the two engines that run
+// Package engine is the narrow interface between nd and the engines that run
 // plans, with what they share: the memory pool, the limits on the process's memory,
 // the lock on the queue and the counters.
 package engine
@@ -6,10 +6,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/diagnose/profile"
 )
 
 // Engine runs plans and transfers in the order in which they are given. It is
@@ -22,6 +25,12 @@ type Engine interface {
 	Pool() *Pool
 	// Counters counts the engine's work.
 	Counters() *Counters
+	// Recorder holds the recorder of the profile in progress.
+	Recorder() *profile.Slot
+	// OpenCL returns the engine's side of package cl, or nil if it has no driver.
+	OpenCL() OpenCL
+	// Bus returns the way to transfer data while kernels run, or nil if there is none.
+	Bus() Bus
 	// Prepare makes a plan ready to run any number of times, from any goroutine. If the
 	// context ends first, a build that has begun goes on, and serves a later call.
 	Prepare(ctx context.Context, p *plan.Plan) (Program, error)
@@ -34,9 +43,30 @@ type Engine interface {
 	Read(ctx context.Context, dst []byte, src *Block, offset int) error
 	// Wait returns when all that was queued has run.
 	Wait(ctx context.Context) error
+	// Trim gives the memory that is kept for reuse back to the system.
+	Trim()
 	// Close waits for queued work and frees everything. No other call is in
 	// progress, and none follows.
 	Close() error
+}
+
+// OpenCL lets code of package cl share an engine's queue and memory.
+type OpenCL interface {
+	// Queue is the queue on which all of the engine's work runs.
+	Queue() *cl.Queue
+	// Adopt returns a block over a buffer of the queue's context, which the pool closes.
+	Adopt(buffer *cl.Buffer[byte]) *Block
+}
+
+// Bus carries transfers beside an engine's queue, in which they would wait for earlier kernels.
+type Bus interface {
+	// Queues returns a queue for each direction. All callers share them, and the engine closes them.
+	Queues() (up, down *cl.Queue, err error)
+	// Pinned lends page-locked host memory of at least the given size, or returns nil if
+	// ordinary memory is as fast.
+	Pinned(bytes int) (*cl.Mapping[byte], error)
+	// Recycle takes back what Pinned lent, once no transfer uses it. It ignores nil.
+	Recycle(m *cl.Mapping[byte])
 }
 
 // Program is a prepared plan.
@@ -53,6 +83,17 @@ type Frame struct {
 	// there from the start, and are nil for an empty array.
 	Blocks  []*Block
 	Scalars []graph.Value
+	// Fetch says that the caller is about to read the plan's only result. An engine that saves
+	// a wait by reading it in the course of the run leaves its bytes in Fetched.
+	Fetch   bool
+	Fetched []byte
+}
+
+// Clone returns a frame for a run that may outlive its caller.
+func (f *Frame) Clone() *Frame {
+	own := *f
+	own.Blocks, own.Scalars = slices.Clone(f.Blocks), slices.Clone(f.Scalars)
+	return &own
 }
 
 // ErrOutOfMemory is the cause of a failure to allocate.
@@ -82,30 +123,3 @@ type Counters struct {
 	Builds, DiskHits     atomic.Int64
 	Uploaded, Downloaded atomic.Int64
 }
-
-// Turn is a lock for which a wait can be abandoned.
-type Turn chan struct{}
-
-// NewTurn returns an unlocked Turn.
-func NewTurn() Turn { return make(Turn, 1) }
-
-// Take locks the turn, unless the context ends first.
-func (t Turn) Take(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	select {
-	case t <- struct{}{}:
-		return nil
-	default:
-	}
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// Give unlocks the turn.
-func (t Turn) Give() { <-t }

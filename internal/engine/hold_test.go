@@ -1,10 +1,16 @@
 package engine
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/clove/clove/cl"
+)
 
 type idleMemory struct{}
 
 func (idleMemory) Free() {}
+
+func (idleMemory) Buffer() *cl.Buffer[byte] { return nil }
 
 func TestHeldBlockIsReusedOnlyAfterItsRelease(t *testing.T) {
 	p := NewPool(1<<20, 1<<20, func(int) (Memory, error) { return idleMemory{}, nil })

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"weak"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/plan"
 )
 
@@ -17,6 +18,8 @@ import (
 type Memory interface {
 	// Free gives the memory back to the system, once queued work is done with it.
 	Free()
+	// Buffer returns the memory as package cl has it, or nil if it is not a driver's.
+	Buffer() *cl.Buffer[byte]
 }
 
 // Block is memory that the pool has lent.
@@ -32,6 +35,14 @@ type Block struct {
 	foreign bool                // adopted, so never kept for reuse
 	holds   int                 // see [Pool.Hold]
 	due     bool                // put back while it was held
+}
+
+// Buffer is [Memory.Buffer], or nil for the nil block of an empty array.
+func (b *Block) Buffer() *cl.Buffer[byte] {
+	if b == nil {
+		return nil
+	}
+	return b.Memory.Buffer()
 }
 
 // Usage counts a pool's bytes.

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/clove/clove/cl"
 )
 
 // counted is memory that keeps the total of what is allocated.
@@ -12,6 +14,8 @@ type counted struct {
 	total *int
 	bytes int
 }
+
+func (counted) Buffer() *cl.Buffer[byte] { return nil }
 
 func (m counted) Free() { *m.total -= m.bytes }
 

@@ -13,11 +13,11 @@ import "sync/atomic"
 // Slot holds the recorder of the profile in progress, or nil.
 type Slot = atomic.Pointer[Recorder]
 
-// These reach a slot that is no part of its owner's API. Each is set by the owner's package,
-// which this one cannot import.
-var (
-	// ContextSlot returns the slot of a *cl.Context.
-	ContextSlot func(context any) *Slot
-	// HostSlot returns the slot of an *nd.Device that is the host engine.
-	HostSlot func(device any) *Slot
-)
+// Owner gives the type that embeds it a slot. It has no exported name that would show in that
+// type's API.
+type Owner struct{ profileSlot Slot }
+
+func (o *Owner) slot() *Slot { return &o.profileSlot }
+
+// SlotOf returns the slot of a type that embeds [Owner], such as a *cl.Context.
+func SlotOf(owner interface{ slot() *Slot }) *Slot { return owner.slot() }

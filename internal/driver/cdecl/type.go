@@ -38,9 +38,21 @@ type Field struct {
 	Type   Type   `json:"type"`
 }
 
-// OfParam returns the type that parameter i of a *cl.Kernel has or points to, on the device of
-// a *cl.Queue. Package cl, which imports this one, sets it.
-var OfParam func(kernel, queue any, i int) (Type, error)
+// Resolver lets [OfParam] take the kernel that embeds it. It has no exported name that would show
+// in the kernel's API. Q is the type of a queue.
+type Resolver[Q any] struct {
+	resolve func(queue Q, i int) (Type, error)
+}
+
+// NewResolver returns the Resolver that asks f.
+func NewResolver[Q any](f func(queue Q, i int) (Type, error)) Resolver[Q] { return Resolver[Q]{f} }
+
+func (r *Resolver[Q]) ofParam(queue Q, i int) (Type, error) { return r.resolve(queue, i) }
+
+// OfParam returns the type that parameter i of a kernel has or points to, on a queue's device.
+func OfParam[Q any](kernel interface{ ofParam(Q, int) (Type, error) }, queue Q, i int) (Type, error) {
+	return kernel.ofParam(queue, i)
+}
 
 // maxSize bounds a type, so that arithmetic on sizes and offsets cannot overflow.
 const maxSize = 1 << 30

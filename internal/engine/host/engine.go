@@ -12,13 +12,11 @@ import (
 // Engine runs plans on the calling goroutine and, if they are large, on others
 // that end with the call.
 type Engine struct {
-	// Recorder is told of steps and transfers.
-	Recorder profile.Slot
-
 	pool     *engine.Pool
 	counters engine.Counters
-	turn     engine.Turn
-	// run and transfer belong to whoever has the turn.
+	recorder profile.Slot
+	lock     engine.Lock
+	// run and transfer belong to whoever has the lock.
 	run      run
 	transfer transfer
 }
@@ -27,7 +25,7 @@ var _ engine.Engine = (*Engine)(nil)
 
 // New returns an engine whose pool may hold as much memory as the process may have.
 func New() *Engine {
-	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), turn: engine.NewTurn()}
+	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), lock: engine.NewLock()}
 	e.run.pool = e.pool
 	e.transfer.task = e.transfer.copyPiece
 	return e
@@ -44,15 +42,27 @@ func (e *Engine) Pool() *engine.Pool { return e.pool }
 // Counters implements [engine.Engine].
 func (e *Engine) Counters() *engine.Counters { return &e.counters }
 
+// Recorder implements [engine.Engine].
+func (e *Engine) Recorder() *profile.Slot { return &e.recorder }
+
+// OpenCL implements [engine.Engine].
+func (e *Engine) OpenCL() engine.OpenCL { return nil }
+
+// Bus implements [engine.Engine].
+func (e *Engine) Bus() engine.Bus { return nil }
+
+// Trim implements [engine.Engine].
+func (e *Engine) Trim() { e.pool.Trim() }
+
 // Source implements [engine.Engine]. The host has no source to show.
 func (e *Engine) Source(*plan.Plan, int) (string, error) { return "", nil }
 
 // Wait implements [engine.Engine].
 func (e *Engine) Wait(ctx context.Context) error {
-	if err := e.turn.Take(ctx); err != nil {
+	if err := e.lock.Acquire(ctx); err != nil {
 		return err
 	}
-	e.turn.Give()
+	e.lock.Release()
 	return nil
 }
 
@@ -85,10 +95,10 @@ type program struct {
 // Run implements [engine.Program]. The context ends it between two tiles.
 func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 	e := p.engine
-	if err := e.turn.Take(ctx); err != nil {
+	if err := e.lock.Acquire(ctx); err != nil {
 		return err
 	}
-	defer e.turn.Give()
+	defer e.lock.Release()
 	r := &e.run
 	r.ctx, r.plan, r.frame = ctx, p.plan, frame
 	defer r.end()
@@ -98,7 +108,7 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		}
 		defer r.endStep()
 		e.counters.Launches.Add(1)
-		if recorder := e.Recorder.Load(); recorder != nil {
+		if recorder := e.recorder.Load(); recorder != nil {
 			if p.work == nil {
 				p.work = p.plan.Work()
 			}
@@ -110,15 +120,15 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 
 // Write implements [engine.Engine]. Once begun, it is not abandoned.
 func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
-	if err := e.turn.Take(ctx); err != nil {
+	if err := e.lock.Acquire(ctx); err != nil {
 		return err
 	}
-	defer e.turn.Give()
+	defer e.lock.Release()
 	if len(src) == 0 {
 		return nil
 	}
 	e.counters.Uploaded.Add(int64(len(src)))
-	if r := e.Recorder.Load(); r != nil {
+	if r := e.recorder.Load(); r != nil {
 		defer r.Since(r.Now(), profile.Work{Kind: profile.Upload, Bytes: int64(len(src))})
 	}
 	return e.copy(context.Background(), bytesOf(dst)[offset:][:len(src)], src)
@@ -126,15 +136,15 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 
 // Read implements [engine.Engine].
 func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset int) error {
-	if err := e.turn.Take(ctx); err != nil {
+	if err := e.lock.Acquire(ctx); err != nil {
 		return err
 	}
-	defer e.turn.Give()
+	defer e.lock.Release()
 	if len(dst) == 0 {
 		return nil
 	}
 	e.counters.Downloaded.Add(int64(len(dst)))
-	if r := e.Recorder.Load(); r != nil {
+	if r := e.recorder.Load(); r != nil {
 		defer r.Since(r.Now(), profile.Work{Kind: profile.Download, Bytes: int64(len(dst))})
 	}
 	return e.copy(ctx, dst, bytesOf(src)[offset:][:len(dst)])

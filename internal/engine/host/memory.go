@@ -3,6 +3,7 @@ package host
 import (
 	"unsafe"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
 )
 
@@ -29,6 +30,9 @@ func (m *memory) Free() {
 	m.claim.Release()
 	*m = memory{}
 }
+
+// Buffer implements [engine.Memory].
+func (*memory) Buffer() *cl.Buffer[byte] { return nil }
 
 func bytesOf(block *engine.Block) []byte {
 	m := block.Memory.(*memory)

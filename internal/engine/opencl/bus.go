@@ -5,15 +5,18 @@ import (
 	"slices"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/engine"
 )
 
 // spareBytes bounds the pinned memory that is kept for reuse. It holds what a streamed
 // evaluation takes, twice over.
 const spareBytes = 256 << 20
 
-// TransferQueues returns a queue for each direction, whose transfers overlap the kernels of the
-// engine's own. All callers share them, and the engine closes them.
-func (e *Engine) TransferQueues() (up, down *cl.Queue, err error) {
+// Bus implements [engine.Engine].
+func (e *Engine) Bus() engine.Bus { return e }
+
+// Queues implements [engine.Bus].
+func (e *Engine) Queues() (up, down *cl.Queue, err error) {
 	s := &e.staging
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -32,9 +35,12 @@ func (e *Engine) ensureQueue(q **cl.Queue) (err error) {
 	return err
 }
 
-// Pinned lends page-locked host memory of at least the given size. Locking it takes far longer
-// than a transfer through it, so [Engine.Recycle] keeps it for the next caller.
+// Pinned implements [engine.Bus]. Locking memory takes far longer than a transfer through it, so
+// [Engine.Recycle] keeps it for the next caller.
 func (e *Engine) Pinned(bytes int) (*cl.Mapping[byte], error) {
+	if e.Traits.UnifiedMemory {
+		return nil, nil
+	}
 	s := &e.staging
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -49,13 +55,18 @@ func (e *Engine) Pinned(bytes int) (*cl.Mapping[byte], error) {
 		s.spare = slices.Delete(s.spare, best, best+1)
 		return m, nil
 	}
-	if err := e.ensureQueue(&s.mapper); err != nil {
-		return nil, err
-	}
-	return cl.NewPinned[byte](s.mapper, max(bytes, smallBytes))
+	return e.pin(max(bytes, smallBytes))
 }
 
-// Recycle takes back what [Engine.Pinned] lent, once no transfer uses it. It ignores nil.
+// pin makes page-locked memory. It needs the staging's lock.
+func (e *Engine) pin(bytes int) (*cl.Mapping[byte], error) {
+	if err := e.ensureQueue(&e.staging.mapper); err != nil {
+		return nil, err
+	}
+	return cl.NewPinned[byte](e.staging.mapper, bytes)
+}
+
+// Recycle implements [engine.Bus].
 func (e *Engine) Recycle(m *cl.Mapping[byte]) {
 	if m == nil {
 		return
@@ -71,8 +82,9 @@ func (e *Engine) Recycle(m *cl.Mapping[byte]) {
 	_ = s.keepSpare(spareBytes)
 }
 
-// TrimPinned frees the pinned memory that is kept for reuse.
-func (e *Engine) TrimPinned() {
+// Trim implements [engine.Engine].
+func (e *Engine) Trim() {
+	e.pool.Trim()
 	e.staging.mu.Lock()
 	defer e.staging.mu.Unlock()
 	_ = e.staging.keepSpare(0) // it holds nothing that is still wanted

@@ -18,6 +18,8 @@ import (
 type Engine struct {
 	// Traits are the device's. A test may take features away before the first plan.
 	Traits cl.Traits
+	// Link reaches a device of this machine, unless it is replaced before the engine's first use.
+	Link Link
 
 	name     string
 	queue    *cl.Queue
@@ -29,12 +31,10 @@ type Engine struct {
 	recorder *profile.Slot
 	staging  staging
 	failure  atomic.Pointer[error]
-	// copying is read-locked while a remote device's transfer touches a caller's slice.
-	copying sync.RWMutex
 	// building is read-locked by each build that its caller may leave behind.
 	building sync.RWMutex
 
-	turn engine.Turn // guards run, queued and mark
+	lock engine.Lock // guards run, queued and mark
 	run  run
 	// queued counts the launches since mark was queued.
 	queued int
@@ -43,13 +43,6 @@ type Engine struct {
 
 // Open returns an engine with a context and a queue of its own.
 func Open(d *cl.Device) (*Engine, error) {
-	if d.Traits().Remote {
-		return openRemote(d)
-	}
-	return open(d)
-}
-
-func open(d *cl.Device) (*Engine, error) {
 	c, err := cl.NewContext(d)
 	if err != nil {
 		return nil, err
@@ -58,7 +51,7 @@ func open(d *cl.Device) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
-	e, err := Adopt(q)
+	e, err := New(q)
 	if err != nil {
 		return nil, errors.Join(err, q.Close(), c.Close())
 	}
@@ -66,8 +59,8 @@ func open(d *cl.Device) (*Engine, error) {
 	return e, nil
 }
 
-// Adopt returns an engine on a queue that stays its owner's to close.
-func Adopt(q *cl.Queue) (*Engine, error) {
+// New returns an engine on a queue that stays its owner's to close.
+func New(q *cl.Queue) (*Engine, error) {
 	switch {
 	case q.Handle() == 0:
 		return nil, errors.New("the queue is nil or closed")
@@ -84,13 +77,13 @@ func Adopt(q *cl.Queue) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{
-		Traits: traits, name: d.String(), queue: q, turn: engine.NewTurn(),
+		Traits: traits, name: d.String(), queue: q, lock: engine.NewLock(),
 		limits: plan.Limits{
 			Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096), InPlace: target.Tier == skeleton.CPU,
 		},
 	}
-	e.run.engine, e.run.Queue = e, q
-	e.recorder = profile.ContextSlot(q.Context())
+	e.Link, e.run.engine, e.run.Queue = local{e}, e, q
+	e.recorder = profile.SlotOf(q.Context())
 	var flags []string
 	if traits.CorrectlyRoundedDivideSqrt {
 		flags = append(flags, "-cl-fp32-correctly-rounded-divide-sqrt")
@@ -117,7 +110,15 @@ func (e *Engine) OnBuild(f func()) {
 	}
 }
 
-// Queue is the queue on which all of the engine's work runs.
+// String names the device, its driver and the engine's tier.
+func (e *Engine) String() string {
+	return fmt.Sprintf("%s (%s, %v kernels)", e.name, e.queue.Device().Platform().Info().Name, e.Tier())
+}
+
+// OpenCL implements [engine.Engine].
+func (e *Engine) OpenCL() engine.OpenCL { return e }
+
+// Queue implements [engine.OpenCL].
 func (e *Engine) Queue() *cl.Queue { return e.queue }
 
 // Tier is the shape of kernel that the engine uses.
@@ -136,8 +137,11 @@ func (e *Engine) Pool() *engine.Pool { return e.pool }
 // Counters implements [engine.Engine].
 func (e *Engine) Counters() *engine.Counters { return &e.counters }
 
-// failed returns the failure after which the device cannot be trusted, if there was one.
-func (e *Engine) failed() error {
+// Recorder implements [engine.Engine].
+func (e *Engine) Recorder() *profile.Slot { return e.recorder }
+
+// Err returns the failure after which the device cannot be trusted, if there was one.
+func (e *Engine) Err() error {
 	if err := e.failure.Load(); err != nil {
 		return *err
 	}
@@ -153,40 +157,37 @@ func (e *Engine) check(err error) error {
 		return fmt.Errorf("%w: %w", engine.ErrOutOfMemory, err)
 	}
 	if _, fromDriver := errors.AsType[cl.Status](err); fromDriver {
-		return e.fail(err)
+		return e.Fail(err)
 	}
 	return err
 }
 
-func (e *Engine) fail(err error) error {
+// Fail records that the device cannot be trusted, and returns the first such failure.
+func (e *Engine) Fail(err error) error {
 	switch lost := e.queue.Device().Err(); {
 	case lost != nil:
 		err = lost // whatever else the driver made of it
-	case e.Traits.Remote && errors.Is(err, cl.DeviceNotAvailable):
+	case errors.Is(err, cl.DeviceNotAvailable):
 		err = fmt.Errorf("%s is lost: %w", e.name, err)
 	default:
 		err = fmt.Errorf("%s has failed, and must be opened again: %w", e.name, err)
 	}
 	e.failure.CompareAndSwap(nil, &err)
-	return e.failed()
+	return e.Err()
 }
 
 // await waits for an event. Any failure of queued work leaves arrays in doubt.
 func (e *Engine) await(ctx context.Context, event *cl.Event) error {
-	if e.Traits.Remote {
-		// It is [Remote] that abandons the wait, and the driver's own ends sooner than a poll.
-		ctx = context.Background()
-	}
-	err := event.Wait(ctx)
+	err := e.Link.Await(ctx, event)
 	if err != nil && !errors.Is(err, ctx.Err()) {
-		return e.fail(err)
+		return e.Fail(err)
 	}
 	return err
 }
 
 // Wait implements [engine.Engine].
 func (e *Engine) Wait(ctx context.Context) error {
-	if err := e.failed(); err != nil {
+	if err := e.Err(); err != nil {
 		return err
 	}
 	marker, err := e.queue.Marker()
@@ -197,26 +198,19 @@ func (e *Engine) Wait(ctx context.Context) error {
 	return e.await(ctx, marker)
 }
 
-// take gets the turn to queue work.
-func (e *Engine) take(ctx context.Context) error {
-	if err := e.failed(); err != nil {
+// acquire takes the lock on the queue.
+func (e *Engine) acquire(ctx context.Context) error {
+	if err := e.Err(); err != nil {
 		return err
 	}
-	err := e.turn.Take(ctx)
-	if err == nil && e.Traits.Remote {
-		// A call that was abandoned must not queue its work after that of later calls.
-		if err = ctx.Err(); err != nil {
-			e.turn.Give()
-		}
-	}
-	return err
+	return e.lock.Acquire(ctx)
 }
 
 // markEvery is the number of launches between marks. At most twice as many are queued,
 // beyond those of one evaluation.
 const markEvery = 1024
 
-// throttle keeps a loop from running far ahead of the device. It needs the turn.
+// throttle keeps a loop from running far ahead of the device. It needs the lock.
 func (e *Engine) throttle(ctx context.Context) (err error) {
 	if e.queued < markEvery {
 		return nil
@@ -235,7 +229,7 @@ func (e *Engine) throttle(ctx context.Context) (err error) {
 // Close implements [engine.Engine].
 func (e *Engine) Close() error {
 	var err error
-	if e.failed() == nil {
+	if e.Err() == nil {
 		err = e.Wait(context.Background())
 	}
 	e.pool.Close()

@@ -9,31 +9,28 @@ import (
 	"github.com/clove/clove/internal/engine"
 )
 
-// Memory is the [engine.Memory] of this engine.
-type Memory struct {
-	Buffer *cl.Buffer[byte]
-	// freed, if set, is called after the buffer is closed.
+// memory is the [engine.Memory] of this engine.
+type memory struct {
+	link   Link
+	buffer *cl.Buffer[byte]
+	// freed, if set, is called after the link has freed the buffer.
 	freed func()
 }
 
 // Free implements [engine.Memory]. The driver keeps the buffer for work that is queued.
-func (m Memory) Free() {
-	if d := m.Buffer.Context().Devices()[0]; d.Traits().Remote {
-		go freeRemote(d, m.Buffer)
-		return
-	}
-	_ = m.Buffer.Close()
+func (m memory) Free() {
+	m.link.Free(m.buffer)
 	if m.freed != nil {
 		m.freed()
 	}
 }
 
-// BufferOf returns a block's buffer, or nil for the nil block of an empty array.
-func BufferOf(block *engine.Block) *cl.Buffer[byte] {
-	if block == nil {
-		return nil
-	}
-	return block.Memory.(Memory).Buffer
+// Buffer implements [engine.Memory].
+func (m memory) Buffer() *cl.Buffer[byte] { return m.buffer }
+
+// Adopt implements [engine.OpenCL].
+func (e *Engine) Adopt(buffer *cl.Buffer[byte]) *engine.Block {
+	return e.pool.Adopt(memory{e.Link, buffer, nil}, buffer.Len())
 }
 
 // newPool returns the pool for a device.
@@ -44,49 +41,34 @@ func (e *Engine) newPool(info cl.DeviceInfo) *engine.Pool {
 	if e.Traits.Family == cl.NVIDIA {
 		largest = int(limit)
 	}
-	if e.Traits.Kind == cl.CPU && !e.Traits.Remote && !e.Traits.Simulator {
+	if e.Traits.Kind == cl.CPU && e.Traits.UnifiedMemory && !e.Traits.Simulator {
 		return engine.NewSystemPool(limit, largest, e.allocateInProcess)
 	}
 	return engine.NewPool(limit, largest, e.allocate)
 }
 
 func (e *Engine) allocate(bytes int) (engine.Memory, error) {
-	if err := e.failed(); err != nil {
+	if err := e.Err(); err != nil {
 		return nil, err
 	}
-	buffer, err := e.commit(bytes)
+	buffer, err := e.Link.Allocate(bytes)
 	if errors.Is(err, cl.ErrOutOfMemory) {
 		// Buffers that were freed come back only when the work on them has run.
 		if err := e.Wait(context.Background()); err != nil {
 			return nil, err
 		}
-		buffer, err = e.commit(bytes)
+		buffer, err = e.Link.Allocate(bytes)
 	}
 	if err != nil {
 		return nil, e.check(err)
 	}
-	return Memory{Buffer: buffer}, nil
-}
-
-// commit makes a buffer and has the driver find memory for it now, where it would
-// otherwise fail at some later launch. For a remote device that would be a wait for the
-// server, under the pool's lock.
-func (e *Engine) commit(bytes int) (*cl.Buffer[byte], error) {
-	buffer, err := cl.NewBuffer[byte](e.queue.Context(), bytes)
-	if err != nil || e.Traits.UnifiedMemory || e.Traits.Remote {
-		return buffer, err
-	}
-	if err := buffer.Migrate(e.queue, cl.MigrateDiscard); err != nil {
-		_ = buffer.Close()
-		return nil, err
-	}
-	return buffer, nil
+	return memory{e.Link, buffer, nil}, nil
 }
 
 // allocateInProcess gives a CPU driver memory that is claimed already. Left to itself, PoCL
 // allocates at a buffer's first use, and aborts the process if it cannot.
 func (e *Engine) allocateInProcess(bytes int) (engine.Memory, error) {
-	if err := e.failed(); err != nil {
+	if err := e.Err(); err != nil {
 		return nil, err
 	}
 	claim, err := engine.NewClaim(bytes)
@@ -107,13 +89,13 @@ func (e *Engine) allocateInProcess(bytes int) (engine.Memory, error) {
 			claim.Release()
 			return nil, e.check(err)
 		}
-		return Memory{Buffer: buffer, freed: claim.Release}, nil
+		return memory{e.Link, buffer, claim.Release}, nil
 	}
 	buffer, err := cl.BufferOver(c, claim.Pages())
 	if err == nil {
-		status := driver.TableOf(c).OnDestroy(buffer.Handle(), claim.Release)
+		status := driver.TableOf(e.queue.Device().Platform().Handle()).OnDestroy(buffer.Handle(), claim.Release)
 		if status == 0 {
-			return Memory{Buffer: buffer, freed: claim.Retire}, nil
+			return memory{e.Link, buffer, claim.Retire}, nil
 		}
 		err = errors.Join(cl.Status(status), buffer.Close())
 	}

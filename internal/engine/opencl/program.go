@@ -20,8 +20,8 @@ import (
 	"github.com/clove/clove/internal/engine"
 )
 
-// program is a plan with its kernels built.
-type program struct {
+// Program is a plan with its kernels built.
+type Program struct {
 	engine *Engine
 	plan   *plan.Plan
 	steps  []step
@@ -40,12 +40,12 @@ type queuer func(r *run) error
 
 // Prepare implements [engine.Engine].
 func (e *Engine) Prepare(ctx context.Context, p *plan.Plan) (engine.Program, error) {
-	var built *program
+	var built *Program
 	done := make(chan error, 1)
 	e.building.RLock()
 	build := func() {
 		var err error
-		built, err = e.build(ctx, p)
+		built, err = e.Build(ctx, p)
 		e.building.RUnlock()
 		done <- err
 	}
@@ -65,16 +65,16 @@ func (e *Engine) Prepare(ctx context.Context, p *plan.Plan) (engine.Program, err
 	}
 }
 
-// build builds a plan's kernels. It begins none after the context has ended.
-func (e *Engine) build(ctx context.Context, p *plan.Plan) (*program, error) {
-	if err := e.failed(); err != nil {
+// Build is Prepare that waits for the builds that it has begun. It begins none after the context has ended.
+func (e *Engine) Build(ctx context.Context, p *plan.Plan) (*Program, error) {
+	if err := e.Err(); err != nil {
 		return nil, err
 	}
 	if r := e.recorder.Load(); r != nil {
 		defer r.Building()()
 	}
 	chains := e.chains(p)
-	result := &program{engine: e, plan: rescheduled(p, chains), steps: make([]step, len(p.Steps))}
+	result := &Program{engine: e, plan: rescheduled(p, chains), steps: make([]step, len(p.Steps))}
 	prepare := func(c *chain, s *step) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -199,15 +199,16 @@ func (r *recorder) Compile(source string, names ...string) ([]skeleton.Kernel, e
 const faultBytes = 24
 
 // Run implements [engine.Program].
-func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
+func (p *Program) Run(ctx context.Context, frame *engine.Frame) error {
 	if len(p.plan.Faults) == 0 {
 		return p.queue(ctx, frame, nil)
 	}
-	return p.runChecked(ctx, frame, func() error { return nil })
+	return p.RunChecked(ctx, frame, func() error { return nil })
 }
 
-// runChecked runs a plan that can fail on data. It calls queued before it waits.
-func (p *program) runChecked(ctx context.Context, frame *engine.Frame, queued func() error) error {
+// RunChecked runs a plan that can fail on data. It calls queued, which may queue commands of its
+// own, before it waits.
+func (p *Program) RunChecked(ctx context.Context, frame *engine.Frame, queued func() error) error {
 	e := p.engine
 	faults, err := e.pool.Get(faultBytes)
 	if err != nil {
@@ -215,16 +216,16 @@ func (p *program) runChecked(ctx context.Context, frame *engine.Frame, queued fu
 	}
 	defer e.pool.Put(faults)
 	if r := e.recorder.Load(); r != nil {
-		defer r.Mute(BufferOf(faults).Handle())()
+		defer r.Mute(faults.Buffer().Handle())()
 	}
-	if err := p.queue(ctx, frame, BufferOf(faults)); err != nil {
+	if err := p.queue(ctx, frame, faults.Buffer()); err != nil {
 		return err
 	}
 	if err := queued(); err != nil {
-		return err
+		return e.check(err)
 	}
 	var record [faultBytes]byte
-	if err := e.readSmall(ctx, record[:], BufferOf(faults), 0); err != nil {
+	if err := e.readSmall(ctx, record[:], faults.Buffer(), 0); err != nil {
 		return err
 	}
 	site := binary.LittleEndian.Uint32(record[:])
@@ -238,12 +239,12 @@ func (p *program) runChecked(ctx context.Context, frame *engine.Frame, queued fu
 	return &engine.Fault{Message: graph.FormatFault(p.plan.Faults[site-1], int64(a), int64(b))}
 }
 
-func (p *program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buffer[byte]) error {
+func (p *Program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buffer[byte]) error {
 	e := p.engine
-	if err := e.take(ctx); err != nil {
+	if err := e.acquire(ctx); err != nil {
 		return err
 	}
-	defer e.turn.Give()
+	defer e.lock.Release()
 	if err := e.throttle(ctx); err != nil {
 		return err
 	}
@@ -275,7 +276,7 @@ func (p *program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 	return e.check(e.queue.Flush())
 }
 
-// run is the [skeleton.Queue] of the evaluation that has the turn.
+// run is the [skeleton.Queue] of the evaluation that has the lock.
 type run struct {
 	skeleton.Launcher
 	engine  *Engine
@@ -289,7 +290,7 @@ type run struct {
 func (r *run) bind(b *binding) error {
 	r.Client = r.Client[:0]
 	for _, buffer := range b.buffers {
-		r.Client = append(r.Client, cl.RawArg{Buffer: BufferOf(r.frame.Blocks[buffer])})
+		r.Client = append(r.Client, cl.RawArg{Buffer: r.frame.Blocks[buffer].Buffer()})
 	}
 	for _, bytes := range b.scratch {
 		buffer, err := r.Scratch(bytes)
@@ -323,12 +324,12 @@ func (r *run) Scratch(bytes int) (skeleton.Buffer, error) {
 		return nil, err
 	}
 	r.scratch = append(r.scratch, block)
-	return skeleton.DriverBuffer{Buffer: BufferOf(block)}, nil
+	return skeleton.DriverBuffer{Buffer: block.Buffer()}, nil
 }
 
 // buffer returns one of the plan's buffers, for an algorithm's own arguments.
 func (r *run) buffer(number int) skeleton.Buffer {
-	return skeleton.DriverBuffer{Buffer: BufferOf(r.frame.Blocks[number])}
+	return skeleton.DriverBuffer{Buffer: r.frame.Blocks[number].Buffer()}
 }
 
 func (r *run) endStep() {

@@ -1,9 +1,8 @@
 package opencl
 
 import (
-	"slices"
-
 	"context"
+	"slices"
 
 	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/engine"
@@ -19,15 +18,15 @@ func (e *Engine) recordTransfer(ctx context.Context, r *profile.Recorder, kind p
 	if kind == profile.Download || bytes > smallBytes {
 		_ = e.Wait(ctx) // the transfer meets the same failure
 	}
-	unmute, start := r.Mute(BufferOf(block).Handle()), r.Now()
+	unmute, start := r.Mute(block.Buffer().Handle()), r.Now()
 	return func() {
 		r.Since(start, profile.Work{Kind: kind, Bytes: int64(bytes)})
 		unmute()
 	}
 }
 
-// step returns what a profile is to know of a step. It needs the turn.
-func (p *program) step(r *profile.Recorder, i int) profile.Step {
+// step returns what a profile is to know of a step. It needs the lock.
+func (p *Program) step(r *profile.Recorder, i int) profile.Step {
 	if p.work == nil {
 		p.work = p.plan.Work()
 		// A chain reads its table from memory once.

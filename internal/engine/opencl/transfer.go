@@ -33,7 +33,7 @@ type slab struct {
 
 type staging struct {
 	small chan *slab
-	// chunks has two slabs for each copier of a large transfer. The turn guards them.
+	// chunks has two slabs for each copier of a large transfer. The lock guards them.
 	chunks [maxCopiers][2]slab
 
 	mu sync.Mutex // guards the rest
@@ -67,7 +67,7 @@ func (s *staging) close() (err error) {
 }
 
 // ready waits until the host may use a slab.
-func (e *Engine) ready(ctx context.Context, b *slab, bytes int) error {
+func (e *Engine) ready(ctx context.Context, b *slab, bytes int) (err error) {
 	if b.pending != nil {
 		if err := e.await(ctx, b.pending); err != nil {
 			return err
@@ -75,26 +75,10 @@ func (e *Engine) ready(ctx context.Context, b *slab, bytes int) error {
 		_ = b.pending.Close()
 		b.pending = nil
 	}
-	switch {
-	case b.data != nil:
-	case e.Traits.UnifiedMemory || e.Traits.Remote:
-		b.data = make([]byte, bytes)
-	default:
-		return e.check(e.pin(b, bytes))
+	if b.data == nil {
+		b.data, b.pinned, err = e.Link.Staging(bytes)
 	}
-	return nil
-}
-
-func (e *Engine) pin(b *slab, bytes int) (err error) {
-	s := &e.staging
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := e.ensureQueue(&s.mapper); err != nil {
-		return err
-	}
-	b.pinned, err = cl.NewPinned[byte](s.mapper, bytes)
-	b.data = b.pinned.Slice()
-	return err
+	return e.check(err)
 }
 
 // withSmall lends a small slab that is ready.
@@ -111,29 +95,15 @@ func (e *Engine) withSmall(ctx context.Context, use func(*slab) error) error {
 	}
 }
 
-// copy copies to or from a caller's slice. With a remote device the caller is gone once
-// the context has ended.
-func (e *Engine) copy(ctx context.Context, dst, src []byte) error {
-	if e.Traits.Remote {
-		e.copying.RLock()
-		defer e.copying.RUnlock()
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	copy(dst, src)
-	return nil
-}
-
 // Write implements [engine.Engine].
 func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
 	e.counters.Uploaded.Add(int64(len(src)))
 	if r := e.recorder.Load(); r != nil {
 		defer e.recordTransfer(ctx, r, profile.Upload, dst, len(src))()
 	}
-	buffer := BufferOf(dst)
+	buffer := dst.Buffer()
 	send := func(b *slab, at int, part []byte) (err error) {
-		if err := e.copy(ctx, b.data, part); err != nil {
+		if err := e.Link.Copy(ctx, b.data, part); err != nil {
 			return err
 		}
 		b.pending, err = buffer.WriteAsync(e.queue, offset+at, b.data[:len(part)])
@@ -141,10 +111,10 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 	}
 	if len(src) <= smallBytes {
 		return e.withSmall(ctx, func(b *slab) error {
-			if err := e.take(ctx); err != nil {
+			if err := e.acquire(ctx); err != nil {
 				return err
 			}
-			defer e.turn.Give()
+			defer e.lock.Release()
 			return send(b, 0, src)
 		})
 	}
@@ -170,7 +140,7 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 	if r := e.recorder.Load(); r != nil {
 		defer e.recordTransfer(ctx, r, profile.Download, src, len(dst))()
 	}
-	buffer := BufferOf(src)
+	buffer := src.Buffer()
 	if len(dst) <= smallBytes {
 		return e.readSmall(ctx, dst, buffer, offset)
 	}
@@ -182,7 +152,7 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 			if err := e.ready(ctx, b, chunkBytes); err != nil {
 				return err
 			}
-			if err := e.copy(ctx, parts[i], b.data); err != nil {
+			if err := e.Link.Copy(ctx, parts[i], b.data); err != nil {
 				return err
 			}
 			var at int
@@ -200,39 +170,35 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 
 func (e *Engine) readSmall(ctx context.Context, dst []byte, src *cl.Buffer[byte], offset int) error {
 	return e.withSmall(ctx, func(b *slab) error {
-		err := e.take(ctx)
+		err := e.acquire(ctx)
 		if err != nil {
 			return err
 		}
 		b.pending, err = src.ReadAsync(e.queue, offset, b.data[:len(dst)])
-		e.turn.Give()
+		e.lock.Release()
 		if err != nil {
 			return e.check(err)
 		}
 		if err := e.ready(ctx, b, smallBytes); err != nil {
 			return err
 		}
-		return e.copy(ctx, dst, b.data)
+		return e.Link.Copy(ctx, dst, b.data)
 	})
 }
 
 // copier moves the chunks that next gives, with their offsets, until it gives nil.
 type copier func(ctx context.Context, slabs *[2]slab, next func() (int, []byte)) error
 
-// large moves data with several goroutines. It keeps the turn, so that no other work
+// large moves data with several goroutines. It keeps the lock, so that no other work
 // sees half a transfer.
 func (e *Engine) large(ctx context.Context, buffer *cl.Buffer[byte], offset int, data []byte, mode cl.MapMode, staged copier) error {
-	if err := e.take(ctx); err != nil {
+	if err := e.acquire(ctx); err != nil {
 		return err
 	}
-	defer e.turn.Give()
-	// The context can end the wait for earlier work, but not leave an array half
-	// written. Only a remote device might never finish.
-	if ctx.Done() != nil && !e.Traits.Remote {
-		if err := e.Wait(ctx); err != nil {
-			return err
-		}
-		ctx = context.WithoutCancel(ctx)
+	defer e.lock.Release()
+	ctx, err := e.Link.BeginTransfer(ctx)
+	if err != nil {
+		return err
 	}
 	if !e.Traits.UnifiedMemory {
 		return inChunks(ctx, data, &e.staging, staged)

@@ -1,4 +1,9 @@
-package opencl
+// Package remote is the engine of an OpenCL device on another machine. It wraps the OpenCL engine.
+//
+// Nearly any call to PoCL-Remote can wait for the server, and none can be interrupted. So
+// each of the engine's calls runs in a goroutine of its own, which the caller leaves behind
+// when its context ends or the server is lost.
+package remote
 
 import (
 	"cmp"
@@ -12,15 +17,14 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/driver"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/engine/opencl"
 )
 
-// Remote is the [engine.Engine] of a device on another machine.
-//
-// Nearly any call to PoCL-Remote can wait for the server, and none can be interrupted. So
-// each of the engine's calls runs in a goroutine of its own, which the caller leaves behind
-// when its context ends or the server is lost.
-type Remote struct {
-	*Engine
+// Engine is the [engine.Engine] of a remote device.
+type Engine struct {
+	*opencl.Engine
+	link    link
+	device  *cl.Device
 	timeout time.Duration
 	// calls has an element for each goroutine, since one in the driver holds a thread.
 	calls chan struct{}
@@ -40,13 +44,12 @@ const (
 	closeTimeout = 3 * time.Second
 )
 
-// Guarded returns the engine as nd is to use it: as a [*Remote] if the device is remote.
-func (e *Engine) Guarded() engine.Engine {
-	if !e.Traits.Remote {
-		return e
-	}
+// New wraps an engine that has not been used yet.
+func New(e *opencl.Engine) *Engine {
 	timeout, _ := driver.RemoteTimeout() // with an error, there would be no remote device
-	return &Remote{Engine: e, timeout: max(timeout, watchEvery), calls: make(chan struct{}, maxCalls)}
+	r := &Engine{Engine: e, device: e.Queue().Device(), timeout: max(timeout, watchEvery), calls: make(chan struct{}, maxCalls)}
+	r.link.context, e.Link = e.Queue().Context(), &r.link
+	return r
 }
 
 // kept is a context that is never closed. With its last context PoCL 7.1 takes LLVM down, in
@@ -63,17 +66,18 @@ func keepContext(d *cl.Device) {
 	}
 }
 
-func openRemote(d *cl.Device) (*Engine, error) {
+// Open is [opencl.Open], which it gives up if the server is lost.
+func Open(d *cl.Device) (*Engine, error) {
 	timeout, err := driver.RemoteTimeout()
 	if err != nil {
 		return nil, err
 	}
-	var e *Engine
+	var e *opencl.Engine
 	done, gone := make(chan error), make(chan struct{})
 	go func() {
 		keepContext(d)
 		var err error
-		e, err = open(d)
+		e, err = opencl.Open(d)
 		select {
 		case done <- err:
 		case <-gone:
@@ -90,7 +94,7 @@ func openRemote(d *cl.Device) (*Engine, error) {
 			if err != nil {
 				return nil, cmp.Or(d.Err(), err)
 			}
-			return e, nil
+			return New(e), nil
 		case <-ticker.C:
 			if err := cmp.Or(d.Err(), unanswered(d, time.Since(asked), timeout)); err != nil {
 				close(gone)
@@ -128,8 +132,8 @@ func (silence) Unwrap() error { return cl.DeviceNotAvailable }
 
 // do runs call, whose context ends when do returns. Then finish runs once, after call if
 // that was started, and is told whether do returns nil.
-func (r *Remote) do(ctx context.Context, call func(context.Context) error, finish func(ok bool)) error {
-	if err := cmp.Or(r.failed(), ctx.Err()); err != nil {
+func (r *Engine) do(ctx context.Context, call func(context.Context) error, finish func(ok bool)) error {
+	if err := cmp.Or(r.Err(), ctx.Err()); err != nil {
 		finish(false)
 		return err
 	}
@@ -155,22 +159,22 @@ func (r *Remote) do(ctx context.Context, call func(context.Context) error, finis
 		case err := <-done:
 			finish(err == nil)
 			// A lost server shows as anything, such as a program that does not build.
-			if err != nil && r.queue.Device().Err() != nil {
-				return r.fail(err)
+			if err != nil && r.device.Err() != nil {
+				return r.Fail(err)
 			}
 			return err
 		case <-ticker.C:
 			err = r.watch(r.timeout)
 		case <-ctx.Done():
-			err = fmt.Errorf("waiting for %s: %w", r.name, ctx.Err())
+			err = fmt.Errorf("waiting for %s: %w", r.device, ctx.Err())
 		}
 		if err != nil {
 			if start != nil {
 				finish(false)
 			}
 			// No copy of the caller's slice starts after this, and one under way ends first.
-			r.copying.Lock()
-			defer r.copying.Unlock()
+			r.link.copying.Lock()
+			defer r.link.copying.Unlock()
 			cancel()
 			return err
 		}
@@ -180,14 +184,14 @@ func (r *Remote) do(ctx context.Context, call func(context.Context) error, finis
 // watch fails the engine if the server is gone or has been silent for too long. A server
 // that runs a long kernel still answers a request for a new queue, and one that has
 // stopped does not.
-func (r *Remote) watch(timeout time.Duration) error {
-	if err := r.queue.Device().Err(); err != nil {
-		return r.fail(err)
+func (r *Engine) watch(timeout time.Duration) error {
+	if err := r.device.Err(); err != nil {
+		return r.Fail(err)
 	}
 	now := time.Now()
 	if r.asked.CompareAndSwap(nil, &now) {
 		go func() {
-			q, err := r.queue.Context().NewQueue(r.queue.Device())
+			q, err := r.link.context.NewQueue(r.device)
 			if errors.Is(err, cl.ErrClosed) {
 				return // Close has come to the context, so only the end of Close is an answer
 			}
@@ -198,31 +202,34 @@ func (r *Remote) watch(timeout time.Duration) error {
 		}()
 	}
 	if asked := r.asked.Load(); asked != nil {
-		if err := unanswered(r.queue.Device(), now.Sub(*asked), timeout); err != nil {
-			return r.fail(err)
+		if err := unanswered(r.device, now.Sub(*asked), timeout); err != nil {
+			return r.Fail(err)
 		}
 	}
-	return r.failed()
+	return r.Err()
 }
 
+// Bus implements [engine.Engine]. There is none, since its user could not abandon a wait.
+func (r *Engine) Bus() engine.Bus { return nil }
+
 // Write implements [engine.Engine].
-func (r *Remote) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
+func (r *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src []byte) error {
 	return r.do(ctx, func(ctx context.Context) error { return r.Engine.Write(ctx, dst, offset, src) }, func(bool) {})
 }
 
 // Read implements [engine.Engine].
-func (r *Remote) Read(ctx context.Context, dst []byte, src *engine.Block, offset int) error {
+func (r *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset int) error {
 	return r.do(ctx, func(ctx context.Context) error { return r.Engine.Read(ctx, dst, src, offset) }, func(bool) {})
 }
 
 // Wait implements [engine.Engine].
-func (r *Remote) Wait(ctx context.Context) error { return r.do(ctx, r.Engine.Wait, func(bool) {}) }
+func (r *Engine) Wait(ctx context.Context) error { return r.do(ctx, r.Engine.Wait, func(bool) {}) }
 
 // Close implements [engine.Engine]. It does not wait for a server that is lost, whose
 // objects are released if it ever answers.
-func (r *Remote) Close() error {
+func (r *Engine) Close() error {
 	done := make(chan error, 1)
-	failed := r.failed() != nil
+	failed := r.Err() != nil
 	go func() {
 		r.running.Wait()
 		done <- r.Engine.Close()
@@ -242,16 +249,4 @@ func (r *Remote) Close() error {
 			}
 		}
 	}
-}
-
-// releases has a lock for each remote device, so that a server that has stopped holds one
-// thread and not one for each buffer.
-var releases sync.Map
-
-func freeRemote(d *cl.Device, buffer *cl.Buffer[byte]) {
-	entry, _ := releases.LoadOrStore(d, new(sync.Mutex))
-	lock := entry.(*sync.Mutex)
-	lock.Lock()
-	defer lock.Unlock()
-	_ = buffer.Close()
 }
