@@ -101,21 +101,21 @@ func (h *Histogram) Run(q Queue, t Table, counts Buffer) error {
 
 func (h *Histogram) runCPU(q Queue, t Table, counts Buffer) (err error) {
 	// A table is worth its clearing and adding up only for several keys a bin.
-	slices := max(min(h.tuning.spansPerUnit*h.target.Units, t.Columns/max(h.tuning.run, 4*h.bins)), 1)
-	span := divideUp(divideUp(t.Columns, slices), 64) * 64
+	splits := max(min(h.tuning.spansPerUnit*h.target.Units, t.Columns/max(h.tuning.run, 4*h.bins)), 1)
+	span := divideUp(divideUp(t.Columns, splits), 64) * 64
 	tables, pitch := counts, h.bins+32 // no two cores share a cache line
-	if slices > 1 {
-		if tables, err = q.Scratch(8 * slices * pitch); err != nil {
+	if splits > 1 {
+		if tables, err = q.Scratch(8 * splits * pitch); err != nil {
 			return err
 		}
 	}
-	err = q.Launch(h.kernels[0], slices, h.group,
+	err = q.Launch(h.kernels[0], splits, h.group,
 		Args{number(t.Columns), number(t.Wide), number(h.bins), number(span), number(pitch), buffer(tables)})
-	if err != nil || slices == 1 {
+	if err != nil || splits == 1 {
 		return err
 	}
 	return q.Launch(h.kernels[1], divideUp(h.bins, h.tuning.run), h.group,
-		Args{number(h.bins), number(h.tuning.run), number(pitch), number(slices), buffer(tables), buffer(counts)})
+		Args{number(h.bins), number(h.tuning.run), number(pitch), number(splits), buffer(tables), buffer(counts)})
 }
 
 // KeyedSum adds up the weights of the items that have each key, in an order that

@@ -31,18 +31,18 @@ type matMulTuning struct {
 	// groupsPerUnit is how many groups it takes to keep one unit busy. Groups of fewer than
 	// small work-items, which thin matrices get, need to come to smallPerUnit of those.
 	groupsPerUnit, small, smallPerUnit int
-	// slice is the least depth that is worth a group of its own.
-	slice int
+	// splitDepth is the least depth that is worth a group of its own.
+	splitDepth int
 }
 
 var matMulTunings = []tuned[matMulTuning]{
 	{tier: CPU, values: matMulTuning{
 		tilings:       tilings{{96, 256, 128, 96, 256}, {96, 128, 64, 96, 128}, {48, 128, 64, 48, 128}},
-		groupsPerUnit: 2, slice: 2048,
+		groupsPerUnit: 2, splitDepth: 2048,
 	}},
 	{tier: GPU, values: matMulTuning{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, slice: 256,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
 	}},
 	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
 	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
@@ -58,7 +58,7 @@ func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
-		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, slice: 256,
+		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
 	}
 }
 
@@ -71,14 +71,14 @@ type Factor struct {
 	Aligned bool
 }
 
-// deep reports whether memory runs more nearly along the lines than across them.
-func (f Factor) deep() bool {
+// kMajor reports whether memory runs more nearly along the depth, K, than across it.
+func (f Factor) kMajor() bool {
 	return f.LineStep == 0 || f.DepthStep != 0 && max(f.DepthStep, -f.DepthStep) < max(f.LineStep, -f.LineStep)
 }
 
 // steps returns the step in the direction in which memory runs, and the other.
 func (f Factor) steps() (along, across int) {
-	if f.deep() {
+	if f.kMajor() {
 		return f.DepthStep, f.LineStep
 	}
 	return f.LineStep, f.DepthStep
@@ -106,9 +106,9 @@ type MatMulSpec struct {
 type MatMul struct {
 	program
 	spec MatMulSpec
-	// Where tiles are few, each has several slices of the depth, a span long.
-	tiles, slices, span int
-	// chain is the most slices that one work-item adds up sooner than a second kernel starts.
+	// Where tiles are few, each has several splits of the depth (split-K), a span long.
+	tiles, splits, span int
+	// chain is the most splits that one work-item adds up sooner than a second kernel starts.
 	chain int
 }
 
@@ -144,11 +144,11 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		if t.group() < tuning.small {
 			busy = tuning.smallPerUnit / max(t.group(), 32) * target.Units
 		}
-		m.slices = max(min(busy/m.tiles, spec.Depth/tuning.slice), 1)
-		m.span = divideUp(divideUp(spec.Depth, m.slices), t.depth) * t.depth
-		m.slices = divideUp(spec.Depth, m.span)
+		m.splits = max(min(busy/m.tiles, spec.Depth/tuning.splitDepth), 1)
+		m.span = divideUp(divideUp(spec.Depth, m.splits), t.depth) * t.depth
+		m.splits = divideUp(spec.Depth, m.span)
 		values := spec.defines(t, cores || spec.Type.Size() >= 4)
-		values["SLICED"], values["HALF_CORES"] = bit(m.slices > 1), bit(cores)
+		values["SPLIT_K"], values["HALF_CORES"] = bit(m.splits > 1), bit(cores)
 		values["TENSOR"] = bit(tensor && t.suitsTensors())
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
@@ -169,7 +169,7 @@ func (spec MatMulSpec) sumBytes() int { return max(spec.Type.Size(), 4) }
 // wide reports whether an operand can be read in aligned runs of 16 bytes.
 func (spec MatMulSpec) wide(f Factor, lines int) bool {
 	size, length := spec.Type.Size(), lines
-	if f.deep() {
+	if f.kMajor() {
 		length = spec.Depth
 	}
 	along, across := f.steps()
@@ -238,7 +238,7 @@ func (spec MatMulSpec) defines(t tiling, runs bool) defines {
 	}
 	describe := func(side string, f Factor, lines int) {
 		along, _ := f.steps()
-		values[side+"_DEEP"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.deep()), bit(along == size), bit(runs && spec.wide(f, lines))
+		values[side+"_K_MAJOR"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.kMajor()), bit(along == size), bit(runs && spec.wide(f, lines))
 	}
 	describe("LEFT", spec.Left, spec.Rows)
 	describe("RIGHT", spec.Right, spec.Columns)
@@ -249,30 +249,30 @@ func (spec MatMulSpec) defines(t tiling, runs bool) defines {
 func (m *MatMul) Run(q Queue) error {
 	spec := &m.spec
 	s := scratches{q: q}
-	partials := s.take(bit(m.slices > 1) * m.slices * spec.Batches * spec.Rows * spec.Columns * spec.sumBytes())
+	partials := s.take(bit(m.splits > 1) * m.splits * spec.Batches * spec.Rows * spec.Columns * spec.sumBytes())
 	if s.err != nil {
 		return s.err
 	}
-	err := q.Launch(m.kernels[0], m.tiles*m.slices, m.group, Args{
+	err := q.Launch(m.kernels[0], m.tiles*m.splits, m.group, Args{
 		number(spec.Rows), number(spec.Columns), number(spec.Depth),
 		number(spec.Left.LineStep), number(spec.Left.DepthStep), number(spec.Right.LineStep), number(spec.Right.DepthStep),
-		number(m.slices), number(m.span), partials,
+		number(m.splits), number(m.span), partials,
 	})
-	if err != nil || m.slices == 1 {
+	if err != nil || m.splits == 1 {
 		return err
 	}
 	count := spec.Rows * spec.Columns * spec.parts()
 	finish := func(gap, run int) error {
 		total := spec.Batches * count
-		return q.Launch(m.kernels[1], divideUp(total*divideUp(m.slices, run), m.group), m.group,
-			Args{number(total), number(count), number(m.slices), number(gap), number(run), partials})
+		return q.Launch(m.kernels[1], divideUp(total*divideUp(m.splits, run), m.group), m.group,
+			Args{number(total), number(count), number(m.splits), number(gap), number(run), partials})
 	}
-	if m.slices <= m.chain {
-		return finish(1, m.slices)
+	if m.splits <= m.chain {
+		return finish(1, m.splits)
 	}
-	run := 1 << ((log2(ceilPower(m.slices)) + 1) / 2)
+	run := 1 << ((log2(ceilPower(m.splits)) + 1) / 2)
 	if err := finish(1, run); err != nil {
 		return err
 	}
-	return finish(run, m.slices)
+	return finish(run, m.splits)
 }

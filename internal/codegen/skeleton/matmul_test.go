@@ -89,7 +89,7 @@ func TestMatMulIsRightAroundEveryTileEdge(t *testing.T) {
 func TestMatMulSharesALongDepthAmongGroups(t *testing.T) {
 	rig := newSortRig(t, deviceTarget(t), 256)
 	rig.target.Units, rig.target.GroupSize = 8, 4
-	depth := 5*tune(rig.target, matMulTunings).slice + 3
+	depth := 5*tune(rig.target, matMulTunings).splitDepth + 3
 	for chain := range 2 {
 		rig.checkProduct(productCase{rows: 3, depth: depth, columns: 5, leftFlipped: true, rightFlipped: true, offset: 1, chain: 2 * chain})
 	}

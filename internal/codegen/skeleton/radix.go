@@ -92,13 +92,13 @@ func newRadix(c Compiler, spec SortSpec) (*radix, error) {
 // which is 0 if none fit in local memory.
 func (r *radix) shape(target Target) (group, items int) {
 	// The portable kernel has cursors for every 16 work-items, and must fit where it replaces sub-groups.
-	size, team := r.spec.ItemBytes+r.spec.ValueBytes, min(cmp.Or(target.SubGroup, 16), 16)
+	size, lanes := r.spec.ItemBytes+r.spec.ValueBytes, min(cmp.Or(target.SubGroup, 16), 16)
 	if target.Tier == NVIDIA {
-		team = 32
+		lanes = 32
 	}
 	most := max(min(r.tuning.items, r.tuning.itemBytes/r.spec.ItemBytes, r.tuning.pairBytes/size), 1)
-	for group = floorPower(min(r.tuning.group, target.GroupSize, 16*team)); group > 0; group /= 2 {
-		room := target.LocalBytes - divideUp(group, team)*bins*4 - 2*(bins+32)*r.indexBytes
+	for group = floorPower(min(r.tuning.group, target.GroupSize, 16*lanes)); group > 0; group /= 2 {
+		room := target.LocalBytes - divideUp(group, lanes)*bins*4 - 2*(bins+32)*r.indexBytes
 		if items = min(most, max(room, 0)/(group*size)); items > 0 {
 			break
 		}

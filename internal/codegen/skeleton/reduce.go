@@ -9,8 +9,8 @@ type reduceTuning struct {
 	// groupsPerUnit is how many groups it takes to keep one unit busy, and narrowGroupsPerUnit
 	// how many if they cannot use wide loads.
 	groupsPerUnit, narrowGroupsPerUnit int
-	// unslicedBatches is how many batches take as long as a second launch.
-	unslicedBatches int
+	// unsplitBatches is how many batches take as long as a second launch.
+	unsplitBatches int
 	// run is the most terms that a GPU work-item adds up in a chain, which bounds
 	// the rounding error, and about how many elements a CPU work-item takes.
 	run int
@@ -18,11 +18,11 @@ type reduceTuning struct {
 
 var reduceTunings = []tuned[reduceTuning]{
 	{tier: CPU, values: reduceTuning{group: 1, groupsPerUnit: 4, run: 64 << 10}},
-	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, unslicedBatches: 8, run: 2048}},
-	{tier: NVIDIA, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 4, narrowGroupsPerUnit: 8, unslicedBatches: 8, run: 2048}},
+	{tier: GPU, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 8, unsplitBatches: 8, run: 2048}},
+	{tier: NVIDIA, values: reduceTuning{group: 256, batch: 4, groupsPerUnit: 4, narrowGroupsPerUnit: 8, unsplitBatches: 8, run: 2048}},
 }
 
-// partialBytes bounds the memory for the totals of slices.
+// partialBytes bounds the memory for partial results.
 const partialBytes = 768 << 10
 
 // ReduceSpec describes a reduction. It needs the hooks clove_load,
@@ -53,7 +53,7 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 		// Arithmetic needs more work-items than memory does to hide its latency, and its
 		// length may vary, which many small groups even out.
 		r.tuning.batch, r.tuning.groupsPerUnit = 1, 32*r.tuning.groupsPerUnit
-		r.tuning.unslicedBatches = 0
+		r.tuning.unsplitBatches = 0
 	}
 	group := r.tuning.group
 	if target.Tier != CPU {
@@ -86,57 +86,57 @@ func (r *Reduce) Run(q Queue, t Table) error {
 	return r.runGPU(q, t)
 }
 
-// slice limits the number of slices to what partialBytes holds, and returns it with
-// the memory for their totals.
-func (r *Reduce) slice(q Queue, t Table, slices int) (int, Buffer, error) {
-	if slices = min(slices, partialBytes/(t.Rows*r.spec.ItemBytes)); slices <= 1 {
+// split limits the number of splits to what partialBytes holds, and returns it with
+// the memory for their partial results.
+func (r *Reduce) split(q Queue, t Table, splits int) (int, Buffer, error) {
+	if splits = min(splits, partialBytes/(t.Rows*r.spec.ItemBytes)); splits <= 1 {
 		return 1, nil, nil
 	}
-	partials, err := q.Scratch(t.Rows * slices * r.spec.ItemBytes)
-	return slices, partials, err
+	partials, err := q.Scratch(t.Rows * splits * r.spec.ItemBytes)
+	return splits, partials, err
 }
 
 func (r *Reduce) runCPU(q Queue, t Table) error {
 	band := max(r.tuning.run/max(t.Columns, 1), 1)
-	slices := divideUp(t.Columns, r.tuning.run)
+	splits := divideUp(t.Columns, r.tuning.run)
 	if r.spec.Down {
 		band = r.band
 		busy := divideUp(r.tuning.groupsPerUnit*r.target.Units, divideUp(t.Rows, band))
-		slices = max(slices, min(busy, min(band, t.Rows)*t.Columns/r.tuning.run))
+		splits = max(splits, min(busy, min(band, t.Rows)*t.Columns/r.tuning.run))
 	}
-	slices, partials, err := r.slice(q, t, slices)
+	splits, partials, err := r.split(q, t, splits)
 	if err != nil {
 		return err
 	}
-	span := divideUp(divideUp(t.Columns, slices), r.spec.Width) * r.spec.Width
-	err = q.Launch(r.kernels[0], divideUp(t.Rows, band)*slices, r.group, Args{
-		number(t.Rows), number(t.Columns), number(t.Wide), number(band), number(span), number(slices), buffer(partials),
+	span := divideUp(divideUp(t.Columns, splits), r.spec.Width) * r.spec.Width
+	err = q.Launch(r.kernels[0], divideUp(t.Rows, band)*splits, r.group, Args{
+		number(t.Rows), number(t.Columns), number(t.Wide), number(band), number(span), number(splits), buffer(partials),
 	})
-	if err != nil || slices == 1 {
+	if err != nil || splits == 1 {
 		return err
 	}
-	band = divideUp(r.tuning.run, slices)
+	band = divideUp(r.tuning.run, splits)
 	return q.Launch(r.kernels[1], divideUp(t.Rows, band), r.group,
-		Args{number(t.Rows), number(band), number(slices), buffer(partials)})
+		Args{number(t.Rows), number(band), number(splits), buffer(partials)})
 }
 
-// team returns how many work-items share a row of so many loads. Where there are rows to spare,
+// perRow returns how many work-items share a row of so many loads. Where there are rows to spare,
 // each takes a few batches, so that combining their totals is a small part of the work.
-func (t reduceTuning) team(p program, rows, loads int) int {
+func (t reduceTuning) perRow(p program, rows, loads int) int {
 	const (
-		fewestMembers      = 16 // to fill a memory transaction
+		fewest             = 16 // to fill a memory transaction
 		batches            = 4
 		spareGroupsPerUnit = 16
 	)
-	members := min(p.group, ceilPower(divideUp(loads, t.batch)))
-	for members > fewestMembers && 2*loads <= members*batches*t.batch && rows*members/2 >= spareGroupsPerUnit*p.target.Units*p.group {
-		members /= 2
+	perRow := min(p.group, ceilPower(divideUp(loads, t.batch)))
+	for perRow > fewest && 2*loads <= perRow*batches*t.batch && rows*perRow/2 >= spareGroupsPerUnit*p.target.Units*p.group {
+		perRow /= 2
 	}
-	return members
+	return perRow
 }
 
 func (r *Reduce) runGPU(q Queue, t Table) error {
-	// A team takes `height` units of rows, each `length` loads long.
+	// There are `height` units of rows, each `length` loads long.
 	height, length := t.Rows, t.Columns
 	switch {
 	case r.spec.Down && t.Wide == t.Rows:
@@ -146,32 +146,32 @@ func (r *Reduce) runGPU(q Queue, t Table) error {
 	default:
 		length -= t.Wide - t.Wide/r.spec.Width
 	}
-	members := r.tuning.team(r.program, height, length)
+	perRow := r.tuning.perRow(r.program, height, length)
 	if r.spec.Down {
-		// Enough teams side by side to fill a memory transaction; more members only
+		// Enough rows side by side to fill a memory transaction; more work-items for each only
 		// where the rows are too few for that.
-		members = max(min(members, r.group/32), r.group/ceilPower(height), 1)
+		perRow = max(min(perRow, r.group/32), r.group/ceilPower(height), 1)
 	}
 	groupsPerUnit := r.tuning.groupsPerUnit
 	if t.Wide == 0 && !r.spec.Heavy {
 		groupsPerUnit = max(groupsPerUnit, r.tuning.narrowGroupsPerUnit)
 	}
-	strips := divideUp(height, r.group/members)
-	busy := min(groupsPerUnit*r.target.Units/strips, length/(members*r.tuning.batch))
-	if length <= members*r.tuning.batch*r.tuning.unslicedBatches {
+	strips := divideUp(height, r.group/perRow)
+	busy := min(groupsPerUnit*r.target.Units/strips, length/(perRow*r.tuning.batch))
+	if length <= perRow*r.tuning.batch*r.tuning.unsplitBatches {
 		busy = 1
 	}
-	slices, partials, err := r.slice(q, t, max(busy, divideUp(length, members*r.tuning.run)))
+	splits, partials, err := r.split(q, t, max(busy, divideUp(length, perRow*r.tuning.run)))
 	if err != nil {
 		return err
 	}
-	err = q.Launch(r.kernels[0], strips*slices, r.group, Args{
-		number(t.Rows), number(t.Columns), number(t.Wide), number(log2(members)), number(slices), buffer(partials),
+	err = q.Launch(r.kernels[0], strips*splits, r.group, Args{
+		number(t.Rows), number(t.Columns), number(t.Wide), number(log2(perRow)), number(splits), buffer(partials),
 	})
-	if err != nil || slices == 1 {
+	if err != nil || splits == 1 {
 		return err
 	}
-	members = min(r.group, ceilPower(slices/r.tuning.batch))
-	return q.Launch(r.kernels[1], divideUp(t.Rows*members, r.group), r.group,
-		Args{number(t.Rows), number(log2(members)), number(slices), buffer(partials)})
+	perRow = min(r.group, ceilPower(splits/r.tuning.batch))
+	return q.Launch(r.kernels[1], divideUp(t.Rows*perRow, r.group), r.group,
+		Args{number(t.Rows), number(log2(perRow)), number(splits), buffer(partials)})
 }

@@ -52,7 +52,7 @@ func TestReductionOfAnySizeTakesUnderAMebibyte(t *testing.T) {
 			}
 		}
 		if most == 0 {
-			t.Errorf("%v: no table was cut into slices", tier)
+			t.Errorf("%v: no table was split", tier)
 		}
 	}
 }

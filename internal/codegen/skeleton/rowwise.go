@@ -42,8 +42,8 @@ func NewRowwise(c Compiler, spec RowwiseSpec) (*Rowwise, error) {
 
 // Run queues the passes over a table.
 func (r *Rowwise) Run(q Queue, t Table) error {
-	members := r.tuning.team(r.program, t.Rows, t.Columns-t.Wide+t.Wide/r.width)
+	perRow := r.tuning.perRow(r.program, t.Rows, t.Columns-t.Wide+t.Wide/r.width)
 	multiplier, shift := Reciprocal(t.Columns, false)
-	return q.Launch(r.kernels[0], divideUp(t.Rows, r.group/members), r.group,
-		Args{number(t.Rows), number(t.Columns), number(t.Wide), number(log2(members)), number(multiplier), number(shift)})
+	return q.Launch(r.kernels[0], divideUp(t.Rows, r.group/perRow), r.group,
+		Args{number(t.Rows), number(t.Columns), number(t.Wide), number(log2(perRow)), number(multiplier), number(shift)})
 }

@@ -94,9 +94,9 @@ type Scan struct {
 	tuning scanTuning
 	// items is the length of a GPU work-item's run, or the most rows that a CPU
 	// work-item scans together.
-	items        int
-	stretchBytes int // a bound on the size of clove_stretch
-	postWords    int // 0 without look-back
+	items       int
+	partialSize int // a bound on the size of clove_partial
+	postWords   int // 0 without look-back
 
 	scan, totals, stage, clear, once Kernel
 }
@@ -109,11 +109,11 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 		return nil, errors.New("a general or staged scan takes one row")
 	}
 	spec.Width, spec.Down = max(spec.Width, 1), spec.Down && !spec.OneRow
-	s := &Scan{spec: spec, tuning: tune(target, scanTunings), stretchBytes: spec.ItemBytes}
+	s := &Scan{spec: spec, tuning: tune(target, scanTunings), partialSize: spec.ItemBytes}
 	restarts := spec.Segmented || !spec.OneRow && !spec.Down && target.Tier != CPU
 	if restarts {
 		// A flag, padded to the strictest alignment that the item could have.
-		s.stretchBytes = divideUp(spec.ItemBytes, 4)*4 + min(max(floorPower(spec.ItemBytes), 4), 128)
+		s.partialSize = divideUp(spec.ItemBytes, 4)*4 + min(max(floorPower(spec.ItemBytes), 4), 128)
 	}
 	group, err := s.fit(target)
 	if err != nil {
@@ -127,7 +127,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 	if spec.Monotone {
 		values["LEVELS"] = 6 - bit(target.Tier == CPU)
 	}
-	files := []string{"scan.cl", "scan_team.cl", "scan_down_gpu.cl"}
+	files := []string{"scan.cl", "scan_group.cl", "scan_down_gpu.cl"}
 	// No name starts another: Oclgrind would add their local memory together.
 	wanted := map[string]*Kernel{"clove_scan_store": &s.scan, "clove_scan_totals": &s.totals}
 	if spec.Staged {
@@ -171,7 +171,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 // in local memory.
 func (s *Scan) fit(target Target) (group int, err error) {
 	group, bytes := floorPower(min(s.tuning.group, target.GroupSize)), s.spec.ItemBytes
-	shared := func() int { return s.stretchBytes }
+	shared := func() int { return s.partialSize }
 	switch {
 	case target.Tier == CPU:
 		if s.items = 1; s.spec.Down {
@@ -182,7 +182,7 @@ func (s *Scan) fit(target Target) (group int, err error) {
 		s.items = min(floorPower(s.tuning.downBytes/bytes), 8)
 	default:
 		s.items = min(max(s.tuning.tileBytes/(group*bytes), 1), 32)
-		shared = func() int { return (s.items+1)*(bytes+bit(s.spec.Segmented)) + s.stretchBytes }
+		shared = func() int { return (s.items+1)*(bytes+bit(s.spec.Segmented)) + s.partialSize }
 	}
 	if s.spec.Heavy {
 		s.items, s.tuning.batch = min(s.items, 4), 1
@@ -206,7 +206,7 @@ func (s *Scan) Run(q Queue, t Table) (err error) {
 	}
 	var staged Buffer
 	if s.spec.Staged {
-		if staged, err = q.Scratch(t.Columns * s.stretchBytes); err != nil {
+		if staged, err = q.Scratch(t.Columns * s.partialSize); err != nil {
 			return err
 		}
 		span := max(s.tuning.run, 4*s.group)
@@ -221,14 +221,14 @@ func (s *Scan) Run(q Queue, t Table) (err error) {
 	case s.spec.Down:
 		return s.runDown(q, t)
 	}
-	return s.runLine(q, t, staged)
+	return s.runFlat(q, t, staged)
 }
 
 // passes launches the scan, after a pass for the totals if some are needed. Their
 // memory goes in args[place].
 func (s *Scan) passes(q Queue, groups, totals int, args Args, place int) error {
 	if totals > 0 || s.spec.Output == GeneralWithLast {
-		memory, err := q.Scratch(max(totals, 1) * s.stretchBytes)
+		memory, err := q.Scratch(max(totals, 1) * s.partialSize)
 		if err != nil {
 			return err
 		}
@@ -240,12 +240,12 @@ func (s *Scan) passes(q Queue, groups, totals int, args Args, place int) error {
 	return q.Launch(s.scan, groups, s.group, args)
 }
 
-// cutRows divides each row into about so many slices of whole units. It returns the
+// cutRows divides each row into about so many splits of whole units. It returns the
 // number of totals that they need, which is 0 for whole rows.
-func cutRows(t Table, wanted, unit int) (span, slices, totals int) {
+func cutRows(t Table, wanted, unit int) (span, splits, totals int) {
 	span = divideUp(divideUp(t.Columns, max(wanted, 1)), unit) * unit
-	slices = divideUp(t.Columns, span)
-	return span, slices, t.Rows * slices * bit(slices > 1)
+	splits = divideUp(t.Columns, span)
+	return span, splits, t.Rows * splits * bit(splits > 1)
 }
 
 func (s *Scan) runCPU(q Queue, t Table, staged Buffer) error {
@@ -254,34 +254,34 @@ func (s *Scan) runCPU(q Queue, t Table, staged Buffer) error {
 	if bands < s.tuning.groupsPerUnit*s.target.Units {
 		wanted = min(divideUp(s.tuning.spansPerUnit*s.target.Units, bands), min(band, t.Rows)*t.Columns/s.tuning.run)
 	}
-	span, slices, totals := cutRows(t, wanted, 1)
-	return s.passes(q, bands*slices, totals, Args{
-		number(t.Rows), number(t.Columns), number(band), number(span), number(slices), buffer(nil), buffer(staged),
+	span, splits, totals := cutRows(t, wanted, 1)
+	return s.passes(q, bands*splits, totals, Args{
+		number(t.Rows), number(t.Columns), number(band), number(span), number(splits), buffer(nil), buffer(staged),
 	}, 5)
 }
 
 func (s *Scan) runDown(q Queue, t Table) error {
-	// Enough teams side by side to fill a memory transaction; more members only where
-	// the rows are too few for that.
-	members := max(min(ceilPower(t.Columns/s.items), s.group/32), s.group/ceilPower(t.Rows), 1)
-	strips, wanted := divideUp(t.Rows, s.group/members), 1
+	// Enough rows side by side to fill a memory transaction; more work-items for each only
+	// where the rows are too few for that.
+	perRow := max(min(ceilPower(t.Columns/s.items), s.group/32), s.group/ceilPower(t.Rows), 1)
+	strips, wanted := divideUp(t.Rows, s.group/perRow), 1
 	if strips < s.tuning.groupsPerUnit*s.target.Units {
-		// A slice begins by reading the totals before it, so it must be longer than they.
+		// A split begins by reading the totals before it, so it must be longer than they.
 		wanted = min(s.tuning.spansPerUnit*s.target.Units/strips, int(math.Sqrt(float64(t.Columns)))/2)
 	}
-	span, slices, totals := cutRows(t, wanted, members*s.items)
-	return s.passes(q, strips*slices, totals, Args{
-		number(t.Rows), number(t.Columns), number(log2(members)), number(span), number(slices), buffer(nil),
+	span, splits, totals := cutRows(t, wanted, perRow*s.items)
+	return s.passes(q, strips*splits, totals, Args{
+		number(t.Rows), number(t.Columns), number(log2(perRow)), number(span), number(splits), buffer(nil),
 	}, 5)
 }
 
-func (s *Scan) runLine(q Queue, t Table, staged Buffer) error {
+func (s *Scan) runFlat(q Queue, t Table, staged Buffer) error {
 	count, tile, wide := t.Rows*t.Columns, s.group*s.items, t.Rows*t.Wide
 	if t.Rows > 1 && t.Wide != t.Columns {
 		wide = 0
 	}
 	multiplier, shift := Reciprocal(t.Columns, s.spec.Long)
-	line := [...]Arg{number(wide), number(t.Columns), number(multiplier), number(shift), buffer(staged)}
+	flat := [...]Arg{number(wide), number(t.Columns), number(multiplier), number(shift), buffer(staged)}
 
 	var span, totals int
 	switch {
@@ -300,12 +300,12 @@ func (s *Scan) runLine(q Queue, t Table, staged Buffer) error {
 			return err
 		}
 		args := Args{number(count), buffer(board)}
-		copy(args[2:], line[:])
+		copy(args[2:], flat[:])
 		return q.Launch(s.once, tiles, s.group, args)
 	default:
 		span, _, totals = cutRows(Table{Rows: 1, Columns: count}, s.tuning.spansPerUnit*s.target.Units, tile)
 	}
 	args := Args{number(count), number(span), buffer(nil)}
-	copy(args[3:], line[:])
+	copy(args[3:], flat[:])
 	return s.passes(q, divideUp(count, span), totals, args, 2)
 }

@@ -60,7 +60,7 @@ func scanTables(s *Scan, slow bool) (tables []Table) {
 
 func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 	specs := map[string]ScanSpec{
-		"exact line in place":         {OneRow: true, Exact: true, Output: Exclusive},
+		"exact row in place":          {OneRow: true, Exact: true, Output: Exclusive},
 		"rows":                        {},
 		"exact segments of rows":      {Exact: true, Segmented: true, Output: Exclusive},
 		"monotone segments of rows":   {Monotone: true, Segmented: true, Output: Exclusive},

@@ -110,7 +110,7 @@ CLOVE_INLINE void clove_list(local ushort* list, uint at, uint word, uint place)
 }
 
 // Moves the items at `length` places of a tile to consecutive positions. The first
-// work-items wait a turn, which aligns the others' stores with memory transactions.
+// work-items skip one step, which aligns the others' stores with memory transactions.
 CLOVE_INLINE void clove_move(CLOVE_PARAMS, local const ushort* places, int length, clove_index first, clove_index position) {
 #pragma unroll 1
     for (int done = (int)get_local_id(0) - (int)(position % 32); done < length && length > 0; done += CLOVE_BATCH * CLOVE_GROUP) {

@@ -1,5 +1,5 @@
 // A map whose loads run down the rows and whose stores run along the columns. A
-// work-item turns square tiles round in private memory, so that every cache line
+// work-item transposes square tiles in private memory, so that every cache line
 // is used whole while it is there, even when a stride maps all lines to one set.
 
 CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong rows, ulong columns, ulong tiles_across) {

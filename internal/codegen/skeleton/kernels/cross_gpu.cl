@@ -1,12 +1,12 @@
 // A map whose loads run down the rows and whose stores run along the columns. A
-// group turns one square tile round in local memory, so that both coalesce:
+// group transposes one square tile in local memory, so that both coalesce:
 //
 //     load   0 4 8 c      store   0 1 2 3
 //            1 5 9 d              4 5 6 7
 //            2 6 a e              8 9 a b
 //            3 7 b f              c d e f
 //
-// One spare item in each line spreads a column of the tile over the banks.
+// One spare item in each row spreads a column of the tile over the banks.
 
 #define CLOVE_STEPS ((CLOVE_SIDE * CLOVE_SIDE + CLOVE_GROUP - 1) / CLOVE_GROUP)
 

@@ -1,4 +1,5 @@
-// The two halves of a reduction on a GPU: within a work-item, and then within its team.
+// The two halves of a reduction on a GPU: within a work-item, and then among the per_row
+// work-items that share its row, which are numbered by their rank.
 // All work-items of a group go through each together.
 
 // Folds LOAD(row, i) into total for i from first to end.
@@ -23,23 +24,23 @@
 }
 #endif
 
-// Gives member 0 the total of a team, whose members are `apart` work-items apart. About the
+// Gives rank 0 the total of a row, whose work-items have local ids `apart` apart. About the
 // square root of their number gather the others' totals first. That takes two barriers where
 // a tree takes eight, and none in a loop, which PoCL is slow to compile.
-#define CLOVE_TEAM_TOTAL(total, COMBINE, shared, apart) {                                   \
-    const uint at = get_local_id(0), leaders = 1u << (uint)team_bits / 2;                   \
-    if (member >= leaders) shared[at] = total;                                              \
+#define CLOVE_ROW_TOTAL(total, COMBINE, shared, apart) {                                    \
+    const uint at = get_local_id(0), leaders = 1u << (uint)rank_bits / 2;                   \
+    if (rank >= leaders) shared[at] = total;                                                \
     barrier(CLK_LOCAL_MEM_FENCE);                                                           \
-    if (member < leaders) {                                                                 \
-        for (uint k = leaders; k < members; k += leaders) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
-        if (member > 0) shared[at] = total;                                                 \
+    if (rank < leaders) {                                                                   \
+        for (uint k = leaders; k < per_row; k += leaders) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
+        if (rank > 0) shared[at] = total;                                                   \
     }                                                                                       \
     barrier(CLK_LOCAL_MEM_FENCE);                                                           \
-    if (member == 0)                                                                        \
+    if (rank == 0)                                                                          \
         for (uint k = 1; k < leaders; k++) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
 }
 
-// Folds a member's share of the columns of `row` into total. The hooks' names end in S.
+// Folds a work-item's share of the columns of `row` into total. The hooks' names end in S.
 #if CLOVE_WIDTH > 1
 #define CLOVE_FOLD_WIDE(S, total, first, step) {                                            \
     clove_wide##S lanes = clove_identity_wide##S(CLOVE_ARGS);                               \

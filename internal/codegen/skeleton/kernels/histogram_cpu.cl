@@ -32,12 +32,12 @@ CLOVE_KERNEL clove_count(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulon
     CLOVE_WALK(first, end, CLOVE_COUNT)
 }
 
-CLOVE_KERNEL clove_count_finish(CLOVE_PARAMS, ulong bins, ulong span, ulong pitch, ulong slices,
+CLOVE_KERNEL clove_count_finish(CLOVE_PARAMS, ulong bins, ulong span, ulong pitch, ulong splits,
                                 global const long* tables, global long* counts) {
     const ulong first = get_global_id(0) * span;
     for (ulong bin = first; bin < min(first + span, bins); bin++) {
         long total = 0;
-        for (ulong slice = 0; slice < slices; slice++) total += tables[slice * pitch + bin];
+        for (ulong split = 0; split < splits; split++) total += tables[split * pitch + bin];
         counts[bin] = total;
     }
 }

@@ -10,16 +10,16 @@
 //
 // The items of CLOVE_BATCH steps wait in local memory while the next are loaded. A group may have
 // several warps, which wait for each other only to add to the table. Where the device has no
-// warps, a group of up to 32 stands in for one.
+// warps, a group of up to 32 is a logical one.
 
 #if CLOVE_WHOLE_WARPS
-#define CLOVE_TEAM CLOVE_WARP
-#define CLOVE_TEAM_BARRIER clove_warp_barrier()
+#define CLOVE_LANES CLOVE_WARP
+#define CLOVE_WARP_BARRIER clove_warp_barrier()
 #else
-#define CLOVE_TEAM CLOVE_GROUP
-#define CLOVE_TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define CLOVE_LANES CLOVE_GROUP
+#define CLOVE_WARP_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #endif
-#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
+#define CLOVE_WARPS (CLOVE_GROUP / CLOVE_LANES)
 
 // The work-items of a step whose row of the table is the caller's.
 CLOVE_INLINE clove_lane_mask clove_sharers(uint row, const local ushort* rows) {
@@ -28,17 +28,17 @@ CLOVE_INLINE clove_lane_mask clove_sharers(uint row, const local ushort* rows) {
 #else
     uint sharers = 0;
 #pragma unroll
-    for (uint other = 0; other < CLOVE_TEAM; other++) sharers |= rows[other] == row ? 1u << other : 0;
+    for (uint other = 0; other < CLOVE_LANES; other++) sharers |= rows[other] == row ? 1u << other : 0;
     return sharers;
 #endif
 }
 
 // Adds some of a step's weights to a sum.
 CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, clove_lane_mask some, const local clove_sum* weights) {
-    // Reading them all at once takes as long as waiting for a few in turn.
+    // Reading them all at once takes as long as waiting for a few in warp.
     if (popcount(some) > 4) {
 #pragma unroll
-        for (uint other = 1; other < CLOVE_TEAM; other++) {
+        for (uint other = 1; other < CLOVE_LANES; other++) {
             const clove_sum weight = weights[other];
             if (some >> other & 1) sum = clove_add(sum, weight);
         }
@@ -54,17 +54,17 @@ CLOVE_INLINE clove_sum clove_add_some(clove_sum sum, clove_lane_mask some, const
     batch[k] = clove_load(CLOVE_ARGS, 0, min((start) + k * CLOVE_GROUP + me, end - 1));
 
 // This many steps look for their sharers together, so that their waits overlap.
-#define CLOVE_TOGETHER (CLOVE_TEAMS > 1 ? CLOVE_BATCH : CLOVE_NVIDIA && CLOVE_BATCH >= 4 ? 4 : 1)
+#define CLOVE_TOGETHER (CLOVE_WARPS > 1 ? CLOVE_BATCH : CLOVE_NVIDIA && CLOVE_BATCH >= 4 ? 4 : 1)
 
 CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins, ulong span, global clove_sum* tables) {
     local clove_sum table[CLOVE_WINDOW], weights[CLOVE_BATCH][CLOVE_GROUP] __attribute__((aligned(16)));
     // An item that is not in the window has the row CLOVE_WINDOW.
     local ushort rows[CLOVE_BATCH][CLOVE_GROUP] __attribute__((aligned(16)));
-    const uint me = get_local_id(0), lane = me % CLOVE_TEAM, mates = me - lane;
+    const uint me = get_local_id(0), lane = me % CLOVE_LANES, first_lane = me - lane;
     const uint windows = ((uint)bins + CLOVE_WINDOW - 1) / CLOVE_WINDOW;
-    const uint slice = (uint)get_group_id(0) / windows, low = (uint)get_group_id(0) % windows * CLOVE_WINDOW;
+    const uint split = (uint)get_group_id(0) / windows, low = (uint)get_group_id(0) % windows * CLOVE_WINDOW;
     const uint height = min((uint)bins - low, (uint)CLOVE_WINDOW);
-    const clove_index first = slice * span, end = min(first + span, count);
+    const clove_index first = split * span, end = min(first + span, count);
 
     clove_item batch[CLOVE_BATCH];
     CLOVE_LOAD_BATCH(first)
@@ -80,7 +80,7 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
             weights[k][me] = clove_weight(batch[k]);
         }
         if (done + CLOVE_BATCH * CLOVE_GROUP < end) CLOVE_LOAD_BATCH(done + CLOVE_BATCH * CLOVE_GROUP)
-        CLOVE_TEAM_BARRIER;
+        CLOVE_WARP_BARRIER;
 
 #pragma unroll 1
         for (uint step = 0; step < CLOVE_BATCH; step += CLOVE_TOGETHER) {
@@ -91,26 +91,26 @@ CLOVE_KERNEL clove_sum_by_key(CLOVE_PARAMS, ulong count, ulong wide, ulong bins,
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
                 row[k] = rows[step + k][me];
                 sums[k] = weights[step + k][me];
-                sharers[k] = clove_sharers(row[k], rows[step + k] + mates);
+                sharers[k] = clove_sharers(row[k], rows[step + k] + first_lane);
             }
 #pragma unroll
             for (uint k = 0; k < CLOVE_TOGETHER; k++) {
                 const clove_lane_mask others = sharers[k] ^ CLOVE_LANE_BIT(lane);
                 if (others & (CLOVE_LANE_BIT(lane) - 1)) row[k] = CLOVE_WINDOW;
-                if (row[k] < CLOVE_WINDOW && others != 0) sums[k] = clove_add_some(sums[k], others, weights[step + k] + mates);
+                if (row[k] < CLOVE_WINDOW && others != 0) sums[k] = clove_add_some(sums[k], others, weights[step + k] + first_lane);
             }
 #pragma unroll 1
-            for (uint turn = 0; turn < CLOVE_TEAMS; turn++) {
-                if (CLOVE_TEAMS > 1) barrier(CLK_LOCAL_MEM_FENCE);
-                if (CLOVE_TEAMS > 1 && turn != me / CLOVE_TEAM) continue;
+            for (uint warp = 0; warp < CLOVE_WARPS; warp++) {
+                if (CLOVE_WARPS > 1) barrier(CLK_LOCAL_MEM_FENCE);
+                if (CLOVE_WARPS > 1 && warp != me / CLOVE_LANES) continue;
 #pragma unroll
                 for (uint k = 0; k < CLOVE_TOGETHER; k++) {
                     if (row[k] < CLOVE_WINDOW) table[row[k]] = clove_add(table[row[k]], sums[k]);
-                    CLOVE_TEAM_BARRIER;
+                    CLOVE_WARP_BARRIER;
                 }
             }
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint row = me; row < height; row += CLOVE_GROUP) tables[slice * bins + low + row] = table[row];
+    for (uint row = me; row < height; row += CLOVE_GROUP) tables[split * bins + low + row] = table[row];
 }

@@ -69,7 +69,7 @@ CLOVE_INLINE void clove_tally(local uint* count) {
 #define CLOVE_SHARE(i, count) _Pragma("unroll 1") for (uint i = get_local_id(0); i < (count); i += CLOVE_GROUP)
 #else
 #define CLOVE_SHARE(i, count)                                                                                         \
-    _Pragma("unroll") for (uint turn = 0, i = get_local_id(0); turn < (count); turn += CLOVE_GROUP, i += CLOVE_GROUP) \
+    _Pragma("unroll") for (uint done = 0, i = get_local_id(0); done < (count); done += CLOVE_GROUP, i += CLOVE_GROUP) \
         if ((count) % CLOVE_GROUP == 0 || i < (count))
 #endif
 

@@ -1,4 +1,4 @@
-// A work-item takes one long run of the table, read as a single line, and goes
+// A work-item takes one long run of the flattened table, and goes
 // through it a row at a time: in vectors as far as it can, then singly.
 
 CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong count, ulong run, ulong columns, ulong wide_columns) {

@@ -1,4 +1,4 @@
-// A group takes one tile of the table, read as a single line. In a whole tile of
+// A group takes one tile of the flattened table. In a whole tile of
 // aligned data each work-item takes a run of CLOVE_WIDTH elements:
 //
 //     0 0 0 0 1 1 1 1 2 2 2 2 …

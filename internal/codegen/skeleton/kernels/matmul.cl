@@ -58,24 +58,24 @@ CLOVE_INLINE void clove_put(global uchar* memory, ulong part, clove_real value) 
 }
 
 #define CLOVE_PRODUCT_PARAMS ulong rows, ulong columns, ulong depth, ulong left_line_step, ulong left_depth_step, \
-    ulong right_line_step, ulong right_depth_step, ulong slices, ulong span, global clove_real* partials
+    ulong right_line_step, ulong right_depth_step, ulong splits, ulong span, global clove_real* partials
 
-// A group's work: one tile of one product, over one slice of the depth.
+// A group's work: one tile of one product, over one split of the depth.
 typedef struct {
     clove_index batch, row, column, first, depth;
     // Where the product starts in the result, or in the partial sums, in elements.
     ulong origin;
 } clove_task;
 
-CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clove_index depth, uint slices, clove_index span) {
+CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clove_index depth, uint splits, clove_index span) {
     const uint across = (columns + CLOVE_TILE_COLUMNS - 1) / CLOVE_TILE_COLUMNS;
     const uint down = (rows + CLOVE_TILE_ROWS - 1) / CLOVE_TILE_ROWS;
     const uint group = get_group_id(0), layer = group / across / down;
     clove_task task;
     task.column = (clove_index)(group % across) * CLOVE_TILE_COLUMNS;
     task.row = (clove_index)(group / across % down) * CLOVE_TILE_ROWS;
-    task.batch = layer / slices;
-    task.first = layer % slices * span;
+    task.batch = layer / splits;
+    task.first = layer % splits * span;
     task.depth = min(span, depth - task.first);
     task.origin = (ulong)layer * rows * columns;
     return task;
@@ -87,7 +87,7 @@ CLOVE_INLINE void clove_put_pair(global uchar* result, global float* partials, u
                                  clove_index row, clove_index column, float first, float second) {
     if (row >= rows || column >= columns) return;
     const ulong at = origin + (ulong)row * columns + column;
-    if (CLOVE_SLICED) {
+    if (CLOVE_SPLIT_K) {
         partials[at] = first;
         if (column + 1 < columns) partials[at + 1] = second;
     } else if (CLOVE_RESULT_WIDE) {
@@ -101,17 +101,17 @@ CLOVE_INLINE void clove_put_pair(global uchar* result, global float* partials, u
 }
 #endif
 
-// Adds up slices that are a `gap` apart, in order, `run` of them at a time. A product has `count`
-// parts of elements. If there are several runs, each one's sum replaces its first slice.
-CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong slices, ulong gap, ulong run,
+// Adds up splits that are a `gap` apart, in order, `run` of them at a time. A product has `count`
+// parts of elements. If there are several runs, each one's sum replaces its first split.
+CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong splits, ulong gap, ulong run,
                                  global clove_real* partials) {
     const ulong i = get_global_id(0) % total, start = get_global_id(0) / total * run;
-    if (start >= slices) return;
-    partials += (i / count * slices + start) * count + i % count;
-    const uint end = min(run, slices - start);
+    if (start >= splits) return;
+    partials += (i / count * splits + start) * count + i % count;
+    const uint end = min(run, splits - start);
     clove_real sum = partials[0];
 #pragma unroll 8
-    for (uint slice = gap; slice < end; slice += gap) sum = CLOVE_ADD(sum, partials[slice * count]);
-    if (run < slices) partials[0] = sum;
+    for (uint split = gap; split < end; split += gap) sum = CLOVE_ADD(sum, partials[split * count]);
+    if (run < splits) partials[0] = sum;
     else clove_put(clove_result(CLOVE_ARGS), i, sum);
 }

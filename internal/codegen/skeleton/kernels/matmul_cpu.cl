@@ -22,12 +22,12 @@ typedef union { clove_vector vector; clove_real lanes[CLOVE_LANES]; } clove_lane
 #endif
 
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
-    const clove_task task = clove_task_of(rows, columns, depth, slices, span);
+    const clove_task task = clove_task_of(rows, columns, depth, splits, span);
     const uint height = min(rows - task.row, (ulong)CLOVE_TILE_ROWS), width = min(columns - task.column, (ulong)CLOVE_TILE_COLUMNS);
     const uint bands = (height + CLOVE_BAND - 1) / CLOVE_BAND, strips = (width + CLOVE_LANES - 1) / CLOVE_LANES;
     // Steps that the compiler knows let it pack with vectors.
-    const long left_step = CLOVE_LEFT_DEEP && CLOVE_LEFT_DENSE ? CLOVE_ITEM_BYTES : left_depth_step;
-    const long right_step = !CLOVE_RIGHT_DEEP && CLOVE_RIGHT_DENSE ? CLOVE_ITEM_BYTES : right_line_step;
+    const long left_step = CLOVE_LEFT_K_MAJOR && CLOVE_LEFT_DENSE ? CLOVE_ITEM_BYTES : left_depth_step;
+    const long right_step = !CLOVE_RIGHT_K_MAJOR && CLOVE_RIGHT_DENSE ? CLOVE_ITEM_BYTES : right_line_step;
     const global uchar* left = clove_left(CLOVE_ARGS, task.batch) + (long)(task.row * left_line_step + task.first * left_depth_step);
     const global uchar* right = clove_right(CLOVE_ARGS, task.batch) + (long)(task.column * right_line_step + task.first * right_depth_step);
 
@@ -75,7 +75,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         for (uint s = 0; s < strips; s++) {
             const ulong lanes = min(width - s * CLOVE_LANES, (uint)CLOVE_LANES), first = at + s * CLOVE_LANES * CLOVE_PARTS;
             for (ulong j = 0; j < lanes; j++) CLOVE_EACH(p, CLOVE_PARTS) {
-                if (CLOVE_SLICED) partials[first + j * CLOVE_PARTS + p] = sums[s][row][p].lanes[j];
+                if (CLOVE_SPLIT_K) partials[first + j * CLOVE_PARTS + p] = sums[s][row][p].lanes[j];
                 else clove_put(result, first + j * CLOVE_PARTS + p, sums[s][row][p].lanes[j]);
             }
         }

@@ -49,7 +49,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #endif
 }
 
-// These macros serve both operands. SIDE is LEFT or RIGHT: it is DEEP if it is read
+// These macros serve both operands. SIDE is LEFT or RIGHT: it is K_MAJOR if it is read
 // along the depth, and WIDE if it is read a run at a time.
 #define CLOVE_LEFT_LINES CLOVE_TILE_ROWS
 #define CLOVE_RIGHT_LINES CLOVE_TILE_COLUMNS
@@ -57,12 +57,12 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_ALL_READS(SIDE) (CLOVE_##SIDE##_LINES * CLOVE_DEPTH / CLOVE_READ(SIDE))
 #define CLOVE_READS(SIDE) ((CLOVE_ALL_READS(SIDE) + CLOVE_GROUP - 1) / CLOVE_GROUP)
 #define CLOVE_NTH(SIDE, j) ((me + (j) * CLOVE_GROUP) % CLOVE_ALL_READS(SIDE) * CLOVE_READ(SIDE))
-#define CLOVE_LINE_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_NTH(SIDE, j) / CLOVE_DEPTH : CLOVE_NTH(SIDE, j) % CLOVE_##SIDE##_LINES)
-#define CLOVE_DEPTH_OF(SIDE, j) (CLOVE_##SIDE##_DEEP ? CLOVE_NTH(SIDE, j) % CLOVE_DEPTH : CLOVE_NTH(SIDE, j) / CLOVE_##SIDE##_LINES)
+#define CLOVE_LINE_OF(SIDE, j) (CLOVE_##SIDE##_K_MAJOR ? CLOVE_NTH(SIDE, j) / CLOVE_DEPTH : CLOVE_NTH(SIDE, j) % CLOVE_##SIDE##_LINES)
+#define CLOVE_DEPTH_OF(SIDE, j) (CLOVE_##SIDE##_K_MAJOR ? CLOVE_NTH(SIDE, j) % CLOVE_DEPTH : CLOVE_NTH(SIDE, j) / CLOVE_##SIDE##_LINES)
 // Padding spreads accesses to several depths over the banks.
-#define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + (CLOVE_TENSOR ? 2 : CLOVE_##SIDE##_DEEP))
-// A deep operand is stashed at more depths at once than padding can spread, so later ones shift.
-#define CLOVE_SHIFT(SIDE, k) (!CLOVE_##SIDE##_DEEP ? 0 : CLOVE_TENSOR ? (k) / 4 : (k) / 8 * 2)
+#define CLOVE_PITCH(SIDE) (CLOVE_##SIDE##_LINES / CLOVE_RUN + (CLOVE_TENSOR ? 2 : CLOVE_##SIDE##_K_MAJOR))
+// A K-major operand is stashed at more depths at once than padding can spread, so later ones shift.
+#define CLOVE_SHIFT(SIDE, k) (!CLOVE_##SIDE##_K_MAJOR ? 0 : CLOVE_TENSOR ? (k) / 4 : (k) / 8 * 2)
 #define CLOVE_AT_DEPTH(SIDE, side, k) (side##_slabs[slab] + (k) * CLOVE_PITCH(SIDE) + CLOVE_SHIFT(SIDE, k))
 
 #define CLOVE_OPERAND(SIDE, side, first_line, lines)                                     \
@@ -70,7 +70,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
     const global uchar* side##_places[CLOVE_READS(SIDE)];                                \
     clove_real side##_fetched[CLOVE_READS(SIDE)][CLOVE_READ(SIDE)][CLOVE_PARTS];         \
     CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                   \
-        const clove_index last = (lines) - (CLOVE_##SIDE##_DEEP ? 1 : CLOVE_READ(SIDE)); \
+        const clove_index last = (lines) - (CLOVE_##SIDE##_K_MAJOR ? 1 : CLOVE_READ(SIDE)); \
         side##_places[j] = clove_##side(CLOVE_ARGS, task.batch) +                        \
             (long)(min(first_line + CLOVE_LINE_OF(SIDE, j), last) * side##_line_step +   \
                    (task.first + CLOVE_DEPTH_OF(SIDE, j)) * side##_depth_step);          \
@@ -89,7 +89,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 #define CLOVE_STASH(SIDE, side) if (CLOVE_ALL_READS(SIDE) >= CLOVE_GROUP || me < CLOVE_ALL_READS(SIDE))       \
     CLOVE_EACH(j, CLOVE_READS(SIDE)) {                                                                        \
         const uint line = CLOVE_LINE_OF(SIDE, j), k = CLOVE_DEPTH_OF(SIDE, j);                                \
-        if (CLOVE_##SIDE##_WIDE && !CLOVE_##SIDE##_DEEP)                                                      \
+        if (CLOVE_##SIDE##_WIDE && !CLOVE_##SIDE##_K_MAJOR)                                                   \
             CLOVE_AT_DEPTH(SIDE, side, k)[line / CLOVE_RUN] = clove_pack(side##_fetched[j]);                  \
         else CLOVE_EACH(e, CLOVE_READ(SIDE)) CLOVE_EACH(p, CLOVE_PARTS)                                       \
             ((local clove_real*)(CLOVE_AT_DEPTH(SIDE, side, k) + e * CLOVE_PITCH(SIDE)))[line * CLOVE_PARTS + p] = \
@@ -143,7 +143,7 @@ CLOVE_INLINE void clove_unpack(clove_real run[][CLOVE_PARTS], clove_packed packe
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     const uint me = get_local_id(0);
     const uint x = me % CLOVE_PATCH + me / (CLOVE_PATCH * CLOVE_DOWN) * CLOVE_PATCH, y = me / CLOVE_PATCH % CLOVE_DOWN;
-    const clove_task task = clove_task_of(rows, columns, depth, slices, span);
+    const clove_task task = clove_task_of(rows, columns, depth, splits, span);
     CLOVE_OPERAND(LEFT, left, task.row, rows)
     CLOVE_OPERAND(RIGHT, right, task.column, columns)
 
@@ -193,12 +193,12 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         if (row >= (clove_index)rows || column >= (clove_index)columns) continue;
         const ulong at = (task.origin + (ulong)row * (clove_index)columns + column) * CLOVE_PARTS;
         if (CLOVE_RESULT_WIDE) {
-            *(global clove_packed*)((CLOVE_SLICED ? partials : (global clove_real*)result) + at) = clove_pack(sums[i] + j * CLOVE_RUN);
+            *(global clove_packed*)((CLOVE_SPLIT_K ? partials : (global clove_real*)result) + at) = clove_pack(sums[i] + j * CLOVE_RUN);
             continue;
         }
         CLOVE_EACH(e, CLOVE_RUN) CLOVE_EACH(p, CLOVE_PARTS) {
             if (column + e >= (clove_index)columns) continue;
-            if (CLOVE_SLICED) partials[at + e * CLOVE_PARTS + p] = sums[i][j * CLOVE_RUN + e][p];
+            if (CLOVE_SPLIT_K) partials[at + e * CLOVE_PARTS + p] = sums[i][j * CLOVE_RUN + e][p];
             else clove_put(result, at + e * CLOVE_PARTS + p, sums[i][j * CLOVE_RUN + e][p]);
         }
     }

@@ -11,23 +11,23 @@
 #define CLOVE_LINES 128
 #define CLOVE_CHUNKS (CLOVE_LINES * CLOVE_DEPTH / 8)
 
-// A slab is strips of memory: lines if the operand is deep, and else depths. Their chunks
+// A slab is strips of memory: lines if the operand is K-major, and else depths. Their chunks
 // are shuffled so that the same one of 8 neighbouring strips covers all banks.
-CLOVE_INLINE uint clove_cell(bool deep, uint strip, uint chunk) {
-    return deep ? strip * 4 + (chunk ^ (strip >> 1 & 3)) : strip * 16 + (chunk ^ (strip & 7));
+CLOVE_INLINE uint clove_cell(bool k_major, uint strip, uint chunk) {
+    return k_major ? strip * 4 + (chunk ^ (strip >> 1 & 3)) : strip * 16 + (chunk ^ (strip & 7));
 }
 
 // Starts to copy a slab whose corner is `from`. So many lines and depths are left.
-CLOVE_INLINE void clove_copy_slab(local uint4* slab, bool deep, bool dense, bool wide, const global uchar* from,
+CLOVE_INLINE void clove_copy_slab(local uint4* slab, bool k_major, bool dense, bool wide, const global uchar* from,
                                   long line_step, long depth_step, clove_index lines, clove_index depths) {
-    const uint me = get_local_id(0), length = deep ? CLOVE_DEPTH : CLOVE_LINES, read = wide ? 8 : 1;
+    const uint me = get_local_id(0), length = k_major ? CLOVE_DEPTH : CLOVE_LINES, read = wide ? 8 : 1;
     const uint strip = me * read / length, place = me * read % length, apart = CLOVE_GROUP * read / length;
-    const long strip_step = deep ? line_step : depth_step;
-    const clove_index strips = place < (deep ? depths : lines) ? (deep ? lines : depths) : 0;
-    from += strip * strip_step + place * (dense ? 2 : deep ? depth_step : line_step);
+    const long strip_step = k_major ? line_step : depth_step;
+    const clove_index strips = place < (k_major ? depths : lines) ? (k_major ? lines : depths) : 0;
+    from += strip * strip_step + place * (dense ? 2 : k_major ? depth_step : line_step);
     if (wide) {
         CLOVE_EACH(j, CLOVE_CHUNKS / CLOVE_GROUP) {
-            const uint to = (size_t)(slab + clove_cell(deep, strip + j * apart, place / 8));
+            const uint to = (size_t)(slab + clove_cell(k_major, strip + j * apart, place / 8));
             // Going through the first-level cache, as .ca does, is a quarter quicker than going round it.
             asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16, %2;"
                          :: "r"(to), "l"(from + j * apart * strip_step), "r"(strip + j * apart < strips ? 16 : 0) : "memory");
@@ -40,24 +40,24 @@ CLOVE_INLINE void clove_copy_slab(local uint4* slab, bool deep, bool dense, bool
         from += apart * strip_step;
     }
     CLOVE_EACH(j, 8 * CLOVE_CHUNKS / CLOVE_GROUP)
-        ((local ushort*)(slab + clove_cell(deep, strip + j * apart, place / 8)))[place % 8] = items[j];
+        ((local ushort*)(slab + clove_cell(k_major, strip + j * apart, place / 8)))[place % 8] = items[j];
 }
 
 // Takes 16 lines by 16 depths into a warp's registers: the first 8 lines and then the
 // others for the first 8 depths, and the same for the rest.
-CLOVE_INLINE void clove_take(uint* hand, const local uint4* slab, bool deep, uint line, uint depth) {
+CLOVE_INLINE void clove_take(uint* hand, const local uint4* slab, bool k_major, uint line, uint depth) {
     const uint lane = get_local_id(0) % 32;
     line += lane & 8;
     depth += lane / 16 * 8;
-    const uint from = (size_t)(slab + (deep ? clove_cell(true, line + lane % 8, depth / 8) : clove_cell(false, depth + lane % 8, line / 8)));
-    if (deep) asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+    const uint from = (size_t)(slab + (k_major ? clove_cell(true, line + lane % 8, depth / 8) : clove_cell(false, depth + lane % 8, line / 8)));
+    if (k_major) asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
                            : "=r"(hand[0]), "=r"(hand[1]), "=r"(hand[2]), "=r"(hand[3]) : "r"(from) : "memory");
     else asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                       : "=r"(hand[0]), "=r"(hand[1]), "=r"(hand[2]), "=r"(hand[3]) : "r"(from) : "memory");
 }
 
 #define CLOVE_COPY(SIDE, side, first_line, lines, done)                                                                 \
-    clove_copy_slab(side##_slabs[(done) / CLOVE_DEPTH % 2], CLOVE_##SIDE##_DEEP, CLOVE_##SIDE##_DENSE, CLOVE_##SIDE##_WIDE, \
+    clove_copy_slab(side##_slabs[(done) / CLOVE_DEPTH % 2], CLOVE_##SIDE##_K_MAJOR, CLOVE_##SIDE##_DENSE, CLOVE_##SIDE##_WIDE, \
                     side + (long)((done) * side##_depth_step), side##_line_step, side##_depth_step,                     \
                     (clove_index)(lines) - (first_line), task.depth - (done));
 
@@ -69,7 +69,7 @@ CLOVE_INLINE void clove_take(uint* hand, const local uint4* slab, bool deep, uin
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     local uint4 left_slabs[2][CLOVE_CHUNKS], right_slabs[2][CLOVE_CHUNKS];
     const uint me = get_local_id(0), top = me / 64 * 64, edge = me / 32 % 2 * 64;
-    const clove_task task = clove_task_of(rows, columns, depth, slices, span);
+    const clove_task task = clove_task_of(rows, columns, depth, splits, span);
     const global uchar* left = clove_left(CLOVE_ARGS, task.batch) + (long)(task.row * left_line_step + task.first * left_depth_step);
     const global uchar* right = clove_right(CLOVE_ARGS, task.batch) + (long)(task.column * right_line_step + task.first * right_depth_step);
 
@@ -86,8 +86,8 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         // Taking the whole slab at once frees it for the one after the next.
         uint a[2][4][4], b[2][4][4];
         CLOVE_EACH(step, 2) CLOVE_EACH(i, 4) {
-            clove_take(a[step][i], left_slabs[done / CLOVE_DEPTH % 2], CLOVE_LEFT_DEEP, top + 16 * i, 16 * step);
-            clove_take(b[step][i], right_slabs[done / CLOVE_DEPTH % 2], CLOVE_RIGHT_DEEP, edge + 16 * i, 16 * step);
+            clove_take(a[step][i], left_slabs[done / CLOVE_DEPTH % 2], CLOVE_LEFT_K_MAJOR, top + 16 * i, 16 * step);
+            clove_take(b[step][i], right_slabs[done / CLOVE_DEPTH % 2], CLOVE_RIGHT_K_MAJOR, edge + 16 * i, 16 * step);
         }
         CLOVE_EACH(step, 2) {
             CLOVE_EACH(i, 4) CLOVE_EACH(j, 8)

@@ -5,7 +5,7 @@
 // A slab is 128 lines by 64 depths of one operand, in strips of 128 bytes that run as its
 // memory does. Two slabs are on their way while a third is multiplied:
 //
-//     deep:      strip s is line s
+//     K-major:   strip s is line s
 //     otherwise: strip s is depth s % 64 of the 64 lines from s / 64 * 64
 //
 // Chunk c of strip s lies at c ^ s % 8, as wgmma expects. What is past an edge is zero.
@@ -14,24 +14,24 @@
 #define CLOVE_SLAB_BYTES (128 * 128)
 
 // Starts to copy a slab whose corner is `from`. So many lines and depths are left.
-CLOVE_INLINE void clove_copy_slab(uint slab, bool deep, const global uchar* from, long line_step, long depth_step,
+CLOVE_INLINE void clove_copy_slab(uint slab, bool k_major, const global uchar* from, long line_step, long depth_step,
                                   clove_index lines, clove_index depths) {
     const uint strip = (uint)get_local_id(0) / 8, chunk = (uint)get_local_id(0) % 8;
-    from += strip * (deep ? line_step : depth_step) + chunk * 16;
+    from += strip * (k_major ? line_step : depth_step) + chunk * 16;
     CLOVE_EACH(j, 4) {
-        const uint line = deep ? strip + 32 * j : 8 * chunk + j / 2 * 64, depth = deep ? 8 * chunk : strip + j % 2 * 32;
+        const uint line = k_major ? strip + 32 * j : 8 * chunk + j / 2 * 64, depth = k_major ? 8 * chunk : strip + j % 2 * 32;
         asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
                      :: "r"(slab + (strip + 32 * j) * 128 + (chunk ^ strip % 8) * 16),
-                        "l"(from + (deep ? 32 * j * line_step : j % 2 * 32 * depth_step + j / 2 * 128)),
+                        "l"(from + (k_major ? 32 * j * line_step : j % 2 * 32 * depth_step + j / 2 * 128)),
                         "r"(line < lines && depth < depths ? 16 : 0) : "memory");
     }
 }
 
 // Describes 16 depths of a slab to wgmma: their address, the bytes to the next 64 lines unless
-// it is deep, those to the next 8 strips, and the shuffle of the chunks.
-CLOVE_INLINE ulong clove_describe(uint slab, bool deep, uint step) {
-    const uint address = slab + step * (deep ? 32 : 16 * 128);
-    return (address & 0x3ffff) >> 4 | (deep ? 1UL : 64 * 128UL >> 4) << 16 | 8 * 128UL >> 4 << 32 | 1UL << 62;
+// it is K-major, those to the next 8 strips, and the shuffle of the chunks.
+CLOVE_INLINE ulong clove_describe(uint slab, bool k_major, uint step) {
+    const uint address = slab + step * (k_major ? 32 : 16 * 128);
+    return (address & 0x3ffff) >> 4 | (k_major ? 1UL : 64 * 128UL >> 4) << 16 | 8 * 128UL >> 4 << 32 | 1UL << 62;
 }
 
 #define CLOVE_FOUR(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
@@ -45,11 +45,11 @@ CLOVE_INLINE void clove_multiply(float* sums, ulong left, ulong right) {
                  "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
                  "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, "
                  "%64, %65, 1, 1, 1, %66, %67;"
-                 : CLOVE_SUMS : "l"(left), "l"(right), "n"(1 - CLOVE_LEFT_DEEP), "n"(1 - CLOVE_RIGHT_DEEP) : "memory");
+                 : CLOVE_SUMS : "l"(left), "l"(right), "n"(1 - CLOVE_LEFT_K_MAJOR), "n"(1 - CLOVE_RIGHT_K_MAJOR) : "memory");
 }
 
 #define CLOVE_COPY(slab, SIDE, side, first_line, lines, done)                                                        \
-    clove_copy_slab(slab, CLOVE_##SIDE##_DEEP, side + (long)((done) * side##_depth_step), side##_line_step, side##_depth_step, \
+    clove_copy_slab(slab, CLOVE_##SIDE##_K_MAJOR, side + (long)((done) * side##_depth_step), side##_line_step, side##_depth_step, \
                     (clove_index)(lines) - (first_line), task.depth - (done));
 
 // The left slab of a stage is followed by the right one.
@@ -64,7 +64,7 @@ CLOVE_INLINE void clove_multiply(float* sums, ulong left, ulong right) {
 CLOVE_KERNEL clove_matmul_hopper(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     local uint4 slabs[2 * CLOVE_SLABS * CLOVE_SLAB_BYTES / 16] __attribute__((aligned(1024)));
     const uint me = get_local_id(0), first = (size_t)slabs;
-    const clove_task task = clove_task_of(rows, columns, depth, slices, span);
+    const clove_task task = clove_task_of(rows, columns, depth, splits, span);
     const global uchar* left = clove_left(CLOVE_ARGS, task.batch) + (long)(task.row * left_line_step + task.first * left_depth_step);
     const global uchar* right = clove_right(CLOVE_ARGS, task.batch) + (long)(task.column * right_line_step + task.first * right_depth_step);
 
@@ -82,8 +82,8 @@ CLOVE_KERNEL clove_matmul_hopper(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         const uint slab = first + 2 * stage * CLOVE_SLAB_BYTES;
         asm volatile("//sm_90a wgmma.fence.sync.aligned;" : CLOVE_SUMS :: "memory");
         CLOVE_EACH(step, CLOVE_DEPTH / 16)
-            clove_multiply(sums, clove_describe(slab + me / 128 * CLOVE_SLAB_BYTES / 2, CLOVE_LEFT_DEEP, step),
-                           clove_describe(slab + CLOVE_SLAB_BYTES, CLOVE_RIGHT_DEEP, step));
+            clove_multiply(sums, clove_describe(slab + me / 128 * CLOVE_SLAB_BYTES / 2, CLOVE_LEFT_K_MAJOR, step),
+                           clove_describe(slab + CLOVE_SLAB_BYTES, CLOVE_RIGHT_K_MAJOR, step));
         asm volatile("//sm_90a wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : CLOVE_SUMS :: "memory");
         spare = stage;
         stage = stage + 1 < CLOVE_SLABS ? stage + 1 : 0;

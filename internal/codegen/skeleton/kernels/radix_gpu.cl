@@ -1,25 +1,25 @@
 // One pass. A group sorts a tile by one digit in local memory, so that it can write
-// each bin's items as one run. A team of work-items takes a stretch of the tile:
+// each bin's items as one run. Each warp takes a contiguous part of the tile:
 //
-//     team 0                  team 1
+//     warp 0                  warp 1
 //     0 1 … 31 0 1 … 31 …     32 33 … 63 32 33 … 63 …
 //
-// The teams first count their digits, which tells each where its items of each bin
-// go. Then a team ranks one item from each member at a time: behind the items that
-// it has placed, and those of lower members with the same digit.
+// The warps first count their digits, which tells each where its items of each bin
+// go. Then a warp ranks one item from each lane at a time: behind the items that
+// it has placed, and those of lower lanes with the same digit.
 //
-// Where the device has no warps, 16 work-items stand in for one. On NVIDIA a part is one tile,
+// Where the device has no warps, 16 work-items are a logical one. On NVIDIA a part is one tile,
 // which learns where its runs go by looking back at the tiles before it. Elsewhere the ledger says so.
 
 #ifdef CLOVE_WARP
-#define CLOVE_TEAM CLOVE_WARP
+#define CLOVE_LANES CLOVE_WARP
 #define CLOVE_CURSOR_SHIFT 0
 #else
-// A cursor's low half has a bit for each member that now holds the digit.
-#define CLOVE_TEAM (CLOVE_GROUP < 16 ? CLOVE_GROUP : 16)
+// A cursor's low half has a bit for each lane that now holds the digit.
+#define CLOVE_LANES (CLOVE_GROUP < 16 ? CLOVE_GROUP : 16)
 #define CLOVE_CURSOR_SHIFT 16
 #endif
-#define CLOVE_TEAMS (CLOVE_GROUP / CLOVE_TEAM)
+#define CLOVE_WARPS (CLOVE_GROUP / CLOVE_LANES)
 #define CLOVE_TILE (CLOVE_GROUP * CLOVE_ITEMS)
 #define CLOVE_BIN(item) clove_digit(CLOVE_KEY(item), shift)
 
@@ -64,25 +64,25 @@ CLOVE_INLINE clove_word clove_look_back(const global clove_word* bins, uint part
 
 #endif
 
-// Reads a member's share of its team's stretch. Past the row's end it repeats the last item.
-CLOVE_INLINE void clove_read_stretch(CLOVE_PARAMS, clove_pass pass, clove_index row, clove_index columns,
+// Reads a lane's share of its warp's items. Past the row's end it repeats the last item.
+CLOVE_INLINE void clove_read_share(CLOVE_PARAMS, clove_pass pass, clove_index row, clove_index columns,
                                      clove_index start, bool whole, clove_item* items, clove_value* values) {
     if (whole && !pass.first) {
 #pragma unroll
-        for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_TEAM];
+        for (int k = 0; k < CLOVE_ITEMS; k++) items[k] = (pass.from_items + start)[k * CLOVE_LANES];
 #pragma unroll
-        for (int k = 0; k < CLOVE_VALUES * CLOVE_ITEMS; k++) values[k] = (pass.from_values + start)[k * CLOVE_TEAM];
+        for (int k = 0; k < CLOVE_VALUES * CLOVE_ITEMS; k++) values[k] = (pass.from_values + start)[k * CLOVE_LANES];
     } else if (pass.first) {
 #pragma unroll
         for (int k = 0; k < CLOVE_ITEMS; k++) {
-            const clove_index column = min(start + k * CLOVE_TEAM, columns - 1);
+            const clove_index column = min(start + k * CLOVE_LANES, columns - 1);
             items[k] = CLOVE_FETCH(column);
             values[k] = CLOVE_LOAD_VALUE(row, column);
         }
     } else {
 #pragma unroll
         for (int k = 0; k < CLOVE_ITEMS; k++) {
-            const clove_index column = min(start + k * CLOVE_TEAM, columns - 1);
+            const clove_index column = min(start + k * CLOVE_LANES, columns - 1);
             items[k] = CLOVE_REREAD(column);
             if (CLOVE_VALUES) values[k] = pass.from_values[column];
         }
@@ -92,12 +92,12 @@ CLOVE_INLINE void clove_read_stretch(CLOVE_PARAMS, clove_pass pass, clove_index 
 CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     local clove_item staged_items[CLOVE_TILE];
     local clove_value staged_values[CLOVE_VALUES ? CLOVE_TILE : 1];
-    local uint cursors[CLOVE_TEAMS][CLOVE_BINS];
+    local uint cursors[CLOVE_WARPS][CLOVE_BINS];
     // For each bin, its place in the row less its place in the tile.
     CLOVE_LOCAL_BINS(offsets);
     local uint padding_end;
 
-    const uint me = get_local_id(0), team = me / CLOVE_TEAM, member = me % CLOVE_TEAM, shift = digit;
+    const uint me = get_local_id(0), warp = me / CLOVE_LANES, lane = me % CLOVE_LANES, shift = digit;
     const uint slot = (uint)get_group_id(0) / (uint)parts;
     const clove_index row = first_row + slot;
     const uint varied = clove_varied(outlines + slot);
@@ -107,7 +107,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     local uint ticket, warp_sums[CLOVE_BINS / 32];
     if (me == 0) ticket = atomic_inc(&outlines[slot].tickets[shift]);
     if (!(varied >> shift & 1)) return;
-    CLOVE_SHARE(i, CLOVE_TEAMS * CLOVE_BINS) (&cursors[0][0])[i] = 0;
+    CLOVE_SHARE(i, CLOVE_WARPS * CLOVE_BINS) (&cursors[0][0])[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint part = ticket;
     global clove_word* words = (global clove_word*)ledger + slot * parts * CLOVE_BINS + me;
@@ -123,18 +123,18 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
     for (uint done = 0; done < tiles; done++) {
         const clove_index tile = first + done * CLOVE_TILE;
 #if !CLOVE_NVIDIA
-        CLOVE_SHARE(bin, CLOVE_BINS) for (uint t = 0; t < CLOVE_TEAMS; t++) cursors[t][bin] = 0;
+        CLOVE_SHARE(bin, CLOVE_BINS) for (uint t = 0; t < CLOVE_WARPS; t++) cursors[t][bin] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
 #endif
         // A row's last tile is padded with its last item. The copies are ranked like
         // any other, right behind it, and are not written.
         const uint padding = CLOVE_TILE - min((clove_index)columns - tile, (clove_index)CLOVE_TILE);
-        const clove_index start = tile + team * (CLOVE_TEAM * CLOVE_ITEMS) + member;
+        const clove_index start = tile + warp * (CLOVE_LANES * CLOVE_ITEMS) + lane;
         clove_item items[CLOVE_ITEMS];
         clove_value values[CLOVE_ITEMS];
-        clove_read_stretch(CLOVE_ARGS, pass, row, columns, start, padding == 0, items, values);
+        clove_read_share(CLOVE_ARGS, pass, row, columns, start, padding == 0, items, values);
 #pragma unroll
-        for (int k = 0; k < CLOVE_ITEMS; k++) atomic_inc(&cursors[team][CLOVE_BIN(items[k])]);
+        for (int k = 0; k < CLOVE_ITEMS; k++) atomic_inc(&cursors[warp][CLOVE_BIN(items[k])]);
         barrier(CLK_LOCAL_MEM_FENCE);
 
 #if CLOVE_NVIDIA
@@ -142,7 +142,7 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         uint count = 0, through = 0;
         if (me < CLOVE_BINS) {
 #pragma unroll
-            for (uint t = 0; t < CLOVE_TEAMS; t++) count += cursors[t][me];
+            for (uint t = 0; t < CLOVE_WARPS; t++) count += cursors[t][me];
             clove_post(words + (size_t)part * CLOVE_BINS, pass.ordinal, part ? CLOVE_OWN_COUNT : CLOVE_RUNNING_COUNT, count);
             through = count;
 #pragma unroll
@@ -156,10 +156,10 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
         if (me < CLOVE_BINS) {
             uint place = through - count;
 #pragma unroll
-            for (uint warp = 0; warp < CLOVE_BINS / 32 - 1; warp++) place += warp < me / 32 ? warp_sums[warp] : 0;
+            for (uint w = 0; w < CLOVE_BINS / 32 - 1; w++) place += w < me / 32 ? warp_sums[w] : 0;
             offsets[me] = outlines[slot].starts[shift][me] - place;
 #pragma unroll
-            for (uint t = 0; t < CLOVE_TEAMS; t++) {
+            for (uint t = 0; t < CLOVE_WARPS; t++) {
                 const uint own = cursors[t][me];
                 cursors[t][me] = place << CLOVE_CURSOR_SHIFT;
                 place += own;
@@ -168,14 +168,14 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 #else
         CLOVE_SHARE(bin, CLOVE_BINS) {
             uint count = 0;
-            for (uint t = 0; t < CLOVE_TEAMS; t++) count += cursors[t][bin];
+            for (uint t = 0; t < CLOVE_WARPS; t++) count += cursors[t][bin];
             offsets[bin] = count;
         }
         clove_sum_bins(offsets);
         CLOVE_SHARE(bin, CLOVE_BINS) {
             uint place = offsets[bin];
             offsets[bin] = places[bin] - place;
-            for (uint t = 0; t < CLOVE_TEAMS; t++) {
+            for (uint t = 0; t < CLOVE_WARPS; t++) {
                 const uint own = cursors[t][bin];
                 cursors[t][bin] = place << CLOVE_CURSOR_SHIFT;
                 place += own;
@@ -189,20 +189,20 @@ CLOVE_KERNEL clove_radix_pass(CLOVE_PARAMS, CLOVE_PASS_PARAMS) {
 #pragma unroll
         for (int k = 0; k < CLOVE_ITEMS; k++) {
             const uint bin = CLOVE_BIN(items[k]);
-            local uint* cursor = &cursors[team][bin];
+            local uint* cursor = &cursors[warp][bin];
 #ifdef CLOVE_WARP
             const clove_lane_mask peers = clove_peers(bin, 8);
             rank = *cursor + popcount(peers & clove_lanes_below());
             clove_warp_barrier();
-            if (peers >> member == 1) *cursor = rank + 1;
+            if (peers >> lane == 1) *cursor = rank + 1;
             clove_warp_barrier();
 #else
-            atomic_add(cursor, 1u << member);
+            atomic_add(cursor, 1u << lane);
             barrier(CLK_LOCAL_MEM_FENCE);
             const uint seen = *cursor;
-            rank = (seen >> 16) + popcount(seen & ((1u << member) - 1));
+            rank = (seen >> 16) + popcount(seen & ((1u << lane) - 1));
             barrier(CLK_LOCAL_MEM_FENCE);
-            atomic_add(cursor, (1u << 16) - (1u << member));
+            atomic_add(cursor, (1u << 16) - (1u << lane));
 #endif
             staged_items[rank] = items[k];
             if (CLOVE_VALUES) staged_values[rank] = values[k];

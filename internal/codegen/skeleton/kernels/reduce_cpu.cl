@@ -1,5 +1,5 @@
-// A work-item takes a band of rows and a slice of the columns, and goes through it
-// in the order of memory. clove_reduce_finish combines the slices.
+// A work-item takes a band of rows and a split of the columns, and goes through it
+// in the order of memory. clove_reduce_finish combines the splits' partial results.
 //
 // Sums have two levels, with at most CLOVE_RUN terms in the lower, because a long
 // chain of float additions loses precision and at last stalls.
@@ -9,16 +9,16 @@
 #define CLOVE_COMBINE_WIDE(a, b) clove_combine_wide(CLOVE_ARGS, a, b)
 
 CLOVE_INLINE void clove_deliver(CLOVE_PARAMS, global clove_item* partials, clove_index row,
-                                clove_index slice, clove_index slices, clove_item total) {
-    if (slices == 1) clove_store(CLOVE_ARGS, row, 0, total);
-    else partials[row * slices + slice] = total;
+                                clove_index split, clove_index splits, clove_item total) {
+    if (splits == 1) clove_store(CLOVE_ARGS, row, 0, total);
+    else partials[row * splits + split] = total;
 }
 
-CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, ulong band, ulong span, ulong slices,
+CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, ulong band, ulong span, ulong splits,
                           global clove_item* partials) {
-    const clove_index slice = get_global_id(0) % slices, top = get_global_id(0) / slices * band;
+    const clove_index split = get_global_id(0) % splits, top = get_global_id(0) / splits * band;
     const clove_index bottom = min(top + band, rows);
-    const clove_index left = slice * span, right = min(left + span, columns);
+    const clove_index left = split * span, right = min(left + span, columns);
 
 #if CLOVE_DOWN
     // The rows above `rest` go in vectors.
@@ -46,7 +46,7 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
         for (clove_index i = 0; i < bottom - top; i++) totals[i] = CLOVE_COMBINE(totals[i], singles[i]);
     }
     for (clove_index row = top; row < bottom; row++)
-        clove_deliver(CLOVE_ARGS, partials, row, slice, slices, totals[row - top]);
+        clove_deliver(CLOVE_ARGS, partials, row, split, splits, totals[row - top]);
 #else
     const clove_index rest = clamp(wide, (ulong)left, (ulong)right);
     for (clove_index row = top; row < bottom; row++) {
@@ -67,19 +67,19 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
                 run = CLOVE_COMBINE(run, clove_load(CLOVE_ARGS, row, column));
             total = CLOVE_COMBINE(total, run);
         }
-        clove_deliver(CLOVE_ARGS, partials, row, slice, slices, total);
+        clove_deliver(CLOVE_ARGS, partials, row, split, splits, total);
     }
 #endif
 }
 
-CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong band, ulong slices, global const clove_item* partials) {
+CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong band, ulong splits, global const clove_item* partials) {
     const clove_index top = get_global_id(0) * band;
     for (clove_index row = top; row < min(top + band, rows); row++) {
         clove_item total = clove_identity(CLOVE_ARGS);
-        for (clove_index slice = 0; slice < slices;) {
+        for (clove_index split = 0; split < splits;) {
             clove_item run = clove_identity(CLOVE_ARGS);
-            for (const clove_index end = min((ulong)slice + CLOVE_RUN, slices); slice < end; slice++)
-                run = CLOVE_COMBINE(run, partials[row * slices + slice]);
+            for (const clove_index end = min((ulong)split + CLOVE_RUN, splits); split < end; split++)
+                run = CLOVE_COMBINE(run, partials[row * splits + split]);
             total = CLOVE_COMBINE(total, run);
         }
         clove_store(CLOVE_ARGS, row, 0, total);

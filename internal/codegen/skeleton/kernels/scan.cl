@@ -3,33 +3,33 @@
 #define CLOVE_COMBINE(a, b) clove_combine(CLOVE_ARGS, a, b)
 #define CLOVE_IDENTITY clove_identity(CLOVE_ARGS)
 
-// A stretch of items, summed up: their total since the last start of a segment, and
-// whether there was one. Joining stretches is associative if combining items is.
+// The partial result of neighbouring items: their total since the last start of a segment, and
+// whether there was one. Joining partial results is associative if combining items is.
 typedef struct {
     clove_item total;
 #if CLOVE_RESTARTS
     uint restarted;
 #endif
-} clove_stretch;
+} clove_partial;
 
 #if CLOVE_RESTARTS
-#define CLOVE_RESTARTED(stretch) (stretch).restarted
+#define CLOVE_RESTARTED(partial) (partial).restarted
 #else
-#define CLOVE_RESTARTED(stretch) 0
+#define CLOVE_RESTARTED(partial) 0
 #endif
 
-CLOVE_INLINE clove_stretch clove_stretch_of(clove_item total, bool restarted) {
-    clove_stretch stretch;
-    stretch.total = total;
+CLOVE_INLINE clove_partial clove_partial_of(clove_item total, bool restarted) {
+    clove_partial partial;
+    partial.total = total;
 #if CLOVE_RESTARTS
-    stretch.restarted = restarted;
+    partial.restarted = restarted;
 #endif
-    return stretch;
+    return partial;
 }
 
-#define CLOVE_NOTHING clove_stretch_of(CLOVE_IDENTITY, false)
+#define CLOVE_NOTHING clove_partial_of(CLOVE_IDENTITY, false)
 
-CLOVE_INLINE clove_stretch clove_join(CLOVE_PARAMS, clove_stretch earlier, clove_stretch later) {
+CLOVE_INLINE clove_partial clove_join(CLOVE_PARAMS, clove_partial earlier, clove_partial later) {
     if (CLOVE_RESTARTED(later)) return later;
     earlier.total = CLOVE_COMBINE(earlier.total, later.total);
     return earlier;
@@ -37,11 +37,11 @@ CLOVE_INLINE clove_stretch clove_join(CLOVE_PARAMS, clove_stretch earlier, clove
 
 #define CLOVE_JOIN(a, b) clove_join(CLOVE_ARGS, a, b)
 
-// Joins the stretches from first up to end.
-CLOVE_INLINE clove_stretch clove_join_all(CLOVE_PARAMS, global const clove_stretch* stretches,
+// Joins the partial results from first up to end.
+CLOVE_INLINE clove_partial clove_join_all(CLOVE_PARAMS, global const clove_partial* partials,
                                           clove_index first, clove_index end) {
-    clove_stretch all = CLOVE_NOTHING;
-    for (clove_index i = first; i < end; i++) all = CLOVE_JOIN(all, stretches[i]);
+    clove_partial all = CLOVE_NOTHING;
+    for (clove_index i = first; i < end; i++) all = CLOVE_JOIN(all, partials[i]);
     return all;
 }
 
@@ -62,7 +62,7 @@ CLOVE_INLINE clove_carry clove_no_carry(CLOVE_PARAMS) {
 }
 
 // Adds a level within those that a carry has.
-CLOVE_INLINE clove_carry clove_nest(CLOVE_PARAMS, clove_carry carry, int level, clove_stretch inner) {
+CLOVE_INLINE clove_carry clove_nest(CLOVE_PARAMS, clove_carry carry, int level, clove_partial inner) {
     if (CLOVE_RESTARTED(inner)) carry = clove_no_carry(CLOVE_ARGS);
     if (CLOVE_LEVELS > 1) carry.level[level % CLOVE_LEVELS] = inner.total;
     else carry.level[0] = CLOVE_COMBINE(carry.level[0], inner.total);
@@ -82,10 +82,10 @@ CLOVE_INLINE clove_item clove_after(CLOVE_PARAMS, clove_carry carry, clove_item 
 #endif
 
 #if CLOVE_STAGED
-CLOVE_KERNEL clove_scan_stage(CLOVE_PARAMS, ulong count, ulong span, global clove_stretch* clove_staged) {
+CLOVE_KERNEL clove_scan_stage(CLOVE_PARAMS, ulong count, ulong span, global clove_partial* clove_staged) {
     const ulong first = get_group_id(0) * span;
     for (clove_index i = first + get_local_id(0); i < min(first + span, count); i += CLOVE_GROUP)
-        clove_staged[i] = clove_stretch_of(clove_load(CLOVE_ARGS, 0, i), CLOVE_STARTS(0, i));
+        clove_staged[i] = clove_partial_of(clove_load(CLOVE_ARGS, 0, i), CLOVE_STARTS(0, i));
 }
 
 #undef CLOVE_STARTS

@@ -1,10 +1,10 @@
-// A work-item takes a band of rows and a slice of the columns, and goes through it
-// in the order of memory. Where there are several slices, clove_scan_totals first
+// A work-item takes a band of rows and a split of the columns, and goes through it
+// in the order of memory. Where there are several splits, clove_scan_totals first
 // sums each up, and clove_scan_store starts each from the totals before it.
 //
 // Unless the operator is exact, items are combined in runs that each start afresh,
 // because a long chain of float additions loses precision and at last stalls. Of several
-// levels, the first has the earlier slices, and each from the third on has CLOVE_RUN blocks.
+// levels, the first has the earlier splits, and each from the third on has CLOVE_RUN blocks.
 
 #define CLOVE_RUN_BITS (CLOVE_LEVELS > 1 ? 5 : 9)
 #define CLOVE_RUN (1 << CLOVE_RUN_BITS)
@@ -12,19 +12,19 @@
 #define CLOVE_EACH_LEVEL(k) _Pragma("unroll") for (int k = CLOVE_INNERMOST; k >= 0; k--)
 
 // Scans `height` rows together. CLOVE_BAND is 1 unless memory runs down the rows.
-CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, global const clove_stretch* clove_staged, global clove_stretch* totals,
+CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, global const clove_partial* clove_staged, global clove_partial* totals,
                               clove_index top, clove_index height, clove_index left, clove_index right,
-                              clove_index slice, clove_index slices, bool storing) {
+                              clove_index split, clove_index splits, bool storing) {
     clove_item carry[CLOVE_LEVELS][CLOVE_BAND], running[CLOVE_BAND], previous[CLOVE_BAND], last = CLOVE_IDENTITY;
     bool restarted[CLOVE_BAND];
     if (CLOVE_BAND == 1) height = 1;
     for (clove_index r = 0; r < height; r++) {
-        const clove_index first = (top + r) * slices;
+        const clove_index first = (top + r) * splits;
         CLOVE_EACH_LEVEL(k) carry[k][r] = running[r] = CLOVE_IDENTITY;
-        carry[0][r] = previous[r] = clove_join_all(CLOVE_ARGS, totals, first, first + (storing ? slice : 0)).total;
+        carry[0][r] = previous[r] = clove_join_all(CLOVE_ARGS, totals, first, first + (storing ? split : 0)).total;
         restarted[r] = false;
     }
-    if (CLOVE_LAST && storing) last = clove_join_all(CLOVE_ARGS, totals, 0, slices).total;
+    if (CLOVE_LAST && storing) last = clove_join_all(CLOVE_ARGS, totals, 0, splits).total;
 
     for (clove_index column = left; column < right;) {
         for (const clove_index end = CLOVE_EXACT ? right : min(column + CLOVE_RUN, right); column < end; column++) {
@@ -62,18 +62,18 @@ CLOVE_INLINE void clove_sweep(CLOVE_PARAMS, global const clove_stretch* clove_st
     for (clove_index r = 0; r < height; r++) {
         clove_item total = previous[r];
         if (!CLOVE_EXACT) CLOVE_EACH_LEVEL(k) total = CLOVE_COMBINE(carry[k][r], total);
-        totals[(top + r) * slices + slice] = clove_stretch_of(total, restarted[r]);
+        totals[(top + r) * splits + split] = clove_partial_of(total, restarted[r]);
     }
 }
 
 #define CLOVE_PASS(name, storing)                                                                              \
-    CLOVE_KERNEL name(CLOVE_PARAMS, ulong rows, ulong columns, ulong band, ulong span, ulong slices,           \
-                      global clove_stretch* totals, global const clove_stretch* clove_staged) {                \
-        const ulong slice = get_global_id(0) % slices, top = get_global_id(0) / slices * band;                 \
-        const ulong bottom = min(top + band, rows), left = slice * span;                                       \
+    CLOVE_KERNEL name(CLOVE_PARAMS, ulong rows, ulong columns, ulong band, ulong span, ulong splits,           \
+                      global clove_partial* totals, global const clove_partial* clove_staged) {                \
+        const ulong split = get_global_id(0) % splits, top = get_global_id(0) / splits * band;                 \
+        const ulong bottom = min(top + band, rows), left = split * span;                                       \
         for (ulong row = top; row < bottom; row += CLOVE_BAND)                                                 \
             clove_sweep(CLOVE_ARGS, clove_staged, totals, row, min(bottom - row, (ulong)CLOVE_BAND), left,     \
-                        min(left + span, columns), slice, slices, storing);                                    \
+                        min(left + span, columns), split, splits, storing);                                    \
     }
 
 CLOVE_PASS(clove_scan_totals, false)

@@ -1,5 +1,5 @@
-// The table is read as a single line, in which each row starts a segment, so rows of
-// any length coalesce. A group takes a span of the line, a tile at a time. The tile
+// The table is flattened, and each row starts a segment, so rows of
+// any length coalesce. A group takes a span of the table, a tile at a time. The tile
 // passes through local memory, where each work-item scans a run of its own:
 //
 //     loads and stores   0 1 2 3 0 1 2 3 0 1 2 3
@@ -16,16 +16,16 @@
 
 typedef struct {
     clove_item items[CLOVE_SLOT(CLOVE_TILE)];
-    clove_stretch stretches[CLOVE_GROUP_SHARED];
+    clove_partial partials[CLOVE_GROUP_SHARED];
 #if CLOVE_SEGMENTED
     uchar starts[CLOVE_SLOT(CLOVE_TILE)];
 #endif
 } clove_tile;
 
-// The first wide_count elements of the line may go through the wide hooks.
-#define CLOVE_LINE_PARAMS \
-    ulong wide_count, ulong columns, ulong multiplier, ulong shift, global const clove_stretch* clove_staged
-#define CLOVE_LINE wide_count, columns, multiplier, shift, clove_staged
+// The first wide_count elements of the table may go through the wide hooks.
+#define CLOVE_FLAT_PARAMS \
+    ulong wide_count, ulong columns, ulong multiplier, ulong shift, global const clove_partial* clove_staged
+#define CLOVE_FLAT_ARGS wide_count, columns, multiplier, shift, clove_staged
 
 #if CLOVE_ONE_ROW
 #define CLOVE_ROW(i) 0
@@ -38,7 +38,7 @@ typedef struct {
 
 // Past the end of a short tile, loads repeat the last one. With no branch between
 // them, they are all in flight together.
-CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_tile* tile, clove_index first, uint length) {
+CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_FLAT_PARAMS, local clove_tile* tile, clove_index first, uint length) {
     const uint me = get_local_id(0), used = (length + CLOVE_ITEMS - 1) / CLOVE_ITEMS * CLOVE_ITEMS;
 #if CLOVE_WIDE
     if (CLOVE_IS_WIDE(first, length)) {
@@ -87,7 +87,7 @@ CLOVE_INLINE void clove_load_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local clove_t
 }
 
 // Bit k is set if item k of the caller's run starts a row or a segment.
-CLOVE_INLINE uint clove_run_starts(CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first, uint length) {
+CLOVE_INLINE uint clove_run_starts(CLOVE_FLAT_PARAMS, local const clove_tile* tile, clove_index first, uint length) {
     const uint me = get_local_id(0);
     if (!CLOVE_HAS_RUN(length)) return 0;
     uint starts = 0;
@@ -103,7 +103,7 @@ CLOVE_INLINE uint clove_run_starts(CLOVE_LINE_PARAMS, local const clove_tile* ti
 }
 
 // Sums up the caller's run and, if storing, leaves its scan in the tile.
-CLOVE_INLINE clove_stretch clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, bool storing) {
+CLOVE_INLINE clove_partial clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, uint starts, uint length, bool storing) {
     const uint me = get_local_id(0);
     local clove_item* run = tile->items + me * (CLOVE_ITEMS + 1);
     if (!CLOVE_HAS_RUN(length)) return CLOVE_NOTHING;
@@ -116,7 +116,7 @@ CLOVE_INLINE clove_stretch clove_scan_run(CLOVE_PARAMS, local clove_tile* tile, 
         else total = CLOVE_COMBINE(total, item);
         if (storing) run[k] = total;
     }
-    return clove_stretch_of(total, starts != 0);
+    return clove_partial_of(total, starts != 0);
 }
 
 // Completes the scan of the caller's run, given all that is before it.
@@ -135,7 +135,7 @@ CLOVE_INLINE void clove_finish_run(CLOVE_PARAMS, local clove_tile* tile, uint st
     }
 }
 
-CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const clove_tile* tile, clove_index first,
+CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_FLAT_PARAMS, local const clove_tile* tile, clove_index first,
                                    uint length, clove_carry before, clove_item last) {
     const uint me = get_local_id(0);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -169,40 +169,40 @@ CLOVE_INLINE void clove_store_tile(CLOVE_PARAMS, CLOVE_LINE_PARAMS, local const 
 }
 
 #if !CLOVE_LOOK_BACK
-CLOVE_KERNEL clove_scan_totals(CLOVE_PARAMS, ulong count, ulong span, global clove_stretch* totals, CLOVE_LINE_PARAMS) {
+CLOVE_KERNEL clove_scan_totals(CLOVE_PARAMS, ulong count, ulong span, global clove_partial* totals, CLOVE_FLAT_PARAMS) {
     local clove_tile tile;
     const clove_index end = min((get_group_id(0) + 1) * span, count);
-    clove_stretch tiles = CLOVE_NOTHING;
+    clove_partial tiles = CLOVE_NOTHING;
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
-        clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-        const clove_stretch run = clove_scan_run(CLOVE_ARGS, &tile, starts, length, false);
-        tiles = CLOVE_JOIN(tiles, clove_group_scan(CLOVE_ARGS, tile.stretches, run).all);
+        clove_load_tile(CLOVE_ARGS, CLOVE_FLAT_ARGS, &tile, first, length);
+        const uint starts = clove_run_starts(CLOVE_FLAT_ARGS, &tile, first, length);
+        const clove_partial run = clove_scan_run(CLOVE_ARGS, &tile, starts, length, false);
+        tiles = CLOVE_JOIN(tiles, clove_group_scan(CLOVE_ARGS, tile.partials, run).all);
     }
     if (get_local_id(0) == 0) totals[get_group_id(0)] = tiles;
 }
 #endif
 
 // There are no totals if spans are whole rows.
-CLOVE_KERNEL clove_scan_store(CLOVE_PARAMS, ulong count, ulong span, global const clove_stretch* totals, CLOVE_LINE_PARAMS) {
+CLOVE_KERNEL clove_scan_store(CLOVE_PARAMS, ulong count, ulong span, global const clove_partial* totals, CLOVE_FLAT_PARAMS) {
     local clove_tile tile;
     const clove_index end = min((get_group_id(0) + 1) * span, count);
     clove_carry spans = clove_no_carry(CLOVE_ARGS);
     clove_item last = CLOVE_IDENTITY;
 #if !CLOVE_LOOK_BACK
-    spans = clove_outer_carry(CLOVE_ARGS, tile.stretches, totals, totals ? get_num_groups(0) : 0, totals ? get_group_id(0) : 0,
+    spans = clove_outer_carry(CLOVE_ARGS, tile.partials, totals, totals ? get_num_groups(0) : 0, totals ? get_group_id(0) : 0,
                               get_local_id(0), CLOVE_GROUP, 1, &last);
 #endif
-    clove_stretch tiles = CLOVE_NOTHING;
+    clove_partial tiles = CLOVE_NOTHING;
     for (clove_index first = get_group_id(0) * span; first < end; first += CLOVE_TILE) {
         const uint length = min(end - first, (clove_index)CLOVE_TILE);
-        clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-        const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-        const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
+        clove_load_tile(CLOVE_ARGS, CLOVE_FLAT_ARGS, &tile, first, length);
+        const uint starts = clove_run_starts(CLOVE_FLAT_ARGS, &tile, first, length);
+        const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.partials, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
         const clove_carry before = clove_run_carry(CLOVE_ARGS, spans, tiles, runs);
         clove_finish_run(CLOVE_ARGS, &tile, starts, length, before);
-        clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, before, CLOVE_LAST ? last : CLOVE_IDENTITY);
+        clove_store_tile(CLOVE_ARGS, CLOVE_FLAT_ARGS, &tile, first, length, before, CLOVE_LAST ? last : CLOVE_IDENTITY);
         tiles = CLOVE_JOIN(tiles, runs.all);
         barrier(CLK_LOCAL_MEM_FENCE);
     }

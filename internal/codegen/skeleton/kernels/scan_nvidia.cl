@@ -68,7 +68,7 @@ CLOVE_INLINE clove_item clove_look_back(CLOVE_PARAMS, global const ulong* board,
     return carry;
 }
 
-CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLOVE_LINE_PARAMS) {
+CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLOVE_FLAT_PARAMS) {
     local clove_tile tile;
     local clove_item carry;
     local uint ticket;
@@ -79,10 +79,10 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
     const clove_index first = (clove_index)number * CLOVE_TILE;
     const uint length = min((clove_index)count - first, (clove_index)CLOVE_TILE);
 
-    clove_load_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length);
-    const uint starts = clove_run_starts(CLOVE_LINE, &tile, first, length);
-    const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.stretches, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
-    const clove_stretch all = runs.all;
+    clove_load_tile(CLOVE_ARGS, CLOVE_FLAT_ARGS, &tile, first, length);
+    const uint starts = clove_run_starts(CLOVE_FLAT_ARGS, &tile, first, length);
+    const clove_prefix runs = clove_group_scan(CLOVE_ARGS, tile.partials, clove_scan_run(CLOVE_ARGS, &tile, starts, length, true));
+    const clove_partial all = runs.all;
     if (me < CLOVE_WARP) {
         // Nothing before the start of a segment matters to later tiles.
         if (me == 0) clove_write_post(CLOVE_POST(number), CLOVE_RESTARTED(all) ? CLOVE_COMPLETE : CLOVE_PARTIAL, all.total);
@@ -93,7 +93,7 @@ CLOVE_KERNEL clove_scan_once(CLOVE_PARAMS, ulong count, global ulong* board, CLO
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    const clove_carry before = clove_run_carry(CLOVE_ARGS, clove_no_carry(CLOVE_ARGS), clove_stretch_of(carry, false), runs);
+    const clove_carry before = clove_run_carry(CLOVE_ARGS, clove_no_carry(CLOVE_ARGS), clove_partial_of(carry, false), runs);
     clove_finish_run(CLOVE_ARGS, &tile, starts, length, before);
-    clove_store_tile(CLOVE_ARGS, CLOVE_LINE, &tile, first, length, before, CLOVE_IDENTITY);
+    clove_store_tile(CLOVE_ARGS, CLOVE_FLAT_ARGS, &tile, first, length, before, CLOVE_IDENTITY);
 }

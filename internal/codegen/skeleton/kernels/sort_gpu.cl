@@ -34,12 +34,12 @@ CLOVE_INLINE void clove_exchange(clove_hand* hand, int low, int high, bool falli
 #endif
 }
 
-// One step, between entries that are `apart`. Those with the bit `turn` fall instead
+// One step, between entries that are `apart`. Those with the bit `direction` fall instead
 // of rising, and all are reversed by `falling`.
-CLOVE_INLINE void clove_step(clove_hand* hand, int apart, int turn, bool falling) {
+CLOVE_INLINE void clove_step(clove_hand* hand, int apart, int direction, bool falling) {
 #pragma unroll
     for (int k = 0; k < 8; k++)
-        if (!(k & apart)) clove_exchange(hand, k, k + apart, falling != ((k & turn) != 0));
+        if (!(k & apart)) clove_exchange(hand, k, k + apart, falling != ((k & direction) != 0));
 }
 
 CLOVE_KERNEL clove_sort_short(CLOVE_PARAMS, ulong rows, ulong columns) {
