@@ -20,20 +20,17 @@ type directive struct {
 }
 
 var (
-	directiveLine = regexp.MustCompile(`^\s*#\s*(include|pragma|if|ifdef|ifndef|else|elif|endif|define|undef)\b\s*(.*?)\s*$`)
-	leadingName   = regexp.MustCompile(`^\w*`)
+	followed    = strings.Fields("include if ifdef ifndef else elif endif define undef")
+	leadingName = regexp.MustCompile(`^\w*`)
 )
 
 // directivesIn lists those of a text, given as code too, with its comments blanked.
 func directivesIn(text, code string) (list []directive) {
-	for start, end, line := 0, 0, 1; start < len(code); start = end {
-		end = cdecl.LogicalLineEnd(code, start)
-		line += strings.Count(text[start:end], "\n")
-		if logical := code[start:end]; strings.Contains(logical, "#") {
-			m := directiveLine.FindStringSubmatch(strings.TrimSuffix(strings.ReplaceAll(logical, "\\\n", ""), "\n"))
-			if m != nil && (m[1] != "pragma" || m[2] == "once") {
-				list = append(list, directive{start, end, line, m[1], m[2]})
-			}
+	at, line := 0, 1
+	for _, d := range cdecl.Directives(code) {
+		at, line = d.End, line+strings.Count(text[at:d.End], "\n")
+		if slices.Contains(followed, d.Word) || d.Word == "pragma" && d.Operand == "once" {
+			list = append(list, directive{d.Start, d.End, line, d.Word, d.Operand})
 		}
 	}
 	return list
@@ -42,7 +39,7 @@ func directivesIn(text, code string) (list []directive) {
 func (d directive) macro() string { return leadingName.FindString(d.operand) }
 func (d directive) isOnce() bool  { return d.word == "pragma" }
 func (d directive) opens() bool   { return strings.HasPrefix(d.word, "if") }
-func (d directive) turns() bool   { return d.word == "else" || d.word == "elif" }
+func (d directive) isElse() bool  { return d.word == "else" || d.word == "elif" }
 
 // guardOf returns the macro of an #ifndef and #define around all of code, or "".
 func guardOf(code string, list []directive) string {
@@ -58,7 +55,7 @@ func guardOf(code string, list []directive) string {
 		switch {
 		case d.opens():
 			depth++
-		case d.turns() && depth == 1:
+		case d.isElse() && depth == 1:
 			return ""
 		case d.word == "endif" && depth > 1:
 			depth--
@@ -106,7 +103,7 @@ func (g *guards) follow(identity string, outer int, d directive) {
 	switch {
 	case d.opens():
 		g.branches = append(g.branches, len(g.closed))
-	case d.turns() && inner >= outer:
+	case d.isElse() && inner >= outer:
 		g.closed = g.closed[:g.branches[inner]]
 	case d.word == "endif" && inner >= outer:
 		g.closed, g.branches = g.closed[:g.branches[inner]], g.branches[:inner]

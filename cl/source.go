@@ -163,7 +163,7 @@ func (x *expansion) add(f file) error {
 			}
 		case d.isOnce():
 			fmt.Fprintf(&x.text, "%s#define CLOVE_ONCE_%d", text[written:d.start], x.once[identity])
-		case written > 0 && (d.turns() || d.word == "endif"):
+		case written > 0 && (d.isElse() || d.word == "endif"):
 			// The last #line may lie in a branch that the compiler skips.
 			x.text.WriteString(text[written:d.end])
 		default:

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/clove/clove/internal/driver/cdecl"
 )
 
 // token is one token of OpenCL C.
@@ -19,7 +21,7 @@ type token struct {
 }
 
 var (
-	lexeme = regexp.MustCompile(`^(?:[ \t\f\v\r]+|//[^\n]*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
+	lexeme = regexp.MustCompile(`^(?:[ \t\f\v\r]+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
 		`\.?\d(?:[eEpP][-+]|[\w.])*|[\w$\x{80}-\x{10FFFF}]+|\.\.\.|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^<>=!]=|<:|:>|<%|%>|%:%:|%:|(?s:.))`)
 	splice   = regexp.MustCompile(`\\[ \t]*\n`)
 	digraphs = map[string]string{"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##"}
@@ -29,7 +31,8 @@ var (
 func lex(text string) (lines [][]token) {
 	var line []token
 	spaced := false
-	for text = splice.ReplaceAllString(text, "") + "\n"; text != ""; {
+	text, _ = cdecl.BlankComments(splice.ReplaceAllString(text, ""))
+	for text += "\n"; text != ""; {
 		word := lexeme.FindString(text)
 		text = text[len(word):]
 		switch {
@@ -38,7 +41,7 @@ func lex(text string) (lines [][]token) {
 				lines = append(lines, line)
 			}
 			line, spaced = nil, true
-		case strings.IndexByte(" \t\f\v\r", word[0]) >= 0, strings.HasPrefix(word, "//"), strings.HasPrefix(word, "/*"):
+		case strings.IndexByte(" \t\f\v\r", word[0]) >= 0:
 			spaced = true
 		default:
 			if plain, ok := digraphs[word]; ok {

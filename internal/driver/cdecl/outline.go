@@ -1,13 +1,9 @@
 package cdecl
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
-
-// directive matches a line for the preprocessor, with all that backslashes join to it.
-var directive = regexp.MustCompile(`(?m)^[ \t\f\v]*#[ \t]*(\w*)((?:\\\n|.)*)`)
 
 // A piece is a directive, or all the code between two.
 type piece struct {
@@ -19,9 +15,9 @@ type piece struct {
 func pieces(code string) []piece {
 	var list []piece
 	at := 0
-	for _, m := range directive.FindAllStringSubmatchIndex(code, -1) {
-		list = append(list, piece{start: at, end: m[0]}, piece{m[0], m[1], true, code[m[2]:m[3]], strings.TrimSpace(code[m[4]:m[5]])})
-		at = m[1]
+	for _, d := range Directives(code) {
+		list = append(list, piece{start: at, end: d.Start}, piece{d.Start, d.End, true, d.Word, d.Operand})
+		at = d.End
 	}
 	return append(list, piece{start: at, end: len(code)})
 }

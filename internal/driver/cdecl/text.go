@@ -5,14 +5,36 @@ import (
 	"strings"
 )
 
-var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var (
+	plainName     = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	directiveLine = regexp.MustCompile(`^\s*#\s*(\w*)\s*(.*?)\s*$`)
+)
 
 // IsIdentifier reports whether a text is a name that every compiler takes.
 func IsIdentifier(text string) bool { return plainName.MatchString(text) }
 
-// LogicalLineEnd returns the offset after the line that starts at start, with
+// A Directive is a line for the preprocessor, at code[Start:End].
+type Directive struct {
+	Start, End    int
+	Word, Operand string
+}
+
+// Directives lists those of code that has no comments.
+func Directives(code string) (list []Directive) {
+	for start, end := 0, 0; start < len(code); start = end {
+		end = logicalLineEnd(code, start)
+		if line := code[start:end]; strings.Contains(line, "#") {
+			if m := directiveLine.FindStringSubmatch(strings.ReplaceAll(line, "\\\n", "")); m != nil {
+				list = append(list, Directive{start, end, m[1], m[2]})
+			}
+		}
+	}
+	return list
+}
+
+// logicalLineEnd returns the offset after the line that starts at start, with
 // all that backslashes join to it.
-func LogicalLineEnd(code string, start int) int {
+func logicalLineEnd(code string, start int) int {
 	for {
 		n := strings.IndexByte(code[start:], '\n')
 		if n < 0 {
@@ -33,7 +55,7 @@ func BlankComments(text string) (code string, unclosed bool) {
 		rest, n := text[i:], 1
 		switch {
 		case strings.HasPrefix(rest, "//"):
-			n = len(strings.TrimSuffix(rest[:LogicalLineEnd(rest, 0)], "\n"))
+			n = len(strings.TrimSuffix(rest[:logicalLineEnd(rest, 0)], "\n"))
 			copy(out[i:], strings.Repeat(" ", n))
 		case strings.HasPrefix(rest, "/*"):
 			if n = strings.Index(rest[2:], "*/") + 4; n < 4 {
