@@ -22,7 +22,7 @@ var (
 type Error struct {
 	// Call is the C function that failed, or the operation that was refused.
 	Call string
-	// Status is what the driver answered; zero if the mistake was caught first.
+	// Status is what the driver answered; zero if the error was caught first.
 	Status Status
 	// Advice gives the cause and what to do about it.
 	Advice string
@@ -54,7 +54,7 @@ func (e *Error) Unwrap() []error {
 	return causes
 }
 
-// refuse reports a mistake that was caught before it reached the driver.
+// refuse reports an error that was caught before it reached the driver.
 func refuse(call, format string, args ...any) error {
 	return refuseAs(nil, call, format, args...)
 }

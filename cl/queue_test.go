@@ -17,7 +17,7 @@ import (
 	"github.com/clove/clove/internal/testing/cltest"
 )
 
-// NVIDIA's driver crashes within seconds of this unless the calls on a queue take turns.
+// NVIDIA's driver crashes within seconds of this unless the calls on a queue hold a lock.
 func TestGoroutinesFlushAQueueThatOthersAddTo(t *testing.T) {
 	q := cltest.Queue(t)
 	want := count[int32](256)

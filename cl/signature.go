@@ -249,7 +249,7 @@ func (p *Program) declare(r *recipe) error {
 		return err
 	}
 	text := r.origin(x)
-	// Built at once, since a mistake in it would otherwise show only as a refused argument.
+	// Built at once, since an error in it would otherwise show only as a refused argument.
 	params, err := p.context.paramsIn(text)
 	p.catalog.sources, p.catalog.outlines, p.declared = []origin{text}, []outline{{text, params}}, true
 	return err

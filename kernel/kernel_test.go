@@ -315,7 +315,7 @@ func TestListThatOverflowsItsIndicesIsAnError(t *testing.T) {
 	ndtest.WantError(t, errorOf(k.Run(t.Context(), 1<<15)), "2147483648 items", "ListBuilder[int64]")
 }
 
-func TestMistakesAreReportedAgainstTheirSnippet(t *testing.T) {
+func TestErrorsAreReportedAgainstTheirSnippet(t *testing.T) {
 	q := cltest.Queue(t)
 	spec := kernel.Spec{Name: "k", Args: "float *x"}
 	with := func(change func(*kernel.Spec)) error {

@@ -9,7 +9,7 @@ import (
 	"github.com/clove/clove/random"
 )
 
-// benchmarkSize is the size of the speed bars under CLOVE_TEST_FULL.
+// benchmarkSize is the size of the benchmark targets under CLOVE_TEST_FULL.
 func benchmarkSize() int {
 	if ndtest.IsFull() {
 		return 1 << 28

@@ -15,7 +15,7 @@
 // release. Normal and exponential numbers agree to a few units in the last place.
 //
 // A distribution's parameters are scalars, arrays or expressions. They must
-// broadcast to the draw's shape; without one, the draw takes theirs. A mistake in
+// broadcast to the draw's shape; without one, the draw takes theirs. An error in
 // scalars is carried by the expression, and leaves the generator as it was. One in
 // an array is found by the evaluation.
 //

@@ -86,7 +86,7 @@ func blame(name string, e nd.Expr, err error) nd.Expr {
 }
 
 // A draw has a valid type and shape. It advances its generator only when its
-// words are taken, so a mistake leaves the generator as it was.
+// words are taken, so an error leaves the generator as it was.
 type draw struct {
 	generator *Generator
 	t         nd.DType

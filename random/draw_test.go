@@ -127,7 +127,7 @@ func TestEmptyAndSingleDraws(t *testing.T) {
 	}
 }
 
-func TestMistakesAreNamedAndLeaveTheGenerator(t *testing.T) {
+func TestErrorsAreNamedAndLeaveTheGenerator(t *testing.T) {
 	g := random.New(1)
 	for _, c := range []struct {
 		e         nd.Expr
@@ -171,7 +171,7 @@ func TestMistakesAreNamedAndLeaveTheGenerator(t *testing.T) {
 	}
 }
 
-func TestMistakesInArraysFailTheEvaluation(t *testing.T) {
+func TestErrorsInArraysFailTheEvaluation(t *testing.T) {
 	for want, r := range map[string]recorded{
 		"low < high":   {Kind: "uniform", Type: "float32", A: "1", B: "1"},
 		"finite high":  {Kind: "uniform", Type: "float32", A: "-3e38", B: "3e38"},

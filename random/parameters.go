@@ -20,7 +20,7 @@ func badParameter(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrParameter, fmt.Sprintf(format, args...))
 }
 
-// A parameter is an operand of a draw. A Go scalar is known at once, so a mistake
+// A parameter is an operand of a draw. A Go scalar is known at once, so an error
 // in it is found before any evaluation, which then has no error to wait for.
 type parameter struct {
 	nd.Expr

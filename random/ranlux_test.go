@@ -77,7 +77,7 @@ func TestRanluxUniformsAreStrictlyInside(t *testing.T) {
 	}
 }
 
-func TestRanluxMistakesAreNamedAndLeaveTheState(t *testing.T) {
+func TestRanluxErrorsAreNamedAndLeaveTheState(t *testing.T) {
 	ctx, g, closed := t.Context(), newRanlux(t, 1, random.RanluxStreams(2)), newRanlux(t, 1, random.RanluxStreams(2))
 	check(t, closed.Close())
 	before := must(g.Save(ctx))(t)

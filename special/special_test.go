@@ -65,7 +65,7 @@ func TestResultTypesAreSciPys(t *testing.T) {
 	}
 }
 
-func TestMistakesNameTheFunction(t *testing.T) {
+func TestErrorsNameTheFunction(t *testing.T) {
 	for want, e := range map[string]nd.Expr{
 		"special.J0":      special.J0(nd.Full(1i, 3)),
 		"special.Yn":      special.Yn(1, 2i),

@@ -46,7 +46,7 @@ func run(ctx context.Context, dev *nd.Device, output string, size, steps int) er
 
 // diffuse returns the temperatures after some steps. Those on the edges stay as they are.
 func diffuse(ctx context.Context, dev *nd.Device, start nd.Value, steps int) (*nd.Array, error) {
-	// With two plates that take turns, a step is one kernel and needs no temporary.
+	// With two plates that alternate, a step is one kernel and needs no temporary.
 	plates, err := nd.EvalAll(ctx, dev, start, start)
 	if err != nil {
 		return nil, err

@@ -45,8 +45,8 @@ func NewTable(d Driver, platform uintptr) *Table {
 		t.version = 10*major + minor
 	}
 	name := t.Name()
-	if needsTurns(name) {
-		t.SetDriver(&turnTaking{Driver: d})
+	if needsQueueLocks(name) {
+		t.SetDriver(&queueLocking{Driver: d})
 	}
 	t.serial = strings.Contains(name, "Oclgrind")
 	return t

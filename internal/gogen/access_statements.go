@@ -137,7 +137,7 @@ func (t *tracer) forStatement(s *ast.ForStmt) {
 			step = step.times(t.expr(by).value)
 		}
 		if t.depends(step) == 0 && len(step) > 0 {
-			t.variables[counter] = traced{value: first.plus(step.times(t.turns(s.Cond, counter, first, step)))}
+			t.variables[counter] = traced{value: first.plus(step.times(t.iterations(s.Cond, counter, first, step)))}
 		}
 	}
 	t.statement(s.Body)
@@ -146,8 +146,8 @@ func (t *tracer) forStatement(s *ast.ForStmt) {
 	t.forget(s)
 }
 
-// turns returns the number of turns that a loop has made, as its body sees it.
-func (t *tracer) turns(test ast.Expr, counter *types.Var, first, step polynomial) polynomial {
+// iterations returns the number of iterations that a loop has made, as its body sees it.
+func (t *tracer) iterations(test ast.Expr, counter *types.Var, first, step polynomial) polynomial {
 	by, fixed := step.constant()
 	var limits []polynomial
 	var visit func(ast.Expr)

@@ -14,7 +14,7 @@ var (
 
 // hoisted declares at the top of a function the scalars whose scope, within a loop, is left by
 // a jump. Clang sends such a jump through a block that ends their lifetimes, and NVIDIA's
-// optimizer then keeps a flag in every turn, which slows a Mandelbrot loop by a third.
+// optimizer then keeps a flag in every iteration, which slows a Mandelbrot loop by a third.
 func hoisted(body []string) []string {
 	body, whole := slices.Clone(body), strings.Join(body, "\n")
 	var declarations []string

@@ -16,7 +16,7 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 	var init []string
 	loop := f.block(func() {
 		init = f.capture(func() { f.statement(s.Init, "") })
-		f.confineToTurn(s)
+		f.confineToIteration(s)
 		f.markUnsignedTests(s)
 		var condition value
 		var test []string
@@ -50,9 +50,9 @@ func (f *function) forStatement(s *ast.ForStmt, label string) {
 	}
 }
 
-// confineToTurn makes a loop's own variables last only as long as its body. Go gives
-// each turn new ones, so a pointer kept until the next must not see them change.
-func (f *function) confineToTurn(s *ast.ForStmt) {
+// confineToIteration makes a loop's own variables last only as long as its body. Go gives
+// each iteration new ones, so a pointer kept until the next must not see them change.
+func (f *function) confineToIteration(s *ast.ForStmt) {
 	init, ok := s.Init.(*ast.AssignStmt)
 	if !ok {
 		return
@@ -189,7 +189,7 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) {
 	})...)
 }
 
-// rangeOperand evaluates, once, what a loop ranges over and how many turns it makes.
+// rangeOperand evaluates, once, what a loop ranges over and how many iterations it makes.
 func (f *function) rangeOperand(s *ast.RangeStmt, hasValue bool) (over, count value) {
 	t := f.typeOf(s.X)
 	if _, ok := t.Underlying().(*types.Signature); ok {

@@ -31,7 +31,7 @@ var refusalCases = []struct{ name, source, want string }{
 	{"nil", "p := &x; if p == »nil { return 0 }; return x", "nil pointers"},
 	{"pointer without a target", "var »p *int; p = &x; return *p", "nil pointers"},
 	{"pointer that outlives its target", "p := &x; { y := x; »p = &y }; return *p", "outlive"},
-	{"pointer to the last turn's counter", "for i, p := 0, &x; i < 3; i++ { x += *p; »p = &i }; return x", "outlive"},
+	{"pointer to the last iteration's counter", "for i, p := 0, &x; i < 3; i++ { x += *p; »p = &i }; return x", "outlive"},
 	{"pointer in a struct", "var »v struct{ p *int }; v.p = &x; return *v.p", "inside other values"},
 	{"empty struct", "var »v struct{}; _ = v; return x", "size zero"},
 	{"iterator", "for y := range »numbers { return y }; return x", "ranging over a function"},

@@ -66,7 +66,7 @@ var (
 const (
 	callCost = 16
 	loopCost = 8
-	// Nothing bounds the turns of a loop that ends on its data, however short its body.
+	// Nothing bounds the iterations of a loop that ends on its data, however short its body.
 	openLoopCost = 128
 	maxCost      = 1 << 16
 )

@@ -6,7 +6,7 @@ They have no background, and only colours of middle lightness, so that they read
 import math
 from html import escape
 
-from tables import CLOVE, PORTABLE, SWEEP_BAR, Results, against_best, ratios
+from tables import CLOVE, PORTABLE, SWEEP_TARGET, Results, against_best, ratios
 
 INK, WIN, LOSS = "#7d8590", "#2f81d6", "#dd6b20"
 WIDTH, LEFT, RIGHT, ROW = 860, 110, 690, 21
@@ -94,8 +94,8 @@ def sweep_panel(best: list[float], peers: list[str]) -> tuple[list[str], float]:
         ]
     parts += [bar(x(i), y(1), x(i + 1), y(ratio), ratio) for i, ratio in enumerate(best)]
     parts += [
-        line(LEFT, y(SWEEP_BAR), right, y(SWEEP_BAR), True, LOSS),
-        text(right, y(SWEEP_BAR) - 5, "twice as slow", "end", LOSS),
+        line(LEFT, y(SWEEP_TARGET), right, y(SWEEP_TARGET), True, LOSS),
+        text(right, y(SWEEP_TARGET) - 5, "twice as slow", "end", LOSS),
         text(LEFT, bottom + 20, f"slower in {losses}; worst {best[0]:.2f}×", "start", LOSS, bold=True),
         text(
             right, bottom + 20, f"level or faster in {len(best) - losses}; best {best[-1]:.0f}×", "end", WIN, bold=True

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Clove and its peers in one run, and prints one table with ratios and, on an H100, the bars.
+"""Times Clove and its peers in one run, and prints one table with ratios and, on an H100, the targets.
 
 Each peer is timed as `clove bench` times Clove: random data already on the device, a wall clock around the call and
 a wait, the median of 11 after one warm-up. Its results are checked against NumPy's on a small input first.

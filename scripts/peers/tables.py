@@ -1,4 +1,4 @@
-"""The results of compare.py as Markdown, and the bars that they are held to."""
+"""The results of compare.py as Markdown, and the targets that they are held to."""
 
 import statistics
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ CLOVE = "Clove"
 PORTABLE = "portable"  # Clove with CLOVE_TUNING=gpu: the kernels that AMD's, Intel's and Apple's GPUs get
 
 # Milliseconds on an H100, with n = 2^28.
-H100_BARS = {
+H100_TARGETS = {
     "copy": 0.76,
     "axpby": 1.10,
     "chain": 1.15,
@@ -42,7 +42,7 @@ H100_MULTIPLES = {
     "nbody": (1.1, "nbody-c"),
 }
 # The least that the better peer's time may be, over Clove's, in any case of the sweep.
-SWEEP_BAR = 0.5
+SWEEP_TARGET = 0.5
 
 
 class Results(TypedDict):
@@ -80,14 +80,14 @@ def cells(ms: dict[str, Times], name: str) -> list[str]:
     ]
 
 
-def bars(results: Results, name: str) -> Iterator[tuple[str, bool]]:
-    """The bars that apply to a workload on this device, and whether each holds."""
+def targets(results: Results, name: str) -> Iterator[tuple[str, bool]]:
+    """The targets that apply to a workload on this device, and whether each holds."""
     ms, device = results["ms"], results["device"]
     ours, over = ms[CLOVE], ratios(ms, name)
     least: dict[str, float] = {}
     if "H100" in device and results["log2n"] == 28:
-        if name in H100_BARS:
-            yield f"{H100_BARS[name]:g} ms", ours[name] <= H100_BARS[name]
+        if name in H100_TARGETS:
+            yield f"{H100_TARGETS[name]:g} ms", ours[name] <= H100_TARGETS[name]
         multiple, other = H100_MULTIPLES.get(name, (0, ""))
         if other in ours:
             yield f"{multiple:g}× {other}", ours[name] <= multiple * ours[other]
@@ -106,12 +106,12 @@ def bars(results: Results, name: str) -> Iterator[tuple[str, bool]]:
 def workloads(results: Results) -> str:
     ms, rows = results["ms"], []
     for name in ms[CLOVE]:
-        verdicts = list(bars(results, name))
-        missed = [bar for bar, holds in verdicts if not holds]
+        verdicts = list(targets(results, name))
+        missed = [target for target, holds in verdicts if not holds]
         verdict = f"**no: {', '.join(missed)}**" if missed else "yes" if verdicts else ""
-        shown = ", ".join(bar for bar, _ in verdicts if not bar.startswith(PORTABLE))
+        shown = ", ".join(target for target, _ in verdicts if not target.startswith(PORTABLE))
         rows.append([name, *cells(ms, name), shown, verdict])
-    return markdown(["workload", *ms, "bar", "holds"], rows, (0, len(ms) + 1, len(ms) + 2))
+    return markdown(["workload", *ms, "target", "holds"], rows, (0, len(ms) + 1, len(ms) + 2))
 
 
 def against_best(sweep: dict[str, Times]) -> dict[str, float]:
@@ -128,7 +128,7 @@ def sweep_summary(results: Results) -> str:
     best = against_best(results["sweep"])
     wins, misses = (
         sum(round(ratio, 2) >= 1 for ratio in best.values()),
-        sum(ratio < SWEEP_BAR for ratio in best.values()),
+        sum(ratio < SWEEP_TARGET for ratio in best.values()),
     )
     gaps = "".join(
         f"{peer} has no time for {count} of them. "
@@ -139,7 +139,7 @@ def sweep_summary(results: Results) -> str:
     return (
         f"Clove is level or ahead in {wins} of {len(best)} cases, and slower than the better peer in {len(best) - wins}. "
         f"{gaps}The median ratio is {statistics.median(best.values()):.2f}×.\n"
-        f"The bar is that no case takes more than twice as long as that peer: "
+        f"The target is that no case takes more than twice as long as that peer: "
         f"{f'**it is missed in {misses}**' if misses else 'it holds'}. These are the {len(worst)} worst.\n\n"
         + cases(results["sweep"], worst)
     )

@@ -161,7 +161,7 @@ func TestTheLeastCapableDeviceGetsOnlyInputsThatItMustHandle(t *testing.T) {
 			continue // the other types take the same way
 		}
 		lanes := op.lanes(meagre)
-		if len(lanes) < stretch {
+		if len(lanes) < tileSize {
 			t.Errorf("%s has %d lanes", op.name, len(lanes))
 		}
 		for _, l := range lanes {

@@ -31,7 +31,7 @@ func plain2(f func(a, b float64) float64) func(a, b, c float64) float64 {
 }
 
 // floatOperations gives a function the widths of the narrowest and the widest registers of a
-// CPU, for which libraries have separate code, and gives the others turns.
+// CPU, for which libraries have separate code, and alternates the others.
 func floatOperations() []*operation {
 	var ops []*operation
 	for _, t := range floatTypes {
@@ -43,8 +43,8 @@ func floatOperations() []*operation {
 			if t == doubleType {
 				widths = []int{1, 2, 8}
 			}
-			if turn := otherWidths[i%len(otherWidths)]; !slices.Contains(widths, turn) {
-				widths = append(widths, turn)
+			if other := otherWidths[i%len(otherWidths)]; !slices.Contains(widths, other) {
+				widths = append(widths, other)
 			}
 			ops = append(ops, f.on(t, "math", slices.Sorted(slices.Values(widths))...))
 		}

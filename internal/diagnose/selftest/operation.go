@@ -35,7 +35,7 @@ func operations() []*operation {
 	return slices.Concat(integerOperations(), floatOperations(), conversionOperations())
 }
 
-// otherWidths take turns, since every operation at every width is too much to compile.
+// otherWidths alternate, since every operation at every width is too much to compile.
 var otherWidths = []int{2, 3, 4, 8, 16}
 
 // A lane is a set of operands with its answer.
@@ -47,9 +47,9 @@ type lane struct {
 const (
 	ordinaryLanes = 96
 	widest        = 16
-	// groupSize work-items of any width cover a whole number of stretches.
+	// groupSize work-items of any width cover a whole number of tiles.
 	groupSize = 16
-	stretch   = 3 * widest * groupSize
+	tileSize  = 3 * widest * groupSize
 )
 
 // lanes returns the inputs, which are the same on every run. Vector code often takes a slow
@@ -114,7 +114,7 @@ func (op *operation) lanes(r rules) []lane {
 			all = keep(all, x)
 		}
 	}
-	for i := 0; len(all)%stretch != 0; i++ {
+	for i := 0; len(all)%tileSize != 0; i++ {
 		all = append(all, all[i])
 	}
 	return all

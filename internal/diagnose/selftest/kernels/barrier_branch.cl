@@ -11,8 +11,8 @@ int pass_on(local int *tile, int value)
 kernel void test(global int *out)
 {
     local int tile[256];
-    int value = get_local_id(0), turns = get_group_id(0) % 4;
-    if (turns != 2)
-        for (int turn = 0; turn < turns; turn++) value = pass_on(tile, value);
+    int value = get_local_id(0), rounds = get_group_id(0) % 4;
+    if (rounds != 2)
+        for (int pass = 0; pass < rounds; pass++) value = pass_on(tile, value);
     out[get_global_id(0)] = value;
 }

@@ -58,7 +58,7 @@ func (d *fragileDriver) Call(f Func, args []uintptr) uintptr {
 
 const someQueue = 1600
 
-func TestGoroutinesTakeTurnsOnAnNVIDIAQueue(t *testing.T) {
+func TestCallsOnAnNVIDIAQueueExcludeEachOther(t *testing.T) {
 	d := new(fragileDriver)
 	table := NewTable(d, 1)
 	var group sync.WaitGroup
@@ -78,7 +78,7 @@ func TestGoroutinesTakeTurnsOnAnNVIDIAQueue(t *testing.T) {
 	}
 }
 
-func TestABlockingCallOnNVIDIAWaitsOutsideItsTurn(t *testing.T) {
+func TestABlockingCallOnNVIDIAWaitsWithoutTheLock(t *testing.T) {
 	const failed = -14
 	for _, c := range []struct {
 		f          Func

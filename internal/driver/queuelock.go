@@ -8,19 +8,19 @@ import (
 	"unsafe"
 )
 
-// turnTaking is a driver whose calls on one queue take turns.
+// queueLocking is a driver whose calls on one queue hold its lock.
 //
 // NVIDIA's driver corrupts its memory if one thread flushes a queue while another adds to it,
 // and then crashes in a thread of its own. Every call that blocks flushes too, except
-// clWaitForEvents. To block in its turn could deadlock, so such a call is queued without
+// clWaitForEvents. To block with the lock held could deadlock, so such a call is queued without
 // blocking, and its event is waited for afterwards.
-type turnTaking struct {
+type queueLocking struct {
 	Driver
 	// Queues share a few locks, which then need no upkeep.
 	locks [61]sync.Mutex
 }
 
-func needsTurns(platformName string) bool { return strings.Contains(platformName, "NVIDIA") }
+func needsQueueLocks(platformName string) bool { return strings.Contains(platformName, "NVIDIA") }
 
 // submits reports whether f adds to, or flushes, the queue that is its first argument.
 func (f Func) submits() bool { return f == Flush || strings.HasPrefix(funcNames[f], "clEnqueue") }
@@ -37,13 +37,13 @@ func (f Func) blockingArg() int {
 	return 0
 }
 
-func (d *turnTaking) Call(f Func, args []uintptr) uintptr {
+func (d *queueLocking) Call(f Func, args []uintptr) uintptr {
 	switch at := f.blockingArg(); {
 	case f == Finish:
 		if int32(d.callAndWait(EnqueueMarkerWithWaitList, []uintptr{args[0], 0, 0, 0})) == 0 {
 			return 0
 		}
-		// Only the driver knows which failures are clFinish's. This rare call is out of turn.
+		// Only the driver knows which failures are clFinish's. This rare call takes no lock.
 	case at > 0 && args[at] != 0:
 		args = slices.Clone(args)
 		args[at] = 0
@@ -58,7 +58,7 @@ func (d *turnTaking) Call(f Func, args []uintptr) uintptr {
 
 // callAndWait queues a command, and waits for it. The arguments end with the place for the
 // event, or for a map, with that and the place for the status.
-func (d *turnTaking) callAndWait(f Func, args []uintptr) uintptr {
+func (d *queueLocking) callAndWait(f Func, args []uintptr) uintptr {
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	event, maps, last := new(uintptr), f == EnqueueMapBuffer || f == EnqueueMapImage, len(args)-1
