@@ -12,8 +12,8 @@ const module = "github.com/clove/clove"
 // layers lists the folders from the top down. A package may import only from its own layer
 // and those below. A folder's entry covers those within it that have none of their own.
 var layers = [][]string{
-	{"", "cmd", "docs", "examples", "scripts", "internal/gogen/speed", "internal/testing/load", "internal/testing/programs"},
-	{"internal/bench"},
+	{"", "cmd", "docs", "examples", "scripts", "internal/testing/load", "internal/testing/programs"},
+	{"internal/bench", "internal/gogen/speed"},
 	{"formula", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
