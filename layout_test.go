@@ -14,8 +14,8 @@ const module = "github.com/clove/clove"
 var layers = [][]string{
 	{"", "cmd", "docs", "examples", "scripts", "internal/testing/load", "internal/testing/programs"},
 	{"internal/bench", "internal/gogen/speed"},
-	{"formula", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
-	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/streamed", "internal/testing/remotetest", "internal/testing/ndtest"},
+	{"formula", "internal/interpreter", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
+	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/npyfile", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
 	{"internal/gogen", "internal/handle"},
 	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked"},

@@ -34,7 +34,7 @@
 //
 // # Errors
 //
-// A mistake is an [*Error], which points at its column:
+// An [*Error] points at its column:
 //
 //	formula: column 5: unknown name "sinn"; did you mean "sin"?
 //	    2 * sinn(x)

@@ -2,14 +2,10 @@ package formula
 
 import (
 	"context"
-	"errors"
 
+	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/nd"
 )
-
-// maxNesting is how deep brackets, signs and powers may nest. A long chain such as
-// a + b + c + … is not nesting, and has no limit.
-const maxNesting = 200
 
 // Vars gives a formula's names their values, which hide NumPy's names. A value is one of:
 //
@@ -27,51 +23,61 @@ type Vars map[string]any
 
 // ErrNeedsEval is the cause of [Expr]'s refusal of a form that must run before the rest
 // of the formula can be built, such as x[x > 0].
-var ErrNeedsEval = errors.New("depends on the data, so it needs formula.Eval")
+var ErrNeedsEval = interpreter.ErrNeedsEval
 
-// Expr returns the expression that a formula describes. Nothing runs. A mistake is
+// Expr returns the expression that a formula describes. Nothing runs. An error is
 // carried by the expression, as an [*Error].
 func Expr(text string, vars Vars) nd.Expr {
-	in := interpreter{vars: vars}
-	results, err := in.results(text, false)
+	e, err := interpreter.Expr(text, vars)
 	if err != nil {
-		return nd.Invalid(err)
+		return nd.Invalid((*Error)(err))
 	}
-	return results[0].Expr()
+	return e
 }
 
 // Eval computes a formula into a new array. Unlike [Expr], it takes the forms whose
 // length depends on the data.
 func Eval(ctx context.Context, dev *nd.Device, text string, vars Vars) (*nd.Array, error) {
-	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev}
-	defer in.close()
-	results, err := in.results(text, false)
+	results, release, err := interpreter.Run(ctx, dev, text, vars, false)
 	if err != nil {
-		return nil, err
+		return nil, (*Error)(err)
 	}
+	defer release()
 	return nd.Eval(ctx, dev, results[0])
 }
 
 // EvalAll is [Eval] for a formula that may end in a tuple of arrays, such as
 // "min(x), max(x)" or "unique(x, return_counts=True)". It returns an array for each.
 func EvalAll(ctx context.Context, dev *nd.Device, text string, vars Vars) ([]*nd.Array, error) {
-	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev}
-	defer in.close()
-	results, err := in.results(text, true)
+	results, release, err := interpreter.Run(ctx, dev, text, vars, true)
 	if err != nil {
-		return nil, err
+		return nil, (*Error)(err)
 	}
+	defer release()
 	return nd.EvalAll(ctx, dev, results...)
 }
 
 // Explain is [nd.Explain] for the last evaluation that [EvalAll] would make. The forms
 // that depend on the data come before that one, and Explain runs them.
 func Explain(ctx context.Context, dev *nd.Device, text string, vars Vars) (string, error) {
-	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev}
-	defer in.close()
-	results, err := in.results(text, true)
+	results, release, err := interpreter.Run(ctx, dev, text, vars, true)
 	if err != nil {
-		return "", err
+		return "", (*Error)(err)
 	}
+	defer release()
 	return nd.Explain(dev, results...)
 }
+
+// Error is an error at one place in a formula.
+type Error struct {
+	Formula string
+	// Line and Column count from 1. A column is a character, not a byte.
+	Line, Column int
+	Err          error // the cause
+}
+
+// Error returns the place and the cause, and below them the text around that place.
+func (e *Error) Error() string { return (*interpreter.Error)(e).Error() }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }

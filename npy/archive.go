@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/npyfile"
 	"github.com/clove/clove/nd"
 )
 
@@ -36,7 +37,7 @@ type Archive struct {
 func OpenArchive(path string) (*Archive, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, named("", err)
+		return nil, npyfile.Named("", err)
 	}
 	a := &Archive{path: path, file: file, closer: file}
 	if a.size, err = file.Seek(0, io.SeekEnd); err == nil {
@@ -44,7 +45,7 @@ func OpenArchive(path string) (*Archive, error) {
 	}
 	if err != nil {
 		file.Close()
-		return nil, named(path, err)
+		return nil, npyfile.Named(path, err)
 	}
 	return a, nil
 }
@@ -52,11 +53,11 @@ func OpenArchive(path string) (*Archive, error) {
 // NewArchive reads the list of arrays in an .npz file of the given size.
 func NewArchive(from io.ReaderAt, size int64) (*Archive, error) {
 	if from == nil {
-		return nil, named("", errors.New("the reader is nil"))
+		return nil, npyfile.Named("", errors.New("the reader is nil"))
 	}
 	a := &Archive{file: from, size: size}
 	if err := a.list(); err != nil {
-		return nil, named("", err)
+		return nil, npyfile.Named("", err)
 	}
 	return a, nil
 }
@@ -102,9 +103,9 @@ func arrayName(member *zip.File) (name string, isArray bool) {
 		return "", false
 	}
 	defer contents.Close()
-	var start [len(magic)]byte
+	var start [len(npyfile.Magic)]byte
 	_, err = io.ReadFull(contents, start[:])
-	return name, err == nil && string(start[:]) == magic
+	return name, err == nil && string(start[:]) == npyfile.Magic
 }
 
 // Names lists the arrays, in the order of the file.
@@ -125,12 +126,12 @@ func (a *Archive) Load(ctx context.Context, dev *nd.Device, name string) (*nd.Ar
 func (a *Archive) Open(name string) (*Reader, error) {
 	member := a.members[name]
 	if member == nil {
-		return nil, named(a.path, missingError{name, a.names})
+		return nil, npyfile.Named(a.path, missingError{name, a.names})
 	}
 	where := fmt.Sprintf("%s[%q]", a.path, name)
 	s, err := a.sourceOf(member)
 	if err != nil {
-		return nil, named(where, err)
+		return nil, npyfile.Named(where, err)
 	}
 	return newReader(where, s)
 }
@@ -151,28 +152,28 @@ func (e missingError) Error() string {
 
 func (missingError) Unwrap() error { return fs.ErrNotExist }
 
-func (a *Archive) sourceOf(member *zip.File) (source, error) {
+func (a *Archive) sourceOf(member *zip.File) (npyfile.Source, error) {
 	const encrypted = 1
 	if member.Flags&encrypted != 0 {
-		return source{}, errors.New("the array is encrypted, which is not supported")
+		return npyfile.Source{}, errors.New("the array is encrypted, which is not supported")
 	}
 	start, err := member.DataOffset()
 	if err != nil {
-		return source{}, truncated(err, "list of arrays")
+		return npyfile.Source{}, npyfile.Truncated(err, "list of arrays")
 	}
 	// The directory's sizes are promises too.
 	held := min(member.CompressedSize64, uint64(max(a.size-start, 0)))
-	s := source{reopen: member.Open}
+	s := npyfile.Source{Reopen: member.Open}
 	switch member.Method {
 	case zip.Store:
-		s.random = io.NewSectionReader(a.file, start, int64(held))
+		s.Random = io.NewSectionReader(a.file, start, int64(held))
 	case zip.Deflate:
 		held *= maxInflation
 	default:
-		return source{}, fmt.Errorf("compression method %d is not supported, only NumPy's: none and deflate", member.Method)
+		return npyfile.Source{}, fmt.Errorf("compression method %d is not supported, only NumPy's: none and deflate", member.Method)
 	}
 	stream, err := member.Open()
-	s.stream, s.closer, s.size = stream, stream, int64(min(held, member.UncompressedSize64))
+	s.Stream, s.Closer, s.Size = stream, stream, int64(min(held, member.UncompressedSize64))
 	return s, err
 }
 
@@ -182,7 +183,7 @@ func (a *Archive) Close() error {
 		return nil
 	}
 	if err := a.closer.Close(); !errors.Is(err, fs.ErrClosed) {
-		return named(a.path, err)
+		return npyfile.Named(a.path, err)
 	}
 	return nil
 }

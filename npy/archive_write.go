@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/clove/clove/internal/base/atomicfile"
+	"github.com/clove/clove/internal/npyfile"
 	"github.com/clove/clove/nd"
 )
 
@@ -30,7 +31,7 @@ func (compressed) applyTo(h *zip.FileHeader) { h.Method = zip.Deflate }
 // SaveArchive computes values, one at a time in the order of their names, and
 // writes them to an .npz file. It replaces the whole file, and treats it as [Save] does.
 func SaveArchive(ctx context.Context, dev *nd.Device, path string, values map[string]nd.Value, options ...ArchiveOption) error {
-	return named(path, atomicfile.Write(path, func(w io.Writer) error { return writeArchive(ctx, dev, w, &zip.Reader{}, values, options) }))
+	return npyfile.Named(path, atomicfile.Write(path, func(w io.Writer) error { return writeArchive(ctx, dev, w, &zip.Reader{}, values, options) }))
 }
 
 // UpdateArchive is [SaveArchive], except that it keeps all the other members of an archive that
@@ -46,7 +47,7 @@ func UpdateArchive(ctx context.Context, dev *nd.Device, path string, values map[
 		return err
 	}
 	defer old.Close()
-	return named(path, atomicfile.Write(path, func(w io.Writer) error {
+	return npyfile.Named(path, atomicfile.Write(path, func(w io.Writer) error {
 		if err := writeArchive(ctx, dev, w, old.directory, values, options); err != nil {
 			return err
 		}
@@ -60,9 +61,9 @@ func UpdateArchive(ctx context.Context, dev *nd.Device, path string, values map[
 // WriteArchive is [SaveArchive] to a writer.
 func WriteArchive(ctx context.Context, dev *nd.Device, w io.Writer, values map[string]nd.Value, options ...ArchiveOption) error {
 	if w == nil {
-		return named("", errNilWriter)
+		return npyfile.Named("", errNilWriter)
 	}
-	return named("", writeArchive(ctx, dev, w, &zip.Reader{}, values, options))
+	return npyfile.Named("", writeArchive(ctx, dev, w, &zip.Reader{}, values, options))
 }
 
 // writeArchive writes the members of old in their order, with values in place of those of the same
@@ -89,7 +90,7 @@ func writeArchive(ctx context.Context, dev *nd.Device, w io.Writer, old *zip.Rea
 		}
 		member, err := z.CreateHeader(h)
 		if err == nil {
-			err = write(ctx, dev, member, values[name])
+			err = npyfile.Write(ctx, dev, member, values[name])
 		}
 		if err != nil {
 			return fmt.Errorf("array %.80q: %w", name, err)
@@ -132,5 +133,5 @@ func copyMember(ctx context.Context, z *zip.Writer, member *zip.File) error {
 	if err != nil || strings.HasSuffix(member.Name, "/") {
 		return err
 	}
-	return copyAll(ctx, to, from)
+	return npyfile.CopyAll(ctx, to, from)
 }

@@ -8,10 +8,10 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/base/atomicfile"
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/handle"
+	"github.com/clove/clove/internal/npyfile"
 	"github.com/clove/clove/nd"
 )
 
@@ -128,7 +128,7 @@ func Save(ctx context.Context, dev *nd.Device, path string, v nd.Value, options 
 	}
 	defer e.close()
 	return named(atomicfile.Write(path, func(w io.Writer) error {
-		appendElements, err := bridge.NewFile(w, e.outputs[0], e.passes[len(e.passes)-1].ColumnMajor())
+		appendElements, err := npyfile.Begin(w, v.DType(), v.Shape(), e.passes[len(e.passes)-1].ColumnMajor())
 		if err != nil {
 			return err
 		}

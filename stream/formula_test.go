@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/clove/clove/formula"
-	"github.com/clove/clove/internal/streamed"
+	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
@@ -27,7 +27,7 @@ func define[T any](t testing.TB, dev *nd.Device, o operands, name string, data [
 	o.loaded[name], o.streamed[name] = ndtest.From(t, dev, data, shape...), stream.From(data, shape...)
 }
 
-func evaluator(t *testing.T, dev *nd.Device, options ...stream.Option) streamed.Evaluator {
+func evaluator(t *testing.T, dev *nd.Device, options ...stream.Option) interpreter.Evaluator {
 	return func(v nd.Value) (*nd.Array, error) { return stream.Eval(t.Context(), dev, v, options...) }
 }
 
@@ -40,7 +40,7 @@ func (o operands) difference(t *testing.T, dev *nd.Device, text string, chunk st
 	if err != nil {
 		return err
 	}
-	return streamed.Formula(ctx, dev, text, o.streamed, evaluator(t, dev, chunk), func(values []nd.Value) error {
+	return interpreter.Stream(ctx, dev, text, o.streamed, evaluator(t, dev, chunk), func(values []nd.Value) error {
 		gots, err := stream.EvalAll(ctx, dev, values, chunk)
 		if err != nil {
 			return err
@@ -182,12 +182,12 @@ func TestAFormulaPointsAtWhatCannotStream(t *testing.T) {
 	for text, column := range map[string]int{
 		"sum(x) + median(2*x)": 10, "y = x.cumsum(); max(y)": 7, "mean(x[x > 0])": 8, "zeros(int(sort(x)[0]))": 11, "1 + unique(x)": 5,
 	} {
-		err := streamed.Formula(t.Context(), dev, text, vars, evaluator(t, dev), func(values []nd.Value) error {
+		err := interpreter.Stream(t.Context(), dev, text, vars, evaluator(t, dev), func(values []nd.Value) error {
 			_, err := stream.EvalAll(t.Context(), dev, values)
 			return err
 		})
 		ndtest.WantError(t, err, "cannot be streamed")
-		if e, ok := errors.AsType[*formula.Error](err); !ok || e.Column != column || !errors.Is(err, nd.ErrOutOfMemory) {
+		if e, ok := errors.AsType[*interpreter.Error](err); !ok || e.Column != column || !errors.Is(err, nd.ErrOutOfMemory) {
 			t.Errorf("%s: got %v, want column %d", text, err, column)
 		}
 	}

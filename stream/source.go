@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/handle"
+	"github.com/clove/clove/internal/npyfile"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 )
@@ -17,13 +17,7 @@ import (
 //
 // A compressed member can be read only in the order of its elements, and a pipe only once.
 // A member's checksum is checked before any result is given, whichever part of it is used.
-func File(r *npy.Reader) nd.Expr {
-	n, err := bridge.File(r)
-	if err != nil {
-		return nd.Invalid(err)
-	}
-	return exprOf(n)
-}
+func File(r *npy.Reader) nd.Expr { return (*npyfile.Reader)(r).Streamed() }
 
 // From stands for a slice, which is not copied: each evaluation reads it anew. The shape and the
 // element type are as for [nd.From].

@@ -11,7 +11,7 @@ import (
 
 	"github.com/clove/clove/internal/compile/chunked"
 	"github.com/clove/clove/internal/engine"
-	"github.com/clove/clove/internal/streamed"
+	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/stream"
@@ -81,7 +81,7 @@ func (e *evaluation) streamed(ctx context.Context) error {
 	defer bar.clear()
 	shown := stream.Progress(bar.streaming)
 	evaluate := func(v nd.Value) (*nd.Array, error) { return stream.Eval(ctx, e.dev, v, shown) }
-	return streamed.Formula(ctx, e.dev, e.text, e.seeded(vars), evaluate, func(results []nd.Value) error {
+	return interpreter.Stream(ctx, e.dev, e.text, e.seeded(vars), evaluate, func(results []nd.Value) error {
 		if err := e.explain(func() (string, error) { return nd.Explain(e.dev, results...) }); err != nil {
 			return err
 		}

@@ -1,3 +1,4 @@
+// Package bridge lets formulas reach what nd does not export.
 package bridge
 
 import "github.com/clove/clove/internal/compile/graph"

@@ -1,0 +1,159 @@
+package interpreter
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/clove/clove/nd"
+)
+
+// function is one row of the table of functions.
+type function struct {
+	name, signature string
+	parameters      []parameter
+	// positional is the number of parameters that need no keyword.
+	positional int
+	// variadic makes the last of those a tuple of all the remaining arguments.
+	variadic bool
+	body     func(*call) value
+}
+
+type parameter struct {
+	name     string
+	fallback string // the default, as a formula; empty if an argument is required
+}
+
+var functions = map[string]*function{}
+
+// defineValue adds a function to the table. Its signature is Python's, after one or more
+// names: "round around(a, decimals=0)". A name with a dot is in a module, or is a method
+// of the values of that kind, which are its first argument.
+func defineValue(signature string, body func(*call) value) {
+	names, list, _ := strings.Cut(strings.TrimSuffix(signature, ")"), "(")
+	f := function{body: body, positional: -1}
+	for declaration := range strings.SplitSeq(list, ", ") {
+		name, fallback, _ := strings.Cut(declaration, "=")
+		name, starred := strings.CutPrefix(name, "*")
+		if name != "" {
+			f.parameters = append(f.parameters, parameter{name, fallback})
+		}
+		if starred {
+			f.positional, f.variadic = len(f.parameters), name != ""
+		}
+	}
+	if f.positional < 0 {
+		f.positional = len(f.parameters)
+	}
+	for name := range strings.FieldsSeq(names) {
+		named := f
+		named.name = name[strings.LastIndexByte(name, '.')+1:]
+		named.signature = named.name + "(" + list + ")"
+		functions[name] = &named
+	}
+}
+
+// define is [defineValue] for a function that gives one array.
+func define(signature string, body func(*call) nd.Expr) {
+	defineValue(signature, func(c *call) value { return c.checked(body(c)) })
+}
+
+// defineView is [define] for a function whose result is a view of its first argument, x.
+func defineView(signature string, body func(c *call, x nd.Expr) nd.Expr) {
+	defineValue(signature, func(c *call) value { return c.viewed(body) })
+}
+
+func (c *call) viewed(body func(c *call, x nd.Expr) nd.Expr) array {
+	return c.arguments[0].viewed(c.position, func(x nd.Expr) nd.Expr { return body(c, x) })
+}
+
+// call is one use of a function, with an operand for each parameter.
+type call struct {
+	position
+	*function
+	in        *interpreter
+	arguments []operand
+	written   []argumentNode
+	// ufunc is set by a function that NumPy applies to each element.
+	ufunc bool
+}
+
+// arg returns the argument for a parameter of the signature.
+func (c *call) arg(name string) operand {
+	return c.arguments[slices.IndexFunc(c.parameters, func(p parameter) bool { return p.name == name })]
+}
+
+// first is the first argument, as an array.
+func (c *call) first() nd.Expr { return c.arguments[0].array() }
+
+// device returns where to compute a function whose result depends on the data.
+func (c *call) device() (context.Context, *nd.Device) {
+	return c.in.device(c.position, "the result of "+c.name)
+}
+
+// kept takes what a function of nd computed at once.
+func (c *call) kept(a *nd.Array, err error) nd.Expr {
+	c.check(err)
+	return c.in.keep(a)
+}
+
+func (in *interpreter) call(at position, callee operand, written []argumentNode) value {
+	if t, ok := callee.value.(dtype); ok {
+		callee.value = constructor(t)
+	}
+	f, ok := callee.value.(callable)
+	if !ok {
+		at.failf("%s cannot be called; a product needs its *", describe(callee.value))
+	}
+	c := &call{position: at, function: f.function, in: in, arguments: make([]operand, len(f.parameters)), written: written}
+	var positional []operand
+	if f.receiver != nil {
+		positional = append(positional, callee.with(f.receiver))
+	}
+	for len(written) > 0 && written[0].keyword == "" {
+		positional, written = append(positional, in.operand(written[0].value, "")), written[1:]
+	}
+	c.bindPositional(positional)
+	for _, a := range written {
+		c.bindKeyword(a)
+	}
+	for i, p := range c.parameters {
+		if c.arguments[i].value == nil {
+			if p.fallback == "" {
+				at.failf("%s needs its argument %s", c.signature, p.name)
+			}
+			c.arguments[i] = operand{position: at, value: new(interpreter).evaluate(parsed(p.fallback)[0].value), in: in}
+		}
+		c.arguments[i].role = p.name + " in " + c.name
+	}
+	return c.own(c.body(c))
+}
+
+func (c *call) bindPositional(arguments []operand) {
+	if fixed := c.positional - 1; c.variadic && len(arguments) >= fixed {
+		var rest []value
+		for _, a := range arguments[fixed:] {
+			rest = append(rest, a.value)
+		}
+		arguments = append(arguments[:fixed], operand{position: c.position, value: sequenceOf(c.position, false, rest...), in: c.in})
+	}
+	if len(arguments) > c.positional {
+		arguments[c.positional].failf("too many arguments for %s", c.signature)
+	}
+	copy(c.arguments, arguments)
+}
+
+func (c *call) bindKeyword(a argumentNode) {
+	names := make([]string, len(c.parameters))
+	for i, p := range c.parameters {
+		names[i] = p.name
+	}
+	i := slices.Index(names, a.keyword)
+	if i < 0 {
+		a.at.failf("%s has no argument %s%s", c.signature, quoted(a.keyword), suggestion(a.keyword, names))
+	}
+	if c.arguments[i].value != nil {
+		a.at.failf("%s has two values for %s", c.name, a.keyword)
+	}
+	c.arguments[i] = c.in.operand(a.value, "")
+}

@@ -1,0 +1,61 @@
+package interpreter
+
+import "github.com/clove/clove/nd"
+
+// Python's own functions, and the types, which can be called.
+func init() {
+	defineValue("len(x)", func(c *call) value {
+		x := c.arg("x")
+		if s, ok := x.value.(sequence); ok {
+			return integerOf(len(s.items))
+		}
+		if !x.plural() {
+			x.refuse("a tuple, a list or an array with an axis")
+		}
+		return integerOf(x.expr().Shape()[0])
+	})
+	defineValue("array.item(self)", func(c *call) value { return c.arg("self").number() })
+
+	defineValue("constructor.bool(x)", func(c *call) value { return boolean(c.arg("x").truth()) })
+	defineValue("constructor.int(x)", func(c *call) value { return c.arg("x").truncated() })
+	defineValue("constructor.float(x)", func(c *call) value { return float(c.arg("x").float()) })
+	defineValue("constructor.complex(real, imag=0)", func(c *call) value {
+		re, im := c.arg("real"), c.arg("imag")
+		switch {
+		case re.plural() || im.plural():
+			parts := elementwise(true, re, im)
+			return c.checked(nd.Complex(parts[0], parts[1]))
+		case len(c.written) == 1:
+			return complexNumber(asComplex(c.position, re.number()))
+		}
+		return complexNumber(complex(re.float(), im.float()))
+	})
+	for _, t := range dtypes {
+		defineValue("constructor."+typeName(t)+"(x)", func(c *call) value {
+			if x := c.arg("x"); !x.plural() {
+				return c.checked(x.arrayOf(t))
+			}
+			return c.converted(t)
+		})
+	}
+}
+
+// typeName tells NumPy's bool from Python's.
+func typeName(t nd.DType) string {
+	if t == nd.Bool {
+		return "bool_"
+	}
+	return t.String()
+}
+
+// constructor returns the function that a type stands for when it is called, if any.
+func constructor(t dtype) value {
+	name := typeName(t.DType)
+	if t.builtin {
+		name = map[byte]string{'b': "bool", 'i': "int", 'f': "float", 'c': "complex"}[t.Kind()]
+	}
+	if f := global("constructor." + name); f != nil {
+		return f
+	}
+	return t
+}

@@ -1,0 +1,108 @@
+package interpreter
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/random"
+)
+
+// The methods of NumPy's Generator. Python's numbers go to package random as Go's, so
+// that an error in them is found at its place in the formula.
+func init() {
+	distribution("uniform(low=0.0, high=1.0, size=None, *, dtype=None)", random.Uniform, random.Uniform)
+	distribution("normal(loc=0.0, scale=1.0, size=None, *, dtype=None)", random.Normal, random.Normal)
+	define("exponential(scale=1.0, size=None, *, dtype=None)", func(c *call) nd.Expr {
+		g, t, scale := c.generator(), c.arg("dtype").dtypeOr(nd.Float64), c.arg("scale")
+		if rankOf(scale.value) > 0 {
+			return random.Exponential(g, t, scale.float(), c.drawShape()...)
+		}
+		return random.Exponential(g, t, scale.expr(), c.drawShape()...)
+	})
+	define("integers(low, high=None, size=None, dtype=None, endpoint=False)", randomIntegers)
+	define("permutation(x, axis=0)", func(c *call) nd.Expr {
+		if x := c.arg("x"); !x.plural() {
+			return random.Permutation(c.generator(), x.int())
+		}
+		shape := c.first().Shape()
+		axis := c.arg("axis").axis(len(shape))
+		return nd.Take(c.first(), random.Permutation(c.generator(), shape[axis]), nd.Axis(axis))
+	})
+}
+
+// generator is the one that the variables have under the name rng, or else an unseeded one.
+func (c *call) generator() *random.Generator {
+	if g, ok := c.in.vars["rng"].(*random.Generator); ok {
+		return g
+	}
+	return random.NewUnseeded()
+}
+
+func (c *call) drawShape() []int {
+	if size := c.arg("size"); size.given() {
+		return size.ints()
+	}
+	return nil
+}
+
+type drawFunc[T nd.Operand] func(g *random.Generator, t nd.DType, a, b T, shape ...int) nd.Expr
+
+// distribution defines a draw of floats with two parameters.
+func distribution(signature string, ofNumbers drawFunc[float64], ofArrays drawFunc[nd.Expr]) {
+	define(signature, func(c *call) nd.Expr {
+		g, t, a, b := c.generator(), c.arg("dtype").dtypeOr(nd.Float64), c.arguments[0], c.arguments[1]
+		if rankOf(a.value) > 0 && rankOf(b.value) > 0 {
+			return ofNumbers(g, t, a.float(), b.float(), c.drawShape()...)
+		}
+		x := elementwise(true, a, b)
+		return ofArrays(g, t, x[0], x[1], c.drawShape()...)
+	})
+}
+
+func randomIntegers(c *call) nd.Expr {
+	low, high, inclusive := c.arg("low"), c.arg("high"), c.arg("endpoint").truth()
+	if !high.given() {
+		low, high = low.with(integerOf(0)), low
+	}
+	if rankOf(high.value) > 0 && !inclusive && high.truncated().Cmp(new(big.Int).Lsh(big.NewInt(1), 64)) == 0 {
+		high.value, inclusive = integer{new(big.Int).SetUint64(math.MaxUint64)}, true
+	}
+	if rankOf(low.value) == 0 {
+		return integersFrom(c, low.expr(), high, inclusive)
+	}
+	n := endOfRange(low)
+	if n.IsInt64() {
+		return integersFrom(c, n.Int64(), high, inclusive)
+	}
+	return integersFrom(c, n.Uint64(), high, inclusive)
+}
+
+func integersFrom[L nd.Operand](c *call, low L, high operand, inclusive bool) nd.Expr {
+	if rankOf(high.value) == 0 {
+		return integersBetween(c, low, high.expr(), inclusive)
+	}
+	n := endOfRange(high)
+	if n.IsInt64() {
+		return integersBetween(c, low, n.Int64(), inclusive)
+	}
+	return integersBetween(c, low, n.Uint64(), inclusive)
+}
+
+func integersBetween[L, H nd.Operand](c *call, low L, high H, inclusive bool) nd.Expr {
+	draw := random.Integers[L, H]
+	if inclusive {
+		draw = random.IntegersInclusive[L, H]
+	}
+	return draw(c.generator(), c.arg("dtype").dtypeOr(nd.Int64), low, high, c.drawShape()...)
+}
+
+// endOfRange takes a number that an int64 or a uint64 holds. As in NumPy, a float such
+// as 1e6 will do.
+func endOfRange(o operand) integer {
+	n := o.truncated()
+	if !n.IsInt64() && !n.IsUint64() {
+		o.failf("%s does not fit 64 bits", o.role)
+	}
+	return n
+}

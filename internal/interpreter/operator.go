@@ -1,0 +1,84 @@
+package interpreter
+
+import (
+	"slices"
+
+	"github.com/clove/clove/nd"
+)
+
+var unaryOperators = map[string]func(nd.Expr) nd.Expr{
+	"-": nd.Neg[nd.Expr], "+": nd.Positive[nd.Expr], "~": nd.Invert[nd.Expr],
+}
+
+// binaryOperators is filled in beside the functions that do the same.
+var binaryOperators = map[string]func(a, b nd.Expr) nd.Expr{}
+
+func applyUnary(at position, operator string, x operand) value {
+	if operator == "not" {
+		return boolean(!x.truth())
+	}
+	if x.value.kind() == "array" {
+		return x.in.own(at.checked(unaryOperators[operator](x.expr())), ufuncOrder(x))
+	}
+	var result value
+	if rankOf(x.value) > 0 {
+		result = unaryArithmetic(operator, x.value)
+	}
+	if result == nil {
+		at.failf("%s is not defined for %s%s", operator, describe(x.value), operatorHint(operator, x))
+	}
+	return result
+}
+
+func applyBinary(at position, operator string, a, b operand) value {
+	var result value
+	switch {
+	case a.value.kind() == "array" || b.value.kind() == "array":
+		operands := elementwise(operator == "/" || precedences[operator] == comparisonLevel, a, b)
+		e := binaryOperators[operator](operands[0], operands[1])
+		bitwise := operator == "^" || operator == "&" || operator == "|"
+		if e.Err() == nil || !bitwise || !isInexact(operands[0].DType()) && !isInexact(operands[1].DType()) {
+			if operator == "@" {
+				return a.in.own(at.checked(e), usualOrder(a, b))
+			}
+			return a.in.own(at.checked(e), ufuncOrder(a, b))
+		}
+	case rankOf(a.value) > 0 && rankOf(b.value) > 0:
+		result = arithmetic(at, operator, a.value, b.value)
+	default:
+		result = sequenceArithmetic(at, operator, a, b)
+	}
+	if result == nil {
+		at.failf("%s is not defined for %s and %s%s", operator, describe(a.value), describe(b.value), operatorHint(operator, a, b))
+	}
+	return result
+}
+
+func operatorHint(operator string, operands ...operand) string {
+	switch {
+	case slices.ContainsFunc(operands, func(o operand) bool { _, ok := o.value.(sequence); return ok }):
+		return "; make an array of it with array(...)"
+	case operator == "^":
+		return "; a power is written **"
+	case operator == "&" || operator == "|":
+		return "; a comparison needs brackets, as in (x > 0) " + operator + " (y > 0)"
+	}
+	return ""
+}
+
+// sequenceArithmetic joins and repeats tuples and lists, as Python does. It returns nil
+// for anything else.
+func sequenceArithmetic(at position, operator string, a, b operand) value {
+	if _, ok := a.value.(sequence); !ok {
+		a, b = b, a
+	}
+	s, ok := a.value.(sequence)
+	switch {
+	case ok && operator == "+" && s.kind() == b.value.kind():
+		return sequenceOf(at, s.list, slices.Concat(s.items, b.value.(sequence).items)...)
+	case ok && operator == "*" && rankOf(b.value) == integerRank:
+		enough := maxItems/max(len(s.items), 1) + 1 // to be refused
+		return sequenceOf(at, s.list, slices.Repeat(s.items, min(max(b.int(), 0), enough))...)
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package interpreter
+
+import (
+	"math"
+	"math/big"
+	"reflect"
+
+	"github.com/x448/float16"
+
+	"github.com/clove/clove/nd"
+	"github.com/clove/clove/random"
+)
+
+// value is what a piece of a formula stands for: one of Python's objects, or an array.
+type value interface {
+	// kind is Python's name for the value's type. Methods are the functions that are
+	// defined as "kind.name".
+	kind() string
+}
+
+type (
+	// array has the elements as they were when it was made; [operand.expr] gives the current
+	// ones. The view is nil for a single number, and in a formula that writes nothing.
+	array struct {
+		nd.Expr
+		view *view
+	}
+
+	boolean       bool
+	integer       struct{ *big.Int }
+	float         float64
+	complexNumber complex128
+
+	text     string
+	none     struct{}
+	ellipsis struct{}
+	slice    [3]operand
+
+	// sequence is a tuple or a list.
+	sequence struct {
+		items []value
+		list  bool
+		// identity tells a list from an equal one.
+		identity *byte
+		// weight counts the items at every depth.
+		weight, depth int
+	}
+
+	// dtype is an element type. Python's own int, float, complex and bool are builtin.
+	dtype struct {
+		nd.DType
+		builtin bool
+	}
+
+	// module is the prefix of its functions' names, such as "linalg.".
+	module string
+
+	// callable is a function, or with a receiver a method.
+	callable struct {
+		*function
+		receiver value
+	}
+)
+
+func (array) kind() string         { return "array" }
+func (boolean) kind() string       { return "bool" }
+func (integer) kind() string       { return "int" }
+func (float) kind() string         { return "float" }
+func (complexNumber) kind() string { return "complex" }
+func (text) kind() string          { return "str" }
+func (none) kind() string          { return "None" }
+func (ellipsis) kind() string      { return "ellipsis" }
+func (slice) kind() string         { return "slice" }
+func (dtype) kind() string         { return "dtype" }
+func (module) kind() string        { return "module" }
+func (callable) kind() string      { return "function" }
+
+func (s sequence) kind() string {
+	if s.list {
+		return "list"
+	}
+	return "tuple"
+}
+
+func (a array) rank() int { return len(a.Shape()) }
+
+func integerOf(n int) integer { return integer{big.NewInt(int64(n))} }
+
+// maxItems bounds a sequence, which a few bindings could otherwise double without end.
+const maxItems = 1 << 20
+
+func sequenceOf(at position, list bool, items ...value) sequence {
+	s := sequence{items: items, list: list, weight: len(items), depth: 1}
+	if list {
+		s.identity = new(byte)
+	}
+	for _, item := range items {
+		if inner, ok := item.(sequence); ok {
+			s.weight, s.depth = s.weight+inner.weight, max(s.depth, inner.depth+1)
+		}
+	}
+	if s.weight > maxItems || s.depth > maxNesting {
+		at.failf("a %s may have at most %d items, nested %d deep", s.kind(), maxItems, maxNesting)
+	}
+	return s
+}
+
+func tupleOfInts(at position, numbers []int) sequence {
+	items := make([]value, len(numbers))
+	for i, n := range numbers {
+		items[i] = integerOf(n)
+	}
+	return sequenceOf(at, false, items...)
+}
+
+func tupleOfArrays[V nd.Value](at position, arrays ...V) sequence {
+	items := make([]value, len(arrays))
+	for i, a := range arrays {
+		items[i] = at.checked(a.Expr())
+	}
+	return sequenceOf(at, false, items...)
+}
+
+// checked returns an expression as a value, or fails with its error.
+func (p position) checked(e nd.Expr) array {
+	p.check(e.Err())
+	return array{Expr: e}
+}
+
+// valueOf converts the value of a variable.
+func valueOf(at position, name string, v any) value {
+	switch v := v.(type) {
+	case nd.Value:
+		return at.checked(v.Expr())
+	case nd.DType:
+		return dtype{DType: v}
+	case *random.Generator:
+		return constants["rng"] // whose methods are the functions of those names
+	case []int:
+		return tupleOfInts(at, v)
+	case float16.Float16:
+		return array{Expr: nd.AsExpr(v)}
+	}
+	switch r := reflect.ValueOf(v); {
+	case r.Kind() == reflect.Bool:
+		return boolean(r.Bool())
+	case r.Kind() == reflect.Int:
+		return integerOf(int(r.Int()))
+	case r.Kind() == reflect.Float64:
+		return float(r.Float())
+	case r.Kind() == reflect.Complex128:
+		return complexNumber(r.Complex())
+	case r.Kind() == reflect.Uint:
+		return array{Expr: nd.AsExpr(r.Uint())}
+	case r.CanInt():
+		return array{Expr: nd.AsExpr(r.Int()).AsType(dtypes[r.Kind().String()])}
+	case r.CanUint():
+		return at.checked(nd.AsExpr(r.Uint()).AsType(dtypes[r.Kind().String()]))
+	case r.CanFloat():
+		return array{Expr: nd.AsExpr(float32(r.Float()))}
+	case r.CanComplex():
+		return array{Expr: nd.AsExpr(complex64(r.Complex()))}
+	}
+	at.failf("%s is a %T, which cannot be in Vars; an array is made by nd.From", name, v)
+	return nil
+}
+
+var dtypes = map[string]nd.DType{
+	"bool_": nd.Bool, "int8": nd.Int8, "int16": nd.Int16, "int32": nd.Int32, "int64": nd.Int64,
+	"uint8": nd.Uint8, "uint16": nd.Uint16, "uint32": nd.Uint32, "uint64": nd.Uint64,
+	"float16": nd.Float16, "float32": nd.Float32, "float64": nd.Float64,
+	"complex64": nd.Complex64, "complex128": nd.Complex128,
+	"intp": nd.Int64, "half": nd.Float16, "single": nd.Float32, "double": nd.Float64,
+}
+
+var constants = map[string]value{
+	"pi": float(math.Pi), "e": float(math.E), "euler_gamma": float(0.5772156649015329),
+	"inf": float(math.Inf(1)), "nan": float(math.Float64frombits(0x7ff8 << 48)), "newaxis": none{},
+	"bool": dtype{nd.Bool, true}, "int": dtype{nd.Int64, true},
+	"float": dtype{nd.Float64, true}, "complex": dtype{nd.Complex128, true},
+	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""),
+	"random": module(""), "rng": module(""),
+}
+
+func isInteger(t nd.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }
+func isInexact(t nd.DType) bool { return t.Kind() == 'f' || t.Kind() == 'c' }
