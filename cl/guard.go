@@ -11,12 +11,10 @@ import (
 // Headers that include each other would multiply if each #include were written
 // out. So one is left out where the compiler is certain to find it empty.
 
-// A directive is a line for the preprocessor, at code[start:end].
+// A directive is a line for the preprocessor, with the number of the line after it.
 type directive struct {
-	start, end int
-	// next is the number of the line after it.
-	next          int
-	word, operand string
+	cdecl.Directive
+	next int
 }
 
 var (
@@ -30,24 +28,24 @@ func directivesIn(text, code string) (list []directive) {
 	for _, d := range cdecl.Directives(code) {
 		at, line = d.End, line+strings.Count(text[at:d.End], "\n")
 		if slices.Contains(followed, d.Word) || d.Word == "pragma" && d.Operand == "once" {
-			list = append(list, directive{d.Start, d.End, line, d.Word, d.Operand})
+			list = append(list, directive{d, line})
 		}
 	}
 	return list
 }
 
-func (d directive) macro() string { return leadingName.FindString(d.operand) }
-func (d directive) isOnce() bool  { return d.word == "pragma" }
-func (d directive) opens() bool   { return strings.HasPrefix(d.word, "if") }
-func (d directive) isElse() bool  { return d.word == "else" || d.word == "elif" }
+func (d directive) macro() string { return leadingName.FindString(d.Operand) }
+func (d directive) isOnce() bool  { return d.Word == "pragma" }
+func (d directive) opens() bool   { return strings.HasPrefix(d.Word, "if") }
+func (d directive) isElse() bool  { return d.Word == "else" || d.Word == "elif" }
 
 // guardOf returns the macro of an #ifndef and #define around all of code, or "".
 func guardOf(code string, list []directive) string {
 	from := 0
-	if len(list) > 0 && list[0].isOnce() && strings.TrimSpace(code[:list[0].start]) == "" {
-		from, list = list[0].end, list[1:]
+	if len(list) > 0 && list[0].isOnce() && strings.TrimSpace(code[:list[0].Start]) == "" {
+		from, list = list[0].End, list[1:]
 	}
-	if len(list) < 3 || list[0].word != "ifndef" || list[1].word != "define" || list[0].macro() != list[1].macro() {
+	if len(list) < 3 || list[0].Word != "ifndef" || list[1].Word != "define" || list[0].macro() != list[1].macro() {
 		return ""
 	}
 	depth := 0
@@ -57,10 +55,10 @@ func guardOf(code string, list []directive) string {
 			depth++
 		case d.isElse() && depth == 1:
 			return ""
-		case d.word == "endif" && depth > 1:
+		case d.Word == "endif" && depth > 1:
 			depth--
-		case d.word == "endif":
-			if strings.TrimSpace(code[from:list[0].start]+code[d.end:]) != "" {
+		case d.Word == "endif":
+			if strings.TrimSpace(code[from:list[0].Start]+code[d.End:]) != "" {
 				return ""
 			}
 			return list[0].macro()
@@ -105,16 +103,16 @@ func (g *guards) follow(identity string, outer int, d directive) {
 		g.branches = append(g.branches, len(g.closed))
 	case d.isElse() && inner >= outer:
 		g.closed = g.closed[:g.branches[inner]]
-	case d.word == "endif" && inner >= outer:
+	case d.Word == "endif" && inner >= outer:
 		g.closed, g.branches = g.closed[:g.branches[inner]], g.branches[:inner]
 	case d.isOnce():
 		g.closed = append(g.closed, closedFile{identity: identity})
-	case d.word == "define":
+	case d.Word == "define":
 		if owner, known := g.owners[d.macro()]; known && owner != identity {
 			identity = ""
 		}
 		g.owners[d.macro()] = identity
-	case d.word == "undef":
+	case d.Word == "undef":
 		macro := d.macro()
 		g.owners[macro] = ""
 		for i, c := range g.closed {

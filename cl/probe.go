@@ -132,7 +132,7 @@ func undefine(source string, questions []string) string {
 		words[word] = true
 	}
 	for _, d := range directivesIn(source, code) {
-		if d.word == "define" && words[d.macro()] {
+		if d.Word == "define" && words[d.macro()] {
 			hidden["#undef "+d.macro()+"\n"] = true
 		}
 	}

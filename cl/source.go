@@ -156,22 +156,22 @@ func (x *expansion) add(f file) error {
 			x.guards.follow(identity, outer, d)
 		}
 		switch {
-		case d.word == "include":
-			x.text.WriteString(text[written:d.start])
-			if err := x.include(d.operand, f); err != nil {
+		case d.Word == "include":
+			x.text.WriteString(text[written:d.Start])
+			if err := x.include(d.Operand, f); err != nil {
 				return err
 			}
 		case d.isOnce():
-			fmt.Fprintf(&x.text, "%s#define CLOVE_ONCE_%d", text[written:d.start], x.once[identity])
-		case written > 0 && (d.isElse() || d.word == "endif"):
+			fmt.Fprintf(&x.text, "%s#define CLOVE_ONCE_%d", text[written:d.Start], x.once[identity])
+		case written > 0 && (d.isElse() || d.Word == "endif"):
 			// The last #line may lie in a branch that the compiler skips.
-			x.text.WriteString(text[written:d.end])
+			x.text.WriteString(text[written:d.End])
 		default:
 			continue
 		}
 		x.text.WriteString("\n")
 		x.resume(name, d.next)
-		written = d.end
+		written = d.End
 	}
 	// The blank line ends a last line that has a backslash.
 	x.text.WriteString(text[written:] + "\n\n" + last)

@@ -39,7 +39,7 @@ func (p *program) read() error {
 	}
 	p.usage = analyze(c, p.Params)
 	p.usage.start = 2 + slices.IndexFunc(tokens, func(t token) bool { return t.text == start })
-	p.Workarounds = workarounds(p.queue.Device().Traits(), func(name string) bool {
+	p.WorkAround(p.queue.Device().Traits(), func(name string) bool {
 		return p.usage.called[name] && !slices.Contains(p.optionMacros, name)
 	})
 	for _, a := range p.usage.accesses {

@@ -21,8 +21,8 @@ type SnippetKernel struct {
 	// Complex says that a text names the complex types, and Macros are those that the texts define.
 	Complex bool
 	Macros  []string
-	// Workarounds replace the built-in functions that the driver gets wrong.
-	Workarounds []SnippetWorkaround
+
+	workarounds string
 }
 
 // SnippetParam is one declaration of the user's argument list.
@@ -112,7 +112,7 @@ func (k *SnippetKernel) Source(code SnippetCode, stepped, checked bool) string {
 	}
 	// The user's macros end here, or one called count would break the skeleton. What they hid comes
 	// back, since built-in functions are macros in some drivers.
-	return step + snippetWorkarounds(k.Workarounds) + k.parameterLists(checked) +
+	return step + k.workarounds + k.parameterLists(checked) +
 		snippetEach(k.Macros, snippetPush) + string(code) + snippetEach(k.Macros, snippetUndefine+snippetPop)
 }
 

@@ -7,19 +7,18 @@ import (
 
 // A piece is a directive, or all the code between two.
 type piece struct {
-	start, end    int
-	isDirective   bool
-	word, operand string
+	Directive
+	isDirective bool
 }
 
 func pieces(code string) []piece {
 	var list []piece
 	at := 0
 	for _, d := range Directives(code) {
-		list = append(list, piece{start: at, end: d.Start}, piece{d.Start, d.End, true, d.Word, d.Operand})
+		list = append(list, piece{Directive{Start: at, End: d.Start}, false}, piece{d, true})
 		at = d.End
 	}
-	return append(list, piece{start: at, end: len(code)})
+	return append(list, piece{Directive{Start: at, End: len(code)}, false})
 }
 
 // A block is what stands between braces at the top level.
@@ -65,20 +64,20 @@ func emptied(code string, chosen func(*block) bool) string {
 	depth := 0
 	for _, p := range pieces(code) {
 		switch last := len(branches) - 1; {
-		case strings.HasPrefix(p.word, "if"):
-			branches = append(branches, branch{depth, p.word == "if" && p.operand == "0"})
+		case strings.HasPrefix(p.Word, "if"):
+			branches = append(branches, branch{depth, p.Word == "if" && p.Operand == "0"})
 		case last < 0:
-		case strings.HasPrefix(p.word, "el"):
+		case strings.HasPrefix(p.Word, "el"):
 			// Each branch may open the same function.
 			depth, branches[last].never = branches[last].depth, false
-		case p.word == "endif":
+		case p.Word == "endif":
 			branches = branches[:last]
 		}
 		if p.isDirective || slices.ContainsFunc(branches, func(b branch) bool { return b.never }) {
 			continue
 		}
-		for _, m := range Token.FindAllStringIndex(code[p.start:p.end], -1) {
-			token := code[p.start+m[0] : p.start+m[1]]
+		for _, m := range Token.FindAllStringIndex(code[p.Start:p.End], -1) {
+			token := code[p.Start+m[0] : p.Start+m[1]]
 			if token == "}" {
 				if depth--; depth < 0 {
 					return code
@@ -87,7 +86,7 @@ func emptied(code string, chosen func(*block) bool) string {
 			switch {
 			case depth > 0:
 				b := blocks[len(blocks)-1]
-				b.inside, b.places = append(b.inside, token), append(b.places, [2]int{p.start + m[0], p.start + m[1]})
+				b.inside, b.places = append(b.inside, token), append(b.places, [2]int{p.Start + m[0], p.Start + m[1]})
 			case token == "{":
 				blocks, before = append(blocks, &block{before: before}), nil
 			case token == ";":
@@ -124,10 +123,10 @@ func Quote(code string) (text string, needsCompiler bool) {
 	// Parentheses keep the commas in one argument: OpenCL C has no variadic macros.
 	quoted.WriteString("#define CLOVE_STRING(x) #x\n#define CLOVE_QUOTE(x) CLOVE_STRING(x)\nconstant char clove_text[] = \"\"\n")
 	for _, p := range pieces(code) {
-		piece := code[p.start:p.end]
+		piece := code[p.Start:p.End]
 		switch {
-		case p.word == "line", strings.TrimSpace(piece) == "":
-		case p.word == "pragma" && !strings.Contains(p.operand, "_macro"):
+		case p.Word == "line", strings.TrimSpace(piece) == "":
+		case p.Word == "pragma" && !strings.Contains(p.Operand, "_macro"):
 		case p.isDirective:
 			quoted.WriteString(piece + "\n")
 			needsCompiler = true
