@@ -1,10 +1,8 @@
 package nd
 
 import (
-	"unsafe"
-
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/engine/host/loops"
+	"github.com/clove/clove/internal/compile/scalar"
 )
 
 // applyUnary is a ufunc of one operand.
@@ -69,21 +67,10 @@ func applyExact(op graph.Op, operands ...Expr) Expr {
 		return bad
 	}
 	var nodes [3]*graph.Node
-	var types [3]graph.Type
-	var values [3]unsafe.Pointer
-	scalars := true
 	for i, x := range operands {
-		nodes[i], types[i], values[i] = x.node(), x.node().Type, unsafe.Pointer(&x.node().Value)
-		scalars = scalars && x.node().Class == graph.ScalarNode
+		nodes[i] = x.node()
 	}
-	in := types[:len(operands)]
-	result := op.Result(op.LoopType(in))
-	if !scalars {
-		return built(graph.Apply(op, result, nodes[:len(operands)]...))
-	}
-	folded := graph.Scalar(result, graph.Value{}, false)
-	loops.Apply(op, in)(1, unsafe.Pointer(&folded.Value), values[0], values[1], values[2])
-	return exprFrom(folded)
+	return built(scalar.Apply(op, nodes[:len(operands)]...))
 }
 
 // composeBinary is a ufunc that has a loop for each of the types and is built by

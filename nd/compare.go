@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/scalar"
 )
 
 // Equal reports whether a == b. Like every comparison, it is exact for integers
@@ -45,7 +46,7 @@ func compareOperands(op graph.Op, a, b Expr) Expr {
 	case !hasType(a, graph.Bools|graph.Integers) || !hasType(b, graph.Bools|graph.Integers):
 		return applyBinary(op, a, b)
 	}
-	if ta, tb := operandTypes(a, b); beyondRange(a, ta) != 0 || beyondRange(b, tb) != 0 {
+	if ta, tb := operandTypes(a, b); scalar.BeyondRange(a.node(), ta) != 0 || scalar.BeyondRange(b.node(), tb) != 0 {
 		a, b = strong(a), strong(b)
 	}
 	if op.Resolve(operandTypes(a, b)) != graph.Float64 {
@@ -85,10 +86,10 @@ func FMax[A, B Operand](a A, b B) Expr {
 func Clip[A, B, C Operand](x A, low B, high C) Expr {
 	e, lo, hi := strong(AsExpr(x)), AsExpr(low), AsExpr(high)
 	// A Go int beyond the range of an integer x limits nothing.
-	if t := e.DType().t(); beyondRange(lo, t) < 0 {
+	if t := e.DType().t(); scalar.BeyondRange(lo.node(), t) < 0 {
 		lo = exprFrom(graph.Scalar(t, graph.FromFloat(t, math.Inf(-1)), false))
 	}
-	if t := e.DType().t(); beyondRange(hi, t) > 0 {
+	if t := e.DType().t(); scalar.BeyondRange(hi.node(), t) > 0 {
 		hi = exprFrom(graph.Scalar(t, graph.FromFloat(t, math.Inf(1)), false))
 	}
 	if bad, ok := firstBad(e, lo, hi); ok {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/scalar"
 )
 
 // Call applies an element function with one result to its operands, which
@@ -136,8 +137,8 @@ func (p Param) accept(n *graph.Node) (*graph.Node, error) {
 	default:
 		return nil, fmt.Errorf("it takes %v, which cannot hold every %v; convert with AsType", to, n.Type)
 	}
-	if beyondRange(exprFrom(n), to) != 0 {
-		return nil, fmt.Errorf("the integer %v is out of range for %v", weakInteger(n), to)
+	if scalar.BeyondRange(n, to) != 0 {
+		return nil, fmt.Errorf("the integer %v is out of range for %v", scalar.Integer(n), to)
 	}
 	n = cast(exprFrom(n), to).node()
 	outer := len(n.Shape) - len(p.shape)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 )
 
 // checkKeys returns keys as integers, if they and the number of bins can be used.
@@ -75,26 +76,27 @@ func sumByKey(keys, values Expr, bins int, strict bool) Expr {
 }
 
 // HistogramOption is an option of [Histogram] and [HistogramOver]: [Weights].
-type HistogramOption interface{ weights() Expr }
-
-type weightsOption Expr
-
-func (w weightsOption) weights() Expr { return Expr(w) }
+type HistogramOption handle.HistogramOption
 
 // Weights is the option that makes a histogram add up a weight for each element, as
 // [SumByKey] does, in place of counting.
-func Weights(w Value) HistogramOption { return weightsOption(exprOf(w)) }
+func Weights(w Value) HistogramOption { return handle.Weights(exprOf(w)) }
 
-// tally counts or weighs keys, of which those that are out of range are skipped.
-func tally(keys Expr, bins int, options []HistogramOption) Expr {
-	keys = checkKeys(keys, bins)
-	result := countByKey(keys, bins, false)
+func histogramOptions(options []HistogramOption) (o handle.Options) {
 	for _, option := range options {
 		if option != nil {
-			result = sumByKey(keys, option.weights(), bins, false)
+			o.ApplyHistogram(option)
 		}
 	}
-	return result
+	return o
+}
+
+// tally counts or weighs keys, of which those that are out of range are skipped.
+func tally(keys Expr, bins int, o handle.Options) Expr {
+	if o.Weights != nil {
+		return sumByKey(checkKeys(keys, bins), Expr(*o.Weights), bins, false)
+	}
+	return countByKey(checkKeys(keys, bins), bins, false)
 }
 
 // realSamples refuses what a histogram cannot order.
@@ -111,15 +113,16 @@ func realSamples(x Expr) Expr {
 // x's type if that is a float, and otherwise in float64. Many narrow bins of float16 or
 // float32 may need float64 from the device for that.
 func Histogram(x Value, bins int, low, high float64, options ...HistogramOption) Expr {
-	counts, _ := histogram(exprOf(x), bins, AsExpr(low), AsExpr(high), options)
-	return counts
+	o := histogramOptions(options)
+	from, to := endsOf(o, low, high)
+	return histogram(exprOf(x), bins, from, to, o)
 }
 
 // histogram takes a range of real scalars, whose types decide those of the edges.
-func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (counts, edges Expr) {
+func histogram(x Expr, bins int, low, high Expr, o handle.Options) Expr {
 	x = realSamples(x)
 	if bad, ok := firstBad(x); ok {
-		return bad, bad
+		return bad
 	}
 	if x = viewed(x.node()); x.DType() == Bool {
 		x = x.AsType(Uint8)
@@ -137,6 +140,7 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 	// The estimate of a bin is close enough if rounding moves an edge by only part of a bin.
 	reach := max(math.Abs(from), math.Abs(to), to-from)
 	wide := (to-from)/float64(bins) >= 8*max(floatStep(t, reach), floatStep(s.working, reach))
+	var edges Expr
 	switch {
 	case bins < 1 || bins > maxBins:
 		edges = failf("the number of bins must be from 1 to %d, not %d", maxBins, bins)
@@ -150,7 +154,10 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 		edges = s.exactly(t)
 	}
 	if edges.node() == nil {
-		return edges, edges
+		return edges
+	}
+	if o.Ends != nil {
+		o.Ends.Edges = edges.node()
 	}
 
 	inside := LogicalAnd(GreaterEqual(x, low), LessEqual(x, high))
@@ -169,7 +176,7 @@ func histogram(x Expr, bins int, low, high Expr, options []HistogramOption) (cou
 	} else {
 		bin = Sub(SearchSorted(stored, x, SideRight), 1)
 	}
-	return tally(Where(inside, Minimum(bin, bins-1), -1), bins, options), edges
+	return tally(Where(inside, Minimum(bin, bins-1), -1), bins, o)
 }
 
 // floatStep is the distance between the numbers of a float type that are near x.
@@ -210,7 +217,7 @@ func HistogramOver(x, edges Value, options ...HistogramOption) Expr {
 		return checked
 	}
 	list, e = exprFrom(graph.Copy(checked.node())), viewed(e.node())
-	return tally(Where(Equal(e, lastOf(list)), bins-1, Sub(SearchSorted(list, e, SideRight), 1)), bins, options)
+	return tally(Where(Equal(e, lastOf(list)), bins-1, Sub(SearchSorted(list, e, SideRight), 1)), bins, histogramOptions(options))
 }
 
 // floatFormats has the exponents of math.Frexp.

@@ -2,30 +2,35 @@ package nd
 
 import (
 	"math"
-	"slices"
 
+	"github.com/clove/clove/internal/compile/arange"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/scalar"
+	"github.com/clove/clove/internal/handle"
 )
 
 // SpaceOption is an option of [Linspace] and [Logspace]: [NoEndpoint].
-type SpaceOption interface{ withoutEndpoint() }
-
-type noEndpoint struct{}
-
-func (noEndpoint) withoutEndpoint() {}
+type SpaceOption handle.SpaceOption
 
 // NoEndpoint is the option that leaves the stop out of evenly spaced numbers.
-var NoEndpoint SpaceOption = noEndpoint{}
+var NoEndpoint SpaceOption = handle.NoEndpoint{}
+
+// Arange counts from start by step, up to but not including stop. As in NumPy, the length
+// is (stop-start)/step as a float, rounded up; the first two elements are rounded to the
+// type, and their difference is the step. An integer type must be able to hold those two.
+func Arange[T int | float64](dtype DType, start, stop, step T) Expr {
+	return built(arange.Of(dtype.t(), AsExpr(start).node(), AsExpr(stop).node(), AsExpr(step).node()))
+}
 
 // Linspace is n evenly spaced numbers from start to stop. An integer type takes their
 // floor. Only float16, float32 and complex64 work on a device without float64.
 func Linspace(dtype DType, start, stop float64, n int, options ...SpaceOption) Expr {
-	return newSpacing(AsExpr(start), AsExpr(stop), n, !slices.Contains(options, NoEndpoint)).as(dtype)
+	return spacingOf(start, stop, n, options).as(dtype)
 }
 
 // Logspace is base raised to each number of [Linspace].
 func Logspace(dtype DType, start, stop float64, n int, base float64, options ...SpaceOption) Expr {
-	s := newSpacing(AsExpr(start), AsExpr(stop), n, !slices.Contains(options, NoEndpoint))
+	s := spacingOf(start, stop, n, options)
 	if !s.narrowsTo(dtype) {
 		return Pow(base, s.as(Float64)).AsType(dtype)
 	}
@@ -48,6 +53,24 @@ type spacing struct {
 	n, intervals              int
 }
 
+func spacingOf(start, stop float64, n int, options []SpaceOption) spacing {
+	var o handle.Options
+	for _, option := range options {
+		if option != nil {
+			o.ApplySpace(option)
+		}
+	}
+	low, high := endsOf(o, start, stop)
+	return newSpacing(low, high, n, !o.NoEndpoint)
+}
+
+func endsOf(o handle.Options, low, high float64) (Expr, Expr) {
+	if o.Ends != nil {
+		return exprFrom(o.Ends.Low), exprFrom(o.Ends.High)
+	}
+	return AsExpr(low), AsExpr(high)
+}
+
 // newSpacing takes real scalars.
 func newSpacing(start, stop Expr, n int, endpoint bool) spacing {
 	s := spacing{working: Float64, n: n, intervals: n}
@@ -62,6 +85,9 @@ func newSpacing(start, stop Expr, n int, endpoint bool) spacing {
 	s.step = nearestIn(s.working, s.length/nearestIn(s.working, float64(max(s.intervals, 1))))
 	return s
 }
+
+// realOf is the value of a real scalar.
+func realOf(x Expr) float64 { return scalar.Real(x.node()) }
 
 // nearestIn rounds to a real float type. float64 has so many more digits than the others that an
 // operation which is rounded to it first has the same result.

@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/scalar"
 )
 
 // An operator on weak scalars alone gives what Python's gives, and stays weak.
@@ -20,24 +21,14 @@ func weakened(x Expr) Expr {
 	return exprFrom(graph.Scalar(x.node().Type, x.node().Value, true))
 }
 
-func weakInteger(n *graph.Node) *big.Int {
-	if n.Type == graph.Int64 {
-		return big.NewInt(graph.As[int64](n.Value))
-	}
-	return new(big.Int).SetUint64(n.Value[0])
-}
-
 var (
 	errWeakOverflow   = errors.New("the integer result needs more than 64 bits; make an operand a float")
 	errDivisionByZero = errors.New("division by zero")
 )
 
 func weakFromInteger(n *big.Int) Expr {
-	switch {
-	case n.IsInt64():
-		return weakened(AsExpr(n.Int64()))
-	case n.IsUint64():
-		return weakened(AsExpr(n.Uint64()))
+	if node := scalar.WeakInteger(n); node != nil {
+		return exprFrom(node)
 	}
 	return fail(errWeakOverflow)
 }
@@ -50,7 +41,7 @@ func unaryOperator(op graph.Op, x Expr) Expr {
 	case hasType(x, graph.Inexact):
 		return weakened(applyUnary(op, x))
 	}
-	n := weakInteger(x.node())
+	n := scalar.Integer(x.node())
 	switch op {
 	case graph.OpNeg:
 		n.Neg(n)
@@ -80,7 +71,7 @@ func binaryOperator(op graph.Op, a, b Expr) Expr {
 	case t <= graph.Uint64 && (op == graph.OpDiv || op == graph.OpPow && real(y) < 0):
 		a = cast(a, graph.Float64)
 	case t <= graph.Uint64:
-		return integerOperator(op, weakInteger(a.node()), weakInteger(b.node()))
+		return integerOperator(op, scalar.Integer(a.node()), scalar.Integer(b.node()))
 	case op == graph.OpPow && real(x) < 0 && !math.IsInf(real(x), 0) && real(y)-math.Floor(real(y)) > 0:
 		a = cast(a, graph.Complex128)
 	}

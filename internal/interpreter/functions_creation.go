@@ -3,7 +3,7 @@ package interpreter
 import (
 	"slices"
 
-	"github.com/clove/clove/internal/bridge"
+	"github.com/clove/clove/internal/compile/arange"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
@@ -104,7 +104,7 @@ func (c *call) model() nd.Expr {
 
 // Ranges and grids.
 func init() {
-	define("arange(start=None, stop=None, step=None, dtype=None)", arange)
+	define("arange(start=None, stop=None, step=None, dtype=None)", steppedRange)
 	define("linspace(start, stop, num=50, endpoint=True, *, dtype=None)", func(c *call) nd.Expr {
 		return c.linspace(c.arg("dtype").dtypeOr(c.spaceType()))
 	})
@@ -134,7 +134,7 @@ func init() {
 	defineValue("meshgrid(*xi, indexing='xy', sparse=False)", meshgrid)
 }
 
-func arange(c *call) nd.Expr {
+func steppedRange(c *call) nd.Expr {
 	start, stop, step := c.arg("start"), c.arg("stop"), c.arg("step")
 	if !stop.given() {
 		start, stop = start.with(integerOf(0)), start.as(stop.role)
@@ -156,11 +156,7 @@ func arange(c *call) nd.Expr {
 			t = nd.Float64
 		}
 	}
-	return c.built(bridge.Arange(handle.DType(c.arg("dtype").dtypeOr(t)).Type(), start.scalar(), stop.scalar(), step.scalar()))
-}
-
-// built takes what a function of package bridge returned.
-func (c *call) built(n *graph.Node, err error) nd.Expr {
+	n, err := arange.Of(handle.DType(c.arg("dtype").dtypeOr(t)).Type(), start.scalar(), stop.scalar(), step.scalar())
 	c.check(err)
 	return exprOf(n)
 }
@@ -175,7 +171,12 @@ func (c *call) spaceType() nd.DType {
 }
 
 func (c *call) linspace(t nd.DType) nd.Expr {
-	return c.built(bridge.Linspace(handle.DType(t).Type(), c.arg("start").scalar(), c.arg("stop").scalar(), c.arg("num").int(), c.arg("endpoint").truth()))
+	ends := &handle.Ends{Low: c.arg("start").scalar(), High: c.arg("stop").scalar()}
+	n, options := c.arg("num").int(), []nd.SpaceOption{ends}
+	if !c.arg("endpoint").truth() {
+		options = append(options, nd.NoEndpoint)
+	}
+	return c.checked(nd.Linspace(t, 0, 0, n, options...)).Expr
 }
 
 func meshgrid(c *call) value {

@@ -3,8 +3,8 @@ package interpreter
 import (
 	"slices"
 
-	"github.com/clove/clove/internal/bridge"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -101,10 +101,9 @@ func binCount(c *call) nd.Expr {
 }
 
 func histogram(c *call) value {
-	var weights *graph.Node
 	var options []nd.HistogramOption
 	if c.arg("weights").given() {
-		weights, options = nodeOf(c.weights()), append(options, nd.Weights(c.weights()))
+		options = append(options, nd.Weights(c.weights()))
 	}
 	var counts nd.Expr
 	var edges array
@@ -113,8 +112,9 @@ func histogram(c *call) value {
 		counts = nd.HistogramOver(x, bins.array(), options...)
 	} else {
 		low, high := histogramRange(c)
-		totals, line, err := bridge.Histogram(nodeOf(x), weights, bins.int(), low, high)
-		counts, edges = c.built(totals, err), array{Expr: exprOf(line)}
+		ends := &handle.Ends{Low: low, High: high}
+		counts = nd.Histogram(x, bins.int(), 0, 0, append(options, ends)...)
+		edges = array{Expr: exprOf(ends.Edges)}
 	}
 	if c.checked(counts); options != nil {
 		counts = counts.AsType(c.weights().DType())
