@@ -279,9 +279,9 @@ func FuzzFormula(f *testing.F) {
 		if err == nil {
 			return
 		}
-		mistake, ok := errors.AsType[*formula.Error](err)
+		located, ok := errors.AsType[*formula.Error](err)
 		lines := strings.Split(text, "\n")
-		if !ok || mistake.Line > len(lines) || mistake.Column > len(lines[mistake.Line-1])+1 || strings.Contains(err.Error(), "(PANIC=") {
+		if !ok || located.Line > len(lines) || located.Column > len(lines[located.Line-1])+1 || strings.Contains(err.Error(), "(PANIC=") {
 			t.Errorf("the error has no place in the formula: %v", err)
 		}
 	})

@@ -81,7 +81,7 @@ func TestDrawsTakeNumPysArguments(t *testing.T) {
 	}
 }
 
-func TestMistakesInDrawsAreFoundAtOnce(t *testing.T) {
+func TestErrorsInDrawsAreFoundAtOnce(t *testing.T) {
 	for text, want := range map[string]string{
 		"uniform(2, 2)":                "is empty",
 		"normal(0, -1)":                "is negative",

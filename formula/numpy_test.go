@@ -109,14 +109,14 @@ func checkAlone(t *testing.T, dev *nd.Device, vars formula.Vars, want answer) {
 	for _, got := range results {
 		defer got.Close()
 	}
-	_, mistake := errors.AsType[*formula.Error](err)
+	_, located := errors.AsType[*formula.Error](err)
 	_, driver := errors.AsType[*cl.Error](err)
 	switch {
 	case want.Refusal != "":
-		if driver || !mistake && !errors.Is(err, nd.ErrData) {
+		if driver || !located && !errors.Is(err, nd.ErrData) {
 			t.Errorf("%s: got %v (error %v), but NumPy raises %s", want.Formula, results, err, want.Refusal)
 		}
-	case want.DependsOnLayout && mistake && strings.Contains(err.Error(), "depends on the layout"):
+	case want.DependsOnLayout && located && strings.Contains(err.Error(), "depends on the layout"):
 	case len(results) != len(want.Results):
 		t.Errorf("%s: got %d results (error %v), want %d", want.Formula, len(results), err, len(want.Results))
 	default:

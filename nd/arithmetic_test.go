@@ -109,7 +109,7 @@ func TestWeakIntegersReachTheLastBit(t *testing.T) {
 	wantExactly[int64](t, dev, nd.Neg(top), math.MinInt64)
 }
 
-func TestMistakesInArithmeticNameTheirCause(t *testing.T) {
+func TestErrorsInArithmeticNameTheirCause(t *testing.T) {
 	dev := ndtest.Device(t)
 	small, x := ndtest.From(t, dev, []uint8{1, 2}), ndtest.From(t, dev, []float32{1, 2, 3})
 	for want, e := range map[string]nd.Expr{
@@ -131,7 +131,7 @@ func TestMistakesInArithmeticNameTheirCause(t *testing.T) {
 
 func TestEveryFunctionCarriesErrorsAndRefusesStructs(t *testing.T) {
 	type point struct{ X, Y float32 }
-	dev, cause := ndtest.Device(t), errors.New("an earlier mistake")
+	dev, cause := ndtest.Device(t), errors.New("an earlier error")
 	number := ndtest.From(t, dev, []float32{1}).Expr()
 	for _, bad := range []nd.Expr{nd.Invalid(cause), {}, ndtest.From(t, dev, []point{{1, 2}}).Expr()} {
 		check := func(name string, e nd.Expr) {

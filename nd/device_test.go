@@ -59,7 +59,7 @@ func TestDefaultDeviceIsTheBestKindAndNoSimulator(t *testing.T) {
 	}
 }
 
-func TestMistakeTravelsWithItsFileAndLine(t *testing.T) {
+func TestErrorTravelsWithItsFileAndLine(t *testing.T) {
 	dev := ndtest.Device(t)
 	a, b := ndtest.From(t, dev, make([]float32, 12), 3, 4), ndtest.From(t, dev, make([]float32, 5))
 	_, _, line, _ := runtime.Caller(0)

@@ -135,7 +135,7 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 	for _, f := range append(families, familiesOf(cases)...) {
 		groups[f.group()] = append(groups[f.group()], f)
 	}
-	random, turn := rand.New(rand.NewPCG(1, 2)), 0
+	random, serial := rand.New(rand.NewPCG(1, 2)), 0
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		group, size := groups[name], batch
 		if name == "refused" {
@@ -146,7 +146,7 @@ func TestElementwiseMatchesNumPy(t *testing.T) {
 			group = group[:min(size, sample)]
 		}
 		for i, families := range slices.Collect(slices.Chunk(group, size)) {
-			if turn++; turn%*shards != *shard {
+			if serial++; serial%*shards != *shard {
 				continue
 			}
 			t.Run(fmt.Sprintf("%s-%d", name, i), func(t *testing.T) {

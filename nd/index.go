@@ -139,8 +139,8 @@ func At(x Value, indices ...Value) Expr {
 	return gather(e, 0, coordinates...)
 }
 
-// TakeAlongAxis picks, in each line of x along an axis, the elements that the matching
-// line of indices names, as the results of ArgSort do. Both have the same number of axes.
+// TakeAlongAxis picks, in each 1-D slice of x along an axis, the elements that the matching
+// slice of indices names, as the results of ArgSort do. Both have the same number of axes.
 func TakeAlongAxis(x, indices Value, axis int) Expr {
 	e, axis := alongAxis(exprOf(x), []Axis{Axis(axis)})
 	at := CheckIndices.inRange(exprOf(indices), e, axis)

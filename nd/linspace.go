@@ -138,8 +138,8 @@ func (s spacing) as(dtype DType) Expr {
 		return s.finished(i, s.in(i), dtype)
 	}
 	f := s.fixed()
-	if line, ok := s.corrected(i, f, dtype, maxCompared); ok {
-		return line
+	if values, ok := s.corrected(i, f, dtype, maxCompared); ok {
+		return values
 	}
 	return s.finished(i, f.in(i), dtype)
 }
@@ -149,8 +149,8 @@ func (s spacing) as(dtype DType) Expr {
 func (s spacing) exactly(dtype DType) Expr {
 	i := positions(s.n)
 	if s.narrowsTo(dtype) {
-		if line, ok := s.corrected(i, s.fixed(), dtype, s.n); ok {
-			return line
+		if values, ok := s.corrected(i, s.fixed(), dtype, s.n); ok {
+			return values
 		}
 	}
 	return s.finished(i, s.in(i), dtype)
@@ -161,18 +161,18 @@ func (s spacing) narrowsTo(dtype DType) bool {
 	return s.working == Float64 && t.IsFloat() && t != graph.Float64
 }
 
-func (s spacing) finished(i, line Expr, dtype DType) Expr {
+func (s spacing) finished(i, values Expr, dtype DType) Expr {
 	stop := AsExpr(s.stop)
 	if dtype.t().IsInteger() {
-		line, stop = Floor(line), Floor(stop)
+		values, stop = Floor(values), Floor(stop)
 	}
-	if line = line.AsType(dtype); s.endsAtStop() {
-		return Where(Equal(i, s.n-1), stop.AsType(dtype), line)
+	if values = values.AsType(dtype); s.endsAtStop() {
+		return Where(Equal(i, s.n-1), stop.AsType(dtype), values)
 	}
-	return line
+	return values
 }
 
-// corrected is the line in fixed point, with NumPy's values in place of the few that differ. It
+// corrected is the range in fixed point, with NumPy's values in place of the few that differ. It
 // reports false if there are too many of those, or more than longest elements.
 func (s spacing) corrected(i Expr, f fixedLine, dtype DType, longest int) (Expr, bool) {
 	const most = 16
@@ -193,14 +193,14 @@ func (s spacing) corrected(i Expr, f fixedLine, dtype DType, longest int) (Expr,
 			}
 		}
 	}
-	for len(differing)%4 != 0 { // so that few kernels serve all lines
+	for len(differing)%4 != 0 { // so that few kernels serve all ranges
 		differing = append(differing, differing[0])
 	}
-	line := f.in(i)
+	values := f.in(i)
 	for _, k := range differing {
-		line = Where(Equal(i, k), nearestIn(t, s.at(k)), line)
+		values = Where(Equal(i, k), nearestIn(t, s.at(k)), values)
 	}
-	return s.finished(i, line, dtype), true
+	return s.finished(i, values, dtype), true
 }
 
 // fixedLine is start + i*step in 62-bit fixed point, rounded to float32. It counts from the

@@ -223,7 +223,7 @@ func TestDotOfMatricesIsMatMul(t *testing.T) {
 	}
 }
 
-func TestMatMulMistakesAreNamed(t *testing.T) {
+func TestMatMulErrorsAreNamed(t *testing.T) {
 	x := nd.Full(float32(1), 2, 3, 4)
 	for want, e := range map[string]nd.Expr{
 		"nd.MatMul: shapes (2, 3, 4) and (2, 3, 4) cannot be multiplied": nd.MatMul(x, x),

@@ -7,9 +7,9 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// lines returns the elements that go into each result of a reduction as a line of a matrix.
-// The lines are its columns if that keeps the operand's order, so that the sort transposes them.
-func (r *reduction) lines() sorting {
+// samples returns the elements that go into each result of a reduction as a row of a matrix.
+// They are its columns instead if that keeps the operand's order, so that the sort transposes them.
+func (r *reduction) samples() sorting {
 	shape := r.x.node().Shape
 	var kept, reduced []int
 	for axis := range shape {
@@ -30,7 +30,7 @@ func (r *reduction) lines() sorting {
 // after it, or itself at the end. The place is int64, and its axes come first. Last is NaN
 // where any element is.
 func (r *reduction) neighbours(place Expr) (low, high, last Expr) {
-	s, n := r.lines(), r.count()
+	s, n := r.samples(), r.count()
 	t := s.keys.node().Type
 	// This takes more kernels than TopK's search, and so rows twice as long.
 	if place.node().Class != graph.ScalarNode || s.keys.Size() == 0 || t.IsComplex() || !worthPicking(t, n/2) {

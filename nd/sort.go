@@ -173,9 +173,9 @@ func (s sorting) orderByParts() Expr {
 
 // coordinate is each element's position on one axis of a shape, before broadcasting.
 func coordinate(shape []int, axis int) Expr {
-	line := slices.Repeat([]int{1}, len(shape))
-	line[axis] = shape[axis]
-	return positions(shape[axis]).Reshape(line...)
+	along := slices.Repeat([]int{1}, len(shape))
+	along[axis] = shape[axis]
+	return positions(shape[axis]).Reshape(along...)
 }
 
 // take reads x along the axis at positions that are in range. It may have more axes than

@@ -296,7 +296,7 @@ func TestSearchSortedComparesInTheCommonType(t *testing.T) {
 	wantSameBits(t, "in one element", nd.SearchSorted(sorted.Slice(":1"), 300), []int64{1})
 }
 
-func TestSortingMistakesAreNamed(t *testing.T) {
+func TestSortingErrorsAreNamed(t *testing.T) {
 	dev := ndtest.Device(t)
 	x, pairs := ndtest.From(t, dev, make([]float32, 6), 2, 3), ndtest.From(t, dev, make([]struct{ A, B int8 }, 2))
 	second := func(_, e nd.Expr) nd.Expr { return e }

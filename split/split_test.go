@@ -253,7 +253,7 @@ func TestFailureLeavesNoResultAndNoMemory(t *testing.T) {
 
 func second[T any](_ T, err error) error { return err }
 
-func TestMistakesAreErrors(t *testing.T) {
+func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, devices := t.Context(), hosts(t, 2)
 	l, other := must(split.NewLayout(devices, 5)), must(split.NewLayout(devices, 5))
 	x, closed := must(split.Scatter(ctx, l, ramp(5))), must(split.Scatter(ctx, l, ramp(5)))

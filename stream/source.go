@@ -57,5 +57,5 @@ func bytesOf[T any](s []T) []byte {
 
 func exprOf(n *graph.Node) nd.Expr { return nd.Expr(handle.ExprOf(n)) }
 
-// nodeOf returns the node of a value that carries no mistake.
+// nodeOf returns the node of a value that carries no error.
 func nodeOf(v nd.Value) *graph.Node { return handle.Expr(v.Expr()).Node() }

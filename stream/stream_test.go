@@ -192,7 +192,7 @@ func TestWhatCannotStreamIsRefusedBeforeAnyWork(t *testing.T) {
 	}
 }
 
-func TestMistakesAreErrors(t *testing.T) {
+func TestBadArgumentsAreErrors(t *testing.T) {
 	ctx, dev, x := t.Context(), onHost(t), stream.From([]float32{1, 2, 3})
 	errorOf := func(_ any, err error) error { return err }
 	for says, err := range map[string]error{

@@ -47,7 +47,7 @@ func (c console) printJSON(report any) error {
 	return encoder.Encode(report)
 }
 
-// usageError is a mistake in the command line that only the subcommand can see.
+// usageError is an error in the command line that only the subcommand can see.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

@@ -180,17 +180,17 @@ func (c *call) linspace(t nd.DType) nd.Expr {
 }
 
 func meshgrid(c *call) value {
-	lines := c.arg("xi").arrays()
-	swapped := choice(c.arg("indexing"), map[string]bool{"xy": true, "ij": false}) && len(lines) > 1
-	grids, shape := make([]nd.Expr, len(lines)), make([]int, len(lines))
-	for i, line := range lines {
-		axis, own := i, slices.Repeat([]int{1}, len(lines))
+	vectors := c.arg("xi").arrays()
+	swapped := choice(c.arg("indexing"), map[string]bool{"xy": true, "ij": false}) && len(vectors) > 1
+	grids, shape := make([]nd.Expr, len(vectors)), make([]int, len(vectors))
+	for i, vector := range vectors {
+		axis, own := i, slices.Repeat([]int{1}, len(vectors))
 		if swapped && i < 2 {
 			axis = 1 - i
 		}
-		shape[axis] = line.Expr().Size()
+		shape[axis] = vector.Expr().Size()
 		own[axis] = shape[axis]
-		grids[i] = c.checked(line.Expr().Reshape(own...)).Expr
+		grids[i] = c.checked(vector.Expr().Reshape(own...)).Expr
 	}
 	if !c.arg("sparse").truth() {
 		for i, grid := range grids {
