@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked", "internal/compile/scalar", "internal/compile/arange"},
 	{"internal/engine"},
 	{"internal/codegen"},
-	{"internal/compile/plan", "internal/compile/scaled"},
+	{"internal/compile/plan"},
 	{"internal/codegen/ir"},
 	{"internal/compile/graph", "internal/testing/cltest"},
 	{"cl"},

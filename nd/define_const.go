@@ -1,12 +1,10 @@
 package nd
 
 import (
-	_ "embed"
-	"fmt"
-	"strings"
 	"sync"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
@@ -67,15 +65,7 @@ func assemblerOf(t graph.Type) *graph.Func {
 	if known, ok := assemblers.Load(t); ok {
 		return known.(*graph.Func)
 	}
-	size, align := t.Size(), t.Align()
-	name := fmt.Sprintf("clove_const%d_%d", size, align)
-	fn := &graph.Func{Name: "Const", Entry: name, Results: []graph.Param{{Type: t, CType: name + "_t"}}, Cost: 1}
-	var words []string
-	for i := 0; 8*i < size; i++ {
-		fn.Params, words = append(fn.Params, graph.Param{Type: graph.Uint64}), append(words, fmt.Sprint("w", i))
-	}
-	unit := map[int]string{1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}[align]
-	fn.Source = fmt.Sprintf(constSource, name, unit, size/align, strings.Join(words, ", ulong "), len(words), strings.Join(words, ", "))
+	size, fn := t.Size(), printer.Assembler(t)
 	fn.Loop = func(n int, args, results []unsafe.Pointer) error {
 		// Every call has the same arguments.
 		out := unsafe.Slice((*byte)(results[0]), n*size)
@@ -90,6 +80,3 @@ func assemblerOf(t graph.Type) *graph.Func {
 	known, _ := assemblers.LoadOrStore(t, fn)
 	return known.(*graph.Func)
 }
-
-//go:embed define_const.cl
-var constSource string

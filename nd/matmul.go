@@ -51,34 +51,5 @@ func MatMul(a, b Value) Expr {
 	if x.Size() == 0 || y.Size() == 0 {
 		return constant(t, 0, shape)
 	}
-	return matrixProduct(graph.Cast(x.node(), t), graph.Cast(y.node(), t), batch).Reshape(shape...)
-}
-
-// worthTiles reports whether a product's matrices are large enough for a tile. Over a long depth
-// smaller ones are, because a reduction reads the operands again for each element.
-func worthTiles(rows, depth, columns int) bool {
-	return rows > 1 && columns > 1 && (rows*columns > 32 || rows*columns > 16 && depth >= 4096)
-}
-
-// matrixProduct multiplies batches of matrices, none empty, of one type. The caller shapes
-// the result.
-func matrixProduct(a, b *graph.Node, batch []int) Expr {
-	depth, columns := b.Shape[len(b.Shape)-2], b.Shape[len(b.Shape)-1]
-	// With one matrix on the right, the whole batch on the left is one tall matrix.
-	if b.Count() == depth*columns {
-		if tall := graph.Reshape(a, a.Count()/depth, depth); tall.Stored() || !a.Stored() {
-			a, b, batch = tall, graph.Reshape(b, depth, columns), nil
-		}
-	}
-	rows := a.Shape[len(a.Shape)-2]
-	if worthTiles(rows, depth, columns) {
-		return exprFrom(graph.MatrixProduct(a, b, batch))
-	}
-	// With a vector nothing is read twice, so tiles gain nothing. A reduction reads the
-	// matrix once, along its memory in any layout, and fuses whatever computes it.
-	lines := exprFrom(b).MoveAxis(-1, -2)
-	if rows > 1 && columns > 1 {
-		return sumOfProducts(exprFrom(a).ExpandDims(-2), lines.ExpandDims(-3), Axis(-1))
-	}
-	return sumOfProducts(exprFrom(a), lines, Axis(-1))
+	return exprFrom(graph.MatrixProduct(graph.Cast(x.node(), t), graph.Cast(y.node(), t))).Reshape(shape...)
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/clove/clove/internal/codegen/scaled"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/scaled"
 )
 
 // reduction is a reduction's operand and options, checked.

@@ -51,7 +51,7 @@ func (d *Device) evaluate(ctx context.Context, outputs []plan.Output, results []
 	if err != nil {
 		return nil, locate(err)
 	}
-	ev.frame.Scalars, ev.frame.Fetch = ev.walk.Scalars, fetch
+	ev.frame.Scalars, ev.frame.Offsets, ev.frame.Fetch = ev.walk.Scalars, ev.walk.Offsets, fetch
 	ev.frame.Blocks = slices.Grow(ev.frame.Blocks, len(p.Plan.Bytes))[:len(p.Plan.Bytes)]
 	if err := p.Program.Run(ctx, &ev.frame); err != nil {
 		for _, block := range ev.frame.Blocks[p.Plan.Arrays:] {

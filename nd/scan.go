@@ -3,8 +3,8 @@ package nd
 import (
 	"math"
 
+	"github.com/clove/clove/internal/codegen/scaled"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/scaled"
 )
 
 // ScanOption is an option of every scan: [Axis], [Exclusive] or [Segments]. Without an

@@ -83,6 +83,7 @@ type Frame struct {
 	// there from the start, and are nil for an empty array.
 	Blocks  []*Block
 	Scalars []graph.Value
+	Offsets []int
 	// Fetch says that the caller is about to read the plan's only result. An engine that saves
 	// a wait by reading it in the course of the run leaves its bytes in Fetched.
 	Fetch   bool
@@ -92,7 +93,7 @@ type Frame struct {
 // Clone returns a frame for a run that may outlive its caller.
 func (f *Frame) Clone() *Frame {
 	own := *f
-	own.Blocks, own.Scalars = slices.Clone(f.Blocks), slices.Clone(f.Scalars)
+	own.Blocks, own.Scalars, own.Offsets = slices.Clone(f.Blocks), slices.Clone(f.Scalars), slices.Clone(f.Offsets)
 	return &own
 }
 

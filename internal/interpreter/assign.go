@@ -155,7 +155,7 @@ func (t target) set(v operand) {
 			return
 		}
 	}
-	ctx, dev := index.in.device(index.position, "an assignment to an index")
+	index.in.device(index.position, "an assignment to an index")
 	if part, _, ok := indexedView(x, index); ok {
 		part.view.layout() // an index that is out of range fails here
 		x.with(part).fill(v)
@@ -166,41 +166,49 @@ func (t target) set(v operand) {
 		put(x, positions, v, nd.CheckIndices)
 		return
 	}
-	copied, err := nd.Eval(ctx, dev, x.expr())
-	index.check(err)
-	changed := index.in.keep(copied)
-	index.check(nd.Put(ctx, changed, positions, v.arrayOf(a.DType())))
-	x.overwrite(changed)
+	x.scatter(index.position, positions, v.broadcast(a.DType(), positions.Shape()))
 }
 
-// fill writes a value to all of an array. It is cast and broadcast, and may have more
-// leading axes if they have length 1.
+// scatter writes values to positions of their shape, which count an array's elements. It computes
+// the positions at once, so that an index that is out of range fails here.
+func (o operand) scatter(at position, positions, values nd.Expr) {
+	ctx, dev := o.in.device(at, "an assignment to an index")
+	stored, err := nd.Eval(ctx, dev, positions)
+	at.check(err)
+	if positions = o.in.keep(stored); positions.Size() > 0 {
+		o.overwrite(exprOf(graph.Scattered(nodeOf(o.expr()), nodeOf(positions), nodeOf(values))))
+	}
+}
+
+// fill writes a value to all of an array.
 func (o operand) fill(v operand) {
 	a := o.value.(array)
-	e := v.arrayOf(a.DType())
+	o.overwrite(v.broadcast(a.DType(), a.Shape()))
+}
+
+// broadcast returns a value for a destination. It may have more leading axes if they have length 1.
+func (o operand) broadcast(dtype nd.DType, to []int) nd.Expr {
+	e := o.arrayOf(dtype)
 	shape := e.Shape()
-	for len(shape) > a.rank() && shape[0] == 1 {
+	for len(shape) > len(to) && shape[0] == 1 {
 		shape = shape[1:]
 	}
-	if !graph.BroadcastsTo(shape, a.Shape()) {
-		v.failf("shape %s does not broadcast to the destination's %s", graph.FormatShape(e.Shape()), graph.FormatShape(a.Shape()))
+	if !graph.BroadcastsTo(shape, to) {
+		o.failf("shape %s does not broadcast to the destination's %s", graph.FormatShape(e.Shape()), graph.FormatShape(to))
 	}
-	o.overwrite(e.Reshape(shape...).BroadcastTo(a.Shape()...))
+	return o.checked(e.Reshape(shape...).BroadcastTo(to...)).Expr
 }
 
 // put writes values, over and over, to the positions that count an array's elements.
 func put(x operand, positions nd.Expr, v operand, mode nd.IndexMode) {
 	x.destination()
-	ctx, dev := x.in.device(x.position, "the result of put")
+	x.in.device(x.position, "the result of put")
 	values := ravel(v.arrayOf(x.value.(array).DType()))
 	if values.Size() == 0 {
 		return
 	}
-	copied, err := nd.Eval(ctx, dev, x.expr())
-	x.check(err)
-	changed := x.in.keep(copied)
-	x.check(nd.Put(ctx, changed, ravel(positions), nd.Take(values, counting(positions.Size()), nd.WrapIndices), mode))
-	x.overwrite(changed)
+	positions = x.checked(nd.Take(counting(x.expr().Size()), ravel(positions), mode)).Expr
+	x.scatter(x.position, positions, nd.Take(values, counting(positions.Size()), nd.WrapIndices))
 }
 
 func init() {

@@ -1,18 +1,16 @@
 package interpreter
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/nd"
 )
 
 // memory stands for the block of memory that NumPy would give an array and its views.
-// Nothing on the device is ever changed once something may read it: a write is only noted,
-// and gives the memory new contents when another view needs them. So an expression keeps
-// the values that it was built from, and the caller's arrays stay as they are.
+// A write is only noted, and gives the memory new contents when another view needs them. So an
+// expression keeps the values that it was built from, and the caller's arrays stay as they are.
+// It is the planner that makes a write in place, where nothing is left to read the old contents.
 type memory struct {
 	// model is a contiguous node on which views work out their strides. It is never evaluated.
 	model *graph.Node
@@ -98,35 +96,17 @@ func (m *memory) current(o operand) nd.Expr {
 		}
 	}
 	m.applied = len(m.writes)
-	if len(pending) > 0 && o.in.runs {
-		copied, err := m.assigned(o.in, pending)
-		if o.in.streaming == nil || !errors.Is(err, engine.ErrStreamed) && !errors.Is(err, nd.ErrOutOfMemory) {
-			o.check(err)
-			m.contents, pending = copied, nil
-		}
-	}
 	for _, w := range pending {
-		m.contents = o.checked(w.merged(m.contents)).Expr
+		if o.in.runs && o.in.streaming == nil {
+			m.contents = exprOf(graph.Update(nodeOf(m.contents), nodeOf(w.value), w.to.layout()))
+		} else {
+			m.contents = o.checked(w.merged(m.contents)).Expr
+		}
 	}
 	return m.contents
 }
 
-// assigned makes writes in a copy of the contents on the device.
-func (m *memory) assigned(in *interpreter, writes []write) (nd.Expr, error) {
-	a, err := nd.Eval(in.ctx, in.dev, m.contents)
-	if err != nil {
-		return nd.Expr{}, err
-	}
-	copied := in.keep(a)
-	for _, w := range writes {
-		if err := nd.Assign(in.ctx, w.to.over(copied), w.value); err != nil {
-			return nd.Expr{}, err
-		}
-	}
-	return copied, nil
-}
-
-// merged is the contents after the write, as an expression, which needs no device. Each
+// merged is the contents after the write, as element-wise work, which can be streamed. Each
 // element of the memory works out whether it is in the view, and where.
 func (w write) merged(contents nd.Expr) nd.Expr {
 	whole, part, layout := nodeOf(contents), w.to.window, w.to.layout()

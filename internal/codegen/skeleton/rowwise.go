@@ -1,11 +1,6 @@
 package skeleton
 
-const (
-	maxRowwiseStages = 4
-	// A row of shortRow columns is little work even for one group. Beyond longRow, the rows
-	// that are in progress do not stay in the cache.
-	shortRow, longRow = 4 << 10, 32 << 10
-)
+import "github.com/clove/clove/internal/compile/plan"
 
 // RowwiseSpec describes several passes over each row of a table: reductions, and then
 // perhaps a map. Pass k has the hooks of a reduction or a map, with _k at the end of each
@@ -24,12 +19,14 @@ type Rowwise struct {
 	tuning reduceTuning
 }
 
-// RowwiseFits reports whether so many passes gain from being one kernel. The bytes are
-// those of one item of each reduction.
-func RowwiseFits(target Target, t Table, passes, itemBytes int) bool {
+// RowwiseLimits says which passes gain from being one kernel. A short row is little work even for
+// one group. Beyond a long one, the rows that are in progress do not stay in the cache.
+func RowwiseLimits(target Target) plan.RowLimits {
+	if target.Tier == CPU {
+		return plan.RowLimits{}
+	}
 	group := min(tune(target, reduceTunings).group, target.GroupSize)
-	return target.Tier != CPU && passes <= maxRowwiseStages && group*itemBytes <= target.LocalBytes/2 &&
-		(t.Columns <= shortRow || t.Columns <= longRow && t.Rows >= 2*target.Units)
+	return plan.RowLimits{Passes: 4, ItemBytes: target.LocalBytes / 2 / group, ShortColumns: 4 << 10, LongColumns: 32 << 10, ManyRows: 2 * target.Units}
 }
 
 // NewRowwise compiles passes that fit.

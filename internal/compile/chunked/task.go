@@ -39,82 +39,20 @@ func fillTask(n *graph.Node) *Task {
 	}}
 }
 
-// foldTask returns the task of a job's result, with the nodes that it reads, if the job can
-// be done in parts that are then combined.
-func foldTask(n *graph.Node) (*Task, []*graph.Node) {
-	run := n.In[0]
-	switch a := run.Job.Algorithm.(type) {
-	case graph.Reduce:
-		// Sums by key are a table for each span of the keys, and then the sum of those.
-		if tables := run.In[0]; isJobResult(tables) {
-			if h, ok := tables.In[0].Job.Algorithm.(graph.Histogram); ok && h.Span > 0 {
-				return histogramTask(n, tables.In[0], h), tables.In[0].In
-			}
-		}
-		if len(a.Folds) == 1 {
-			return reduceTask(n, a.Folds[0]), run.In
-		}
-	case graph.Histogram:
-		if a.Span == 0 {
-			return histogramTask(n, run, a), run.In
-		}
-	case graph.MatMul:
-		if n.Count() < min(run.In[0].Count(), run.In[1].Count()) {
-			return productTask(n), run.In
-		}
+// foldTask returns the task of a job's result, or nil unless the job can be done in parts that
+// are then combined.
+func foldTask(n *graph.Node) *Task {
+	partitioner, ok := n.In[0].Job.Algorithm.(graph.Partitioner)
+	if !ok {
+		return nil
 	}
-	return nil, nil
-}
-
-func reduceTask(n *graph.Node, fold graph.Fold) *Task {
-	run := n.In[0]
-	t := &Task{Node: n, Fold: fold, domain: run.In[0].Shape, folded: run.Job.Axes}
-	t.partial = func(r *restrictor, box Box) []*graph.Node {
-		in := make([]*graph.Node, len(run.In))
-		for i, x := range run.In {
-			in[i] = r.restrict(x, box)
-		}
-		job := *run.Job
-		job.Results = []graph.Result{{Type: n.Type, Shape: t.Tile(box).Shape}}
-		_, results := graph.Run(job, in, nil)
-		if !fold.Arg {
-			return results
-		}
-		extreme := fold
-		extreme.Arg = false
-		return []*graph.Node{graph.Reduction(extreme, in[0], job.Axes), results[0]}
+	p := partitioner.Partition(n.In[0])
+	if p == nil {
+		return nil
 	}
-	return t
-}
-
-func histogramTask(n, run *graph.Node, h graph.Histogram) *Task {
-	domain := run.In[0].Shape
-	return &Task{
-		Node: n, Fold: graph.FoldOf(graph.OpAdd, n.Type, 0), domain: domain, folded: graph.AllAxes(len(domain)),
-		partial: func(r *restrictor, box Box) []*graph.Node {
-			keys := r.restrict(run.In[0], box)
-			if h.Span == 0 {
-				return []*graph.Node{graph.CountsByKey(keys, h.Bins, h.Strict)}
-			}
-			return []*graph.Node{graph.SumsByKey(keys, r.restrict(run.In[1], box), h.Bins, h.Strict)}
-		},
-	}
-}
-
-func productTask(n *graph.Node) *Task {
-	fold := graph.FoldOf(graph.OpAdd, n.Type, 0)
-	switch n.Type {
-	case graph.Float16:
-		fold = graph.FoldOf(graph.OpAdd, graph.Float32, 0)
-	case graph.Bool:
-		fold.Op = graph.OpMaximum
-	}
-	return &Task{
-		Node: n, Fold: fold, domain: n.In[0].In[0].Shape[len(n.Shape)-1:], folded: 1,
-		partial: func(r *restrictor, box Box) []*graph.Node {
-			return []*graph.Node{r.product(n, whole(n.Shape), box, fold.Type)}
-		},
-	}
+	return &Task{Node: n, Fold: p.Fold, domain: p.Domain, folded: p.Folded, partial: func(r *restrictor, box Box) []*graph.Node {
+		return p.Partial(r.inputs(n, box, p.Follows))
+	}}
 }
 
 // chooser decides which nodes become tasks.
@@ -195,23 +133,27 @@ func (c *chooser) visit(n *graph.Node) dependence {
 
 func (c *chooser) visitJob(n *graph.Node) dependence {
 	run := n.In[0]
-	inline := func(reads dependence) bool { return !c.small(n) || c.lazy && reads.streams && hasRows(run) }
-	if task, in := foldTask(n); task != nil {
-		if reads := c.visitAll(in); !inline(reads) {
+	follows := follows(run)
+	axes := independent(run, follows...)
+	inline := func(reads dependence) bool { return !c.small(n) || c.lazy && reads.streams && axes != 0 }
+	if task := foldTask(n); task != nil {
+		if reads := c.visitAll(run.In); !inline(reads) {
 			return c.add(task, reads)
 		}
 	}
-	switch {
-	case isProduct(run):
-		c.keepIfSmall(slices.MinFunc(run.In, func(a, b *graph.Node) int { return a.Reads - b.Reads }))
-	case !hasRows(run):
-		for _, x := range run.In {
-			c.keepIfSmall(x)
+	// An input that does not follow every independent axis is read again for other parts.
+	var reread []*graph.Node
+	for i, x := range run.In {
+		if axes == 0 || independent(run, follows[i]) != axes {
+			reread = append(reread, x)
 		}
-	default:
-		for _, x := range run.In[run.Job.Fused:] {
-			c.keepIfSmall(x)
-		}
+	}
+	if axes != 0 && len(reread) == len(run.In) { // the largest has to stream
+		slices.SortStableFunc(reread, func(a, b *graph.Node) int { return a.Reads - b.Reads })
+		reread = reread[:len(reread)-1]
+	}
+	for _, x := range reread {
+		c.keepIfSmall(x)
 	}
 	reads := c.visitAll(run.In)
 	if !inline(reads) {

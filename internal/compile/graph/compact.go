@@ -15,6 +15,9 @@ func (Mark) String() string { return "mark" }
 // AppendKey implements [Algorithm].
 func (Mark) AppendKey(key []byte) []byte { return AppendText(key, "mark") }
 
+// Traits implements [Algorithm].
+func (Mark) Traits() Traits { return Traits{Cost: 1} }
+
 // Marks are the elements at which a condition holds.
 type Marks struct {
 	// Bits is the first result of [Mark], and Ends the inclusive scan of the second. So
@@ -53,6 +56,9 @@ func (c Compact) String() string {
 
 // AppendKey implements [Algorithm].
 func (c Compact) AppendKey(key []byte) []byte { return AppendText(key, c.String()) }
+
+// Traits implements [Algorithm].
+func (Compact) Traits() Traits { return Traits{Cost: 1} }
 
 // Of compacts x, which has the count of the mask, into a list with room for all that
 // is moved.

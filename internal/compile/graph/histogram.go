@@ -35,6 +35,17 @@ func (h Histogram) AppendKey(key []byte) []byte {
 	return AppendInts(AppendText(key, "histogram"), h.Bins, h.Span, Bit(h.Strict))
 }
 
+// Traits implements [Algorithm].
+func (Histogram) Traits() Traits { return Traits{Activity: "a histogram with so many bins", Cost: 1} }
+
+// Partition implements [Partitioner].
+func (h Histogram) Partition(run *Node) *Partition {
+	if h.Span > 0 {
+		return nil
+	}
+	return overColumns(run, FoldOf(OpAdd, Int64, 0), func(in []*Node) []*Node { return []*Node{CountsByKey(in[0], h.Bins, h.Strict)} })
+}
+
 func (h Histogram) run(result Result, unordered bool, fused ...*Node) *Node {
 	job := Job{Algorithm: h, Axes: AllAxes(len(fused[0].Shape)), Unordered: unordered, Results: []Result{result}}
 	if h.Strict {
@@ -62,15 +73,45 @@ func SumsByRow(keys, weights *Node, bins int) *Node {
 	return Histogram{Bins: bins, Span: keys.Shape[1]}.run(Result{Type: weights.Type, Shape: []int{keys.Shape[0], bins}}, false, keys, weights)
 }
 
+// KeyedSum is the algorithm that adds up weights by key. It becomes a [Histogram] for each span of
+// the keys and the sum of those, so no engine meets it.
+type KeyedSum struct {
+	Bins   int
+	Strict bool
+}
+
+// String implements [Algorithm].
+func (KeyedSum) String() string { return "sum by key" }
+
+// AppendKey implements [Algorithm].
+func (s KeyedSum) AppendKey(key []byte) []byte {
+	return AppendInts(AppendText(key, "keyed sum"), s.Bins, Bit(s.Strict))
+}
+
+// Traits implements [Algorithm].
+func (KeyedSum) Traits() Traits { return Histogram{}.Traits() }
+
+// Choose implements [Chooser].
+func (s KeyedSum) Choose(run *Node, _ Machine) []*Node {
+	keys, weights, n := run.In[0], run.In[1], run.In[0].Count()
+	span := SumSpan(n, max(2*s.Bins, 1024), n)
+	spans := (n + span - 1) / span
+	tables := Histogram{Bins: s.Bins, Span: span, Strict: s.Strict}.run(Result{Type: weights.Type, Shape: []int{spans, s.Bins}}, true, keys, weights)
+	if spans == 1 {
+		return []*Node{Reshape(tables, s.Bins)}
+	}
+	return []*Node{Reduction(FoldOf(OpAdd, weights.Type, 0), tables, 1)}
+}
+
+// Partition implements [Partitioner].
+func (s KeyedSum) Partition(run *Node) *Partition {
+	return overColumns(run, FoldOf(OpAdd, run.In[1].Type, 0), func(in []*Node) []*Node { return []*Node{SumsByKey(in[0], in[1], s.Bins, s.Strict)} })
+}
+
 // SumsByKey returns the sum of the weights in each of at least one bin. The weights
 // have the keys' shape, and are 64-bit integers, complex, float32 or float64.
 func SumsByKey(keys, weights *Node, bins int, strict bool) *Node {
-	n := keys.Count()
-	span := SumSpan(n, max(2*bins, 1024), n)
-	spans := (n + span - 1) / span
-	tables := Histogram{Bins: bins, Span: span, Strict: strict}.run(Result{Type: weights.Type, Shape: []int{spans, bins}}, true, keys, weights)
-	if spans == 1 {
-		return Reshape(tables, bins)
-	}
-	return Reduction(FoldOf(OpAdd, weights.Type, 0), tables, 1)
+	job := Job{Algorithm: KeyedSum{bins, strict}, Axes: AllAxes(len(keys.Shape)), Results: []Result{{Type: weights.Type, Shape: []int{bins}}}}
+	_, results := Run(job, []*Node{keys, weights}, nil)
+	return results[0]
 }

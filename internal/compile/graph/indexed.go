@@ -15,7 +15,14 @@ type Indexed struct {
 }
 
 // String implements [Algorithm].
-func (x Indexed) String() string { return "index function " + x.Func.Name }
+func (x Indexed) String() string { return "index function " + x.name() }
+
+func (x Indexed) name() string {
+	if x.Serial {
+		return x.Func.Name + ", one call at a time"
+	}
+	return x.Func.Name
+}
 
 // AppendKey implements [Algorithm].
 func (x Indexed) AppendKey(key []byte) []byte {
@@ -23,6 +30,11 @@ func (x Indexed) AppendKey(key []byte) []byte {
 		key = AppendText(key, "serial")
 	}
 	return AppendInts(AppendText(key, "indexed"), int(x.Func.ID()))
+}
+
+// Traits implements [Algorithm].
+func (x Indexed) Traits() Traits {
+	return Traits{Name: x.name(), Cost: x.Func.Cost, Funcs: []*Func{x.Func}}
 }
 
 // RunIndexed returns the job that calls x.Func for each index below n, which is

@@ -1,23 +1,11 @@
 package graph
 
-import (
-	"encoding/binary"
-	"fmt"
-)
-
-// Algorithm is the part of a [Job] that the engines interpret, by its type. The
-// planner does not look inside.
-type Algorithm interface {
-	// String names the algorithm and its settings for people.
-	fmt.Stringer
-	// AppendKey appends bytes that differ between any two algorithms that behave
-	// differently. It starts with a word that names the type.
-	AppendKey(key []byte) []byte
-}
+import "encoding/binary"
 
 // Job is a computation that needs the whole of its input.
 //
-// Its fused inputs have one shape, and are never stored for the job's sake: the
+// Its fused inputs have one shape, unless it always chooses another method. They are never
+// stored for the job's sake: the
 // engine gets a body that computes them at a row and a column. Columns are the
 // elements along Axes, and rows the elements along the other axes, both counted
 // in row-major order. Its operands are stored, with any strides.
@@ -31,6 +19,9 @@ type Job struct {
 	// Writes says that the algorithm changes some of its operands. It then runs
 	// only if no earlier step failed on data.
 	Writes bool
+	// Updates says that the algorithm changes its one operand too, but that the node's one result
+	// has the changes, and the operand stays as it is. The engine sees only the operand.
+	Updates bool
 	// Faults are the messages of the algorithm's own failures on data.
 	Faults []string
 	// Fused is how many of the node's inputs are fused. [Run] sets it.

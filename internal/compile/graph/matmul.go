@@ -2,10 +2,130 @@ package graph
 
 import "slices"
 
-// MatMul is the algorithm that multiplies the matrices in the last two axes of its two
-// operands. They have one numeric type and the same leading axes, and are not empty.
-// Float16 is summed in float32, and bools with "or".
-type MatMul struct{}
+// Product is the algorithm that multiplies the matrices in the last two axes of its two inputs.
+// They have one numeric type and are not empty, and their leading axes broadcast. Float16 is
+// summed in float32, and bools with "or". It chooses between [MatMul] and a reduction, so no
+// engine meets it.
+type Product struct{}
+
+// String implements [Algorithm].
+func (Product) String() string { return "product" }
+
+// AppendKey implements [Algorithm].
+func (Product) AppendKey(key []byte) []byte { return AppendText(key, "product") }
+
+// Traits implements [Algorithm].
+func (Product) Traits() Traits { return Traits{Activity: "a matrix product"} }
+
+// MatrixProduct returns the [Product] of a and b.
+func MatrixProduct(a, b *Node) *Node {
+	_, results := Run(Job{Algorithm: Product{}, Results: []Result{{Type: a.Type, Shape: productShape(a, b)}}}, []*Node{a, b}, nil)
+	return results[0]
+}
+
+func productShape(a, b *Node) []int {
+	batch, _ := Broadcast(a.Shape[:len(a.Shape)-2], b.Shape[:len(b.Shape)-2])
+	return slices.Concat(batch, []int{a.Shape[len(a.Shape)-2], b.Shape[len(b.Shape)-1]})
+}
+
+// Choose implements [Chooser].
+func (Product) Choose(run *Node, _ Machine) []*Node {
+	a, b := flattenBatch(run.In[0], run.In[1])
+	method := productByReduction
+	if worthTiles(a, b) {
+		method = productByTiles
+	}
+	return []*Node{Reshape(method(a, b), run.Job.Results[0].Shape...)}
+}
+
+// flattenBatch makes a batch on the left one tall matrix, if there is one matrix on the right.
+func flattenBatch(a, b *Node) (_, _ *Node) {
+	depth, columns := b.Shape[len(b.Shape)-2], b.Shape[len(b.Shape)-1]
+	if b.Count() == depth*columns {
+		if tall := Reshape(a, a.Count()/depth, depth); tall.Stored() || !a.Stored() {
+			return tall, Reshape(b, depth, columns)
+		}
+	}
+	return a, b
+}
+
+// worthTiles reports whether a product's matrices are large enough for a tile. Over a long depth
+// smaller ones are, because a reduction reads the operands again for each element.
+func worthTiles(a, b *Node) bool {
+	rows, depth, columns := a.Shape[len(a.Shape)-2], b.Shape[len(b.Shape)-2], b.Shape[len(b.Shape)-1]
+	return rows > 1 && columns > 1 && (rows*columns > 32 || rows*columns > 16 && depth >= 4096)
+}
+
+// productSum is the fold that adds up products of a type.
+func productSum(t Type) Fold {
+	if t == Float16 {
+		t = Float32
+	}
+	return FoldOf(OpAdd, t, 0)
+}
+
+// productByReduction suits a vector, with which nothing is read twice. It reads the matrix once,
+// along its memory in any layout, and fuses whatever computes it.
+func productByReduction(a, b *Node) *Node {
+	sum := productSum(a.Type)
+	widened := func(n *Node, newAxis int) *Node {
+		return Cast(Reshape(n, slices.Insert(slices.Clone(n.Shape), len(n.Shape)+newAxis, 1)...), sum.Type)
+	}
+	terms, _ := Apply(OpMul, sum.Type, widened(a, -1), widened(MoveAxis(b, len(b.Shape)-1, len(b.Shape)-2), -2))
+	return Store(Cast(Reduction(sum, terms, lastAxis(terms)), a.Type))
+}
+
+func productByTiles(a, b *Node) *Node {
+	shape, operands := productShape(a, b), []*Node{a, b}
+	for i, n := range operands {
+		operands[i] = Stretch(Store(n), slices.Concat(shape[:len(shape)-2], n.Shape[len(n.Shape)-2:]))
+	}
+	_, results := Run(Job{Algorithm: MatMul{Depth: a.Shape[len(a.Shape)-1]}, Results: []Result{{Type: a.Type, Shape: shape}}}, nil, operands)
+	return results[0]
+}
+
+// Follows implements [Divisible].
+func (Product) Follows(run *Node) [][]int { return productAxes(run, Whole) }
+
+// productAxes has a product's inputs follow its result, and their inner axes follow depth.
+func productAxes(run *Node, depth int) [][]int {
+	rank, follows := len(run.Job.Results[0].Shape), make([][]int, 2)
+	for i, in := range run.In {
+		for axis, n := range in.Shape {
+			if follows[i] = append(follows[i], rank-len(in.Shape)+axis); n == 1 {
+				follows[i][axis] = Whole
+			}
+		}
+		follows[i][len(in.Shape)-1-i] = depth
+	}
+	return follows
+}
+
+// Partition implements [Partitioner]. Tiles are worth cutting only along a depth that makes the
+// result the smallest of the three.
+func (Product) Partition(run *Node) *Partition {
+	a, b, shape := run.In[0], run.In[1], run.Job.Results[0].Shape
+	depth, sum := a.Shape[len(a.Shape)-1], productSum(a.Type)
+	p := &Partition{
+		Domain: append(slices.Clone(shape), depth), Folded: 1 << len(shape), Follows: productAxes(run, len(shape)), Fold: sum,
+		Partial: func(in []*Node) []*Node { return []*Node{MatrixProduct(Cast(in[0], sum.Type), Cast(in[1], sum.Type))} },
+	}
+	if !worthTiles(flattenBatch(a, b)) {
+		return p
+	}
+	if Count(shape) >= min(a.Count(), b.Count()) {
+		return nil
+	}
+	p.Domain, p.Folded = []int{depth}, 1
+	for i, in := range run.In {
+		p.Follows[i] = slices.Repeat([]int{Whole}, len(in.Shape))
+		p.Follows[i][len(in.Shape)-1-i] = 0
+	}
+	return p
+}
+
+// MatMul is the algorithm that computes a [Product] in tiles. Its two operands have the same leading axes.
+type MatMul struct{ Depth int }
 
 // String implements [Algorithm].
 func (MatMul) String() string { return "matmul" }
@@ -13,14 +133,5 @@ func (MatMul) String() string { return "matmul" }
 // AppendKey implements [Algorithm].
 func (MatMul) AppendKey(key []byte) []byte { return AppendText(key, "matmul") }
 
-// MatrixProduct returns the products of the matrices of a and b, whose leading axes
-// broadcast to batch.
-func MatrixProduct(a, b *Node, batch []int) *Node {
-	operands := []*Node{a, b}
-	for i, n := range operands {
-		operands[i] = Stretch(Store(n), slices.Concat(batch, n.Shape[len(n.Shape)-2:]))
-	}
-	shape := slices.Concat(batch, []int{a.Shape[len(a.Shape)-2], b.Shape[len(b.Shape)-1]})
-	_, results := Run(Job{Algorithm: MatMul{}, Results: []Result{{Type: a.Type, Shape: shape}}}, nil, operands)
-	return results[0]
-}
+// Traits implements [Algorithm].
+func (m MatMul) Traits() Traits { return Traits{Cost: 2 * m.Depth} }

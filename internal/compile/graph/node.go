@@ -15,6 +15,9 @@ const (
 	CopyNode
 	// JoinNode is contiguous memory in which each In[i] is written at Parts[i].
 	JoinNode
+	// UpdateNode is contiguous memory with the elements of In[0], over which In[1] is written
+	// through Layout.
+	UpdateNode
 	// JobNode runs Job. Only a ResultNode reads it.
 	JobNode
 	// ResultNode is result number Index of the JobNode or CallNode In[0].
@@ -229,4 +232,9 @@ func Join(axis int, in ...*Node) (*Node, error) {
 		part.Offset += n.Shape[axis] * part.Strides[axis]
 	}
 	return newNode(JoinNode, first.Type, shape, 0, &Detail{Parts: parts}, in...), nil
+}
+
+// Update returns x with part of its memory replaced by a value, which may have any type.
+func Update(x, value *Node, at Layout) *Node {
+	return newNode(UpdateNode, x.Type, x.Shape, 0, &Detail{Layout: at}, x, value)
 }

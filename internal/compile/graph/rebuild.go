@@ -5,7 +5,7 @@ func Window(base *Node, t Type, shape []int, layout Layout) *Node {
 	return window(base, t, shape, layout)
 }
 
-// With returns a node that does what the fusible node n does, in a shape, to other inputs.
+// With returns a node that does what n does, in a shape, to other inputs.
 func (n *Node) With(shape []int, in ...*Node) *Node {
 	cost := n.Cost
 	for _, old := range n.In {

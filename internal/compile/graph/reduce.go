@@ -1,6 +1,9 @@
 package graph
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Fold is an associative way to combine values of one type, which is never
 // float16.
@@ -45,6 +48,16 @@ func (f Fold) String() string {
 	return f.Op.String()
 }
 
+var foldNames = map[string]string{"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max", "argminimum": "argmin", "argmaximum": "argmax"}
+
+// name is NumPy's for the reduction with this fold.
+func (f Fold) name() string {
+	if name, ok := foldNames[f.String()]; ok && f.Func == nil {
+		return name
+	}
+	return f.String()
+}
+
 // AppendKey appends the fold to the key of an [Algorithm].
 func (f Fold) AppendKey(key []byte) []byte {
 	return AppendText(AppendInts(key, int(f.Type), int(f.Op), int(f.Func.ID()), Bit(f.Arg)), f.Identity)
@@ -72,6 +85,53 @@ func (r Reduce) AppendKey(key []byte) []byte {
 		key = f.AppendKey(key)
 	}
 	return key
+}
+
+// Traits implements [Algorithm].
+func (r Reduce) Traits() Traits {
+	t := Traits{Activity: "a reduction with so large a result", Reduces: true, Cost: 1}
+	var names []string
+	for _, f := range r.Folds {
+		names, t.Funcs = append(names, f.name()), append(t.Funcs, f.Func)
+	}
+	t.Name = strings.Join(slices.Compact(names), ", ")
+	return t
+}
+
+// Merge implements [Merger].
+func (r Reduce) Merge(later Algorithm) Algorithm {
+	return Reduce{Folds: slices.Concat(r.Folds, later.(Reduce).Folds)}
+}
+
+// Follows implements [Divisible].
+func (Reduce) Follows(run *Node) [][]int {
+	follows := followAxes(run, run.Job.Axes)
+	for _, axes := range follows {
+		kept := 0
+		for i, axis := range axes {
+			if axis != Whole {
+				axes[i], kept = kept, kept+1
+			}
+		}
+	}
+	return follows
+}
+
+// Partition implements [Partitioner].
+func (r Reduce) Partition(run *Node) *Partition {
+	fold := r.Folds[0] // only the planner merges reductions
+	return overColumns(run, fold, func(in []*Node) []*Node {
+		job := *run.Job
+		kept, _ := job.Axes.Split(in[0].Shape)
+		job.Results = []Result{{Type: fold.Result(), Shape: kept}}
+		_, results := Run(job, in, nil)
+		if !fold.Arg {
+			return results
+		}
+		extreme := fold
+		extreme.Arg = false
+		return []*Node{Reduction(extreme, in[0], job.Axes), results[0]}
+	})
 }
 
 // Reduction folds x over some axes, none of them empty, and drops them.

@@ -1,6 +1,9 @@
 package graph
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Scan is the algorithm that gives the running totals of each row, under a fold that
 // need not commute. The body's values are the item and, if the scan is segmented, a
@@ -31,6 +34,26 @@ func (s Scan) String() string {
 // AppendKey implements [Algorithm].
 func (s Scan) AppendKey(key []byte) []byte {
 	return s.Fold.AppendKey(AppendInts(AppendText(key, "scan"), Bit(s.Exclusive), Bit(s.Segmented), int(s.Finish.ID())))
+}
+
+// Traits implements [Algorithm].
+func (s Scan) Traits() Traits {
+	return Traits{Name: "cum" + s.Fold.name(), Activity: "a running total", Cost: 1, Funcs: []*Func{s.Fold.Func, s.Finish}}
+}
+
+// Follows implements [Divisible].
+func (Scan) Follows(run *Node) [][]int { return followAxes(run, run.Job.Axes) }
+
+// Choose implements [Chooser]. A sum of single precision adds up in double where that costs nothing.
+func (s Scan) Choose(run *Node, m Machine) []*Node {
+	if !m.CheapDouble || !s.Monotone() || s.Fold.Type.Real() != Float32 {
+		return nil
+	}
+	job, in := *run.Job, slices.Clone(run.In)
+	s.Fold = FoldOf(OpAdd, Promote(s.Fold.Type, Float64), s.Zero())
+	job.Algorithm, in[0] = s, Cast(in[0], s.Fold.Type)
+	_, results := Run(job, in, nil)
+	return results
 }
 
 // Exact reports whether every grouping of the items gives the same bits.

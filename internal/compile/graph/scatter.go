@@ -11,3 +11,14 @@ func (Scatter) String() string { return "scatter" }
 
 // AppendKey implements [Algorithm].
 func (Scatter) AppendKey(key []byte) []byte { return AppendText(key, "scatter") }
+
+// Traits implements [Algorithm].
+func (Scatter) Traits() Traits { return Traits{Scatters: true, Cost: 1} }
+
+// Scattered returns x with values written at positions of their shape, which is not empty.
+func Scattered(x, positions, values *Node) *Node {
+	job := Job{Algorithm: Scatter{}, Axes: AllAxes(len(positions.Shape)), Updates: true, Results: []Result{{Type: x.Type, Shape: x.Shape}}}
+	// A driver reads the positions several times.
+	_, results := Run(job, []*Node{Store(positions), values}, []*Node{x})
+	return results[0]
+}

@@ -47,6 +47,12 @@ func (s Sort) AppendKey(key []byte) []byte {
 	return AppendInts(AppendText(key, "sort"), Bit(s.Descending), int(s.Carry), s.Low, s.Bits)
 }
 
+// Traits implements [Algorithm].
+func (Sort) Traits() Traits { return Traits{Activity: "sorting", Cost: 1} }
+
+// Follows implements [Divisible].
+func (Sort) Follows(run *Node) [][]int { return followAxes(run, run.Job.Axes) }
+
 func lastAxis(x *Node) Axes { return 1 << (len(x.Shape) - 1) }
 
 // Sorted returns the results of a sort along the last axis. It takes the keys, and for
@@ -94,6 +100,12 @@ func (p Pick) AppendKey(key []byte) []byte {
 	return AppendInts(AppendText(key, "pick"), Bit(p.Descending), p.Count, Bit(p.Last))
 }
 
+// Traits implements [Algorithm].
+func (Pick) Traits() Traits { return Traits{Activity: "sorting", Cost: 1} }
+
+// Follows implements [Divisible].
+func (Pick) Follows(run *Node) [][]int { return followAxes(run, run.Job.Axes) }
+
 // Picked returns the result of a pick along the last axis.
 func Picked(p Pick, x *Node) *Node {
 	shape := slices.Clone(x.Shape)
@@ -115,6 +127,12 @@ func (Search) String() string { return "searchsorted" }
 func (s Search) AppendKey(key []byte) []byte {
 	return AppendInts(AppendText(key, "search"), Bit(s.Right))
 }
+
+// Traits implements [Algorithm].
+func (Search) Traits() Traits { return Traits{Cost: 1} }
+
+// Follows implements [Divisible].
+func (Search) Follows(run *Node) [][]int { return followAxes(run, 0) }
 
 // Searched returns the result of a search for the elements of x.
 func Searched(s Search, sorted, x *Node) *Node {

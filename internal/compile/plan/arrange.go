@@ -3,17 +3,26 @@ package plan
 import (
 	"cmp"
 	"slices"
+
+	"github.com/clove/clove/internal/codegen/ir"
 )
 
 // minCrossed is the least length, on both axes, at which tiles pay.
 const minCrossed = 16
 
-// arrange gives a lowered kernel its rows and columns, in as few axes as it can.
-func (k *kernel) arrange() {
-	b := k.step.Body
-	if b == nil {
-		return
+// arrange gives each kernel its rows and columns, in as few axes as it can.
+func (p *planner) arrange() {
+	for _, k := range p.kernels {
+		if k.step.Body != nil {
+			table{k.step.Body}.arrange(k)
+		}
 	}
+}
+
+// table is a body whose axes are being arranged.
+type table struct{ *ir.Body }
+
+func (b table) arrange(k *kernel) {
 	var rows, columns []int
 	for axis, n := range k.shape {
 		switch {
@@ -27,12 +36,12 @@ func (k *kernel) arrange() {
 	b.Shape = slices.Clone(k.shape)
 	if len(k.jobs) > 0 {
 		if main := b.MainLoad(); main >= 0 && k.jobs[0].Job.Unordered {
-			b.Accesses[main].sortAxes(columns)
+			sortAxes(b.Accesses[main], columns)
 		}
 		b.keep(b.merge(rows), b.merge(columns))
 		return
 	}
-	b.Accesses[b.Stores[0]].sortAxes(rows)
+	sortAxes(b.Accesses[b.Stores[0]], rows)
 	if rows = b.merge(rows); len(rows) > 0 {
 		rows, columns = rows[:len(rows)-1], []int{rows[len(rows)-1]}
 		if i := b.crossing(rows, columns[0]); i >= 0 {
@@ -44,35 +53,15 @@ func (k *kernel) arrange() {
 }
 
 // sortAxes puts axes in the order of memory.
-func (a Access) sortAxes(axes []int) {
+func sortAxes(a ir.Access, axes []int) {
 	slices.SortStableFunc(axes, func(i, j int) int { return cmp.Compare(abs(a.Strides[j]), abs(a.Strides[i])) })
-}
-
-// MainLoad returns the access of the load that reads the most bytes, or -1.
-func (b *Body) MainLoad() int {
-	main, most := -1, 0
-	for _, instr := range b.Code {
-		if instr.Code != Load && instr.Code != Gather {
-			continue
-		}
-		bytes := instr.Type.Size()
-		for axis, stride := range b.Accesses[instr.Ref].Strides {
-			if stride != 0 {
-				bytes *= b.Shape[axis]
-			}
-		}
-		if bytes > most {
-			main, most = instr.Ref, bytes
-		}
-	}
-	return main
 }
 
 // merge folds each axis into the next wherever every access steps over both as
 // over one, and returns the axes that remain.
-func (b *Body) merge(axes []int) (merged []int) {
+func (b table) merge(axes []int) (merged []int) {
 	for _, axis := range axes {
-		if last := len(merged) - 1; last >= 0 && !slices.ContainsFunc(b.Accesses, func(a Access) bool {
+		if last := len(merged) - 1; last >= 0 && !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
 			return a.Strides[merged[last]] != a.Strides[axis]*b.Shape[axis]
 		}) {
 			b.Shape[axis] *= b.Shape[merged[last]]
@@ -85,9 +74,9 @@ func (b *Body) merge(axes []int) (merged []int) {
 
 // crossing finds the row axis along which a load is dense, if it is sparse along
 // the columns, or returns -1.
-func (b *Body) crossing(rows []int, column int) int {
+func (b table) crossing(rows []int, column int) int {
 	for _, instr := range b.Code {
-		if instr.Code != Load || b.Shape[column] < minCrossed {
+		if instr.Code != ir.Load || b.Shape[column] < minCrossed {
 			continue
 		}
 		strides, dense := b.Accesses[instr.Ref].Strides, 4*instr.Type.Size()
@@ -101,7 +90,7 @@ func (b *Body) crossing(rows []int, column int) int {
 }
 
 // keep drops all other axes. An empty side gets one axis of length 1.
-func (b *Body) keep(rows, columns []int) {
+func (b table) keep(rows, columns []int) {
 	if len(rows) == 0 {
 		rows = []int{-1}
 	}
@@ -123,3 +112,5 @@ func (b *Body) keep(rows, columns []int) {
 	}
 	b.Shape, b.Split = pick(b.Shape, 1), len(rows)
 }
+
+func abs(n int) int { return max(n, -n) }

@@ -5,11 +5,47 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// Title says in one line what a step does, as in "reduce add over 4 × 1000".
-func (s *Step) Title() string {
+// Describe lists what one step reads, computes and writes, and the rules that made it so.
+func (p *Plan) Describe(step int) string {
+	s := &p.Steps[step]
+	var text strings.Builder
+	fmt.Fprintf(&text, "step %d of %d: %s\n  rule %s: %s\n", step+1, len(p.Steps), s.title(), s.Rules[0].Name, s.Rules[0].Reason)
+	if others := s.Rules[1:]; len(others) > 0 {
+		var list []string
+		for _, rule := range others {
+			list = append(list, rule.Name)
+		}
+		fmt.Fprintf(&text, "  also by %s\n", strings.Join(list, ", "))
+	}
+	for i, stage := range s.Stages() {
+		if i > 0 {
+			fmt.Fprintf(&text, " then, row by row: %s\n", stage.title())
+		}
+		for _, operand := range stage.Operands {
+			fmt.Fprintf(&text, "  on %s as %v %s\n", p.name(operand.Buffer), operand.Type, graph.FormatShape(operand.Shape))
+		}
+		for _, b := range stage.Bodies() {
+			if b == stage.Epilogue {
+				text.WriteString(" epilogue:\n")
+			}
+			for v, instr := range b.Code {
+				fmt.Fprintf(&text, "  v%d = %s\n", v, p.describe(b, instr))
+			}
+			fmt.Fprintf(&text, "  take %s\n", names(b.Values))
+		}
+		for _, buffer := range distinct((&Step{Stage: *stage}).Writes()) {
+			fmt.Fprintf(&text, "  write %s (%d bytes)\n", p.name(buffer), p.Bytes[buffer])
+		}
+	}
+	return text.String()
+}
+
+// title says in one line what a stage does, as in "reduce add over 4 × 1000".
+func (s *Stage) title() string {
 	title := "map"
 	if s.Algorithm != nil {
 		title = s.Algorithm.String()
@@ -18,28 +54,6 @@ func (s *Step) Title() string {
 		title += fmt.Sprintf(" over %d × %d", s.Body.Rows(), s.Body.Columns())
 	}
 	return title
-}
-
-// Describe lists what one step reads, computes and writes.
-func (p *Plan) Describe(step int) string {
-	s := &p.Steps[step]
-	var text strings.Builder
-	fmt.Fprintf(&text, "step %d of %d: %s\n", step+1, len(p.Steps), s.Title())
-	for _, operand := range s.Operands {
-		fmt.Fprintf(&text, "  on %s as %v %s\n", p.name(operand.Buffer), operand.Type, graph.FormatShape(operand.Shape))
-	}
-	if b := s.Body; b != nil {
-		for v, instr := range b.Code {
-			fmt.Fprintf(&text, "  v%d = %s\n", v, p.describe(b, instr))
-		}
-		fmt.Fprintf(&text, "  take %s\n", names(b.Values))
-	}
-	written := s.Writes()
-	slices.Sort(written)
-	for _, buffer := range slices.Compact(written) {
-		fmt.Fprintf(&text, "  write %s (%d bytes)\n", p.name(buffer), p.Bytes[buffer])
-	}
-	return text.String()
 }
 
 func (p *Plan) name(buffer int) string {
@@ -52,32 +66,34 @@ func (p *Plan) name(buffer int) string {
 	return fmt.Sprintf("temporary %d", buffer)
 }
 
-func (p *Plan) describe(b *Body, instr Instr) string {
+func (p *Plan) describe(b *ir.Body, instr ir.Instr) string {
 	var what string
 	switch instr.Code {
-	case Load, Gather:
+	case ir.Load, ir.Gather:
 		what = "load " + p.name(b.Accesses[instr.Ref].Buffer)
-	case Index:
+	case ir.Index:
 		what = "index"
-	case Scalar:
+	case ir.Input:
+		what = fmt.Sprintf("total %d", instr.Ref)
+	case ir.Scalar:
 		what = fmt.Sprintf("scalar %d", instr.Ref)
-	case Size:
+	case ir.Size:
 		what = fmt.Sprint(b.Sizes[instr.Ref])
-	case Apply:
+	case ir.Apply:
 		what = instr.Op.String()
-	case Cast:
+	case ir.Cast:
 		what = "cast"
-	case Bitcast:
+	case ir.Bitcast:
 		what = "reinterpret"
-	case Field:
+	case ir.Field:
 		what = "field " + b.Code[instr.Args[0]].Type.Fields()[instr.Ref].Name
-	case Call:
+	case ir.Call:
 		return fmt.Sprintf("%s(%s)", instr.Func.Name, names(instr.Args))
-	case Result:
+	case ir.Result:
 		what = fmt.Sprintf("result %d", instr.Ref)
-	case Block:
+	case ir.Block:
 		what = instr.Func.Name
-	case Check:
+	case ir.Check:
 		what = "check"
 	}
 	if len(instr.Args) > 0 {

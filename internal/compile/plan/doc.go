@@ -1,17 +1,11 @@
-// Package plan turns an expression graph into steps: it decides what fuses into
-// one kernel, what is stored, and in which order. It sees a device's limits but
-// never the device.
+// Package plan turns an expression graph into steps: it makes every decision about fusion,
+// storage and order. It sees an engine's [Limits], but never a device.
 //
-// A plan depends on the structure, types, shapes and views of a graph, and not
-// on which arrays it reads or on its scalars' values. Those are its [Inputs],
-// so one plan serves every evaluation of the same form.
+// A plan depends on the structure, types, shapes and strides of a graph, and on how its windows
+// are aligned and overlap. It does not depend on which arrays it reads, on where in them the
+// windows lie, or on its scalars' values. Those are its [Inputs], so one plan serves every
+// evaluation of the same form; a [Walk] finds them, and spells the key under which to keep the plan.
 //
-// Planning makes three passes, none of which recurses deeper than one kernel:
-//
-//  1. walk.go lists the nodes, inputs first, and spells the key of the cache.
-//  2. fuse.go goes from the outputs to the leaves, and gives each node to the
-//     kernels that read it or to a kernel of its own. It carries a place
-//     (place.go): the node's coordinates as a function of the kernel's.
-//  3. lower.go writes each kernel as straight-line code, and schedule.go orders
-//     the kernels and the lives of their buffers.
+// Planning is the list of passes in planner.go, one file each. None takes more than n log n time,
+// or recurses deeper than one kernel.
 package plan

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
@@ -11,7 +12,7 @@ import (
 type lowering struct {
 	*planner
 	kernel  *kernel
-	body    *Body
+	body    *ir.Body
 	values  map[use]int
 	symbols map[int]int
 	// known finds an instruction that is already there, so that equal
@@ -19,59 +20,65 @@ type lowering struct {
 	known map[string]int
 }
 
-// lower fills in a kernel's step, with strides that belong to the kernel's shape.
-func (p *planner) lower(k *kernel) {
-	l := &lowering{
-		planner: p, kernel: k, body: &Body{},
-		values: map[use]int{}, symbols: map[int]int{}, known: map[string]int{},
-	}
-	for _, root := range k.roots {
-		l.body.Values = append(l.body.Values, l.root(root))
-	}
-	for _, to := range k.targets {
-		l.store(to.Access)
-	}
-	if len(k.roots) > 0 {
-		k.step.Body = l.body
-	}
-	var folds []graph.Fold
-	for _, n := range k.jobs {
-		l.job(n)
-		if reduce, ok := n.Job.Algorithm.(graph.Reduce); ok {
-			folds = append(folds, reduce.Folds...)
-			k.step.Algorithm = graph.Reduce{Folds: folds}
+// lower writes each kernel as straight-line code, with strides that belong to the kernel's shape.
+func (p *planner) lower() {
+	for _, k := range p.kernels {
+		faults := len(p.plan.Faults)
+		l := &lowering{
+			planner: p, kernel: k, body: &ir.Body{},
+			values: map[use]int{}, symbols: map[int]int{}, known: map[string]int{},
 		}
+		for _, root := range k.roots {
+			l.body.Values = append(l.body.Values, l.root(root))
+		}
+		for _, to := range k.targets {
+			l.store(to.Access)
+		}
+		if len(k.roots) > 0 {
+			k.step.Body = l.body
+		}
+		for _, n := range k.jobs {
+			l.job(n)
+		}
+		k.fails = len(p.plan.Faults) > faults
 	}
 }
 
 func (l *lowering) root(n *graph.Node) int {
 	if n.Count() == 0 {
 		// Nothing will run, but an algorithm still needs a value of the right type.
-		return l.access(Load, n.Type, l.newBuffer(n.Type, n.Shape), affine{})
+		return l.access(ir.Load, l.newBuffer(n.Type, n.Shape), affine{})
 	}
 	return l.value(n, l.places.identity(l.kernel.shape))
 }
 
-func (l *lowering) store(a Access) {
+func (l *lowering) store(a ir.Access) {
 	l.body.Stores = append(l.body.Stores, len(l.body.Accesses))
 	l.body.Accesses = append(l.body.Accesses, a)
 }
 
 func (l *lowering) job(n *graph.Node) {
 	step, job := &l.kernel.step, n.Job
-	step.Algorithm = job.Algorithm
-	for _, operand := range n.In[job.Fused:] {
-		owner, layout := operand.Memory()
-		step.Operands = append(step.Operands, Operand{operand.Type, operand.Shape, Access{l.buffer(owner), layout}})
+	if step.Algorithm == nil {
+		step.Algorithm = job.Algorithm
+	} else {
+		step.Algorithm = step.Algorithm.(graph.Merger).Merge(job.Algorithm)
 	}
+	step.FaultBase = l.faults(job.Faults...)
 	for i, result := range job.Results {
-		access := Access{l.jobBuffer(n, i), graph.Layout{Strides: graph.RowMajor(result.Shape, result.Type.Size())}}
-		step.Results = append(step.Results, Operand{result.Type, result.Shape, access})
+		access := contiguous(l.buffers(n)[i], result.Type, result.Shape)
+		step.Results = append(step.Results, ir.Operand{Access: access, Shape: result.Shape})
 		if result.Aligned {
 			l.store(access)
 		}
 	}
-	step.FaultBase = l.faults(job.Faults...)
+	if job.Updates {
+		step.Operands, step.Results = step.Results, nil
+		return
+	}
+	for _, operand := range n.In[job.Fused:] {
+		step.Operands = append(step.Operands, ir.Operand{Access: l.memoryOf(operand), Shape: operand.Shape})
+	}
 }
 
 // faults adds messages to the plan's, and returns where they start.
@@ -91,10 +98,10 @@ func (l *lowering) value(n *graph.Node, at int) int {
 }
 
 func (l *lowering) compute(n *graph.Node, s *state, at int) int {
-	if n.Stored() || s.home >= 0 && s.home != l.kernel.number {
+	if n.Stored() || s.home != nil && s.home != l.kernel {
 		return l.load(n, at)
 	}
-	instr := Instr{Type: n.Type, Op: n.Op}
+	instr := ir.Instr{Type: n.Type, Op: n.Op}
 	switch n.Class {
 	case graph.ViewNode, graph.ReshapeNode, graph.TakeNode:
 		if n.Class == graph.TakeNode {
@@ -114,32 +121,32 @@ func (l *lowering) compute(n *graph.Node, s *state, at int) int {
 	}
 	switch n.Class {
 	case graph.ScalarNode:
-		instr.Code, instr.Ref = Scalar, s.scalar
+		instr.Code, instr.Ref = ir.Scalar, l.leaves[n].number
 	case graph.ApplyNode:
-		instr.Code = Apply
+		instr.Code = ir.Apply
 	case graph.CastNode:
-		instr.Code = Cast
+		instr.Code = ir.Cast
 	case graph.BitcastNode:
-		instr.Code = Bitcast
+		instr.Code = ir.Bitcast
 	case graph.FieldNode:
-		instr.Code, instr.Ref = Field, n.Index
+		instr.Code, instr.Ref = ir.Field, n.Index
 	case graph.ResultNode:
-		instr.Code, instr.Ref = Result, n.Index
+		instr.Code, instr.Ref = ir.Result, n.Index
 	case graph.CallNode:
-		instr.Code, instr.Func = Call, n.Func
+		instr.Code, instr.Func = ir.Call, n.Func
 		return l.emit(instr, n.Func.Faults...)
 	case graph.BlockNode:
-		instr.Code, instr.Func = Block, n.Func
+		instr.Code, instr.Func = ir.Block, n.Func
 		return l.emit(instr, n.Func.Faults...)
 	case graph.CheckNode:
-		instr.Code = Check
+		instr.Code = ir.Check
 		return l.emit(instr, n.Message)
 	}
 	return l.emit(instr)
 }
 
 // emit adds an instruction, which can fail in the given ways, unless it is there.
-func (l *lowering) emit(instr Instr, faults ...string) int {
+func (l *lowering) emit(instr ir.Instr, faults ...string) int {
 	key := graph.AppendInts(graph.AppendInts(nil, int(instr.Code), int(instr.Op), int(instr.Type), instr.Ref), instr.Args...)
 	if instr.Func != nil {
 		key = graph.AppendInts(key, int(instr.Func.ID()))
@@ -157,8 +164,8 @@ func (l *lowering) emit(instr Instr, faults ...string) int {
 }
 
 func (l *lowering) load(n *graph.Node, at int) int {
-	owner, layout := n.Memory()
-	where := l.places.all[at]
+	memory, where := l.memoryOf(n), l.places.all[at]
+	layout := memory.Layout
 	if reshaped, ok := layout.Reshape(n.Shape, where.shape); ok {
 		layout = reshaped
 	} else {
@@ -166,25 +173,23 @@ func (l *lowering) load(n *graph.Node, at int) int {
 	}
 	offset := where.offset(layout)
 	if len(offset.terms) == 0 {
-		return l.access(Load, n.Type, l.buffer(owner), offset)
+		return l.access(ir.Load, memory, offset)
 	}
-	return l.access(Gather, n.Type, l.buffer(owner), offset, l.sum(offset.terms))
+	return l.access(ir.Gather, memory, offset, l.sum(offset.terms))
 }
 
 // access emits an instruction on the affine part of an offset.
-func (l *lowering) access(code Code, t graph.Type, buffer int, offset affine, args ...int) int {
-	a := Access{buffer, graph.Layout{Offset: offset.base, Strides: make([]int, len(l.kernel.shape))}}
+func (l *lowering) access(code ir.Code, a ir.Access, offset affine, args ...int) int {
+	a.Layout = graph.Layout{Offset: offset.base, Strides: make([]int, len(l.kernel.shape))}
 	copy(a.Strides, offset.steps)
-	// Each access serves one type, so that an engine may count it in elements.
-	for v, instr := range l.body.Code {
-		if instr.Code == code && instr.Type == t && slices.Equal(instr.Args, args) {
-			if b := l.body.Accesses[instr.Ref]; b.Buffer == buffer && b.Offset == a.Offset && slices.Equal(b.Strides, a.Strides) {
-				return v
-			}
-		}
+	key := graph.AppendInts([]byte{'a'}, slices.Concat([]int{int(code), int(a.Type), a.Buffer, a.Shift, a.Offset}, a.Strides, args)...)
+	v, ok := l.known[string(key)]
+	if !ok {
+		l.body.Accesses = append(l.body.Accesses, a)
+		v = l.emit(ir.Instr{Code: code, Type: a.Type, Args: args, Ref: len(l.body.Accesses) - 1})
+		l.known[string(key)] = v
 	}
-	l.body.Accesses = append(l.body.Accesses, a)
-	return l.emit(Instr{Code: code, Type: t, Args: args, Ref: len(l.body.Accesses) - 1})
+	return v
 }
 
 // position is a place's position in row-major order.
@@ -194,7 +199,7 @@ func (l *lowering) position(at int) int {
 }
 
 func (l *lowering) integer(a affine) int {
-	v := l.access(Index, graph.Int64, -1, a)
+	v := l.access(ir.Index, ir.Access{Type: graph.Int64, Buffer: -1}, a)
 	if len(a.terms) > 0 {
 		v = l.apply(graph.OpAdd, v, l.sum(a.terms))
 	}
@@ -233,10 +238,10 @@ func (l *lowering) symbol(id int) int {
 }
 
 func (l *lowering) apply(op graph.Op, a, b int) int {
-	return l.emit(Instr{Code: Apply, Op: op, Type: graph.Int64, Args: []int{a, b}})
+	return l.emit(ir.Instr{Code: ir.Apply, Op: op, Type: graph.Int64, Args: []int{a, b}})
 }
 
 func (l *lowering) size(n int) int {
 	l.body.Sizes = append(l.body.Sizes, n)
-	return l.emit(Instr{Code: Size, Type: graph.Int64, Ref: len(l.body.Sizes) - 1})
+	return l.emit(ir.Instr{Code: ir.Size, Type: graph.Int64, Ref: len(l.body.Sizes) - 1})
 }

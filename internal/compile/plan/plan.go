@@ -1,16 +1,34 @@
 package plan
 
-import "github.com/clove/clove/internal/compile/graph"
+import (
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
+)
 
-// Limits are what one kernel may hold.
+// Limits are all that the planner knows of an engine.
 type Limits struct {
-	Nodes         int
+	graph.Machine
+	// BuildCost is the most that one kernel should cost to compile, where an addition costs 3
+	// and a sine 22.
+	BuildCost int
+	// ArgumentBytes is the room for a kernel's arguments.
 	ArgumentBytes int
-	// InPlace lets a map overwrite the result of the reduction before it. An engine that
-	// joins the two into one kernel leaves it unset.
-	InPlace bool
-	// CheapDouble says that float64 arithmetic is as fast as float32, as in a CPU's scalar code.
-	CheapDouble bool
+	// Epilogues says that a reduction can have one.
+	Epilogues bool
+	Rows      RowLimits
+}
+
+// DriverBuildCost keeps a kernel to about half a second of the slowest compilers.
+const DriverBuildCost = 1536
+
+// RowLimits say when one kernel can make several passes over each row, and find it in the cache.
+// The zero value allows none.
+type RowLimits struct {
+	Passes int
+	// ItemBytes is the room for one item of each of its reductions.
+	ItemBytes int
+	// A row may have ShortColumns, or LongColumns if there are ManyRows.
+	ShortColumns, LongColumns, ManyRows int
 }
 
 // Output is one thing that an evaluation is asked for.
@@ -28,6 +46,8 @@ type Inputs struct {
 	// Arrays are the plan's first buffers.
 	Arrays  []graph.Array
 	Scalars []graph.Value
+	// Offsets are the bytes by which accesses are shifted; see [ir.Access].
+	Offsets []int
 }
 
 // Plan is a list of steps over numbered buffers. It never changes once built.
@@ -45,115 +65,108 @@ type Plan struct {
 	Faults []string
 }
 
-// Step is one map, or one algorithm.
+// Step is one kernel, or the few of one algorithm.
 type Step struct {
+	Stage
+	// Then has further passes over each row of a reduction, if [RowLimits] allow them: reductions,
+	// and perhaps a map last. Each may load what the earlier ones stored for its row.
+	Then []Stage
+	// Allocate lists the buffers that begin before this step, and Release those
+	// that end after it.
+	Allocate, Release []int
+	// Rules are those that shaped the step, in the order in which they first applied.
+	Rules []*Rule
+}
+
+// Stage is one map, or one algorithm.
+type Stage struct {
 	// Algorithm is nil for a map, which writes each of the body's values through
 	// the store with the same number.
 	Algorithm graph.Algorithm
 	// Body is nil for an algorithm with no fused input.
-	Body     *Body
-	Operands []Operand
+	Body     *ir.Body
+	Operands []ir.Operand
 	// Results are an algorithm's contiguous outputs.
-	Results []Operand
+	Results []ir.Operand
+	// Epilogue, unless it is nil, is a map with one column. It takes a reduction's results as its
+	// inputs, and its stores take the place of theirs.
+	Epilogue *ir.Body
 	// FaultBase is where the algorithm's own faults start in the plan's.
 	FaultBase int
-	// Guarded marks a step that changes the user's arrays in a plan that can fail.
+	// Guarded marks a stage that changes the user's arrays in a plan that can fail.
 	// It must write nothing if an earlier step failed.
 	Guarded bool
-	// Allocate lists the buffers that begin before this step, and Release those
-	// that end after it.
-	Allocate, Release []int
 }
 
-// Operand is a value in memory. Its strides belong to its own shape.
-type Operand struct {
-	Type  graph.Type
-	Shape []int
-	Access
+// Stages returns the step's stage and those that follow it.
+func (s *Step) Stages() []*Stage {
+	stages := []*Stage{&s.Stage}
+	for i := range s.Then {
+		stages = append(stages, &s.Then[i])
+	}
+	return stages
 }
 
-// Access is an affine function of coordinates: Offset plus each coordinate times
-// its stride. For memory it gives a byte offset in Buffer, a multiple of the
-// type's alignment. For an [Index] it gives the value itself, and Buffer is -1.
-type Access struct {
-	Buffer int
-	graph.Layout
+// Traits are those of the algorithm. A map has none.
+func (s *Stage) Traits() graph.Traits {
+	if s.Algorithm == nil {
+		return graph.Traits{}
+	}
+	return s.Algorithm.Traits()
 }
 
-// Body computes values at each point of an iteration space.
-//
-// The space is a table. Shape[:Split] are the axes of its rows and Shape[Split:]
-// those of its columns, each at least one axis, with adjacent axes merged where
-// all accesses allow. The body of a map has exactly one axis of columns and is
-// never empty. In a map, an element that is both loaded and stored is loaded
-// only at the point that stores it, so all of a point's loads must come before
-// its stores, and the points may run in any order.
-type Body struct {
-	Shape []int
-	Split int
-	// Crossed marks a map whose stores run along the columns while most of its
-	// loads run along the last axis of the rows, as in a transpose.
-	Crossed bool
-
-	Code     []Instr
-	Accesses []Access
-	// Sizes are the values of the [Size] instructions.
-	Sizes []int
-	// Values are the instructions that the step consumes.
-	Values []int
-	// Stores are accesses: a map's destinations, or an algorithm's aligned results.
-	Stores []int
+// Bodies returns those of the body and the epilogue that there are.
+func (s *Stage) Bodies() (bodies []*ir.Body) {
+	for _, b := range []*ir.Body{s.Body, s.Epilogue} {
+		if b != nil {
+			bodies = append(bodies, b)
+		}
+	}
+	return bodies
 }
 
-// Rows is the number of rows.
-func (b *Body) Rows() int { return graph.Count(b.Shape[:b.Split]) }
-
-// Columns is the number of columns.
-func (b *Body) Columns() int { return graph.Count(b.Shape[b.Split:]) }
-
-// Instr is one instruction. Args are the numbers of earlier instructions.
-type Instr struct {
-	Code Code
-	Op   graph.Op
-	Type graph.Type
-	Args []int
-	Ref  int
-	Func *graph.Func
+// Finish returns a reduction's epilogue, or else one that only stores its results.
+func (s *Stage) Finish() *ir.Body {
+	if s.Epilogue != nil {
+		return s.Epilogue
+	}
+	b := &ir.Body{Shape: []int{s.Body.Rows(), 1}, Split: 1}
+	for i, result := range s.Results {
+		result.Strides = []int{result.Type.Size(), 0}
+		b.Code = append(b.Code, ir.Instr{Code: ir.Input, Type: result.Type, Ref: i})
+		b.Accesses, b.Values, b.Stores = append(b.Accesses, result.Access), append(b.Values, i), append(b.Stores, i)
+	}
+	return b
 }
 
-// Code is the sort of an instruction.
-type Code uint8
+// Reads lists the buffers of a step's loads and operands, with repeats.
+func (s *Step) Reads() (buffers []int) {
+	for _, stage := range s.Stages() {
+		for _, b := range stage.Bodies() {
+			for _, instr := range b.Code {
+				if instr.Reads() {
+					buffers = append(buffers, b.Accesses[instr.Ref].Buffer)
+				}
+			}
+		}
+		for _, operand := range stage.Operands {
+			buffers = append(buffers, operand.Buffer)
+		}
+	}
+	return buffers
+}
 
-// The instructions.
-const (
-	// Load reads memory at the access Ref.
-	Load Code = iota
-	// Gather reads memory at the access Ref, plus Args[0] bytes, an int64.
-	Gather
-	// Index is the int64 value of the access Ref.
-	Index
-	// Scalar is the input scalar Ref.
-	Scalar
-	// Size is the int64 Sizes[Ref].
-	Size
-	// Apply is Op of Args.
-	Apply
-	// Cast converts Args[0] to Type.
-	Cast
-	// Bitcast reads the bits of Args[0] as Type.
-	Bitcast
-	// Field is field number Ref of the struct Args[0].
-	Field
-	// Call calls Func on Args. It has no Type, and only Result instructions read
-	// it. Ref is where the function's faults start in the plan's.
-	Call
-	// Result is result number Ref of the Call Args[0].
-	Result
-	// Block is element i%Func.Block of the block that Func gives for i/Func.Block
-	// and Args[1:], where i is the int64 Args[0], never negative. Args[1:] are the
-	// same at every point. Ref is as for Call.
-	Block
-	// Check is Args[0]. Where the bool Args[1] is false, it reports the plan's fault
-	// Ref with the int64 values Args[2] and Args[3].
-	Check
-)
+// Writes lists the buffers of a step's stores and results, with repeats.
+func (s *Step) Writes() (buffers []int) {
+	for _, stage := range s.Stages() {
+		for _, b := range stage.Bodies() {
+			for _, store := range b.Stores {
+				buffers = append(buffers, b.Accesses[store].Buffer)
+			}
+		}
+		for i := 0; stage.Epilogue == nil && i < len(stage.Results); i++ {
+			buffers = append(buffers, stage.Results[i].Buffer)
+		}
+	}
+	return buffers
+}

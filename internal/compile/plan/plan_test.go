@@ -25,7 +25,7 @@ func apply(op graph.Op, a, b *graph.Node) *graph.Node {
 	return n
 }
 
-var smallest = Limits{Nodes: 512, ArgumentBytes: 1024}
+var smallest = Limits{BuildCost: DriverBuildCost, ArgumentBytes: 1024}
 
 func planOf(value *graph.Node) *Plan {
 	var w Walk
@@ -110,7 +110,7 @@ func TestALongWeightedSumIsCutOnlyBetweenItsTerms(t *testing.T) {
 	for bytes := 1024; bytes < 1064; bytes += 8 {
 		var w Walk
 		w.Visit([]Output{{Value: sum}})
-		for i, step := range w.Plan(Limits{Nodes: 512, ArgumentBytes: bytes}).Steps {
+		for i, step := range w.Plan(Limits{BuildCost: DriverBuildCost, ArgumentBytes: bytes}).Steps {
 			if last := step.Body.Code[step.Body.Values[0]]; last.Op != graph.OpAdd {
 				t.Fatalf("with %d bytes of arguments, step %d stores the result of %v", bytes, i, last.Op)
 			}
@@ -129,7 +129,7 @@ func BenchmarkPlan(b *testing.B) {
 	}
 }
 
-func TestKeyIgnoresOnlyArraysAndScalars(t *testing.T) {
+func TestKeyIgnoresOnlyArraysScalarsAndAlignedOffsets(t *testing.T) {
 	key := func(value *graph.Node) []byte {
 		var w Walk
 		w.Visit([]Output{{Value: value}})
@@ -140,8 +140,8 @@ func TestKeyIgnoresOnlyArraysAndScalars(t *testing.T) {
 	}
 	x := array(8)
 	first := form(graph.OpAdd, x, array(8), 0, 2)
-	if !bytes.Equal(first, form(graph.OpAdd, array(8), x, 0, 3)) {
-		t.Error("other arrays and scalars give another key")
+	if !bytes.Equal(first, form(graph.OpAdd, array(8), x, 2, 3)) {
+		t.Error("other arrays, scalars and offsets give another key")
 	}
 	for i, other := range [][]byte{
 		form(graph.OpSub, x, array(8), 0, 2), form(graph.OpAdd, x, x, 0, 2), form(graph.OpAdd, x, array(9), 0, 2), form(graph.OpAdd, x, array(8), 1, 2),
@@ -163,6 +163,91 @@ func TestAxesMergeAndTransposesCross(t *testing.T) {
 	} {
 		if b := planOf(value).Steps[0].Body; fmt.Sprint(b.Shape, b.Crossed) != want {
 			t.Errorf("got %v %v, want %s", b.Shape, b.Crossed, want)
+		}
+	}
+}
+
+func TestKeyKeepsHowAWriteOverlapsWhatIsRead(t *testing.T) {
+	x := array(100, 100)
+	key := func(to, from *graph.Node) string {
+		var w Walk
+		w.Visit([]Output{{Value: from, Dest: to}})
+		return string(w.Key())
+	}
+	rows := func(first int) *graph.Node { return graph.Range(x, 0, first, 1, 4) }
+	column := func(i int) *graph.Node { return graph.Range(x, 1, i, 1, 1) }
+	if key(rows(0), rows(10)) != key(rows(50), rows(7)) || key(column(0), column(2)) != key(column(40), column(8)) {
+		t.Error("parts that are apart give another key when they move")
+	}
+	if key(rows(0), rows(1)) != key(rows(50), rows(51)) {
+		t.Error("parts that overlap give another key when they move together")
+	}
+	keys := map[string]bool{}
+	for _, from := range []int{0, 1, 2, 10} {
+		keys[key(rows(0), rows(from))] = true
+	}
+	if len(keys) != 4 {
+		t.Errorf("four ways to overlap have %d keys", len(keys))
+	}
+}
+
+func TestKernelsAreCutByWhatTheyCostToCompile(t *testing.T) {
+	steps := func(op graph.Op) int {
+		x := graph.Cast(array(9), graph.Float32)
+		for range 500 {
+			x, _ = graph.Apply(op, graph.Float32, x)
+		}
+		return len(planOf(x).Steps)
+	}
+	if cheap, costly := steps(graph.OpNeg), steps(graph.OpSin); cheap != 1 || costly < 5 || costly > 10 {
+		t.Errorf("500 negations take %d steps, and 500 sines %d", cheap, costly)
+	}
+}
+
+// assignments are ways to make n writes in one evaluation.
+var assignments = map[string]func(n int) (outputs []Output){
+	"elements": func(n int) (outputs []Output) {
+		x := array(n)
+		for i := range n {
+			outputs = append(outputs, Output{graph.Int(i), graph.Range(x, 0, i, 1, 1)})
+		}
+		return outputs
+	},
+	"columns from their neighbours": func(n int) (outputs []Output) {
+		x := array(3, n+1)
+		for i := range n {
+			outputs = append(outputs, Output{graph.Range(x, 1, i+1, 1, 1), graph.Range(x, 1, i, 1, 1)})
+		}
+		return outputs
+	},
+	"windows that overlap": func(n int) (outputs []Output) {
+		x := array(n + 9)
+		for i := range n {
+			outputs = append(outputs, Output{graph.Int(i), graph.Range(x, 0, i, 1, 9)})
+		}
+		return outputs
+	},
+	"arrays of all lengths": func(n int) (outputs []Output) {
+		for i := range n {
+			outputs = append(outputs, Output{graph.Int(i), array(i + 1)})
+		}
+		return outputs
+	},
+}
+
+// BenchmarkAssignAll shows that the time for each write does not grow with their number.
+func BenchmarkAssignAll(b *testing.B) {
+	for name, build := range assignments {
+		for _, n := range []int{4000, 16000, 64000} {
+			outputs := build(n)
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					var w Walk
+					w.Visit(outputs)
+					w.Plan(smallest)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/write")
+			})
 		}
 	}
 }

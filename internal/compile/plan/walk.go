@@ -2,8 +2,8 @@ package plan
 
 import (
 	"encoding/binary"
-	"slices"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
@@ -11,114 +11,75 @@ import (
 // Walk visits graph after graph without allocating.
 type Walk struct {
 	Inputs
-	outputs []Output
-	nodes   []*graph.Node // inputs before their readers
-	index   map[*graph.Node]int
-	stack   []*graph.Node
-	key     []byte
+	listing
+	key []byte
+	// windows has those on arrays, in the order of the nodes.
+	windows []window
+	regions []graph.Region
+	written []bool // by position
 }
 
-// fewNodes is the size up to which a search of the list beats the map.
-const fewNodes = 16
+// window is where a window on an array lies: offset bytes beyond its shift.
+type window struct {
+	node          *graph.Node
+	shift, offset int
+}
 
 // Visit lists the nodes under the outputs.
 func (w *Walk) Visit(outputs []Output) {
 	w.Reset()
-	w.outputs = append(w.outputs, outputs...)
-	for _, output := range outputs {
-		value, dest := w.visit(output.Value), -1
-		if output.Dest != nil {
-			dest = w.visit(output.Dest)
+	w.list(outputs)
+	for _, n := range w.nodes {
+		w.key = appendNode(w.key, n)
+		for _, in := range n.In {
+			w.key = binary.AppendUvarint(w.key, uint64(w.find(in)))
 		}
-		w.key = graph.AppendInts(append(w.key, 0xff), value, dest)
+		switch {
+		case n.Class == graph.ArrayNode:
+			w.Arrays = append(w.Arrays, n.Array)
+		case n.Class == graph.ScalarNode:
+			w.Scalars = append(w.Scalars, n.Value)
+		case onArray(n):
+			w.windows = append(w.windows, window{node: n})
+		case n.Class == graph.WindowNode:
+			w.key = graph.AppendInts(w.key, n.Layout.Offset)
+		}
 	}
+	for _, output := range outputs {
+		w.key = graph.AppendInts(append(w.key, 0xff), w.find(output.Value), w.find(output.Dest))
+	}
+	if len(w.windows) > 0 {
+		w.shiftWindows()
+	}
+}
+
+func onArray(n *graph.Node) bool {
+	return n.Class == graph.WindowNode && n.In[0].Class == graph.ArrayNode
 }
 
 // Reset drops the graph, so that the Walk keeps no array reachable.
 func (w *Walk) Reset() {
-	clear(w.outputs)
-	clear(w.nodes)
-	clear(w.Arrays)
-	clear(w.stack[:cap(w.stack)])
 	if len(w.nodes) > 1024 {
 		*w = Walk{}
-	} else if len(w.nodes) > fewNodes {
-		clear(w.index)
 	}
-	w.outputs, w.nodes, w.key = w.outputs[:0], w.nodes[:0], w.key[:0]
-	w.Arrays, w.Scalars = w.Arrays[:0], w.Scalars[:0]
-}
-
-// fitted returns the walk of the same outputs with each value cast and stretched to
-// its destination. It has the same inputs in the same order. Leaving this to the
-// planner saves a cached evaluation from building nodes.
-func (w *Walk) fitted() *Walk {
-	outputs := slices.Clone(w.outputs)
-	for i, output := range outputs {
-		if output.Dest != nil {
-			outputs[i].Value = graph.Stretch(graph.Cast(output.Value, output.Dest.Type), output.Dest.Shape)
-		}
-	}
-	if slices.Equal(outputs, w.outputs) {
-		return w
-	}
-	fitted := &Walk{}
-	fitted.Visit(outputs)
-	return fitted
+	w.listing.reset()
+	clear(w.Arrays)
+	clear(w.windows)
+	w.key, w.windows = w.key[:0], w.windows[:0]
+	w.Arrays, w.Scalars, w.Offsets = w.Arrays[:0], w.Scalars[:0], w.Offsets[:0]
 }
 
 // Key spells all that a plan depends on. It is valid until the next Visit.
 func (w *Walk) Key() []byte { return w.key }
 
-// find is a node's position in the list, or -1.
-func (w *Walk) find(n *graph.Node) int {
-	if len(w.nodes) <= fewNodes {
-		return slices.Index(w.nodes, n)
-	}
-	if i, ok := w.index[n]; ok {
-		return i
-	}
-	return -1
-}
-
-// visit lists a node's deepest input first. A long chain then comes with each
-// link's side inputs next to it, so few values are pending at any point.
-func (w *Walk) visit(root *graph.Node) int {
-	w.stack = append(w.stack[:0], root)
-	for len(w.stack) > 0 {
-		top := len(w.stack) - 1
-		n := w.stack[top]
-		if w.find(n) >= 0 {
-			w.stack = w.stack[:top]
-			continue
-		}
-		for _, in := range slices.Backward(n.In) {
-			if w.find(in) < 0 {
-				w.stack = append(w.stack, in)
-			}
-		}
-		if pending := w.stack[top+1:]; len(pending) > 0 {
-			slices.SortStableFunc(pending, func(a, b *graph.Node) int { return int(a.Depth - b.Depth) })
-			continue
-		}
-		w.stack = w.stack[:top]
-		w.add(n)
-	}
-	return w.find(root)
-}
-
-func (w *Walk) add(n *graph.Node) {
-	key := binary.AppendUvarint(append(w.key, byte(n.Class), byte(n.Op)), uint64(n.Type))
+// appendNode spells what a node does to its inputs, but for a window's offset.
+func appendNode(key []byte, n *graph.Node) []byte {
+	key = binary.AppendUvarint(append(key, byte(n.Class), byte(n.Op)), uint64(n.Type))
 	key = binary.AppendUvarint(graph.AppendInts(key, n.Shape...), uint64(len(n.In)))
-	for _, in := range n.In {
-		key = binary.AppendUvarint(key, uint64(w.find(in)))
-	}
 	switch n.Class {
-	case graph.ArrayNode:
-		w.Arrays = append(w.Arrays, n.Array)
-	case graph.ScalarNode:
-		w.Scalars = append(w.Scalars, n.Value)
 	case graph.WindowNode:
+		key = graph.AppendInts(key, n.Layout.Strides...)
+	case graph.UpdateNode:
 		key = graph.AppendInts(graph.AppendInts(key, n.Layout.Offset), n.Layout.Strides...)
 	case graph.JoinNode:
 		for _, part := range n.Parts {
@@ -141,15 +102,67 @@ func (w *Walk) add(n *graph.Node) {
 			key = graph.AppendInts(graph.AppendInts(key, int(result.Type)), result.Shape...)
 		}
 	}
-	w.key = key
+	return key
+}
 
-	w.nodes = append(w.nodes, n)
-	if len(w.nodes) > fewNodes {
-		if w.index == nil {
-			w.index = map[*graph.Node]int{}
+// shiftWindows makes an input of as much of each window's offset as no pass needs. Windows share
+// a shift if they start together or, in an array that is written, may overlap. So the key keeps
+// their alignment and their distances within such a group.
+func (w *Walk) shiftWindows() {
+	const unshifted = -1
+	w.written = append(w.written[:0], make([]bool, len(w.nodes))...)
+	for _, output := range w.outputs {
+		if output.Dest != nil && onArray(output.Dest) {
+			w.written[w.find(output.Dest.In[0])] = true
+		} else if output.Dest != nil {
+			w.written[w.find(output.Dest)] = true
 		}
-		for i := len(w.index); i < len(w.nodes); i++ {
-			w.index[w.nodes[i]] = i
+	}
+	w.regions = w.regions[:0]
+	for i, window := range w.windows {
+		n := window.node
+		r := graph.Region{Memory: w.find(n.In[0]), Size: 1, Layout: n.Layout, ID: i}
+		if w.written[r.Memory] {
+			r.Size, r.Shape = n.Type.Size(), n.Shape
 		}
+		w.regions = append(w.regions, r)
+	}
+	whole := func(n *graph.Node) {
+		if n != nil && n.Class == graph.ArrayNode && w.written[w.find(n)] {
+			w.regions = append(w.regions, graph.Region{Memory: w.find(n), Size: n.Array.Bytes(), ID: unshifted})
+		}
+	}
+	for _, output := range w.outputs {
+		whole(output.Value)
+		whole(output.Dest)
+	}
+	for _, n := range w.nodes {
+		for i := 0; i < len(n.In) && n.Class != graph.WindowNode; i++ {
+			whole(n.In[i])
+		}
+	}
+	graph.GroupOverlapping(w.regions)
+
+	// Each group's entry holds its alignment, and then its shift.
+	w.Offsets = append(w.Offsets, make([]int, len(w.windows))...)
+	for _, r := range w.regions {
+		if r.Group != unshifted {
+			w.windows[r.ID].shift = r.Group + 1
+			alignment := max(w.Offsets[r.Group], ir.ShiftAlignment)
+			for w.Offsets[r.Group] = alignment; w.Offsets[r.Group]%w.windows[r.ID].node.Type.Size() != 0; {
+				w.Offsets[r.Group] += alignment
+			}
+		}
+	}
+	clear(w.regions)
+	for i := range w.windows {
+		window := &w.windows[i]
+		if window.offset = window.node.Layout.Offset; window.shift == i+1 {
+			w.Offsets[i] *= window.offset / w.Offsets[i]
+		}
+		if window.shift != 0 {
+			window.offset -= w.Offsets[window.shift-1]
+		}
+		w.key = graph.AppendInts(w.key, window.shift, window.offset)
 	}
 }

@@ -3,7 +3,7 @@ package host
 import (
 	"unsafe"
 
-	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/codegen/ir"
 )
 
 // tile is a rectangle of a body's table. Its values lie row after row or, if down
@@ -96,15 +96,15 @@ func (k *walk) fill(out []int64, position, base int) {
 	}
 }
 
-// access is a [plan.Access] by row and column.
+// access is a [ir.Access] by row and column.
 type access struct {
-	buffer, offset int
-	rows, columns  walk
+	buffer, shift, offset int
+	rows, columns         walk
 }
 
-func accessOf(b *plan.Body, a plan.Access) access {
+func accessOf(b *ir.Body, a ir.Access) access {
 	return access{
-		buffer: a.Buffer, offset: a.Offset,
+		buffer: a.Buffer, shift: a.Shift, offset: a.Offset,
 		rows:    walkOf(b.Shape[:b.Split], a.Strides[:b.Split]),
 		columns: walkOf(b.Shape[b.Split:], a.Strides[b.Split:]),
 	}
@@ -138,7 +138,7 @@ func (w *worker) inPlace(a *access, t tile, size int) unsafe.Pointer {
 	if outerAhead < outer.n || innerAhead < inner.n {
 		return nil
 	}
-	return unsafe.Add(w.run.base(a.buffer), a.offset+outerOffset+innerOffset)
+	return unsafe.Add(w.run.base(a.buffer, a.shift), a.offset+outerOffset+innerOffset)
 }
 
 // offsets sets out to the value of an access at each point of a tile.
@@ -174,7 +174,7 @@ const (
 // exchange copies a tile between memory and the contiguous values.
 func (w *worker) exchange(d direction, a *access, t tile, values unsafe.Pointer, size int) {
 	const smallPiece = 24 // a table of offsets is faster than pieces below this
-	base := w.run.base(a.buffer)
+	base := w.run.base(a.buffer, a.shift)
 	outer, inner := a.spans(t)
 	if piece := min(outer.n, outer.length()) * min(inner.n, inner.length()); piece < min(smallPiece, t.count()) {
 		offsets := w.table(t.count())

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine/host/loops"
 )
 
@@ -18,7 +18,7 @@ const (
 	cacheLine     = 64
 )
 
-// body is a compiled [plan.Body]. It never changes.
+// body is a compiled [ir.Body]. It never changes.
 type body struct {
 	rows, columns int
 	// block is the most elements that a tile may have, a power of two.
@@ -48,7 +48,7 @@ type slot struct {
 }
 
 type instruction struct {
-	code   plan.Code
+	code   ir.Code
 	op     graph.Op
 	result graph.Type
 	// in are slots, and the results are the slots from out on.
@@ -65,7 +65,7 @@ type instruction struct {
 	scales bool
 }
 
-func compile(source *plan.Body) (*body, error) {
+func compile(source *ir.Body) (*body, error) {
 	b := &body{rows: source.Rows(), columns: source.Columns(), cost: 1}
 	b.accesses = make([]access, len(source.Accesses))
 	for i, a := range source.Accesses {
@@ -90,7 +90,7 @@ func compile(source *plan.Body) (*body, error) {
 }
 
 // add compiles one instruction, and returns its slot.
-func (b *body) add(source *plan.Body, from *plan.Instr, slotOf []int) (int, error) {
+func (b *body) add(source *ir.Body, from *ir.Instr, slotOf []int) (int, error) {
 	c := instruction{code: from.Code, result: from.Type, out: len(b.slots), number: from.Ref, function: from.Func}
 	uniform, cost := true, 1
 	types := make([]graph.Type, len(from.Args))
@@ -100,32 +100,32 @@ func (b *body) add(source *plan.Body, from *plan.Instr, slotOf []int) (int, erro
 	}
 	results := []graph.Param{{Type: from.Type}}
 	switch from.Code {
-	case plan.Bitcast:
+	case ir.Bitcast:
 		return c.in[0], nil
-	case plan.Result:
+	case ir.Result:
 		return c.in[0] + from.Ref, nil
-	case plan.Check:
+	case ir.Check:
 		c.out, results = c.in[0], nil
 		c.in = c.in[1:]
-	case plan.Load, plan.Gather, plan.Index:
+	case ir.Load, ir.Gather, ir.Index:
 		c.access = &b.accesses[from.Ref]
 		uniform = uniform && c.access.fixed()
 		// One store must not change what the next is about to write.
 		c.copied = len(b.stores) > 1 && b.writes(c.access.buffer)
-	case plan.Size:
+	case ir.Size:
 		c.number = source.Sizes[from.Ref]
-	case plan.Field:
+	case ir.Field:
 		c.number = types[0].Fields()[from.Ref].Offset
-	case plan.Apply:
+	case ir.Apply:
 		c.op = from.Op
 		if c.loop, cost = loops.Apply(from.Op, types), from.Op.Cost(); c.loop == nil {
 			return 0, fmt.Errorf("the host engine has no loop for %v of %v", from.Op, types)
 		}
-	case plan.Cast:
+	case ir.Cast:
 		if c.loop = loops.Cast(types[0], from.Type); c.loop == nil {
 			return 0, fmt.Errorf("the host engine cannot convert %v to %v", types[0], from.Type)
 		}
-	case plan.Call, plan.Block:
+	case ir.Call, ir.Block:
 		if err := checkLoop(from.Func); err != nil {
 			return 0, err
 		}
@@ -238,7 +238,7 @@ func (b *body) tilesPerTask(count int) int { return max(1, taskWork/(count*b.cos
 func (b *body) runsDown() bool {
 	votes := 0
 	for _, c := range b.code {
-		if c.code != plan.Load {
+		if c.code != ir.Load {
 			continue
 		}
 		// A load that is broadcast one way is cheap either way, and counts for less.

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -13,13 +14,13 @@ import (
 // memory of its marks and of their counts or ends.
 type markedRow struct {
 	body         *body
-	bits, counts plan.Access
+	bits, counts ir.Access
 	// tiles is the number of [graph.MarkTile] tiles, and each that of a task.
 	tiles, each int
 	task        func(*worker, int) error
 }
 
-func markedRowOf(s *plan.Step, marks []plan.Operand) (*markedRow, error) {
+func markedRowOf(s *plan.Step, marks []ir.Operand) (*markedRow, error) {
 	b, err := compile(s.Body)
 	if err != nil {
 		return nil, err
@@ -81,7 +82,7 @@ func packBools(bools *[64]byte) (word uint64) {
 type compactStep struct {
 	*markedRow
 	partition bool
-	result    plan.Access
+	result    ir.Access
 }
 
 func prepareCompact(s *plan.Step, compact graph.Compact) (step, error) {

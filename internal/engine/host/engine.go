@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/engine"
@@ -33,7 +34,7 @@ func New() *Engine {
 
 // Limits implements [engine.Engine]. They keep a body's registers in the cache.
 func (e *Engine) Limits() plan.Limits {
-	return plan.Limits{Nodes: 512, ArgumentBytes: 1 << 16, InPlace: true, CheapDouble: true}
+	return plan.Limits{Machine: graph.Machine{CheapDouble: true}, BuildCost: 4096, ArgumentBytes: 1 << 16}
 }
 
 // Pool implements [engine.Engine].
@@ -110,7 +111,7 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		e.counters.Launches.Add(1)
 		if recorder := e.recorder.Load(); recorder != nil {
 			if p.work == nil {
-				p.work = p.plan.Work()
+				p.work = p.plan.Work(frame.Offsets)
 			}
 			defer recorder.Since(recorder.Now(), p.work[i])
 		}

@@ -158,9 +158,9 @@ func TestImpossibleAllocationIsAnError(t *testing.T) {
 }
 
 func TestLargeScratchCountsAgainstTheLimit(t *testing.T) {
-	// The result takes 1 MiB, and each worker's keys 2 MiB.
-	const n = 1 << 16
-	order := nd.ArgSort(nd.Arange(nd.Float64, 2*n, 0, -1).Reshape(2, n).AsType(nd.Complex128), nd.Axis(1))
+	// The result takes 1.25 MiB, and so do each worker's keys.
+	const n = 5 << 14
+	order := nd.ArgSort(nd.Arange(nd.Float64, 2*n, 0, -1).Reshape(2, n), nd.Axis(1))
 	expect(t, open(t), order, series(2*n, func(i int) int { return n - 1 - i%n }))
 	small, err := nd.Open("host", nd.MemoryLimit(2<<20))
 	check(t, err)

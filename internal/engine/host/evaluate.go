@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/codegen/ir"
 )
 
 // registers is a worker's memory for evaluating a body.
@@ -95,7 +95,7 @@ func (w *worker) execute(code []instruction, t tile) error {
 	n := t.count()
 	for i := range code {
 		c := &code[i]
-		if c.code == plan.Check {
+		if c.code == ir.Check {
 			if bad := bytes.IndexByte(bytesAt(w.at[c.in[0]], n), 0); bad >= 0 {
 				return w.run.fault(c.number, w.integers(c.in[1], n)[bad], w.integers(c.in[2], n)[bad])
 			}
@@ -104,34 +104,34 @@ func (w *worker) execute(code []instruction, t tile) error {
 		out, size := w.home[c.out], w.body.slots[c.out].size
 		w.at[c.out] = out
 		switch c.code {
-		case plan.Apply, plan.Cast:
+		case ir.Apply, ir.Cast:
 			var in [3]unsafe.Pointer
 			for j, s := range c.in {
 				in[j] = w.at[s]
 			}
 			c.loop(n, out, in[0], in[1], in[2])
-		case plan.Load:
+		case ir.Load:
 			if array := w.inPlace(c.access, t, size); array != nil && !c.copied {
 				w.at[c.out] = array
 			} else {
 				w.exchange(loading, c.access, t, out, size)
 			}
-		case plan.Gather:
+		case ir.Gather:
 			w.gather(c, t, out, size)
-		case plan.Index:
+		case ir.Index:
 			w.offsets(w.integers(c.out, n), c.access, t)
-		case plan.Scalar:
+		case ir.Scalar:
 			copyBytes(out, unsafe.Pointer(&w.run.frame.Scalars[c.number]), size)
-		case plan.Size:
+		case ir.Size:
 			*(*int64)(out) = int64(c.number)
-		case plan.Field:
+		case ir.Field:
 			moveLine(out, size, unsafe.Add(w.at[c.in[0]], c.number), w.body.slots[c.in[0]].size, n, size)
-		case plan.Call:
+		case ir.Call:
 			copy(w.at[c.out:c.out+c.results], w.home[c.out:])
 			if err := w.callInParts(c, n); err != nil {
 				return err
 			}
-		case plan.Block:
+		case ir.Block:
 			if err := w.drawBlocks(c, n, out, size); err != nil {
 				return err
 			}
@@ -173,7 +173,7 @@ func (w *worker) callInParts(c *instruction, n int) error {
 }
 
 func (w *worker) gather(c *instruction, t tile, out unsafe.Pointer, size int) {
-	base, picked := w.run.base(c.access.buffer), w.integers(c.in[0], t.count())
+	base, picked := w.run.base(c.access.buffer, c.access.shift), w.integers(c.in[0], t.count())
 	if c.access.fixed() && c.access.offset == 0 {
 		gather(out, base, picked, size)
 		return

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -12,7 +13,7 @@ import (
 type histogramStep struct {
 	graph.Histogram
 	body   *body
-	result plan.Access
+	result ir.Access
 	fault  int
 	keyed  keyedLoops
 	// add adds one table to another.

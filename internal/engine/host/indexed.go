@@ -3,6 +3,7 @@ package host
 import (
 	"runtime"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -11,7 +12,7 @@ import (
 type indexedStep struct {
 	body    *body
 	fn      *graph.Func
-	slices  []plan.Operand
+	slices  []ir.Operand
 	lengths []int // for each parameter
 	perTask int
 	serial  bool

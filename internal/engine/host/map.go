@@ -3,6 +3,7 @@ package host
 import (
 	"slices"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/plan"
 )
 
@@ -50,7 +51,7 @@ func prepareMap(s *plan.Step) (step, error) {
 // copiesLines reports whether a body only copies contiguous rows. That takes no
 // register, so a tile may exceed the block.
 func (b *body) copiesLines() bool {
-	if len(b.prologue) != 0 || len(b.code) != 1 || len(b.stores) != 1 || b.code[0].code != plan.Load {
+	if len(b.prologue) != 0 || len(b.code) != 1 || len(b.stores) != 1 || b.code[0].code != ir.Load {
 		return false
 	}
 	return b.code[0].access.columns.step() == b.size(0) && b.stores[0].columns.step() == b.size(0)

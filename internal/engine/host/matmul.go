@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine/host/loops"
@@ -23,7 +24,7 @@ const (
 // makes every layout the same to the inner loop.
 type matMulStep struct {
 	left, right          factor
-	result               plan.Access
+	result               ir.Access
 	rows, columns, depth int
 	// A tile has up to side rows and columns. A matrix has down by across of them.
 	side, down, across, tiles, perTask int
@@ -40,7 +41,7 @@ type matMulStep struct {
 type slabProduct func(sums, left, right unsafe.Pointer, rows, columns, depth int)
 
 type factor struct {
-	plan.Access
+	ir.Access
 	batches             walk
 	lineStep, depthStep int
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -15,7 +16,7 @@ type pickStep struct {
 	order  order
 	count  int
 	last   bool
-	result plan.Access
+	result ir.Access
 	// A task takes band rows, unless they are so long that the cores share each.
 	band int
 	task func(*worker, int) error

@@ -3,6 +3,7 @@ package host
 import (
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -26,7 +27,7 @@ const (
 type reduceStep struct {
 	body    *body
 	folds   []reduceFold
-	results []plan.Operand
+	results []ir.Operand
 
 	// short says that a tile has whole rows, for which every fold has a loop.
 	down, short   bool

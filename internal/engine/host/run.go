@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
@@ -40,15 +41,17 @@ type run struct {
 }
 
 // address is where an access to memory starts.
-func (r *run) address(a plan.Access) unsafe.Pointer { return unsafe.Add(r.base(a.Buffer), a.Offset) }
+func (r *run) address(a ir.Access) unsafe.Pointer {
+	return unsafe.Add(r.base(a.Buffer, 0), a.Start(r.frame.Offsets))
+}
 
-// base is where a buffer starts. It is nil for an empty array.
-func (r *run) base(buffer int) unsafe.Pointer {
+// base is where a buffer starts, with the Shift of an [ir.Access]. It is nil for an empty array.
+func (r *run) base(buffer, shift int) unsafe.Pointer {
 	block := r.frame.Blocks[buffer]
 	if block == nil {
 		return nil
 	}
-	return block.Memory.(*memory).start
+	return unsafe.Add(block.Memory.(*memory).start, ir.Access{Shift: shift}.Start(r.frame.Offsets))
 }
 
 // temporary lends memory, with undefined contents, until the step ends. Tasks

@@ -1,11 +1,14 @@
 package host
 
-import "github.com/clove/clove/internal/compile/plan"
+import (
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/plan"
+)
 
 // scatterStep is one task, because the last value for a position must win.
 type scatterStep struct {
 	body   *body
-	target plan.Access
+	target ir.Access
 	places walk
 	task   func(*worker, int) error
 }

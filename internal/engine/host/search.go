@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine/host/loops"
@@ -13,7 +14,7 @@ import (
 // overlap.
 type searchStep struct {
 	body   *body
-	sorted plan.Operand
+	sorted ir.Operand
 	order  order
 	// cast converts the sorted elements, if their type is not the values'.
 	cast    loops.Loop

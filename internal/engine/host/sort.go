@@ -4,6 +4,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -16,7 +17,7 @@ type sortStep struct {
 	body    *body
 	order   order
 	carry   graph.Carry
-	results []plan.Operand
+	results []ir.Operand
 	// valueSize is the size of what is carried, while it is.
 	valueSize int
 	// A task takes band rows. There is none for rows that the cores share.

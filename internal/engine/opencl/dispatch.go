@@ -7,33 +7,36 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// dispatch builds the generator's step.
-func (g *generator) dispatch() (queuer, error) {
-	switch algorithm := g.step.Algorithm.(type) {
-	case nil:
-		return g.mapStep()
-	case graph.Reduce:
-		return g.reduceStep(g.steps)
-	case graph.Indexed:
-		return g.indexedStep(algorithm)
-	case graph.Sort:
-		return g.sortStep(algorithm)
-	case graph.Pick:
-		return g.pickStep(algorithm)
-	case graph.Search:
-		return g.searchStep(algorithm)
-	case graph.MatMul:
-		return g.matMulStep()
-	case graph.Scan:
-		return g.scanStep(algorithm)
-	case graph.Mark:
-		return g.markStep()
-	case graph.Compact:
-		return g.compactStep(algorithm)
-	case graph.Histogram:
-		return g.histogramStep(algorithm)
-	case graph.Scatter:
-		return g.scatterStep()
+// dispatch builds a step, given a builder for each of its stages.
+func dispatch(stages []*builder) (queuer, error) {
+	if len(stages) > 1 {
+		return rowwiseStep(stages)
 	}
-	return nil, fmt.Errorf("%v on a driver: %w", g.step.Algorithm, errors.ErrUnsupported)
+	switch b := stages[0]; algorithm := b.Algorithm.(type) {
+	case nil:
+		return b.mapStep()
+	case graph.Reduce:
+		return b.reduceStep(algorithm)
+	case graph.Indexed:
+		return b.indexedStep(algorithm)
+	case graph.Sort:
+		return b.sortStep(algorithm)
+	case graph.Pick:
+		return b.pickStep(algorithm)
+	case graph.Search:
+		return b.searchStep(algorithm)
+	case graph.MatMul:
+		return b.matMulStep()
+	case graph.Scan:
+		return b.scanStep(algorithm)
+	case graph.Mark:
+		return b.markStep()
+	case graph.Compact:
+		return b.compactStep(algorithm)
+	case graph.Histogram:
+		return b.histogramStep(algorithm)
+	case graph.Scatter:
+		return b.scatterStep()
+	}
+	return nil, fmt.Errorf("%v on a driver: %w", stages[0].Algorithm, errors.ErrUnsupported)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/engine"
@@ -21,16 +22,16 @@ type Engine struct {
 	// Link reaches a device of this machine, unless it is replaced before the engine's first use.
 	Link Link
 
-	name     string
-	queue    *cl.Queue
-	owned    bool // whether Close closes the queue and its context
-	limits   plan.Limits
-	compiler *skeleton.Driver
-	pool     *engine.Pool
-	counters engine.Counters
-	recorder *profile.Slot
-	staging  staging
-	failure  atomic.Pointer[error]
+	name          string
+	queue         *cl.Queue
+	owned         bool // whether Close closes the queue and its context
+	argumentBytes int
+	compiler      *skeleton.Driver
+	pool          *engine.Pool
+	counters      engine.Counters
+	recorder      *profile.Slot
+	staging       staging
+	failure       atomic.Pointer[error]
 	// building is read-locked by each build that its caller may leave behind.
 	building sync.RWMutex
 
@@ -78,9 +79,7 @@ func New(q *cl.Queue) (*Engine, error) {
 	}
 	e := &Engine{
 		Traits: traits, name: d.String(), queue: q, lock: engine.NewLock(),
-		limits: plan.Limits{
-			Nodes: 512, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096), InPlace: target.Tier == skeleton.CPU,
-		},
+		argumentBytes: min(max(info.MaxParameterSize, 256), 4096),
 	}
 	e.Link, e.run.engine, e.run.Queue = local{e}, e, q
 	e.recorder = profile.SlotOf(q.Context())
@@ -126,9 +125,16 @@ func (e *Engine) Tier() skeleton.Tier { return e.compiler.Target().Tier }
 
 // Limits implements [engine.Engine].
 func (e *Engine) Limits() plan.Limits {
-	limits := e.limits
-	limits.CheapDouble = e.Tier() == skeleton.CPU && e.Traits.Float64
-	return limits
+	return limitsOf(e.compiler.Target(), e.Traits, e.argumentBytes)
+}
+
+func limitsOf(target skeleton.Target, traits cl.Traits, argumentBytes int) plan.Limits {
+	cpu := target.Tier == skeleton.CPU
+	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
+	return plan.Limits{
+		Machine: graph.Machine{CheapDouble: cpu && traits.Float64}, BuildCost: plan.DriverBuildCost, ArgumentBytes: argumentBytes,
+		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(target),
+	}
 }
 
 // Pool implements [engine.Engine].

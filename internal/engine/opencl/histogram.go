@@ -1,32 +1,38 @@
 package opencl
 
 import (
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-func (g *generator) histogramStep(h graph.Histogram) (queuer, error) {
-	g.widen(len(g.body.Shape) - 1)
-	g.loadHooks()
-	// A negative key becomes a large one.
-	g.printf("CLOVE_INLINE ulong clove_key(clove_item item) { return (long)item.f0; }\n\n")
-	g.printf("CLOVE_INLINE void clove_reject(CLOVE_PARAMS, clove_item item) {\n")
-	if h.Strict {
-		g.printf("    clove_fail(%s, 0, item.f0, %s);\n", g.fault(g.step.FaultBase), g.number("bins", h.Bins))
+func (b *builder) histogramStep(h graph.Histogram) (queuer, error) {
+	b.Widen(b.Body, b.axis, b.item, nil)
+	b.loadHooks()
+	b.fieldHook("key", 0, graph.Uint64) // a negative key becomes a large one
+	reject := taking(b.item)
+	if reject.Name = b.hook("reject"); h.Strict {
+		key, bins := reject.Cast(0, graph.Int64), reject.Add(ir.Instr{Code: ir.Size, Type: graph.Int64})
+		reject.Sizes = []int{h.Bins}
+		reject.Add(ir.Instr{Code: ir.Check, Type: graph.Int64, Ref: b.FaultBase, Args: []int{key, reject.Constant(graph.Bool, 0), key, bins}})
 	}
-	g.printf("}\n\n")
-	table, result := g.table(), g.step.Results[0]
+	b.Print(reject)
+	table, result := b.table(), b.Results[0]
 	if h.Span == 0 {
-		kernels, err := skeleton.NewHistogram(g.compiler, skeleton.HistogramSpec{Hooks: g.hooks(), Bins: h.Bins})
+		kernels, err := skeleton.NewHistogram(b.compiler, skeleton.HistogramSpec{Hooks: b.hooks(), Bins: h.Bins})
 		return func(r *run) error { return kernels.Run(r, table, r.buffer(result.Buffer)) }, err
 	}
 
-	t := result.Type
-	g.printf("typedef %s clove_sum;\n\n", g.typeName(t))
-	g.printf("CLOVE_INLINE clove_sum clove_weight(clove_item item) { return item.f1; }\n")
-	g.printf("CLOVE_INLINE clove_sum clove_zero(void) { return %s; }\n", g.constant(t, string(make([]byte, t.Size()))))
-	g.printf("CLOVE_INLINE clove_sum clove_add(clove_sum a, clove_sum b) { return %s; }\n",
-		g.library.Apply(graph.OpAdd, []graph.Type{t, t}, 1, "a", "b"))
-	kernels, err := skeleton.NewKeyedSum(g.compiler, skeleton.HistogramSpec{Hooks: g.hooks(), Bins: h.Bins}, t.Size())
+	t, sum := result.Type, printer.Plain(result.Type)
+	b.Alias(b.hook("sum"), t)
+	b.fieldHook("weight", 1, t)
+	zero, add := taking(), taking(sum, sum)
+	zero.Values, add.Values = []int{zero.Constant(t, 0)}, []int{add.Apply(graph.OpAdd, t, 0, 1)}
+	zero.Name, zero.Pure, zero.Gives = b.hook("zero"), true, sum
+	add.Name, add.Pure, add.Gives = b.hook("add"), true, sum
+	b.Print(zero)
+	b.Print(add)
+	kernels, err := skeleton.NewKeyedSum(b.compiler, skeleton.HistogramSpec{Hooks: b.hooks(), Bins: h.Bins}, t.Size())
 	return func(r *run) error { return kernels.Run(r, table, h.Span, r.buffer(result.Buffer)) }, err
 }

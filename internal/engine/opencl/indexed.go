@@ -1,56 +1,35 @@
 package opencl
 
 import (
-	"fmt"
-	"strings"
-
-	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
 // indexedStep is a map whose store calls a user's index function with the item.
-func (g *generator) indexedStep(algorithm graph.Indexed) (queuer, error) {
+func (b *builder) indexedStep(algorithm graph.Indexed) (queuer, error) {
 	f := algorithm.Func
-	if err := g.supportedFunc(f); err != nil {
-		return nil, err
-	}
-	g.use(f)
-	g.heavy = f.Cost >= heavyCall
-	g.loadHooks()
+	b.Heavy = f.Cost >= ir.HeavyCall
+	b.loadHooks()
 
-	var args []string
-	if len(f.Faults) > 0 {
-		args = append(args, g.fault(g.step.FaultBase))
-	}
-	slice, hints := 0, ""
+	call, slices := taking(b.item), &ir.Body{Shape: []int{1, 1}, Split: 1}
+	var args []int
 	for i, p := range f.Params {
+		n := len(slices.Accesses)
 		if !p.Slice {
-			args = append(args, g.toUser(p, fmt.Sprintf("item.f%d", i-slice)))
+			args = append(args, i-n)
 			continue
 		}
-		operand, start := g.step.Operands[slice], "0"
-		length := graph.Count(operand.Shape)
-		if length > 0 {
-			start = g.pointer(operand.Buffer)
-			if operand.Offset != 0 {
-				start += " + " + g.value(fmt.Sprint("start", slice), graph.Int64, graph.ValueOf(operand.Offset))
-			} else if g.engine.Traits.Family == cl.NVIDIA {
-				// With this the compiler loads a struct's fields together, which takes an eighth off an n-body step.
-				hints += fmt.Sprintf("    __builtin_assume(((ulong)%s & %d) == 0);\n", start, chunkSize-1)
-			}
-		}
-		args = append(args, fmt.Sprintf("(global %s*)(%s)", g.userType(p), start),
-			g.value(fmt.Sprint("length", slice), graph.Int64, graph.ValueOf(length)))
-		slice++
+		start := b.Operands[n].Access
+		start.Strides = []int{0, 0}
+		slices.Accesses, call.Sizes = append(slices.Accesses, start), append(call.Sizes, graph.Count(b.Operands[n].Shape))
+		args = append(args, call.Add(ir.Instr{Code: ir.Address, Ref: n}), call.Add(ir.Instr{Code: ir.Size, Type: graph.Int64, Ref: n}))
 	}
-	call := fmt.Sprintf("%s(%s);", f.Entry, strings.Join(args, ", "))
-	if algorithm.Serial { // the item of index 0 makes every call
-		call = fmt.Sprintf("if (item.f0 == 0) for (; item.f0 < %s; item.f0++) %s", g.value("calls", graph.Int64, graph.ValueOf(g.body.Columns())), call)
+	call.Add(ir.Instr{Code: ir.Call, Func: f, Args: args, Ref: b.FaultBase})
+	call.Name, call.Body, call.Guarded = b.hook("call"), slices, b.Guarded
+	b.Print(call)
+	if b.Define("SERIAL", graph.Bit(algorithm.Serial)); algorithm.Serial {
+		b.Number("calls", b.Body.Columns())
 	}
-	g.printf("CLOVE_INLINE void clove_store(%s, clove_item item) {\n%s    %s\n}\n\n", placeParams, g.guard()+hints, call)
-
-	table := g.table()
-	m, err := skeleton.NewMap(g.compiler, skeleton.MapSpec{Hooks: g.hooks(), OneRow: true})
-	return func(r *run) error { return m.Run(r, table) }, err
+	b.Include("indexed.cl")
+	return b.buildMap()
 }

@@ -1,37 +1,34 @@
 package opencl
 
 import (
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/plan"
 )
 
-func (g *generator) matMulStep() (queuer, error) {
-	a, b := g.step.Operands[0], g.step.Operands[1]
-	rank := len(a.Shape) - 2
+func (b *builder) matMulStep() (queuer, error) {
+	x, y := b.Operands[0], b.Operands[1]
+	rank := len(x.Shape) - 2
 	spec := skeleton.MatMulSpec{
-		Type: a.Type, Batches: graph.Count(a.Shape[:rank]), Rows: a.Shape[rank], Depth: a.Shape[rank+1], Columns: b.Shape[rank+1],
-		Left:  skeleton.Factor{LineStep: a.Strides[rank], DepthStep: a.Strides[rank+1]},
-		Right: skeleton.Factor{LineStep: b.Strides[rank+1], DepthStep: b.Strides[rank]},
+		Type: x.Type, Batches: graph.Count(x.Shape[:rank]), Rows: x.Shape[rank], Depth: x.Shape[rank+1], Columns: y.Shape[rank+1],
+		Left:  skeleton.Factor{LineStep: x.Strides[rank], DepthStep: x.Strides[rank+1], Aligned: b.matrixHook("left_at", x, rank)},
+		Right: skeleton.Factor{LineStep: y.Strides[rank+1], DepthStep: y.Strides[rank], Aligned: b.matrixHook("right_at", y, rank)},
 	}
-	spec.Left.Aligned, spec.Right.Aligned = g.matrixHook("left", a), g.matrixHook("right", b)
-	g.printf("CLOVE_INLINE global uchar* clove_result(CLOVE_PARAMS) { return %s; }\n", g.pointer(g.step.Results[0].Buffer))
-	spec.Hooks = g.hooks()
-	kernels, err := skeleton.NewMatMul(g.compiler, spec)
+	b.matrixHook("result_at", b.Results[0], 0)
+	b.Include("matmul.cl")
+	spec.Hooks = b.Hooks(0)
+	kernels, err := skeleton.NewMatMul(b.compiler, spec)
 	return func(r *run) error { return kernels.Run(r) }, err
 }
 
-// matrixHook writes the hook that finds a matrix of an operand, and reports whether all
-// of them start at a multiple of 16 bytes.
-func (g *generator) matrixHook(side string, o plan.Operand) (aligned bool) {
-	rank := len(o.Shape) - 2
+// matrixHook prints the hook that finds a matrix of an operand by its leading axes, and reports
+// whether all of them start at a multiple of 16 bytes.
+func (b *builder) matrixHook(name string, o ir.Operand, rank int) (aligned bool) {
 	o.Shape, o.Strides = o.Shape[:rank], o.Strides[:rank]
-	statements, address := g.operandAddress(side, o, "batch")
-	g.printf("CLOVE_INLINE const global uchar* clove_%s(CLOVE_PARAMS, clove_index batch) {\n%s    return (const global uchar*)%s;\n}\n\n",
-		side, statements, address)
-	aligned = o.Offset%16 == 0
+	b.addressHook(name, o, rank)
+	aligned = o.Offset%ir.ShiftAlignment == 0
 	for axis, stride := range o.Strides {
-		aligned = aligned && (o.Shape[axis] == 1 || stride%16 == 0)
+		aligned = aligned && (o.Shape[axis] == 1 || stride%ir.ShiftAlignment == 0)
 	}
 	return aligned
 }

@@ -3,16 +3,15 @@ package opencl
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
@@ -30,8 +29,7 @@ type Program struct {
 
 // step is one of a plan's steps, ready to queue.
 type step struct {
-	binding
-	// queue is nil for a step that is part of an earlier one's chain.
+	printer.Arguments
 	queue queuer
 }
 
@@ -73,106 +71,28 @@ func (e *Engine) Build(ctx context.Context, p *plan.Plan) (*Program, error) {
 	if r := e.recorder.Load(); r != nil {
 		defer r.Building()()
 	}
-	chains := e.chains(p)
-	result := &Program{engine: e, plan: rescheduled(p, chains), steps: make([]step, len(p.Steps))}
-	prepare := func(c *chain, s *step) error {
-		if err := ctx.Err(); err != nil {
-			return err
+	result := &Program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
+	build := func(i int) (err error) {
+		if err = ctx.Err(); err == nil {
+			result.steps[i], err = buildStep(e.compiler, e.Traits, e.name, p, &p.Steps[i])
 		}
-		return e.prepare(p, c, e.compiler, s)
+		return err
 	}
 	if len(p.Steps) == 1 {
-		return result, prepare(chainAt(p, chains, 0), &result.steps[0])
+		return result, build(0)
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < len(p.Steps); {
-		c, s := chainAt(p, chains, i), &result.steps[i]
-		group.Go(func() error { return prepare(c, s) })
-		i += len(c.steps())
+	for i := range p.Steps {
+		group.Go(func() error { return build(i) })
 	}
 	return result, group.Wait()
 }
 
-func (e *Engine) prepare(p *plan.Plan, c *chain, compiler skeleton.Compiler, s *step) error {
-	g := newGenerator(e, p, c.steps(), compiler)
-	for _, link := range slices.Backward(g.steps) {
-		g.enter(link)
-		if err := g.supported(); err != nil {
-			return err
-		}
-	}
-	var err error
-	if len(c.stages) > 1 {
-		s.queue, err = g.rowwiseStep(c)
-	} else {
-		s.queue, err = g.dispatch()
-	}
-	s.binding = g.binding
-	return err
-}
-
-// supported refuses a step that the device cannot run.
-func (g *generator) supported() error {
-	var types []graph.Type
-	for _, operand := range append(g.step.Operands[:len(g.step.Operands):len(g.step.Operands)], g.step.Results...) {
-		types = append(types, operand.Type)
-	}
-	for _, fold := range foldsOf(g.step) {
-		if err := g.supportedFunc(fold.Func); err != nil {
-			return err
-		}
-	}
-	if g.body != nil {
-		for _, instr := range g.body.Code {
-			types = append(types, instr.Type)
-			if err := g.supportedFunc(instr.Func); err != nil {
-				return err
-			}
-		}
-	}
-	return g.supportedTypes(types)
-}
-
-// supportedFunc refuses a user's function, if there is one, that the device cannot run.
-func (g *generator) supportedFunc(f *graph.Func) error {
-	switch {
-	case f == nil:
-		return nil
-	case f.Source == "":
-		return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
-	}
-	return g.supportedTypes(f.Uses)
-}
-
-func (g *generator) supportedTypes(types []graph.Type) error {
-	for _, t := range types {
-		if !g.engine.Traits.Float64 && t.Contains(func(t graph.Type) bool { return t.Real() == graph.Float64 }) {
-			return noFloat64{g.engine.name}
-		}
-	}
-	return nil
-}
-
-type noFloat64 struct{ device string }
-
-func (e noFloat64) Error() string {
-	return fmt.Sprintf("float64 is not supported by %s; convert the operands with AsType(nd.Float32), or open \"host\"", e.device)
-}
-
-func (noFloat64) Unwrap() error { return errors.ErrUnsupported }
-
 // Source implements [engine.Engine].
 func (e *Engine) Source(p *plan.Plan, i int) (string, error) {
 	r := &recorder{target: e.compiler.Target()}
-	chains := e.chains(p)
-	for first, c := range chains {
-		if first < i && i < first+len(c.steps()) {
-			i = first
-			break
-		}
-	}
-	err := e.prepare(p, chainAt(p, chains, i), r, &step{})
+	_, err := buildStep(r, e.Traits, e.name, p, &p.Steps[i])
 	return strings.Join(r.sources, "\n"), err
 }
 
@@ -256,15 +176,15 @@ func (p *Program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 	r := &e.run
 	r.frame, r.faults = frame, faults
 	err := e.pool.Run(p.plan, frame, func(i int) error {
-		if p.steps[i].queue == nil {
-			return nil
-		}
 		defer r.endStep()
-		if err := r.bind(&p.steps[i].binding); err != nil {
+		if err := r.bind(&p.steps[i].Arguments); err != nil {
 			return err
 		}
 		if recorder := e.recorder.Load(); recorder != nil {
-			r.Step = p.step(recorder, i)
+			if p.work == nil {
+				p.work = p.plan.Work(frame.Offsets)
+			}
+			r.Step = profile.Step{Recorder: recorder, Work: p.work[i]}
 		}
 		return p.steps[i].queue(r)
 	})
@@ -286,26 +206,23 @@ type run struct {
 	values  []byte
 }
 
-// bind sets the client's arguments, in the order in which [generator.hooks] declares them.
-func (r *run) bind(b *binding) error {
+// bind sets the client's arguments.
+func (r *run) bind(b *printer.Arguments) error {
 	r.Client = r.Client[:0]
-	for _, buffer := range b.buffers {
+	for _, buffer := range b.Buffers {
 		r.Client = append(r.Client, cl.RawArg{Buffer: r.frame.Blocks[buffer].Buffer()})
 	}
-	for _, bytes := range b.scratch {
-		buffer, err := r.Scratch(bytes)
+	if b.Scratch > 0 {
+		buffer, err := r.Scratch(b.Scratch)
 		if err != nil {
 			return err
 		}
 		r.Client = append(r.Client, cl.RawArg{Buffer: buffer.(skeleton.DriverBuffer).Buffer})
 	}
-	if b.faults {
+	if b.Faults {
 		r.Client = append(r.Client, cl.RawArg{Buffer: r.faults})
 	}
-	r.values = append(r.values[:0], b.values...)
-	for _, s := range b.scalars {
-		copy(r.values[s.offset:], r.frame.Scalars[s.number].Bytes(s.t))
-	}
+	r.values = b.AppendValues(r.values[:0], r.frame.Scalars, r.frame.Offsets)
 	r.Client = append(r.Client, cl.RawArg{Bytes: r.values})
 	return nil
 }

@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"context"
-	"slices"
 
 	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/engine"
@@ -23,20 +22,4 @@ func (e *Engine) recordTransfer(ctx context.Context, r *profile.Recorder, kind p
 		r.Since(start, profile.Work{Kind: kind, Bytes: int64(bytes)})
 		unmute()
 	}
-}
-
-// step returns what a profile is to know of a step. It needs the lock.
-func (p *Program) step(r *profile.Recorder, i int) profile.Step {
-	if p.work == nil {
-		p.work = p.plan.Work()
-		// A chain reads its table from memory once.
-		for j, s := range slices.Backward(p.steps) {
-			if s.queue == nil {
-				before, w := &p.work[j-1], p.work[j]
-				before.Name += "; " + w.Name
-				before.Bytes, before.Operations = max(before.Bytes, w.Bytes), before.Operations+w.Operations
-			}
-		}
-	}
-	return profile.Step{Recorder: r, Work: p.work[i]}
 }

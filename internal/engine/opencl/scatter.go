@@ -1,17 +1,12 @@
 package opencl
 
 import (
-	_ "embed"
 	"fmt"
 	"math"
 
-	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/plan"
 )
-
-//go:embed kernels/scatter.cl
-var scatterSource string
 
 const (
 	// denseScatter is the most elements of the destination for each index at which every
@@ -21,42 +16,47 @@ const (
 	slotsPerIndex = 8
 )
 
-func (g *generator) scatterStep() (queuer, error) {
-	dest, table := g.step.Operands[0], g.table()
-	if table.Columns > math.MaxUint32 {
-		return nil, fmt.Errorf("%d indices are more than the %d that can be written at once", table.Columns, math.MaxUint32)
+// The phases of scatter.cl.
+const (
+	writeAll = iota
+	clearBallots
+	claimBallots
+	writeWinners
+)
+
+func (b *builder) scatterStep() (queuer, error) {
+	dest, count := b.Operands[0], b.Body.Columns()
+	if count > math.MaxUint32 {
+		return nil, fmt.Errorf("%d indices are more than the %d that can be written at once", count, math.MaxUint32)
 	}
 	// If every value is the same, it does not matter which is written last.
-	phases, winners, slots := []string{"WRITE_ALL"}, "0", 0
-	if table.Columns > 1 && g.body.Code[g.body.Values[1]].Code != plan.Scalar {
-		phases = []string{"CLEAR", "CLAIM", "WRITE_WINNERS"}
+	phases, slots := []int{writeAll}, 0
+	if count > 1 && b.Body.Code[b.Body.Values[1]].Code != ir.Scalar {
+		phases = []int{clearBallots, claimBallots, writeWinners}
 		ballots := graph.Count(dest.Shape)
-		if ballots > denseScatter*table.Columns && slotsPerIndex*table.Columns <= math.MaxUint32 {
-			slots = slotsPerIndex * table.Columns
+		if ballots > denseScatter*count && slotsPerIndex*count <= math.MaxUint32 {
+			slots = slotsPerIndex * count
 			ballots = slots
 		}
-		winners = g.scratchPointer(4 * ballots)
+		b.Scratch = 4 * ballots
 	}
-	g.loadHooks()
-	statements, address := g.operandAddress("place", dest, "position")
-	g.printf("#define CLOVE_SLOTS_PER_COLUMN %d\n", slotsPerIndex)
-	g.printf("#define CLOVE_SLOTS %s\n", g.value("slots", graph.Uint32, graph.ValueOf(uint32(slots))))
-	g.printf("#define CLOVE_WINNERS ((volatile global uint*)%s)\n", winners)
-	g.printf("CLOVE_INLINE void clove_write(CLOVE_PARAMS, clove_index position, clove_item item) {\n%s%s    *%s = item.f1;\n}\n\n%s",
-		g.guard(), statements, address, scatterSource)
+	b.loadHooks()
+	b.writeHook("write", dest, 0, b.item)
+	b.Define("SLOTS_PER_COLUMN", slotsPerIndex)
+	b.Number("slots", slots)
+	b.Include("scatter.cl")
 
-	maps := make([]*skeleton.Map, len(phases))
+	maps := make([]queuer, len(phases))
 	for i, phase := range phases {
-		hooks := g.hooks()
-		hooks.Source = "#define CLOVE_" + phase + "\n" + hooks.Source
+		b.Define("PHASE", phase)
 		var err error
-		if maps[i], err = skeleton.NewMap(g.compiler, skeleton.MapSpec{Hooks: hooks, OneRow: true}); err != nil {
+		if maps[i], err = b.buildMap(); err != nil {
 			return nil, err
 		}
 	}
 	return func(r *run) error {
-		for _, m := range maps {
-			if err := m.Run(r, table); err != nil {
+		for _, queue := range maps {
+			if err := queue(r); err != nil {
 				return err
 			}
 		}

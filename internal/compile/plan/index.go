@@ -6,6 +6,9 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
+// The index maps. A view, reshape, broadcast or gather is not a step: it maps the coordinates of
+// the kernel that reads it to those of its input, and these maps compose down to the loads.
+
 // affine is an integer at each point of a kernel: base, plus each of the kernel's
 // coordinates times its step, plus multiples of integers known only at run time.
 type affine struct {
@@ -128,7 +131,7 @@ func (ps *places) digit(of affine, divisor, modulus int) affine {
 	return affine{terms: []term{{id, 1}}}
 }
 
-// value is the element of an int64 node, with this position in the walk, at a place.
+// value is the element of an int64 node, with this position in the listing, at a place.
 func (ps *places) value(n *graph.Node, position, at int) affine {
 	key := use{node: position, place: at}
 	id, ok := ps.values[key]

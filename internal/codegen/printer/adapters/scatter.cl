@@ -6,6 +6,9 @@
 // hash table with linear probing and a few slots for each column. A slot holds 0 or 1 + a column,
 // and its key is that column's position, which never changes once the slot is taken.
 
+#define CLOVE_SLOTS ((uint)args.slots)
+#define CLOVE_WINNERS ((volatile global uint*)scratch)
+
 CLOVE_INLINE uint clove_first_slot(CLOVE_PARAMS, ulong position) {
     const ulong mixed = position * 0x9e3779b97f4a7c15UL;
     const ulong hash = ((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93UL) >> 32;
@@ -18,14 +21,14 @@ CLOVE_INLINE long clove_slot_key(CLOVE_PARAMS, uint held) { return clove_load(CL
 
 CLOVE_INLINE void clove_store(CLOVE_PARAMS, clove_index row, clove_index column, clove_item item) {
     const uint own = (uint)column + 1;
-#if defined(CLOVE_CLEAR)
+#if CLOVE_PHASE == 1 // clear
     if (CLOVE_SLOTS == 0) {
         CLOVE_WINNERS[item.f0] = 0;
     } else {
         global uint* share = (global uint*)CLOVE_WINNERS + CLOVE_SLOTS_PER_COLUMN * (size_t)column;
         for (int i = 0; i < CLOVE_SLOTS_PER_COLUMN; i++) share[i] = 0;
     }
-#elif defined(CLOVE_CLAIM)
+#elif CLOVE_PHASE == 2 // claim
     long slot = item.f0;
     if (CLOVE_SLOTS != 0) {
         for (slot = clove_first_slot(CLOVE_ARGS, item.f0);; slot = clove_next_slot(CLOVE_ARGS, slot)) {
@@ -35,7 +38,7 @@ CLOVE_INLINE void clove_store(CLOVE_PARAMS, clove_index row, clove_index column,
         }
     }
     atomic_max(CLOVE_WINNERS + slot, own);
-#elif defined(CLOVE_WRITE_WINNERS)
+#elif CLOVE_PHASE == 3 // write the winners
     uint held;
     if (CLOVE_SLOTS == 0) {
         held = CLOVE_WINNERS[item.f0];
@@ -45,8 +48,8 @@ CLOVE_INLINE void clove_store(CLOVE_PARAMS, clove_index row, clove_index column,
             if (held == own || clove_slot_key(CLOVE_ARGS, held) == item.f0) break;
         }
     }
-    if (held == own) clove_write(CLOVE_ARGS, item.f0, item);
-#else
-    clove_write(CLOVE_ARGS, item.f0, item);
+    if (held == own) clove_write(CLOVE_ARGS, 0, item.f0, item);
+#else // write all
+    clove_write(CLOVE_ARGS, 0, item.f0, item);
 #endif
 }

@@ -1,0 +1,172 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/codegen/printer"
+	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+)
+
+// builder builds the kernels of one stage. Those of a step share a program.
+type builder struct {
+	*printer.Program
+	*plan.Stage
+	compiler skeleton.Compiler
+	// suffix ends the names of the stage's hooks.
+	suffix string
+	// item has the body's values, and axis is the one along which wide hooks run.
+	item *printer.Item
+	axis int
+}
+
+// buildStep builds a step for a device, whose name is for errors.
+func buildStep(c skeleton.Compiler, traits cl.Traits, name string, p *plan.Plan, s *plan.Step) (step, error) {
+	var (
+		bodies   []*ir.Body
+		operands []ir.Operand
+		builders []*builder
+	)
+	for _, stage := range s.Stages() {
+		if err := supported(stage, traits, name); err != nil {
+			return step{}, err
+		}
+		bodies, operands = append(bodies, stage.Bodies()...), slices.Concat(operands, stage.Operands, stage.Results)
+	}
+	program := printer.New(c.Target().Tier, traits, p.Bytes, bodies, operands)
+	for i, stage := range s.Stages() {
+		b := &builder{Program: program, Stage: stage, compiler: c}
+		if len(s.Then) > 0 {
+			b.suffix = fmt.Sprint("_", i)
+		}
+		if b.Body != nil {
+			b.axis = len(b.Body.Shape) - 1
+			b.item = &printer.Item{Name: b.hook("item"), Wide: b.hook("wide"), Fields: ir.TypesOf(b.Body.Code, b.Body.Values)}
+		}
+		builders = append(builders, b)
+	}
+	queue, err := dispatch(builders)
+	return step{program.Arguments, queue}, err
+}
+
+// supported refuses a stage that a device cannot run.
+func supported(s *plan.Stage, traits cl.Traits, name string) error {
+	var types []graph.Type
+	for _, operand := range slices.Concat(s.Operands, s.Results) {
+		types = append(types, operand.Type)
+	}
+	funcs := s.Traits().Funcs
+	for _, b := range s.Bodies() {
+		for _, instr := range b.Code {
+			types, funcs = append(types, instr.Type), append(funcs, instr.Func)
+		}
+	}
+	for _, f := range slices.DeleteFunc(funcs, func(f *graph.Func) bool { return f == nil }) {
+		if f.Source == "" {
+			return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
+		}
+		types = append(types, f.Uses...)
+	}
+	for _, t := range types {
+		if !traits.Float64 && t.Contains(func(t graph.Type) bool { return t.Real() == graph.Float64 }) {
+			return noFloat64{name}
+		}
+	}
+	return nil
+}
+
+type noFloat64 struct{ device string }
+
+func (e noFloat64) Error() string {
+	return fmt.Sprintf("float64 is not supported by %s; convert the operands with AsType(nd.Float32), or open \"host\"", e.device)
+}
+
+func (noFloat64) Unwrap() error { return errors.ErrUnsupported }
+
+// hook is the name of one of the stage's hooks or types.
+func (b *builder) hook(name string) string { return "clove_" + name + b.suffix }
+
+func (b *builder) hooks() skeleton.Hooks { return b.Hooks(b.item.Bytes()) }
+
+func (b *builder) table() skeleton.Table { return b.Table(b.Body, b.axis) }
+
+// printBoth prints a hook, and its wide form if there is a width.
+func (b *builder) printBoth(name string, h printer.Hook) {
+	h.Name = b.hook(name)
+	b.Print(h)
+	h.Name = b.hook(name + "_wide")
+	b.PrintWide(h, b.axis)
+}
+
+// loadHooks prints the item, and clove_load, which computes it.
+func (b *builder) loadHooks() {
+	b.Declare(b.item)
+	b.GetLane(b.hook("lane"), b.item)
+	b.printBoth("load", b.loading())
+}
+
+func (b *builder) loading() printer.Hook {
+	return printer.Hook{Body: b.Body, Code: b.Body.Code, Values: b.Body.Values[:len(b.item.Fields)], Gives: b.item}
+}
+
+// storeHooks prints clove_store, which puts field i of an item through the body's store i.
+func (b *builder) storeHooks() {
+	h := taking(b.item)
+	h.Body, h.Stores, h.Guarded = b.Body, b.Body.Stores, b.Guarded
+	for i := range h.Stores {
+		h.Values = append(h.Values, i)
+	}
+	b.printBoth("store", h)
+}
+
+// taking returns a hook whose first values are the fields of the items that it takes.
+func taking(items ...*printer.Item) printer.Hook {
+	h := printer.Hook{Takes: items}
+	for _, item := range items {
+		for _, t := range item.Fields {
+			h.Add(ir.Instr{Code: ir.Input, Type: t, Ref: len(h.Code)})
+		}
+	}
+	return h
+}
+
+// tableOf returns an operand as a body with one access, whose rows are its first axes.
+func tableOf(o ir.Operand, rowAxes int) *ir.Body {
+	b := &ir.Body{Accesses: []ir.Access{o.Access}}
+	b.Accesses[0].Strides = nil
+	for _, side := range [][2]int{{0, rowAxes}, {rowAxes, len(o.Shape)}} {
+		shape, layout := o.Shape[side[0]:side[1]], graph.Layout{Strides: o.Strides[side[0]:side[1]]}
+		if flat, ok := layout.Reshape(shape, []int{graph.Count(shape)}); ok {
+			shape, layout = []int{graph.Count(shape)}, flat
+		}
+		b.Split, b.Shape = len(b.Shape), append(b.Shape, shape...)
+		b.Accesses[0].Strides = append(b.Accesses[0].Strides, layout.Strides...)
+	}
+	return b
+}
+
+// addressHook prints the hook that gives the address of an operand's element.
+func (b *builder) addressHook(name string, o ir.Operand, rowAxes int) {
+	b.Print(printer.Hook{Name: b.hook(name), Body: tableOf(o, rowAxes), Code: []ir.Instr{{Code: ir.Address}}, Values: []int{0}, Gives: printer.Address})
+}
+
+// writeHook prints the hook that writes the last field of an item to an operand's element.
+func (b *builder) writeHook(name string, o ir.Operand, rowAxes int, item *printer.Item) {
+	h := taking(item)
+	h.Name, h.Body, h.Guarded = b.hook(name), tableOf(o, rowAxes), b.Guarded
+	h.Values, h.Stores = []int{len(h.Code) - 1}, []int{0}
+	b.Print(h)
+}
+
+// fieldHook prints the hook that gives one field of an item, in a type.
+func (b *builder) fieldHook(name string, field int, t graph.Type) {
+	h := taking(b.item)
+	h.Values = []int{h.Cast(field, t)}
+	h.Name, h.Pure, h.Gives = b.hook(name), true, printer.Plain(t)
+	b.Print(h)
+}
