@@ -1,7 +1,9 @@
 package kernel
 
 import (
+	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,9 +11,10 @@ import (
 )
 
 // bound is an index whose least and greatest values the host can work out before a run: arithmetic
-// on i, the number of indices and literals.
+// on i, the number of indices, integer arguments, the counters of loops and literals.
 type bound struct {
-	// op is 0 for a literal, 'i', 'n', '=' for a variable that holds the left, or an operator of C.
+	// op is 0 for a literal, 'i', 'n', '=' for a variable that holds the left, an operator of C, 'p' for the
+	// parameter whose number is the value, or 'j' for any number from the left up to the right, without that.
 	op          byte
 	value       int64
 	left, right *bound
@@ -41,6 +44,12 @@ func (u *usage) parseBound(e extent, budget *int) *bound {
 	if e = u.bare(e); e.to == e.from+1 {
 		return u.leafBound(e.from, budget)
 	}
+	// Whatever it is applied to, a mask leaves no more than itself.
+	if u.at(e.to-2) == "&" && u.until(e.from, append([]string{"|", "^", "&&", "||", "?", ","}, assignments...)...) >= e.to {
+		if mask := u.leafBound(e.to-1, budget); mask != nil && mask.op == 0 {
+			return &bound{op: 'j', left: &bound{}, right: &bound{value: mask.value + 1}}
+		}
+	}
 	split := -1 // the operator that is applied last
 	for i := e.from; i < e.to; i = u.partner[i] + 1 {
 		switch word := u.at(i); {
@@ -67,9 +76,21 @@ func (u *usage) leafBound(i int, budget *int) *bound {
 		}
 		return &bound{value: value}
 	}
-	long, integer := integerTypes[v.typ]
-	if !integer || v.pointer || v.modified || len(v.values) == 0 {
+	typ := v.typ
+	if n := u.numbered(typ, "clove_param"); n >= 0 {
+		typ = u.params[n].Type
+	}
+	long, integer := integerTypes[typ]
+	switch {
+	case !integer || v.pointer:
 		return nil
+	case v.modified:
+		return u.counterBound(i, long, budget)
+	case len(v.values) == 0:
+		return nil
+	}
+	if n := u.numbered(u.text(v.values[0]), "clove_arg"); n >= 0 {
+		return &bound{op: 'p', value: int64(n), long: long}
 	}
 	switch u.at(v.values[0].from) {
 	case "clove_start":
@@ -88,15 +109,55 @@ func (u *usage) leafBound(i int, budget *int) *bound {
 	return &bound{op: '=', left: held, long: long}
 }
 
+// numbered returns the parameter whose number follows a prefix in a word, or -1.
+func (u *usage) numbered(word, prefix string) int {
+	digits, found := strings.CutPrefix(word, prefix)
+	if n, err := strconv.Atoi(digits); found && err == nil && n < len(u.params) {
+		return n
+	}
+	return -1
+}
+
+// counterBound bounds the variable at a place in the body of for (j = first; j < limit; j++).
+func (u *usage) counterBound(i int, long bool, budget *int) *bound {
+	v := u.variables[i]
+	for _, loop := range u.loops {
+		start, body := u.until(loop.from+2, "=", ";"), u.partner[min(loop.from+1, i)]
+		test := u.until(start, ";") + 1
+		step := u.until(test, ";") + 1
+		inBody := func(place int) bool { return body < place && place < loop.to }
+		if !inBody(i) || u.at(start) != "=" || u.variables[start-1] != v || u.variables[test] != v || !oneOf(u.at(test+1), "<", "<=") ||
+			!oneOf(u.text(extent{step, body}), v.name+" ++", "++ "+v.name, v.name+" += 1") || v.addressed || slices.ContainsFunc(v.changes, inBody) ||
+			u.mayJumpInto(extent{body, loop.to}) {
+			continue
+		}
+		first, limit := u.parseBound(extent{start + 1, test - 1}, budget), u.parseBound(extent{test + 2, step - 1}, budget)
+		if first == nil || limit == nil {
+			return nil
+		}
+		if u.at(test+1) == "<=" {
+			limit = &bound{op: '+', left: limit, right: &bound{value: 1}, long: limit.long}
+		}
+		return &bound{op: 'j', left: &bound{op: '=', left: first, long: long}, right: &bound{op: '=', left: limit, long: long}, long: long}
+	}
+	return nil
+}
+
+// mayJumpInto reports whether some statements have a label, which is a colon that answers no question mark.
+func (c code) mayJumpInto(e extent) bool {
+	text := c.text(e)
+	return strings.Count(text, ":") > strings.Count(text, "?")
+}
+
 // isIndex reports whether it is i.
 func (b *bound) isIndex() bool { return b.op == 'i' || b.op == '=' && b.left.isIndex() }
 
-// usesIndex reports whether it depends on i.
-func (b *bound) usesIndex() bool {
-	return b != nil && (b.op == 'i' || b.left.usesIndex() || b.right.usesIndex())
+// has reports whether any part of it has one of some operators.
+func (b *bound) has(ops string) bool {
+	return b != nil && (strings.IndexByte(ops, b.op) >= 0 || b.left.has(ops) || b.right.has(ops))
 }
 
-// index is the arithmetic alone, without the variables that hold its parts.
+// index is the arithmetic alone, without the variables that hold its parts. With a 'p' or a 'j', it serves only to compare.
 func (b *bound) index() printer.SnippetIndex {
 	switch b.op {
 	case 0:
@@ -107,6 +168,8 @@ func (b *bound) index() printer.SnippetIndex {
 		return printer.SnippetLength
 	case '=':
 		return b.left.index()
+	case 'p':
+		return printer.SnippetLength.Apply(b.op, printer.SnippetLiteral(b.value))
 	}
 	return b.left.index().Apply(b.op, b.right.index())
 }
@@ -114,17 +177,24 @@ func (b *bound) index() printer.SnippetIndex {
 // interval is the integers from low to high, both included.
 type interval struct{ low, high int64 }
 
-// over returns the values for an interval of i. It gives up where any part may be negative or
+// inputs are what bounds depend on in one run: the values of i, their number, and the bytes of the scalar arguments.
+type inputs struct {
+	i       interval
+	count   int
+	scalars [][]byte
+}
+
+// over returns the values in a run. It gives up where any part may be negative or
 // overflow, so that no rule of C's conversions matters.
-func (b *bound) over(i interval, count int) (r interval, known bool) {
+func (b *bound) over(in inputs) (r interval, known bool) {
 	var x, y interval
 	if b.left != nil {
-		if x, known = b.left.over(i, count); !known {
+		if x, known = b.left.over(in); !known {
 			return r, false
 		}
 	}
 	if b.right != nil {
-		if y, known = b.right.over(i, count); !known {
+		if y, known = b.right.over(in); !known {
 			return r, false
 		}
 	}
@@ -133,9 +203,16 @@ func (b *bound) over(i interval, count int) (r interval, known bool) {
 	case 0:
 		r = interval{b.value, b.value}
 	case 'i':
-		r = i
+		r = in.i
 	case 'n':
-		r = interval{int64(count), int64(count)}
+		r = interval{int64(in.count), int64(in.count)}
+	case 'p':
+		var wide [8]byte
+		copy(wide[:], in.scalars[b.value]) // a negative int becomes too large
+		r.low = int64(binary.LittleEndian.Uint64(wide[:]))
+		r.high = r.low
+	case 'j':
+		r = interval{x.low, max(x.low, y.high-1)}
 	case '=':
 		r = x
 	case '+':

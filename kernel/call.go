@@ -25,8 +25,9 @@ type call struct {
 	variant variant
 	mayFail bool
 	failure cl.Region
-	// arrays has the region of each of the user's pointers.
-	arrays []cl.Region
+	// arrays has the region of each of the user's pointers, and scalars the bytes of each other argument.
+	arrays  []cl.Region
+	scalars [][]byte
 	// borrowed is all that must be released, and owners the other queues that work on it.
 	borrowed []cl.Region
 	owners   []*cl.Queue
@@ -64,14 +65,15 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 	if len(args) != len(c.Params) {
 		return fmt.Errorf("got %d arguments for %d parameters (%s)", len(args), len(c.Params), c.Texts[c.File("arguments")])
 	}
-	values, first := make([][]byte, len(args)), -1
+	c.scalars = make([][]byte, len(args))
+	first := -1
 	for i, arg := range args {
 		value, err := c.signature.CheckArg(c.queue, i, arg)
 		if err != nil {
 			return err
 		}
 		if !c.Params[i].Pointer {
-			values[i] = value
+			c.scalars[i] = value
 			continue
 		}
 		if m, ok := arg.(cl.Memory); ok {
@@ -111,21 +113,24 @@ func (c *call) bind(args []any, ranged bool) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.pass(values)
+	return c.pass()
 }
 
 // pass chooses the variant, and lays out its arguments.
-func (c *call) pass(values [][]byte) (err error) {
+func (c *call) pass() (err error) {
 	var old []cl.Region
 	if c.count > 0 {
 		if old, err = c.separate(); err != nil {
 			return err
 		}
 	}
-	c.mayFail = !c.inRange() || c.mayShare()
+	c.mayFail = (!c.noBounds || old != nil) && !c.inRange()
+	for n := range c.claims {
+		c.mayFail = c.mayFail || c.needsClaims(n)
+	}
 	c.variant = variant{long: c.count >= skeleton.ShortLimit, stepped: c.span.step != 1, checked: c.mayFail || old != nil}
-	c.Client = append(make([]cl.RawArg, 0, 3+2*(len(values)+c.Own)), long(c.span.start), long(c.span.step), long(c.count))
-	for i, value := range values {
+	c.Client = append(make([]cl.RawArg, 0, 3+2*(len(c.scalars)+c.Own)), long(c.span.start), long(c.span.step), long(c.count))
+	for i, value := range c.scalars {
 		if c.Params[i].Pointer {
 			c.Client = append(c.Client, pointerTo(c.arrays[i])...)
 		} else {

@@ -18,6 +18,9 @@ type variable struct {
 	// has no others.
 	values   []extent
 	modified bool
+	// changes are the places that modify it, which are all there are unless it is addressed.
+	changes   []int
+	addressed bool
 	// sources are the pointers from which it may be derived.
 	sources []*variable
 	// foreign is a generic pointer that is also given memory which is no argument.
@@ -32,9 +35,7 @@ type function struct {
 	body   extent
 	params []*variable
 	result *variable
-	// inSnippet is false for a function of the preamble or a header.
-	inSnippet bool
-	calls     []string
+	calls  []string
 }
 
 // isHook reports whether Clove wrote the function, which then has the kernel's arguments.
@@ -89,7 +90,6 @@ func (n *names) function(start, brace int, outer map[string]*variable) *function
 	for i := start; i < name; i++ {
 		f.result.pointer = f.result.pointer || n.at(i) == "*" || outer[n.at(i)] != nil && outer[n.at(i)].pointer
 	}
-	f.inSnippet = f.isHook(n.code) || slices.ContainsFunc(n.tokens[start:f.body.to], func(t token) bool { return t.inSnippet })
 	scope := maps.Clone(outer)
 	for _, e := range n.list(name + 1) {
 		v := &variable{}

@@ -10,7 +10,8 @@ import (
 // Indices run in no order, so none may see what another writes. Where one could, it reads a copy
 // from before the run.
 
-// ownElement is the one element of an array that each index writes, or -1 if it reads none that it has written.
+// ownElement is the one element of an array that each index writes, or -1 if it reads none that it has
+// written. With no bound, the claims tell which elements are its own.
 type ownElement struct {
 	*bound
 	bytes int
@@ -23,37 +24,59 @@ func (p *program) isStaged(a *access) bool {
 
 // readsNeighbour reports whether an access may read an element that another index writes.
 func (p *program) readsNeighbour(a *access, own *ownElement) bool {
-	return a.read && !a.write && !p.isStaged(a) && (a.limits == nil || a.count != 1 || a.limits.index() != own.index())
+	return a.read && !a.write && !p.isStaged(a) && (own.bound == nil || a.limits == nil || a.count != 1 || a.limits.index() != own.index())
 }
 
-// findNeighbours finds the arrays that are written at one index and read at others, as in x[i] = x[i + 1].
-func (p *program) findNeighbours() error {
+// findSharing decides which arrays may need a copy, as in x[i] = x[i + 1], and which may need claims.
+func (p *program) findSharing() error {
+	u := p.usage
 	for n, accesses := range p.accessesOf {
-		own := &ownElement{bound: writtenElement(accesses)}
-		if own.bound == nil && p.readsFirst(accesses) {
-			own.bound = &bound{value: -1}
-		}
-		if own.bound == nil || !slices.ContainsFunc(accesses, func(a *access) bool { return p.readsNeighbour(a, own) }) {
+		some := func(is func(*access) bool) bool { return slices.ContainsFunc(accesses, is) }
+		if !some(writes) || !some(func(a *access) bool { return a.read && !a.atomic() && (a.write || !p.isStaged(a)) }) {
 			continue
 		}
-		var err error
-		if own.bytes, err = p.signature.ParamSize(p.queue, n); err != nil {
+		stored := slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool { return !stores(a) })
+		own, claimed := &ownElement{bound: writtenElement(accesses)}, len(stored) > 0
+		switch {
+		case some((*access).exchanges):
+			own = nil
+		case own.bound != nil && !some(func(a *access) bool { return u.recasts(a, n) }):
+			claimed = false
+		case p.readsFirst(accesses):
+			own.bound, claimed = &bound{value: -1}, !u.setsFlags(stored)
+		case !claimed || some(func(a *access) bool { return a.atomic() || a.foreign }):
+			own = nil // these writes make no claims
+		default:
+			own.bound = nil
+		}
+		copied := own != nil && some(func(a *access) bool { return p.readsNeighbour(a, own) })
+		if !copied && !claimed {
+			continue
+		}
+		bytes, err := p.signature.ParamSize(p.queue, n)
+		if err != nil {
 			return err
 		}
-		if own.bytes > 0 {
-			p.neighbours[n] = own
+		if copied && bytes > 0 {
+			own.bytes, p.neighbours[n] = bytes, own
+		}
+		if claimed && bytes > 0 {
+			p.claims[n] = u.claimsFor(n, bytes, stored)
 		}
 	}
 	return nil
 }
 
-// writtenElement returns the function of i that is the index of all writes, or nil.
+// writtenElement returns the subscript of all writes if it plainly differs for each i, or else nil.
 func writtenElement(accesses []*access) (element *bound) {
 	for _, a := range accesses {
 		if !a.write {
 			continue
 		}
-		if a.limits == nil || a.count != 1 || !a.limits.usesIndex() || element != nil && a.limits.index() != element.index() {
+		if a.limits == nil || a.count != 1 || a.limits.has("pj") || element != nil && a.limits.index() != element.index() {
+			return nil
+		}
+		if slope, known := a.limits.slope(); !known || slope == 0 {
 			return nil
 		}
 		element = a.limits
@@ -62,13 +85,12 @@ func writtenElement(accesses []*access) (element *bound) {
 }
 
 // readsFirst reports whether one snippet makes all its reads of an array before its first write, as
-// in x[at[i]] = x[i], and may reach beyond a row of its own.
+// in x[at[i]] = x[i].
 func (p *program) readsFirst(accesses []*access) bool {
 	u := p.usage
 	accesses = slices.DeleteFunc(slices.Clone(accesses), p.isStaged)
 	first := slices.IndexFunc(accesses, writes)
-	if first < 0 || !accesses[first].in.isHook(u.code) ||
-		!slices.ContainsFunc(accesses, func(a *access) bool { return !u.startsRow(a.index, 0) && !u.startsRow(a.pointer, 0) }) {
+	if first < 0 || !accesses[first].in.isHook(u.code) {
 		return false
 	}
 	f, written := accesses[first].in, accesses[first].pointer.from
@@ -108,6 +130,14 @@ func (c *call) part(n int, counts func(*access) bool) cl.Region {
 
 func writes(a *access) bool { return a.write }
 
+func anyAccess(*access) bool { return true }
+
+// needsCopy reports whether an index of this run may read an element that another writes.
+func (c *call) needsCopy(n int) bool {
+	own := c.neighbours[n]
+	return own != nil && c.meetsWrite(n, func(a *access) bool { return c.readsNeighbour(a, own) })
+}
+
 // inStep reports whether two arrays are the same elements.
 func (c *call) inStep(m, n int) bool {
 	x, y := c.arrays[m], c.arrays[n]
@@ -139,7 +169,7 @@ func (c *call) separate() (old []cl.Region, err error) {
 			switch inStep := c.inStep(n, w); {
 			case inStep && allPlain(n) && allPlain(w):
 			case !c.written[n]:
-				if c.arrays[n], err = c.copyOf(c.arrays[n]); err != nil {
+				if c.arrays[n], err = c.copyOf(n); err != nil {
 					return nil, err
 				}
 			case !inStep || c.neighbours[n] != nil || c.neighbours[w] != nil || allPlain(w) || allPlain(n):
@@ -147,11 +177,11 @@ func (c *call) separate() (old []cl.Region, err error) {
 					c.Params[min(n, w)].Name, c.Params[max(n, w)].Name)
 			}
 		}
-		if own := c.neighbours[w]; own != nil && c.part(w, func(a *access) bool { return c.readsNeighbour(a, own) }).Overlaps(c.part(w, writes)) {
+		if c.needsCopy(w) {
 			if old == nil {
 				old = make([]cl.Region, len(c.arrays))
 			}
-			if old[w], err = c.copyOf(c.arrays[w]); err != nil {
+			if old[w], err = c.copyOf(w); err != nil {
 				return nil, err
 			}
 		}
@@ -173,12 +203,16 @@ func (c *call) inPlace() bool {
 	return false
 }
 
-// copyOf returns a copy that lasts for the run.
-func (c *call) copyOf(r cl.Region) (cl.Region, error) {
+// copyOf returns a copy of an array that lasts for the run, with only the part that is used filled in.
+func (c *call) copyOf(n int) (cl.Region, error) {
+	r, used := c.arrays[n], c.part(n, anyAccess)
+	if c.Own > 0 {
+		used = r // a selection or a sort reads it too
+	}
 	copied, err := c.working(sizeOfRegion(r))
-	if err != nil {
+	if copied.Len, copied.Elem = r.Len, r.Elem; err != nil || used.Len == 0 {
 		return copied, err
 	}
-	copied.Len, copied.Elem = r.Len, r.Elem
-	return copied, copied.Buffer.Copy(c.queue, 0, r.Buffer, r.Offset*int(r.Elem.Size()), sizeOfRegion(r))
+	size := int(r.Elem.Size())
+	return copied, copied.Buffer.Copy(c.queue, (used.Offset-r.Offset)*size, r.Buffer, used.Offset*size, sizeOfRegion(used))
 }

@@ -1,7 +1,9 @@
 package kernel_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -112,4 +114,58 @@ func TestUpdatesThatIndicesShareAreRefused(t *testing.T) {
 		ndtest.Check(t, cltest.Keep(kernel.NewElementwise(q, spec, operation))(t).Run(at, x))
 	}
 	expect[int32](t, q, x, 2, 21, 2, 1)
+}
+
+// The cases have an array each, so that they share a build.
+func TestIndicesSeeOnlyTheirOwnWrites(t *testing.T) {
+	cases := []struct {
+		operation string
+		want      []int32 // nil for an error
+	}{
+		{"int b = zero[i]; int old = x[b]; x[b] = old + 1", nil},
+		{"int b = zero[i]; x[b] = x[zero[i]] + 1", nil},
+		{"if (i + 5 > x[0]) x[0] = i + 5", nil},
+		{"int t = x[i / 2]; x[i / 2] = t + 1", nil},
+		{"for (int j = 0; j < 3; j++) x[i * m + j] += 1", nil},
+		{"((global char *)x)[zero[i]]++", nil},
+		{"x[i] = 0; x[4 + i] = ((global int2 *)x)[0].y", nil},
+		{"if (x[0] == 1) x[0] = 7", []int32{7, 2, 3, 4, 5, 6}},
+		{"x[2 * i + 2] = x[2 * i]; x[2 * i + 3] = x[2 * i + 1]", []int32{1, 2, 1, 2, 3, 4}},
+		{"for (int j = 0; j < m; j++) x[(i + 1) * m + j] = x[i * m + j]", []int32{1, 2, 1, 2, 3, 4}},
+		{"for (int j = 0; j < m; j++) x[i * m + j] = x[j * m + i]", []int32{1, 3, 2, 4, 5, 6}},
+		{"global int *row = x + 3 * i; for (int j = 1; j < 3; j++) row[j] = row[j] + row[j - 1]", []int32{1, 3, 6, 4, 9, 15}},
+		{"x[i + zero[i]] = 9; x[4 + i] = 10 * x[i] + x[1 - i]", []int32{9, 9, 3, 4, 92, 91}},
+		{"x[i] = 9; int2 v = vload2(0, x); x[4 + i] = 10 * v.x + v.y", []int32{9, 9, 3, 4, 92, 19}},
+		{"x[i] = 9; x[i] += 10 * vload2(0, x).x + vload2(0, x).y", []int32{101, 28, 3, 4, 5, 6}},
+		{"((global char *)x)[i + zero[i]] += 1", []int32{258, 2, 3, 4, 5, 6}},
+		{"((global pair *)x)[zero[i]].v[i] *= 3", []int32{3, 6, 3, 4, 5, 6}},
+	}
+	args, operation := "const int *zero, int m, int form", ""
+	for n, c := range cases {
+		args += fmt.Sprint(", int *x", n)
+		operation += fmt.Sprintf("#define x x%d\nif (form == %[1]d) { %s; }\n#undef x\n", n, strings.ReplaceAll(c.operation, ".x", ".s0"))
+	}
+	q := cltest.Queue(t)
+	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: args, Preamble: "typedef struct { int v[2]; } pair;"}, operation))(t)
+	for n, c := range cases {
+		t.Run(c.operation, func(t *testing.T) {
+			values := []any{upload(t, q, []int32{0, 0}), 2, n}
+			for range cases {
+				values = append(values, upload(t, q, []int32{1, 2, 3, 4, 5, 6}))
+			}
+			if err := k.Run(values...); c.want == nil {
+				ndtest.WantError(t, err, "is updated for more than one i")
+			} else {
+				ndtest.Check(t, err)
+				expect(t, q, values[3+n].(cl.Memory), c.want...)
+			}
+		})
+	}
+}
+
+func TestShortRunCopiesTheRightPart(t *testing.T) {
+	q := cltest.Queue(t)
+	x := upload(t, q, counting(8, func(i int) int { return i }))
+	ndtest.Check(t, cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int *x"}, "x[i] = x[i - 1]"))(t).Run(x, kernel.Range(3, 6, 1)))
+	expect[int32](t, q, x, 0, 1, 2, 2, 3, 4, 6, 7)
 }

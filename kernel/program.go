@@ -31,12 +31,14 @@ type program struct {
 	usage      *usage
 	unreadable error
 	// For each parameter: its accesses, whether a snippet has it as x[i], whether any may write it, the
-	// element that an index writes if it also reads others, and its claims if indices may share an update.
+	// element that an index writes if it also reads others, and its claims if indices may write one element.
 	accessesOf        [][]*access
 	covering, written []bool
 	neighbours        []*ownElement
 	claims            []*claims
 	optionMacros      []string
+	// noBounds and disjoint are the pragmas by which a snippet answers for its subscripts, and for its indices' being apart.
+	noBounds, disjoint bool
 	// stages is true of a scan, which can read all its input before it writes.
 	stages bool
 

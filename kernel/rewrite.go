@@ -64,15 +64,19 @@ func (r rewriter) result(f *function) string {
 func (r rewriter) describe(a *access) printer.SnippetAccess {
 	span := func(e extent) printer.SnippetExtent { return printer.SnippetExtent{From: e.from, To: e.to} }
 	d := printer.SnippetAccess{
-		Whole: span(a.whole), Pointer: span(a.pointer), Index: span(a.index), Reversed: a.reversed,
+		Whole: span(a.whole), Pointer: span(a.pointer), Index: span(a.index), Reversed: a.reversed, Writes: a.write,
 		Count: a.count, Stride: a.stride, Arrays: a.arrays, Result: r.result(a.in),
 	}
+	if r.inField(a) {
+		d.Field = span(a.part)
+	}
 	for _, n := range a.arrays {
-		if own := r.neighbours[n]; own != nil && r.readsNeighbour(a, own) {
+		own, table := r.neighbours[n], r.claims[n]
+		switch reads := own != nil && r.readsNeighbour(a, own); {
+		case reads && own.bound != nil:
 			d.Copies = append(d.Copies, printer.SnippetCopy{Array: n, Bytes: own.bytes, Own: own.index()})
-		}
-		if table := r.claims[n]; table != nil && a.update {
-			d.Claims = append(d.Claims, printer.SnippetClaim{Array: n, Bytes: table.bytes, Member: slices.Index(table.members, a.member), Members: len(table.members)})
+		case reads || table != nil && stores(a):
+			d.Claims = append(d.Claims, printer.SnippetClaim{Array: n, Unit: table.unit, Members: len(table.members), Mask: table.mask(r.memberOf(a)), Reads: reads})
 		}
 	}
 	return d

@@ -2,6 +2,8 @@ package kernel
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,11 +53,31 @@ func (p *program) read() error {
 	for _, n := range p.usage.escaped {
 		p.written[n] = p.written[n] || !p.Params[n].Const
 	}
-	err = errors.Join(p.findNeighbours(), p.findSharedUpdates())
+	if err = p.readPragmas(tokens); err == nil && !p.disjoint {
+		err = p.findSharing()
+	}
 	for n := range p.Params {
 		p.Params[n].Copied, p.Params[n].Claimed = p.neighbours[n] != nil, p.claims[n] != nil
 	}
 	return err
+}
+
+var pragmaLine = regexp.MustCompile(`(?m)^#\s*pragma\s+clove\b *(.*)`)
+
+func (p *program) readPragmas(tokens []token) error {
+	for _, t := range tokens {
+		for _, m := range pragmaLine.FindAllStringSubmatch(t.directives, -1) {
+			switch m[1] {
+			case "nobounds":
+				p.noBounds = true
+			case "disjoint":
+				p.disjoint = true
+			default:
+				return fmt.Errorf("#pragma clove takes nobounds or disjoint, not %q", m[1])
+			}
+		}
+	}
+	return nil
 }
 
 // askBranches has the compiler preprocess the directives of a source, and tell which branches it takes.

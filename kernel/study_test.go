@@ -43,20 +43,32 @@ func TestMacrosExpandAsInC(t *testing.T) {
 func TestPlainSubscriptsAreNeitherCheckedNorAwaited(t *testing.T) {
 	q := cltest.Queue(t)
 	x, y := cltest.Keep(cl.NewBuffer[int32](q.Context(), 16))(t), cltest.Keep(cl.NewBuffer[int32](q.Context(), 8))(t)
-	spec := Spec{Args: "int *y, const int *x", Preamble: `#define X x[i]
+	z := cltest.Keep(cl.NewBuffer[int32](q.Context(), 16))(t)
+	spec := Spec{Args: "int *y, const int *x, int *z, int m", Preamble: `#define X x[i]
 constant int table[2] = {1, 2};
 int look(int v) { return table[v & 1]; }
 int get(global const int *p, long k) { return p[k]; }`}
 	for operation, want := range map[string]bool{
 		"y[i] += look(x[i]) * X & i; if (x) atomic_inc(&y[i])":                                               false,
 		"const long j = 2 * i; int t[2] = {*x, get(x, i)}; y[i] = x[j + 1] - x[n - 1 - i] + x[i % 3] + t[1]": false,
+		"int j; for (j = 0; j < m; j++) y[i] += x[i * m + j]":                                                false,
+		"for (int j = 0; j <= m; j++) y[i] += x[i * m + j]":                                                  true,
+		"for (int j = 0; j < m; j++) { j += m; y[i] += x[i * m + j]; }":                                      true,
+		"int j; for (j = 0; j < m; j++); y[i] = x[i * m + j]":                                                true,
+		"for (int j = 1; j < m; j++) z[i * m + j] += z[i * m + j - 1]":                                       false,
+		"for (int j = i * m; j < (i + 1) * m; j++) z[j]++":                                                   false,
+		"for (int j = 1; j < m; j++) z[j * n + i] += z[(j - 1) * n + i]":                                     false,
+		"for (int j = 0; j < m; j++) z[j * (n - 1) + i]++":                                                   true,
+		"#pragma clove nobounds\ny[i] = x[x[i]]":                                                             false,
+		"#pragma clove nobounds\ny[x[i]]++":                                                                  true,
+		"#pragma clove nobounds\n#pragma clove disjoint\ny[x[i]] += y[x[i] + 1]":                             false,
 		"y[2 * i / 2] += 1":       true,
 		"y[n - 1 - i]++":          false,
 		"y[i] = x[2 * i + 2]":     true,
 		"y[i] = i ? x[i - 1] : 0": true,
 	} {
 		k := cltest.Keep(NewElementwise(q, spec, operation))(t)
-		err := k.program.run([]any{y, x}, true, func(c *call) error {
+		err := k.program.run([]any{y, x, z, 2}, true, func(c *call) error {
 			if c.mayFail != want || c.variant.checked != want || !want && len(c.scratch) > 0 {
 				t.Errorf("%s: waits is %t, with %+v and %d temporaries", operation, c.mayFail, c.variant, len(c.scratch))
 			}
@@ -85,7 +97,7 @@ func FuzzStudy(f *testing.F) {
 		p.usage = analyze(c, p.Params)
 		for _, a := range p.usage.accesses {
 			if a.limits != nil {
-				a.limits.over(interval{0, 9}, 10)
+				a.limits.over(inputs{interval{0, 9}, 10, make([][]byte, 1)})
 			}
 		}
 		if text := string(p.checkedCode()); !strings.ContainsAny(preamble+operation, "\"'#%\\") && strings.Count(text, "(") != strings.Count(text, ")") {

@@ -11,13 +11,17 @@ import (
 // failureLongs is the length of clove_failure in bounds.cl.
 const failureLongs = 6
 
+func (c *call) inputs() inputs {
+	first, last := int64(c.span.start), int64(c.span.start+(c.count-1)*c.span.step)
+	return inputs{interval{min(first, last), max(first, last)}, c.count, c.scalars}
+}
+
 // touched returns the elements that an access may reach in this run, if the host can tell.
 func (c *call) touched(a *access) (r interval, known bool) {
 	if a.limits == nil {
 		return r, false
 	}
-	first, last := int64(c.span.start), int64(c.span.start+(c.count-1)*c.span.step)
-	r, known = a.limits.over(interval{min(first, last), max(first, last)}, c.count)
+	r, known = a.limits.over(c.inputs())
 	return interval{r.low * int64(a.stride), r.high*int64(a.stride) + int64(a.count) - 1}, known
 }
 
@@ -88,8 +92,9 @@ func (c *call) verify(ctx context.Context) error {
 		return outOfRange(big.NewInt(int64(k)), spellTokens(c.usage.tokens[e.from:e.to]), count)
 	}
 	if count == 0 {
-		return fmt.Errorf("element %d of %s is updated for more than one i, so updates would be lost; use an atomic function such as atomic_add, or nd.SumByKey for floats",
-			k, c.Params[what].Name)
+		return fmt.Errorf("element %d of %s is updated for more than one i, so updates would be lost; use an atomic function such as atomic_add, or nd.SumByKey for floats. "+
+			"If the snippet keeps its indices apart itself, as with a lock, give it the line #pragma clove disjoint",
+			k/int(c.arrays[what].Elem.Size()), c.Params[what].Name)
 	}
 	// The index counts in the array's own elements, and is the first of the access that lies outside.
 	r, element := c.arrays[what], size

@@ -206,3 +206,15 @@ func TestCheckedSnippetsGiveStructsAndVectors(t *testing.T) {
 	expect(t, q, out, affine{1, 7}, affine{1, 9}, affine{1, 3})
 	ndtest.WantError(t, k.Run(upload(t, q, []int32{2, 3}), x, upload(t, q, make([]affine, 4))), "index 3 is out of range for x, which has 3 elements")
 }
+
+func TestArraysInThePreambleAreChecked(t *testing.T) {
+	q := cltest.Queue(t)
+	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "int *y, const int *x", Preamble: `constant int T[2] = {5, 6};
+int f(int k) { return T[k]; }
+int g(int k) { int own[1] = {10}; return own[k]; }`}, "y[i] = f(x[i]) + g(i)"))(t)
+	y := upload(t, q, []int32{0, 0})
+	ndtest.Check(t, k.Run(y, upload(t, q, []int32{1}), kernel.Length(1)))
+	expect[int32](t, q, y, 16, 0)
+	ndtest.WantError(t, k.Run(y, upload(t, q, []int32{9}), kernel.Length(1)), "index 9 is out of range for T, which has 2 elements")
+	ndtest.WantError(t, k.Run(y, upload(t, q, []int32{0, 0})), "index 1 is out of range for own")
+}

@@ -7,46 +7,69 @@ import (
 	"github.com/clove/clove/cl"
 )
 
-// An update such as x[k] += v is lost if two indices make it at once. Where they could, each claims
-// the element in a table first, and a second claim fails the run.
+// Where a snippet both reads and writes an array, an element may have only one writer, or an update
+// such as x[k] += v would be lost. Unless the subscripts show that, each index claims what it writes in
+// a table, and a second claim fails the run.
 
-// claims describes the table of one array, which has a uint for each member of each element.
+// claims describes the table of one array, which has a uint for each member of each unit.
 type claims struct {
-	// members are what follows the subscripts, such as ".count".
+	// members are what follows the subscripts of the writes, such as ".count.".
 	members []string
-	bytes   int // of an element
+	// unit is the bytes of an element, or 1 where a write may be to any part of one.
+	unit int
 }
 
-// isUpdate reports whether an access is assigned a value that depends on its old one.
-func (u *usage) isUpdate(a *access, target extent) bool {
-	if !u.isAssigned(target) || u.at(target.to) != "=" {
-		return u.isAssigned(target)
+// maxMembers is the bits of a mask of members.
+const maxMembers = 32
+
+// stores reports whether an access is a write that must be its element's only one.
+func stores(a *access) bool { return a.write && !a.atomic() && !a.decays }
+
+// memberOf returns the members that an access selects, as far as the first subscript.
+func (u *usage) memberOf(a *access) string {
+	path := strings.NewReplacer(")", "", " ", "", "->", ".").Replace(u.text(extent{a.whole.to, a.part.to}))
+	path, _, _ = strings.Cut(path, "[")
+	return path + "."
+}
+
+// mask has a bit for each member of the table that is part of another, or has it as a part.
+func (t *claims) mask(member string) (bits uint32) {
+	for n, other := range t.members {
+		if strings.HasPrefix(member, other) || strings.HasPrefix(other, member) {
+			bits |= 1 << n
+		}
 	}
-	return strings.Contains(" "+u.text(extent{target.to + 1, u.until(target.to, ",", ";")})+" ", " "+u.text(a.whole)+" ")
+	return bits
 }
 
-// startsRow reports whether a sum has a term i * length, as the place of an index's own row does.
-func (u *usage) startsRow(e extent, depth int) bool {
-	if e = u.bare(e); e.to <= e.from || depth > 4 {
+// inField reports whether an access is to an element of an array in a struct, as in x[k].counts[j].
+func (u *usage) inField(a *access) bool {
+	if a.part == a.whole {
 		return false
 	}
-	if u.at(e.from) == "&" && u.at(e.to-1) == "]" {
-		return u.startsRow(extent{u.partner[e.to-1] + 1, e.to - 1}, depth+1)
-	}
-	if v := u.variables[e.from]; e.to == e.from+1 {
-		return v != nil && !v.modified && len(v.values) == 1 && u.startsRow(v.values[0], depth+1)
-	}
-	if end := u.until(e.from, "+", "-", "/", "%", "&", "|", "^", ">>", "?"); end < e.to {
-		rest := extent{end + 1, e.to}
-		return oneOf(u.at(end), "+", "-") && u.until(end, "&", "|", "^", ">>", "?") >= e.to &&
-			(u.startsRow(extent{e.from, end}, depth+1) || u.startsRow(rest, depth+1))
-	}
-	for i := e.from; i < e.to && u.until(e.from, "*") < e.to; i = u.until(i, "*") + 1 {
-		if b := u.boundOf(extent{i, min(u.until(i, "*"), e.to)}); b != nil && b.isIndex() {
+	v, depth := u.named(a.part)
+	return v != nil && v == u.fields[v.name] && depth > 0 && depth == len(v.dimensions)
+}
+
+// recasts reports whether an access may take an array's elements for those of another type.
+func (u *usage) recasts(a *access, n int) bool {
+	for i := a.pointer.from; i < a.pointer.to; i++ {
+		if u.at(i) == "(" && u.isCast(i) && u.at(u.partner[i]-1) == "*" {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(ancestors(a.roots), func(v *variable) bool {
+		return v.typ != u.params[n].Type && u.numbered(v.typ, "clove_param") < 0
+	})
+}
+
+// setsFlags reports whether all writes assign one value, which is the same for every index.
+func (u *usage) setsFlags(writes []*access) bool {
+	return !slices.ContainsFunc(writes, func(a *access) bool {
+		b := u.boundOf(a.value)
+		literal := a.value.to == a.value.from+1 && u.variables[a.value.from] == nil
+		return !literal && (b == nil || b.has("ij")) || u.text(a.value) != u.text(writes[0].value)
+	})
 }
 
 // slope returns how much an index grows with i, if it is i plus or minus terms without i.
@@ -54,7 +77,7 @@ func (b *bound) slope() (slope int, known bool) {
 	switch {
 	case b.op == 'i':
 		return 1, true
-	case !b.usesIndex():
+	case !b.has("ij"):
 		return 0, true
 	case b.op == '=':
 		return b.left.slope()
@@ -69,55 +92,38 @@ func (b *bound) slope() (slope int, known bool) {
 	return left + right, leftKnown && rightKnown
 }
 
-// findSharedUpdates gives claims to the arrays whose updates are not plainly to each index's own elements.
-func (p *program) findSharedUpdates() (err error) {
-	u := p.usage
-	if slices.ContainsFunc(u.accesses, func(a *access) bool { return a.exchanges }) {
-		return nil // the snippet may hold a lock
-	}
-	for n, accesses := range p.accessesOf {
-		updates := slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool { return !a.update })
-		inRows := !slices.ContainsFunc(updates, func(a *access) bool { return !u.startsRow(a.index, 0) && !u.startsRow(a.pointer, 0) })
-		atOne := !slices.ContainsFunc(updates, func(a *access) bool {
-			if a.limits == nil || updates[0].limits == nil || a.limits.index() != updates[0].limits.index() {
-				return true
-			}
-			slope, known := a.limits.slope()
-			return !known || slope == 0
-		})
-		if inRows || atOne {
-			continue
+// claimsFor returns the table for the writes to an array whose elements have some bytes.
+func (u *usage) claimsFor(n, bytes int, writes []*access) *claims {
+	table := &claims{unit: bytes}
+	for _, a := range writes {
+		if member := u.memberOf(a); !slices.Contains(table.members, member) {
+			table.members = append(table.members, member)
 		}
-		table := &claims{}
-		for _, a := range updates {
-			if !slices.Contains(table.members, a.member) {
-				table.members = append(table.members, a.member)
-			}
-		}
-		if table.bytes, err = p.signature.ParamSize(p.queue, n); err != nil {
-			return err
-		}
-		if table.bytes > 0 {
-			p.claims[n] = table
+		if u.recasts(a, n) || u.inField(a) {
+			table.unit = 1
 		}
 	}
-	return nil
-}
-
-// mayShare reports whether two indices of this run may update one element.
-func (c *call) mayShare() bool {
-	return c.count > 1 && slices.ContainsFunc(c.claims, func(table *claims) bool { return table != nil })
+	if len(table.members) > maxMembers {
+		table.members = []string{"."}
+	}
+	return table
 }
 
 // emptyClaims returns an array's table, or null if the run needs none.
 func (c *call) emptyClaims(n int) (cl.RawArg, error) {
-	bytes := 4 * len(c.claims[n].members) * c.arrays[n].Len
-	if bytes == 0 || c.count <= 1 {
+	if !c.needsClaims(n) || c.arrays[n].Len == 0 {
 		return cl.RawArg{}, nil
 	}
-	table, err := c.working(bytes)
-	if err != nil {
-		return cl.RawArg{}, err
+	r, used := c.arrays[n], c.part(n, anyAccess)
+	each := 4 * len(c.claims[n].members) * int(r.Elem.Size()) / c.claims[n].unit
+	table, err := c.working(each * r.Len)
+	if err != nil || used.Len == 0 {
+		return cl.RawArg{Buffer: table.Buffer}, err
 	}
-	return cl.RawArg{Buffer: table.Buffer}, table.Buffer.Fill(c.queue, 0, bytes, 0)
+	return cl.RawArg{Buffer: table.Buffer}, table.Buffer.Fill(c.queue, each*(used.Offset-r.Offset), each*used.Len, 0)
+}
+
+// needsClaims reports whether two indices of this run may write one element, or a read must know who wrote it.
+func (c *call) needsClaims(n int) bool {
+	return c.claims[n] != nil && (c.meetsWrite(n, stores) || c.needsCopy(n) && c.neighbours[n].bound == nil)
 }

@@ -22,11 +22,10 @@ type access struct {
 	end int
 	// reversed is the subscript k[x].
 	reversed bool
-	// An update is not atomic, and is to a member of the element unless that is empty.
-	update bool
-	member string
-	// exchanges is an atomic exchange, from which locks are made.
-	exchanges bool
+	// part is whole with the members that follow it, and value is what = assigns to that.
+	part, value extent
+	// builtIn is the function that makes the access, if any.
+	builtIn string
 
 	// arrays are the parameters into which the pointer may point. There are none for a C array,
 	// which has a length, or else -1.
@@ -47,6 +46,13 @@ func (a *access) plain() bool {
 	return a.limits != nil && a.limits.isIndex() && a.stride == 1 && a.count == 1
 }
 
+func (a *access) atomic() bool { return strings.HasPrefix(a.builtIn, "atom") }
+
+// exchanges reports whether it is an atomic exchange, whose loop must see what other indices write.
+func (a *access) exchanges() bool {
+	return strings.HasSuffix(a.builtIn, "xchg") || strings.Contains(a.builtIn, "exchange")
+}
+
 // usage is what a kernel's code does with memory.
 type usage struct {
 	*names
@@ -64,8 +70,8 @@ type usage struct {
 	followed map[int]bool
 	// givenTo has the built-in function that takes the address which starts at a place.
 	givenTo map[int]string
-	// updating is the latest update.
-	updating *access
+	// loops are the for statements.
+	loops []extent
 }
 
 var (
@@ -148,10 +154,13 @@ func (u *usage) walk(f *function) {
 			if e := u.enclosed(extent{i, i + 1}); u.isAssigned(e) && (!u.isPrefix(e.from-1, "*") || u.at(e.to) == "++" || u.at(e.to) == "--") ||
 				u.isPrefix(e.from-1, "&") && !oneOf(u.at(e.to), "[", "->") {
 				v.modified, u.followed[i] = true, true
+				v.changes, v.addressed = append(v.changes, i), v.addressed || u.isPrefix(e.from-1, "&")
 				if u.at(e.to) == "=" {
 					u.flow(v, extent{e.to + 1, u.until(e.to, ",", ";")})
 				}
 			}
+		case word == "for":
+			u.loops = append(u.loops, extent{i, u.statementEnd(i)})
 		case word == "return":
 			u.flow(f.result, extent{i + 1, u.until(i, ";")})
 		case word == "[" && u.endsOperand(i-1):
@@ -196,7 +205,7 @@ func (u *usage) call(f *function, name string, args []extent) {
 	if defined || len(args) == 0 {
 		return
 	}
-	a := &access{in: f, pointer: args[len(args)-1], stride: 1, count: 1, write: true}
+	a := &access{in: f, pointer: args[len(args)-1], stride: 1, count: 1, write: true, builtIn: name}
 	switch m := vectorCall.FindStringSubmatch(name); {
 	case m != nil && len(args) > 1:
 		a.index, a.read, a.write = args[len(args)-2], m[1] == "load", m[1] == "store"
@@ -207,7 +216,7 @@ func (u *usage) call(f *function, name string, args []extent) {
 			a.stride = 4
 		}
 	case strings.HasPrefix(name, "atomic_"), strings.HasPrefix(name, "atom_"):
-		a.pointer, a.read, a.exchanges = args[0], true, isExchange(name)
+		a.pointer, a.read = args[0], true
 	case !oneOf(name, "sincos", "modf", "fract", "frexp", "remquo", "lgamma_r"):
 		return
 	}
@@ -218,10 +227,6 @@ func (u *usage) call(f *function, name string, args []extent) {
 	}
 	a.roots = u.rootsOf(a.pointer)
 	u.accesses = append(u.accesses, a)
-}
-
-func isExchange(name string) bool {
-	return strings.HasSuffix(name, "xchg") || strings.Contains(name, "exchange")
 }
 
 // note adds a subscript or a dereference, unless only its address is taken.
@@ -235,14 +240,11 @@ func (u *usage) note(f *function, whole, pointer, index extent) {
 	a.read, a.decays, a.end = u.at(e.to) != "=", u.decays(e), u.until(e.to, ",", ";")
 	addressed := u.isPrefix(e.from-1, "&")
 	if addressed && u.followed[e.from-1] {
-		a.write, a.exchanges, addressed = true, isExchange(u.givenTo[e.from-1]), false
+		a.builtIn = u.givenTo[e.from-1]
+		a.read, a.write, addressed = a.atomic(), true, false
 	}
-	if a.write && u.isUpdate(a, e) {
-		a.member = strings.NewReplacer(")", "", " ", "", "->", ".").Replace(u.text(extent{whole.to, e.to}))
-		a.update = !strings.Contains(a.member, "[")
-		u.updating = a
-	} else if target := u.updating; target != nil && whole.from < target.end && u.text(whole) == u.text(target.whole) {
-		a.update, a.member = target.update, target.member // the old value in x[k] = x[k] + 1
+	if a.part = e; u.at(e.to) == "=" {
+		a.value = extent{e.to + 1, a.end}
 	}
 	if addressed {
 		if index.to-index.from != 1 || u.at(index.from) != "i" {
@@ -273,7 +275,7 @@ func (u *usage) resolve(a *access) bool {
 			a.length = int(length.value)
 		}
 		flexible := v == u.fields[v.name] && v.dimensions[depth].from == v.dimensions[depth].to
-		return a.in.inSnippet && (a.read || a.write) && !flexible && !u.isOwn(a.pointer)
+		return (a.read || a.write) && !flexible && !u.isOwn(a.pointer)
 	}
 	a.arrays, a.foreign = u.arraysOf(a.roots)
 	if a.decays && !slices.ContainsFunc(a.arrays, func(n int) bool { return !u.params[n].Const }) {
@@ -345,17 +347,25 @@ func (u *usage) startOf(e extent, depth int) int {
 // arraysOf returns the parameters from which some pointers may be derived, and whether
 // they may also point elsewhere.
 func (u *usage) arraysOf(pointers []*variable) (arrays []int, foreign bool) {
-	seen := map[*variable]bool{}
-	for pending := slices.Clone(pointers); len(pending) > 0; pending = pending[1:] {
-		if v := pending[0]; !seen[v] {
-			seen[v], pending, foreign = true, append(pending, v.sources...), foreign || v.foreign
-			if n := u.parameterOf(v); n >= 0 {
-				arrays = append(arrays, n)
-			}
+	for _, v := range ancestors(pointers) {
+		if n := u.parameterOf(v); n >= 0 {
+			arrays = append(arrays, n)
 		}
+		foreign = foreign || v.foreign
 	}
 	slices.Sort(arrays)
 	return slices.Compact(arrays), foreign
+}
+
+// ancestors returns some pointers, and all from which they may be derived.
+func ancestors(pointers []*variable) (all []*variable) {
+	seen := map[*variable]bool{}
+	for pending := slices.Clone(pointers); len(pending) > 0; pending = pending[1:] {
+		if v := pending[0]; !seen[v] {
+			seen[v], pending, all = true, append(pending, v.sources...), append(all, v)
+		}
+	}
+	return all
 }
 
 // rootsOf returns the pointers from which the value of an expression may be derived.

@@ -35,7 +35,9 @@ func (x SnippetIndex) Apply(op byte, y SnippetIndex) SnippetIndex {
 // Index it is *p, and with no Whole it is a call such as vload4(k, p).
 type SnippetAccess struct {
 	Whole, Pointer, Index SnippetExtent
-	Reversed              bool
+	Reversed, Writes      bool
+	// Field is p[k].f[j], if the access goes on to that. Copies and Claims then apply to it alone.
+	Field SnippetExtent
 	// Count elements are reached, and one step of the index is Stride elements.
 	Count, Stride int
 	Arrays        []int
@@ -51,8 +53,13 @@ type SnippetCopy struct {
 	Own          SnippetIndex
 }
 
-// SnippetClaim claims one of the members of an element, of some Bytes, for an update.
-type SnippetClaim struct{ Array, Bytes, Member, Members int }
+// SnippetClaim claims the members in a Mask, in a table with some Members for each Unit of bytes. One
+// that Reads goes to the copy instead, unless this index has claimed a part of what it reads.
+type SnippetClaim struct {
+	Array, Unit, Members int
+	Mask                 uint32
+	Reads                bool
+}
 
 func (c SnippetChecks) wrap(e SnippetExtent, opening, closing string) {
 	c[e.From].before, c[e.To-1].after = opening+c[e.From].before, c[e.To-1].after+closing
@@ -78,7 +85,24 @@ func (c SnippetChecks) Check(a SnippetAccess) {
 		sharing += fmt.Sprintf("CLOVE_OLD(%d, %s, %d) ", old.Array, old.Own.text, old.Bytes)
 	}
 	for _, claim := range a.Claims {
-		sharing += fmt.Sprintf("CLOVE_CLAIM(%d, %d, %d, %d, %s) ", claim.Array, claim.Bytes, claim.Member, claim.Members, giveUp)
+		macro := "CLOVE_CLAIM"
+		if claim.Reads {
+			macro = "CLOVE_OLD_UNLESS_CLAIMED"
+		}
+		sharing += fmt.Sprintf("%s(%d, %d, %d, %du, %s) ", macro, claim.Array, claim.Unit, claim.Members, claim.Mask, giveUp)
+	}
+	switch {
+	case sharing == "":
+	case a.Field != SnippetExtent{}:
+		defer c.wrap(a.Field, fmt.Sprintf("(*CLOVE_SHARED(%s, &(", sharing), ")))")
+		sharing = ""
+	case a.Count > 1 && !a.Writes:
+		load, lane := &c[a.Index.From-2].Text, "*clove_p"
+		if strings.Contains(*load, "half") {
+			lane = "vload_half(0, clove_p)"
+		}
+		*load, c[a.Index.From-1].Text = fmt.Sprintf("CLOVE_BY_LANE(%s, %d, %s, %s,", *load, a.Count, sharing, lane), ""
+		sharing = ""
 	}
 	opening := fmt.Sprintf("CLOVE_CHECKED(%s, %s, %s, %d, (", snippetEach(a.Arrays, "CLOVE_TRY(%d) "), sharing, giveUp, a.Count)
 	switch {

@@ -38,18 +38,58 @@ CLOVE_INLINE void clove_fail(global long* clove_failure, long clove_what, long c
         clove_p = (__typeof__(clove_p + 0))(clove_old##n + clove_first);                                     \
 }
 
-// Claims a member of an element of array n for this index. A failure has a count of 0.
-#define CLOVE_CLAIM(n, element, member, members, give_up) {                                                  \
+// The entries of a table of claims for some bytes of its array, and this index's mark in them.
+#define CLOVE_ENTRY(first, unit, members) ((first) / unit * members)
+#define CLOVE_EACH_ENTRY(unit, members) \
+    for (ulong clove_entry = CLOVE_ENTRY(clove_first, unit, members); \
+         clove_entry < CLOVE_ENTRY(clove_first + clove_count * clove_size - 1, unit, members) + members; clove_entry++)
+#define CLOVE_MINE (2 * (uint)clove_here + 1)
+
+// Claims some members of a part of array n for this index. A failure has a count of 0.
+#define CLOVE_CLAIM(n, unit, members, mask, give_up) {                                                       \
     const ulong clove_first = CLOVE_FROM(n);                                                                 \
-    const uint clove_mine = 2 * (uint)clove_here + 1;                                                        \
-    if (clove_claims##n && clove_first < clove_arg##n##_bytes && clove_size >= element) {                    \
-        const uint clove_other = atomic_xchg(clove_claims##n + clove_first / element * members + member, clove_mine); \
-        if (clove_other != 0 && clove_other != clove_mine) {                                                 \
-            clove_fail(clove_failure, n, 0, clove_first / element, 0, 0);                                    \
+    if (clove_claims##n && clove_first < clove_arg##n##_bytes) CLOVE_EACH_ENTRY(unit, members) {             \
+        if (!(mask >> clove_entry % members & 1)) continue;                                                  \
+        const uint clove_other = atomic_cmpxchg(clove_claims##n + clove_entry, 0u, CLOVE_MINE);              \
+        if (clove_other != 0 && clove_other != CLOVE_MINE) {                                                 \
+            clove_fail(clove_failure, n, 0, clove_entry / members * unit, 0, 0);                             \
             give_up;                                                                                         \
         }                                                                                                    \
     }                                                                                                        \
 }
+
+// Sends a read of array n to the copy, if there is one. If this index has written a part of what it
+// reads, it claims the rest instead.
+#define CLOVE_OLD_UNLESS_CLAIMED(n, unit, members, mask, give_up) {                                          \
+    const ulong clove_first = CLOVE_FROM(n);                                                                 \
+    if (clove_old##n && clove_first < clove_arg##n##_bytes) {                                                \
+        bool clove_written = false;                                                                          \
+        CLOVE_EACH_ENTRY(unit, members) clove_written |= atomic_or(clove_claims##n + clove_entry, 0u) == CLOVE_MINE; \
+        if (clove_written) CLOVE_CLAIM(n, unit, members, mask, give_up)                                      \
+        else clove_p = (__typeof__(clove_p + 0))(clove_old##n + clove_first);                                \
+    }                                                                                                        \
+}
+
+// The address p, after the macros above have seen it.
+#define CLOVE_SHARED(sharing, p) ({                                                                          \
+    __typeof__(p) clove_p = (p);                                                                             \
+    const ulong clove_size = sizeof(*clove_p), clove_count = 1;                                              \
+    sharing                                                                                                  \
+    clove_p;                                                                                                 \
+})
+
+// A call such as vload4(0, p), with each lane from the array or from its copy. The lane is at clove_p.
+#define CLOVE_BY_LANE(load, lanes, sharing, lane, zero, p) ({                                                \
+    __typeof__(p) clove_lanes = (p);                                                                         \
+    __typeof__(load(0, clove_lanes)) clove_loaded = 0;                                                       \
+    for (int clove_lane = 0; clove_lane < lanes; clove_lane++) {                                             \
+        __typeof__(clove_lanes + 0) clove_p = clove_lanes + clove_lane;                                      \
+        const ulong clove_size = sizeof(*clove_p), clove_count = 1;                                          \
+        sharing                                                                                              \
+        clove_loaded[clove_lane] = lane;                                                                     \
+    }                                                                                                        \
+    clove_loaded;                                                                                            \
+})
 
 // The address of count elements from p[k].
 #define CLOVE_CHECKED(tries, sharing, give_up, count, p, k) ({                                               \
