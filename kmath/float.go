@@ -125,7 +125,12 @@ func Round[T Float](x T) T { return T(math.Round(float64(x))) }
 func RoundToEven[T Float](x T) T { return T(math.RoundToEven(float64(x))) }
 
 // Pow returns x to the power y.
-func Pow[T Float](x, y T) T { return T(math.Pow(float64(x), float64(y))) }
+func Pow[T Float](x, y T) T {
+	if wide := float64(x); 0 < wide && wide < 0x1p-1022 {
+		return T(math.Pow(wide*0x1p64, float64(y)) * math.Exp2(-64*float64(y))) // math.Pow calls math.Log
+	}
+	return T(math.Pow(float64(x), float64(y)))
+}
 
 // Atan2 returns the angle of the point (x, y).
 func Atan2[T Float](y, x T) T { return T(math.Atan2(float64(y), float64(x))) }

@@ -90,3 +90,11 @@ func TestExponentialsAreFiniteUpToTheirLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestPowerOfADenormalNumber(t *testing.T) {
+	for y, want := range map[float64]float64{0.25: 0x1p-268, -0.75: 0x1p804, 1: 0x1p-1072, 0: 1} {
+		if got := kmath.Pow(0x1p-1072, y); !(math.Abs(got/want-1) < 1e-13) {
+			t.Errorf("the power %v is %v, want %v", y, got, want)
+		}
+	}
+}

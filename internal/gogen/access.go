@@ -58,7 +58,7 @@ type access struct {
 	kind     accessKind
 	typ      types.Type
 	pos      token.Pos
-	soleCall string // names the one index for which it happens, if there is only one
+	soleCall polynomial // the index less the one for which it happens, if there is only one
 }
 
 // A tracer follows one call of an index function, into all that it calls, and lists its
@@ -69,7 +69,7 @@ type tracer struct {
 	frame
 	index        polynomial
 	accesses     []access
-	soleCall     string
+	soleCall     polynomial
 	choosesCalls bool // some branch depends on the index alone
 	calls        int  // followed so far
 	changeCounts map[*types.Var]int
@@ -163,7 +163,7 @@ func (t *tracer) access(kind accessKind, r *reference, typ types.Type, pos token
 	}
 	a := access{*r, kind, typ, pos, t.soleCall}
 	if !slices.ContainsFunc(t.accesses, func(b access) bool {
-		return a.kind == b.kind && a.slice == b.slice && a.soleCall == b.soleCall && slices.EqualFunc(a.path, b.path, maps.Equal)
+		return a.kind == b.kind && a.slice == b.slice && maps.Equal(a.soleCall, b.soleCall) && slices.EqualFunc(a.path, b.path, maps.Equal)
 	}) {
 		t.accesses = append(t.accesses, a)
 	}

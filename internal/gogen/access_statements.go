@@ -106,7 +106,7 @@ func (t *tracer) ifStatement(s *ast.IfStmt) {
 	before, soleCall := maps.Clone(t.variables), t.soleCall
 	if test, ok := ast.Unparen(s.Cond).(*ast.BinaryExpr); ok && test.Op == token.EQL && is(t.typeOf(test.X), types.IsInteger) {
 		if varying, uniform := t.split(t.expr(test.X).value.minus(t.expr(test.Y).value)); maps.Equal(varying, t.index) {
-			t.soleCall = uniform.key()
+			t.soleCall = t.index.plus(uniform)
 		}
 	}
 	t.statement(s.Body)

@@ -36,6 +36,14 @@ var mendedFunctions = map[string]string{
 	"Exp": "exp", "Sinh": "sinh", "Cosh": "cosh", "Gamma": "gamma", "SincosPi": "sincospi", "Frexp": "frexp",
 }
 
+// hostFaults says what functions of package math get wrong. The host engine runs a function as Go compiles it.
+var hostFaults = map[string]string{
+	"Exp": overflowsEarly, "Sinh": overflowsEarly, "Cosh": overflowsEarly,
+	"Log": missesSubnormals, "Log10": missesSubnormals, "Pow": missesSubnormals,
+}
+
+const overflowsEarly, missesSubnormals = "overflows from 709.44", "is wrong for subnormal numbers"
+
 // complexFunctions are the functions of math/cmplx that package cmath has too.
 var complexFunctions = map[string]string{
 	"Abs": "abs", "Phase": "arg", "Conj": "conj", "IsInf": "isinf", "Sqrt": "sqrt", "Exp": "exp", "Log": "log", "Log10": "log10",
@@ -54,6 +62,9 @@ func (f *function) libraryCall(fn *types.Func, typeArgs []types.Type, e *ast.Cal
 	case strings.HasPrefix(name, "Add") && path == "sync/atomic":
 		return f.atomic("add", e)
 	case path == "math" || path == kmathPath:
+		if fault := hostFaults[name]; fault != "" && path == "math" {
+			f.note(e.Pos(), "on the host engine on amd64, Go's math."+name+" "+fault+"; kmath."+name+" is right on every engine")
+		}
 		if builtin, ok := builtinFunctions[name]; ok && (mendedFunctions[name] == "" || scalarOf(f.typeOf(e)).bits == 32) {
 			return apply(f.typeOf(e), builtin, f.operands(e.Args)...)
 		}

@@ -1,6 +1,7 @@
 package gogen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,6 +72,13 @@ func (p polynomial) divide(m product, c int64) (quotient, rest polynomial) {
 		}
 	}
 	return quotient, rest
+}
+
+// over returns a quotient and a rest such that p is quotient×d + rest, by the leading term of d.
+func (p polynomial) over(d polynomial) (quotient, rest polynomial) {
+	m := slices.MaxFunc(d.products(), func(a, b product) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	quotient, _ = p.divide(m, d[m])
+	return quotient, p.minus(quotient.times(d))
 }
 
 func (p polynomial) products() []product { return slices.Sorted(maps.Keys(p)) }

@@ -5,8 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/clove/clove/internal/gogen/stamp"
 )
@@ -26,7 +26,8 @@ func (u *unit) independence(e entry, f form) condition {
 		return always
 	}
 	t := u.trace(e.fn, f)
-	result, noted := always, false
+	result := always
+	var doubtful [2]token.Pos // a write and a read
 	for w, write := range t.accesses {
 		for r, read := range t.accesses {
 			if write.kind != plainWrite || read.kind == plainWrite || !write.mayShareSlice(read.reference) {
@@ -37,18 +38,33 @@ func (u *unit) independence(e entry, f form) condition {
 				u.refuse(write.pos, fmt.Sprintf("calls of %s may share this element of %s, and would lose each other's updates", e.fn.Name(), write.slice.name),
 					updateAdvice(write.typ)+"; if no two calls share one, mark "+e.fn.Name()+" "+stamp.DirectivePrefix+disjointDirective)
 			}
-			if !noted && apart != always && !mentionsArgument.MatchString(string(apart)) {
-				noted = true
-				u.noteSerial(e.fn, write.pos, read.pos)
+			if apart != always && (result == always || result != never && apart == never) {
+				doubtful = [2]token.Pos{write.pos, read.pos}
 			}
 			result = result.and(apart)
 		}
 	}
+	if result != always {
+		u.note(doubtful[0], fmt.Sprintf("the calls of %s run one at a time%s, in case another call reads this element at line %d; if none does, mark %[1]s %[4]s",
+			e.fn.Name(), unless(result, f), u.fset.Position(doubtful[1]).Line, stamp.DirectivePrefix+disjointDirective))
+	}
 	return result
 }
 
-// A condition on the number of calls alone, such as that there is only one, seldom holds.
-var mentionsArgument = regexp.MustCompile(`\{\d`)
+// unless spells a condition for a note, with the names of the parameters.
+func unless(c condition, f form) string {
+	if c == never {
+		return ""
+	}
+	names := []string{"{n}", "calls"}
+	for k, p := range f.params {
+		names = append(names, fmt.Sprintf("{nd}.Const({%d}).Size()", k), "len("+p.name+")", fmt.Sprintf("{%d}", k), p.name)
+	}
+	if text := strings.NewReplacer(names...).Replace(string(c)); len(text) <= 80 {
+		return " unless " + text
+	}
+	return " for some arguments"
+}
 
 func updateAdvice(t types.Type) string {
 	const (
@@ -64,9 +80,9 @@ func updateAdvice(t types.Type) string {
 	return integers + "; " + floats
 }
 
-func (u *unit) noteSerial(fn *types.Func, write, read token.Pos) {
-	note := fmt.Sprintf("%s: note: the calls of %s may have to run one at a time, in case another call reads this element at line %d; if none does, mark %[2]s %[4]s",
-		u.fset.Position(write), fn.Name(), u.fset.Position(read).Line, stamp.DirectivePrefix+disjointDirective)
+// note tells the user of something that is no error.
+func (u *unit) note(pos token.Pos, text string) {
+	note := fmt.Sprintf("%s: note: %s", u.fset.Position(pos), text)
 	if !slices.Contains(u.notes, note) {
 		u.notes = append(u.notes, note)
 	}
@@ -102,12 +118,28 @@ func (t *tracer) plainlyShared(write, read access) bool {
 // apart returns a condition under which two calls never meet, one at a and the other at b.
 func (t *tracer) apart(a, b access) condition {
 	switch {
-	case a.soleCall != "" && a.soleCall == b.soleCall:
+	case a.soleCall != nil && maps.Equal(a.soleCall, b.soleCall):
 		return always
 	case a.slice == nil || b.slice == nil:
 		return never
 	}
+	if a.soleCall != nil {
+		a, b = b, a
+	}
+	if b.soleCall != nil && t.determines(a, t.aligned(b, a), t.index) == always {
+		return always
+	}
 	return t.determines(a, b, t.index)
+}
+
+// aligned rewrites the subscripts of a sole call to grow with the index as another's do: where i is 0, y[0] is y[i].
+func (t *tracer) aligned(sole, other access) access {
+	sole.path = slices.Clone(sole.path)
+	for i := range min(len(sole.path), len(other.path)) {
+		slope, _ := other.path[i].minus(sole.path[i]).over(t.index)
+		sole.path[i] = sole.path[i].plus(slope.times(sole.soleCall))
+	}
+	return sole
 }
 
 // determines returns a condition under which two calls that meet agree on goal, a function of the index.
@@ -144,32 +176,43 @@ func (t *tracer) forces(a, b, goal polynomial) condition {
 	}
 	// If the rests differ by less than a stride, then the multiples of it are equal, and so are the rests.
 	for _, stride := range t.strides(a, b) {
-		m, c, _ := stride.term()
-		aHigh, aLow := a.divide(m, c)
-		bHigh, bLow := b.divide(m, c)
-		whole, _ := offset.divide(m, c)
-		if m == "" {
+		aHigh, aLow := a.over(stride)
+		bHigh, bLow := b.over(stride)
+		whole, _ := offset.over(stride)
+		if c, fixed := stride.constant(); fixed {
 			whole = whole.plus(number(offset[""]/c - whole[""]))
 		}
 		for _, carried := range slices.CompactFunc([]polynomial{nil, whole}, maps.Equal) {
 			low := aLow.plus(offset).minus(carried.times(stride))
 			if fits := t.exceedsByLess(low, bLow, stride).and(t.exceedsByLess(bLow, low, stride)); fits != never && result != always {
-				result = result.or(fits.and(t.forces(aHigh.plus(carried), bHigh, goal).or(t.forces(low, bLow, goal))))
+				high := aHigh.plus(carried)
+				// Nothing above a diagonal meets anything below it.
+				if x, y := high.minus(low), bHigh.minus(bLow); t.exceedsByLess(x, y, nil) != always && t.exceedsByLess(y, x, nil) != always {
+					fits = fits.and(t.forces(high, bHigh, goal).or(t.forces(low, bLow, goal)))
+				}
+				result = result.or(fits)
 			}
 		}
 	}
 	return result
 }
 
-// strides returns the uniform factors of the terms of a and b, other than 1.
+// strides returns the uniform factors, other than 1, of the terms of a and b, and of the sums of their like
+// terms, such as w + 2 in row*w + 2*row.
 func (t *tracer) strides(a, b polynomial) []polynomial {
 	var strides []polynomial
 	for _, p := range []polynomial{a, b} {
 		for _, m := range p.products() {
 			uniform := slices.DeleteFunc([]rune(string(m)), func(id rune) bool { return t.at(id).depends != 0 })
-			stride := polynomial{product(uniform): max(p[m], -p[m])}
-			if stride[""] != 1 && !slices.ContainsFunc(strides, func(s polynomial) bool { return maps.Equal(s, stride) }) {
-				strides = append(strides, stride)
+			varying := slices.DeleteFunc([]rune(string(m)), func(id rune) bool { return t.at(id).depends == 0 })
+			factor, _ := p.divide(product(varying), 1)
+			if _, factor = t.split(factor); len(factor) < 2 {
+				factor = number(1)
+			}
+			for _, stride := range []polynomial{factor, {product(uniform): max(p[m], -p[m])}} {
+				if !maps.Equal(stride, number(1)) && !slices.ContainsFunc(strides, func(s polynomial) bool { return maps.Equal(s, stride) }) {
+					strides = append(strides, stride)
+				}
 			}
 		}
 	}

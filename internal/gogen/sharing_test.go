@@ -91,6 +91,12 @@ var sharingCases = []struct{ source, want string }{
 	{"rows[i/4][i%4]++", "true"},
 	{"for k := range bodies { bodies[i].push(bodies[k].Place) }", "true"},
 	{"if i == 0 { out[0]++ }", "true"},
+	{"y[i] = x[i]; if i == 0 { y[0] *= 2 }", "true"},
+	{"if i == m { y[4*m+1]++ }; for k := range 4 { y[4*i+k]++ }", "true"},
+	{"r, c := i/n+1, i%n+1; y[r*(n+2)+c] += x[i]", "{0} >= 1"},
+	{"for k := range n { y[(i+1)*(n+2)+k+1]++ }", "true"},
+	{"for j := i + 1; j < n; j++ { y[j*n+i] = y[i*n+j] }", "{0} + 1 >= {n}"},
+	{"y[i]++; if i == 0 { y[1] *= 2 }", "1 >= {n}"},
 	{"for s := idx; len(s) > 0; s = s[1:] { out[i] += s[0] }", "true"},
 	{"var local [4]int32; local[idx[i]]++; bump(&local[0]); out[i] = local[1]", "true"},
 
@@ -150,9 +156,9 @@ func TestCallsRunTogetherOnlyIfTheyShareNoElement(t *testing.T) {
 			if text := refusal.Error(); !strings.HasPrefix(text, places[i]) || !strings.Contains(text, c.want) || !strings.Contains(text, "may share") {
 				t.Errorf("%s: got %v, want %s", c.source, refusal, places[i]+c.want)
 			}
-		case string(got) != c.want:
+		case string(got) != c.want && !slices.Contains(got.choices(), condition(c.want)):
 			t.Errorf("%s: the calls run together if %s, want %s", c.source, got, c.want)
-		case (got == never || got == "1 >= {n}") != (len(u.notes) > 0):
+		case (got != always) != (len(u.notes) > 0):
 			t.Errorf("%s: the notes are %q", c.source, u.notes)
 		}
 	}
@@ -196,7 +202,7 @@ func evaluate(e ast.Expr, values map[string]int) int {
 
 func randomSubscript(r *rand.Rand) string {
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
-	text := pick("i", "i", "i", "i/n", "i%n", "(i-2)%n", "i/2", "i%3", "i/n/m") + pick("", "*2", "*3", "*n", "*n", "*m", "*n*m", "*(n+1)", "*-n")
+	text := pick("i", "i", "i", "i/n", "i%n", "(i-2)%n", "i/2", "i%3", "i/n/m") + pick("", "*2", "*3", "*n", "*n", "*m", "*n*m", "*(n+1)", "*(n+m)", "*(n-1)", "*-n")
 	for range r.IntN(3) {
 		text += pick(" + ", " + ", " - ") + pick("k", "k", "1", "2", "n", "i%n", "i/n", "k%2", "k/2", "i/n%m") + pick("", "", "", "*2", "*n", "*m")
 	}
@@ -210,6 +216,9 @@ func TestNoProofThatCallsAreApartIsFalse(t *testing.T) {
 		cases[i] = [3]string{[]string{"n", "m", "2", "n+1", "i"}[r.IntN(5)], randomSubscript(r), randomSubscript(r)}
 		if i%3 > 0 {
 			cases[i][2] = cases[i][1] + []string{"", "", " + 1", " - n"}[r.IntN(4)]
+		}
+		if i%50 == 0 { // triangles
+			cases[i] = [3]string{"n-i-1", fmt.Sprintf("(i+k+%d)*n + i", i/50%3-1), fmt.Sprintf("i*n + i+k+%d", i/150-1)}
 		}
 		source += fmt.Sprintf("func f%d(i, n, m int, y []int) { for k := 0; k < %s; k++ { y[%s] = y[%s] + 1 } }\n", i, cases[i][0], cases[i][1], cases[i][2])
 	}
@@ -267,6 +276,24 @@ func TestAnyCodeOfTheSubsetCanBeTraced(t *testing.T) {
 	for _, e := range entries {
 		if e.independent != always {
 			t.Errorf("the calls of %s run together if %s", e.fn.Name(), e.independent)
+		}
+	}
+}
+
+func TestNotesSayWhatToChange(t *testing.T) {
+	for body, want := range map[string]string{
+		"for k := range width { y[i*stride+k]++ }": "run one at a time unless stride >= width",
+		"y[i] += y[i+len(y)/2]":                    "(len(y)) / (2)) >= calls",
+		"y[i] = math.Exp(y[i])":                    "kmath.Exp is right",
+		"y[i] = math.Log(y[i])":                    "kmath.Log is right",
+	} {
+		source := "package p\nimport \"math\"\nvar _ = math.Pi\nfunc f(i, stride, width int, y []float64) { " + body + " }\n"
+		p, err := load(t.Context(), writeModule(t, map[string]string{"f.go": source}), []string{"."})
+		check(t, err)
+		u := newUnit(p, p.roots[0])
+		u.entry(u.pkg.Syntax[0].Decls[2].(*ast.FuncDecl), indexDirective, nil)
+		if len(u.notes) != 1 || !strings.Contains(u.notes[0], want) {
+			t.Errorf("%s: the notes are %q, want %q", body, u.notes, want)
 		}
 	}
 }

@@ -54,20 +54,25 @@ func (c condition) and(d condition) condition {
 	case d == never || c == always:
 		return d
 	}
-	for _, part := range d.parts() {
-		implies := func(known condition) bool {
-			return known == part || strings.HasPrefix(string(part), "("+string(known)+" || ")
-		}
-		if !slices.ContainsFunc(c.parts(), implies) {
+	for _, part := range d.operands(" && ") {
+		if !c.implies(part) {
 			c += " && " + part
 		}
 	}
 	return c
 }
 
-// parts returns the operands of the outermost && operators.
-func (c condition) parts() []condition {
-	var parts []condition
+// implies reports whether d plainly holds where c does.
+func (c condition) implies(d condition) bool {
+	return !slices.ContainsFunc(d.operands(" && "), func(part condition) bool {
+		choices := part.choices()
+		return !slices.Contains(c.operands(" && "), part) && (len(choices) == 1 || !slices.ContainsFunc(choices, c.implies))
+	})
+}
+
+// operands returns those of the outermost operators of one kind.
+func (c condition) operands(operator string) []condition {
+	var operands []condition
 	start, depth := 0, 0
 	for i := range len(c) {
 		switch {
@@ -75,21 +80,41 @@ func (c condition) parts() []condition {
 			depth++
 		case c[i] == ')':
 			depth--
-		case depth == 0 && strings.HasPrefix(string(c[i:]), " && "):
-			parts, start = append(parts, c[start:i]), i+len(" && ")
+		case depth == 0 && strings.HasPrefix(string(c[i:]), operator):
+			operands, start = append(operands, c[start:i]), i+len(operator)
 		}
 	}
-	return append(parts, c[start:])
+	return append(operands, c[start:])
+}
+
+// choices returns what [condition.or] has joined, or else c alone.
+func (c condition) choices() []condition {
+	if len(c.operands(" ")) > 1 || c[0] != '(' {
+		return []condition{c}
+	}
+	return c[1 : len(c)-1].operands(" || ")
 }
 
 func (c condition) or(d condition) condition {
 	switch {
-	case c == always || d == never || c == d:
+	case c == always || d == never:
 		return c
 	case d == always || c == never:
 		return d
 	}
-	return "(" + c + " || " + d + ")"
+	choices := c.choices()
+	for _, choice := range d.choices() {
+		if !slices.ContainsFunc(choices, choice.implies) {
+			choices = append(slices.DeleteFunc(choices, func(old condition) bool { return old.implies(choice) }), choice)
+		}
+	}
+	if c = choices[0]; len(choices) == 1 {
+		return c
+	}
+	for _, choice := range choices[1:] {
+		c += " || " + choice
+	}
+	return "(" + c + ")"
 }
 
 // A symbolTable makes symbols, and proves inequalities between polynomials of them.
