@@ -293,3 +293,15 @@ func TestSPIRVKernelsAreCheckedAgainstTheModule(t *testing.T) {
 	}
 	refused(t, failure(q.Context().BuildIL(typedModule[:24])), "cut short")
 }
+
+func TestCharFieldsTakeBytes(t *testing.T) {
+	q := cltest.Queue(t)
+	k := kernel(t, build(t, q, `typedef struct { char name[3], tag; float m; } S; kernel void k(S s) {}`), "k")
+	type s[T any] struct {
+		Name [3]byte
+		Tag  byte
+		M    T
+	}
+	ok(t, failure(k.CheckArg(q, 0, s[float32]{})))
+	refused(t, failure(k.CheckArg(q, 0, s[int32]{})), "float m at byte 4")
+}

@@ -99,7 +99,7 @@ func compareScalars(t Type, offset int, path string, given Type) error {
 	for lane := range t.Lanes {
 		place := offset + lane*scalarSizes[t.Scalar]
 		scalar, start, name := given.at(place)
-		if scalar == Blank || start == place && t.Takes(scalar) {
+		if scalar == Blank || start == place && t.Takes(scalar) || t.Scalar == "char" && t.Lanes == 1 && scalar == "uchar" { // C keeps text and bytes in chars
 			continue
 		}
 		found := "padding"
