@@ -167,6 +167,9 @@ func initialize(q *cl.Queue, program *cl.Program, p Param, text string) ([]byte,
 	if err := checkInitializer(text); err != nil {
 		return nil, err
 	}
+	if hasExcess(p.Layout, text) {
+		return nil, fmt.Errorf("%s: excess elements for %s", text, p.Type)
+	}
 	source := fmt.Sprintf(initializerKernel, program.Source(), p.Type, text)
 	extended, err := q.Context().Build(source, cl.Flags(program.Flags()...), cl.Flags("-Werror"))
 	if failed, ok := errors.AsType[*cl.BuildError](err); ok && len(failed.Diagnostics) > 0 {
