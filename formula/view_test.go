@@ -108,3 +108,17 @@ func TestOnlyAWholeFormulaMayBeIndented(t *testing.T) {
 		}
 	}
 }
+
+// The values are NumPy's.
+func TestProductOfMatricesIsRowMajor(t *testing.T) {
+	dev := hostEngine(t)
+	for _, product := range []string{"a @ a.T", "matmul(a, a.T)", "dot(a.T.copy().T, a.T)"} {
+		text := "a = arange(12).reshape(3, 4); s = " + product + "; d = s.reshape(-1); d[::4] = 0; s"
+		s, err := formula.Eval(t.Context(), dev, text, nil)
+		ndtest.Check(t, err)
+		defer s.Close()
+		if got := ndtest.Get[int64](t, dev, s); !slices.Equal(got, []int64{0, 38, 62, 38, 0, 214, 62, 214, 0}) {
+			t.Errorf("%s: got %v", product, got)
+		}
+	}
+}

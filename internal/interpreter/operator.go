@@ -39,7 +39,7 @@ func applyBinary(at position, operator string, a, b operand) value {
 		bitwise := operator == "^" || operator == "&" || operator == "|"
 		if e.Err() == nil || !bitwise || !isInexact(operands[0].DType()) && !isInexact(operands[1].DType()) {
 			if operator == "@" {
-				return a.in.own(at.checked(e), usualOrder(a, b))
+				return a.in.own(at.checked(e), productOrder(a, b))
 			}
 			return a.in.own(at.checked(e), ufuncOrder(a, b))
 		}

@@ -141,6 +141,18 @@ func usualOrder(operands ...operand) ordering {
 	}
 }
 
+// productOrder is that of matmul, whose matrices are row-major, and whose stacks follow the operands.
+func productOrder(operands ...operand) ordering {
+	return func(rank int) ([]int, bool) {
+		_, known := usualOrder(operands...)(rank)
+		scales := slices.ContainsFunc(operands, func(o operand) bool { // dot takes a single number too
+			a, ok := o.value.(array)
+			return !ok || a.rank() == 0
+		})
+		return nil, known || rank <= 2 && !scales
+	}
+}
+
 func isRowMajor(v value) bool {
 	if s, ok := v.(sequence); ok {
 		return !slices.ContainsFunc(s.items, func(item value) bool { return !isRowMajor(item) })
@@ -171,6 +183,8 @@ func (c *call) own(result value) value {
 		order, neverSingle = rowMajor, true
 	case "where":
 		order, neverSingle = ufuncOrder(c.arguments...), true
+	case "matmul", "dot":
+		order = productOrder(c.arguments[:2]...)
 	case "argwhere", "quantile", "percentile":
 		order = unknownOrder
 	default:
