@@ -20,7 +20,7 @@ func Imag[A Operand](x A) Expr {
 		return complexPart(graph.OpImag, e, 1)
 	}
 	zero := graph.Scalar(e.node().Type, graph.Value{}, e.node().Weak)
-	return exprFrom(graph.Stretch(zero, e.node().Shape))
+	return exprFrom(graph.BroadcastTo(zero, e.node().Shape))
 }
 
 func complexPart(op graph.Op, x Expr, index int) Expr {

@@ -12,14 +12,14 @@ func constant(t graph.Type, x float64, shape []int) Expr {
 		return fail(err)
 	}
 	if !t.IsStruct() {
-		return exprFrom(graph.Stretch(graph.Scalar(t, graph.FromFloat(t, x), false), slices.Clone(shape)))
+		return exprFrom(graph.BroadcastTo(graph.Scalar(t, graph.FromFloat(t, x), false), slices.Clone(shape)))
 	}
 	if x != 0 {
 		return failf("%v cannot be filled with %v", t, x)
 	}
 	word := map[int]graph.Type{1: graph.Uint8, 2: graph.Uint16, 4: graph.Uint32, 8: graph.Uint64}[t.Align()]
 	one := constant(word, 0, []int{t.Size() / word.Size()})
-	return exprFrom(graph.Stretch(graph.StructOver(one.node(), t), slices.Clone(shape)))
+	return exprFrom(graph.BroadcastTo(graph.StructOver(one.node(), t), slices.Clone(shape)))
 }
 
 // Full repeats a value, which is broadcast, to fill a shape. It has the value's type:

@@ -202,7 +202,7 @@ func AssignMasked[T Operand](ctx context.Context, dst, mask Value, values T) err
 	if err != nil {
 		return locate(err)
 	}
-	source = exprFrom(graph.Stretch(fitted, shape))
+	source = exprFrom(graph.BroadcastTo(fitted, shape))
 	if given == 1 {
 		source = source.Reshape(row...)
 	} else {

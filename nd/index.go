@@ -196,7 +196,7 @@ func scatter(ctx context.Context, dst, values Expr, pick func(Expr) Expr) error 
 		return located(err)
 	}
 	job := graph.Job{Algorithm: graph.Scatter{}, Axes: graph.AllAxes(len(at.node().Shape)), Writes: true}
-	fused := []*graph.Node{graph.Copy(at.node()), graph.Stretch(source, at.node().Shape)}
+	fused := []*graph.Node{graph.Copy(at.node()), graph.BroadcastTo(source, at.node().Shape)}
 	run, _ := graph.Run(job, fused, []*graph.Node{dst.node()})
 	return device.run(ctx, []plan.Output{{Value: run}}, nil)
 }

@@ -191,7 +191,7 @@ func (e Expr) BroadcastTo(shape ...int) Expr {
 	if !graph.BroadcastsTo(e.node().Shape, shape) {
 		return failf("shape %s does not broadcast to %s", graph.FormatShape(e.node().Shape), graph.FormatShape(shape))
 	}
-	return viewed(graph.Stretch(e.node(), slices.Clone(shape)))
+	return viewed(graph.BroadcastTo(e.node(), slices.Clone(shape)))
 }
 
 // Diagonal returns the elements [i, i+offset] of the first two axes, as a new last

@@ -41,7 +41,7 @@ func (r *restrictor) restrict(n *graph.Node, box Box) *graph.Node {
 		return box.Of(array)
 	}
 	if graph.Count(box.Shape) == 0 {
-		return graph.Stretch(graph.Scalar(n.Type, graph.Value{}, false), box.Shape)
+		return graph.BroadcastTo(graph.Scalar(n.Type, graph.Value{}, false), box.Shape)
 	}
 	return r.once(n, box, func() []*graph.Node { return []*graph.Node{r.build(n, box)} })[0]
 }
@@ -207,12 +207,12 @@ func (r *restrictor) join(n *graph.Node, box Box) *graph.Node {
 }
 
 // reshape takes each group of axes that cover the same elements in both shapes as one line.
-// It computes the input's rows that hold the box's stretch of that line, and cuts it out.
+// It computes the input's rows that hold the box's run of that line, and cuts it out.
 func (r *restrictor) reshape(n *graph.Node, box Box) *graph.Node {
 	x := n.In[0]
 	groups := graph.Regroup(x.Shape, n.Shape)
 	read, cover := whole(x.Shape), whole(n.Shape)
-	lines, stretches := make([]int, len(groups)), whole(make([]int, len(groups)))
+	lines, runs := make([]int, len(groups)), whole(make([]int, len(groups)))
 	for i, group := range groups {
 		rowLength := 1
 		for _, axis := range group.From[1:] {
@@ -229,10 +229,10 @@ func (r *restrictor) reshape(n *graph.Node, box Box) *graph.Node {
 		}
 		outer := group.From[0]
 		read.Start[outer], read.Shape[outer] = low/rowLength, (low+count-1)/rowLength-low/rowLength+1
-		lines[i], stretches.Start[i], stretches.Shape[i] = read.Shape[outer]*rowLength, low%rowLength, count
+		lines[i], runs.Start[i], runs.Shape[i] = read.Shape[outer]*rowLength, low%rowLength, count
 	}
 	held := graph.Reshape(r.widened(n, box.Shape, "a reshape of a computed value", x, read), lines...)
-	return box.within(cover).Of(graph.Reshape(stretches.Of(held), cover.Shape...))
+	return box.within(cover).Of(graph.Reshape(runs.Of(held), cover.Shape...))
 }
 
 // within returns b as a part of a box that holds it.

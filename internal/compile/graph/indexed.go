@@ -46,7 +46,7 @@ func RunIndexed(x Indexed, n int, in ...*Node) *Node {
 		if p.Slice {
 			operands = append(operands, in[i])
 		} else {
-			fused = append(fused, Stretch(Reshape(in[i]), []int{n}))
+			fused = append(fused, BroadcastTo(Reshape(in[i]), []int{n}))
 		}
 	}
 	run, _ := Run(Job{Algorithm: x, Axes: 1, Writes: true, Faults: x.Func.Faults}, fused, operands)

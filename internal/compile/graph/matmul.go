@@ -78,7 +78,7 @@ func productByReduction(a, b *Node) *Node {
 func productByTiles(a, b *Node) *Node {
 	shape, operands := productShape(a, b), []*Node{a, b}
 	for i, n := range operands {
-		operands[i] = Stretch(Store(n), slices.Concat(shape[:len(shape)-2], n.Shape[len(n.Shape)-2:]))
+		operands[i] = BroadcastTo(Store(n), slices.Concat(shape[:len(shape)-2], n.Shape[len(n.Shape)-2:]))
 	}
 	_, results := Run(Job{Algorithm: MatMul{Depth: a.Shape[len(a.Shape)-1]}, Results: []Result{{Type: a.Type, Shape: shape}}}, nil, operands)
 	return results[0]

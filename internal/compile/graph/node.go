@@ -201,7 +201,7 @@ func Take(x *Node, axis int, coordinates ...*Node) (*Node, error) {
 	}
 	in := []*Node{x}
 	for _, c := range coordinates {
-		in = append(in, Stretch(c, picked))
+		in = append(in, BroadcastTo(c, picked))
 	}
 	return newNode(TakeNode, x.Type, shape, 2, &Detail{Index: axis}, in...), nil
 }

@@ -76,7 +76,7 @@ func Broadcast(a, b []int) ([]int, error) {
 	return shape, CheckShape(shape, Bool)
 }
 
-// BroadcastsTo reports whether from stretches to exactly the shape to.
+// BroadcastsTo reports whether from broadcasts to exactly the shape to.
 func BroadcastsTo(from, to []int) bool {
 	if len(from) > len(to) {
 		return false

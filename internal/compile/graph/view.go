@@ -48,8 +48,8 @@ func Identity(rank int) []Coordinate {
 	return coordinates
 }
 
-// Stretching is the map that broadcasts a shape to the given rank.
-func Stretching(from []int, rank int) []Coordinate {
+// Broadcasting is the map that broadcasts a shape to the given rank.
+func Broadcasting(from []int, rank int) []Coordinate {
 	coordinates := make([]Coordinate, len(from))
 	for i, n := range from {
 		if n != 1 {
@@ -59,12 +59,12 @@ func Stretching(from []int, rank int) []Coordinate {
 	return coordinates
 }
 
-// Stretch broadcasts x to a shape for which [BroadcastsTo] holds.
-func Stretch(x *Node, shape []int) *Node {
+// BroadcastTo broadcasts x to a shape for which [BroadcastsTo] holds.
+func BroadcastTo(x *Node, shape []int) *Node {
 	if slices.Equal(x.Shape, shape) {
 		return x
 	}
-	return View(x, shape, Stretching(x.Shape, len(shape)))
+	return View(x, shape, Broadcasting(x.Shape, len(shape)))
 }
 
 // Permute returns x with its axis order[i] as axis i.

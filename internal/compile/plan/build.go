@@ -37,7 +37,7 @@ func (p *planner) build() {
 	outputs := slices.Clone(p.outputs)
 	for i, output := range outputs {
 		if output.Dest != nil {
-			outputs[i].Value = graph.Stretch(graph.Cast(output.Value, output.Dest.Type), output.Dest.Shape)
+			outputs[i].Value = graph.BroadcastTo(graph.Cast(output.Value, output.Dest.Type), output.Dest.Shape)
 		}
 	}
 	p.listing = listing{}

@@ -216,5 +216,5 @@ func (p *planner) inputPlace(n *graph.Node, at, i int) int {
 	case in.Count() == n.Count():
 		return ps.settle(at, in.Shape)
 	}
-	return ps.through(ps.resolve(at, n.Shape), in.Shape, graph.Stretching(in.Shape, len(n.Shape)))
+	return ps.through(ps.resolve(at, n.Shape), in.Shape, graph.Broadcasting(in.Shape, len(n.Shape)))
 }

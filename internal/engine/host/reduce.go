@@ -17,13 +17,13 @@ const (
 	downBlock = 4 * maxBlock
 	// reduceTasks is the number of tasks beyond which rows are not cut further.
 	reduceTasks = 256
-	// partialBytes is the most memory for the totals of the rows' slices.
+	// partialBytes is the most memory for the totals of the rows' parts.
 	partialBytes = 512 << 10
 )
 
-// reduceStep cuts the table into bands of rows, and long rows into slices. Each
-// tile of a band's slice is collapsed to an item for each row, and these climb a
-// tree of levels. The slices' totals are combined last.
+// reduceStep cuts the table into bands of rows, and long rows into parts. Each
+// tile of a band's part is collapsed to an item for each row, and these climb a
+// tree of levels. The parts' totals are combined last.
 type reduceStep struct {
 	body    *body
 	folds   []reduceFold
@@ -32,13 +32,13 @@ type reduceStep struct {
 	// short says that a tile has whole rows, for which every fold has a loop.
 	down, short   bool
 	height, width int // of a tile
-	bands, slices int
-	span          int // the columns in a slice
+	bands, parts  int
+	span          int // the columns in a part
 	bandsPerTask  int
 	levels        int
 	scratchBytes  int
 
-	// partials has, for each fold, the totals of each slice's rows.
+	// partials has, for each fold, the totals of each part's rows.
 	partials         unsafe.Pointer
 	partialBytes     int
 	task, finishTask func(*worker, int) error
@@ -89,7 +89,7 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 		f.levels = f.spare + f.bytes(d.height*d.width)
 		d.scratchBytes = f.levels + f.bytes(d.levels*d.height)
 		f.partials = d.partialBytes
-		d.partialBytes += f.bytes(d.slices * b.rows)
+		d.partialBytes += f.bytes(d.parts * b.rows)
 	}
 	d.task, d.finishTask = d.reduceBands, d.finish
 	return d, nil
@@ -108,9 +108,9 @@ func (d *reduceStep) cut(lastRows, itemBytes int) {
 	}
 	d.bands = ceilDiv(b.rows, d.height)
 	across, perTask := ceilDiv(b.columns, d.width), b.tilesPerTask(d.height*d.width)
-	slices := max(1, min(ceilDiv(reduceTasks, d.bands), across/perTask, partialBytes/itemBytes/b.rows))
-	tiles := ceilDiv(across, slices)
-	d.span, d.slices = tiles*d.width, ceilDiv(across, tiles)
+	parts := max(1, min(ceilDiv(reduceTasks, d.bands), across/perTask, partialBytes/itemBytes/b.rows))
+	tiles := ceilDiv(across, parts)
+	d.span, d.parts = tiles*d.width, ceilDiv(across, tiles)
 	d.bandsPerTask = max(1, perTask/tiles)
 	for d.levels = 1; tiles > fanIn; tiles = ceilDiv(tiles, fanIn) {
 		d.levels++
@@ -118,8 +118,8 @@ func (d *reduceStep) cut(lastRows, itemBytes int) {
 }
 
 func (d *reduceStep) run(r *run) error {
-	tasks := ceilDiv(d.bands, d.bandsPerTask) * d.slices
-	if d.slices == 1 {
+	tasks := ceilDiv(d.bands, d.bandsPerTask) * d.parts
+	if d.parts == 1 {
 		return r.each(tasks, d.task)
 	}
 	var err error
@@ -134,16 +134,16 @@ func (d *reduceStep) run(r *run) error {
 }
 
 func (d *reduceStep) reduceBands(w *worker, task int) error {
-	first := task / d.slices * d.bandsPerTask
+	first := task / d.parts * d.bandsPerTask
 	for band := first; band < min(first+d.bandsPerTask, d.bands); band++ {
-		if err := d.reduceSlice(w, band, task%d.slices); err != nil {
+		if err := d.reducePart(w, band, task%d.parts); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *reduceStep) reduceSlice(w *worker, band, slice int) error {
+func (d *reduceStep) reducePart(w *worker, band, part int) error {
 	b, scratch := d.body, w.scratch(d.scratchBytes)
 	t := tile{row: band * d.height, down: d.down}
 	t.rows = min(d.height, b.rows-t.row)
@@ -154,8 +154,8 @@ func (d *reduceStep) reduceSlice(w *worker, band, slice int) error {
 		f := &d.folds[i]
 		f.reset(d.level(f, scratch, 0), d.levels*d.height)
 	}
-	end, tiles := min((slice+1)*d.span, b.columns), 0
-	for t.column = slice * d.span; t.column < end; t.column += d.width {
+	end, tiles := min((part+1)*d.span, b.columns), 0
+	for t.column = part * d.span; t.column < end; t.column += d.width {
 		t.columns = min(d.width, end-t.column)
 		if err := w.evaluate(b, t); err != nil {
 			return err
@@ -174,10 +174,10 @@ func (d *reduceStep) reduceSlice(w *worker, band, slice int) error {
 	}
 	for i := range d.folds {
 		f := &d.folds[i]
-		if totals := d.level(f, scratch, d.levels-1); d.slices == 1 {
+		if totals := d.level(f, scratch, d.levels-1); d.parts == 1 {
 			d.deliver(w.run, i, t.row, t.rows, totals)
 		} else {
-			f.copy(f.from(d.partialsOf(f), slice*b.rows+t.row), totals, t.rows)
+			f.copy(f.from(d.partialsOf(f), part*b.rows+t.row), totals, t.rows)
 		}
 	}
 	return nil
@@ -241,14 +241,14 @@ func (d *reduceStep) level(f *reduceFold, scratch unsafe.Pointer, level int) ite
 }
 
 func (d *reduceStep) partialsOf(f *reduceFold) items {
-	return f.itemsAt(unsafe.Add(d.partials, f.partials), d.slices*d.body.rows)
+	return f.itemsAt(unsafe.Add(d.partials, f.partials), d.parts*d.body.rows)
 }
 
 func (d *reduceStep) finish(w *worker, _ int) error {
 	for i := range d.folds {
 		f := &d.folds[i]
 		partials := d.partialsOf(f)
-		totals, err := f.halve(w, partials, partials, d.slices, d.body.rows)
+		totals, err := f.halve(w, partials, partials, d.parts, d.body.rows)
 		if err != nil {
 			return err
 		}

@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	// scanBands is the number of tasks above which rows are not cut into slices.
+	// scanBands is the number of tasks above which rows are not cut into parts.
 	scanBands = 32
 	// minDownRows is the least number of neighbouring rows that are worth scanning as
 	// one vector.
 	minDownRows = 16
 )
 
-// scanStep gives each task a band of rows and a slice of the columns. Where there are
-// several slices, a first pass sums each up, and a second scans those totals.
+// scanStep gives each task a band of rows and a part of the columns. Where there are
+// several parts, a first pass sums each up, and a second scans those totals.
 type scanStep struct {
 	graph.Scan
 	body *body
@@ -27,10 +27,10 @@ type scanStep struct {
 	// result is the type that is stored.
 	result graph.Type
 	// shape is that of a whole tile.
-	shape                     tile
-	band, bands, span, slices int
+	shape                    tile
+	band, bands, span, parts int
 
-	// For each row and slice: its total, whether a segment starts in it, and the total
+	// For each row and part: its total, whether a segment starts in it, and the total
 	// up to its end.
 	totals, restarted, carries unsafe.Pointer
 	sumUp, link, write         func(*worker, int) error
@@ -61,16 +61,16 @@ func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
 	if scan.Monotone() {
 		return prepareSum(s), nil
 	}
-	s.slices = ceilDiv(b.columns, s.span)
-	s.sumUp = func(w *worker, task int) error { return s.sweep(w, task/(s.slices-1), task%(s.slices-1), false) }
-	s.write = func(w *worker, task int) error { return s.sweep(w, task/s.slices, task%s.slices, true) }
+	s.parts = ceilDiv(b.columns, s.span)
+	s.sumUp = func(w *worker, task int) error { return s.sweep(w, task/(s.parts-1), task%(s.parts-1), false) }
+	s.write = func(w *worker, task int) error { return s.sweep(w, task/s.parts, task%s.parts, true) }
 	s.link = s.scanTotals
 	return s, nil
 }
 
 func (s *scanStep) run(r *run) (err error) {
-	if s.slices > 1 {
-		count := s.body.rows * s.slices
+	if s.parts > 1 {
+		count := s.body.rows * s.parts
 		room := s.fold.bytes(count)
 		if s.totals, err = r.temporary(2*room + count); err != nil {
 			return err
@@ -78,14 +78,14 @@ func (s *scanStep) run(r *run) (err error) {
 		s.carries, s.restarted = unsafe.Add(s.totals, room), unsafe.Add(s.totals, 2*room)
 		defer func() { s.totals, s.carries, s.restarted = nil, nil, nil }()
 		clear(bytesAt(s.restarted, count))
-		if err := r.each(s.bands*(s.slices-1), s.sumUp); err != nil {
+		if err := r.each(s.bands*(s.parts-1), s.sumUp); err != nil {
 			return err
 		}
 		if err := r.each(1, s.link); err != nil {
 			return err
 		}
 	}
-	return r.each(s.bands*s.slices, s.write)
+	return r.each(s.bands*s.parts, s.write)
 }
 
 func (s *scanStep) at(list unsafe.Pointer, i int) unsafe.Pointer {
@@ -96,32 +96,32 @@ func (s *scanStep) restart(carry unsafe.Pointer) { copy(bytesAt(carry, s.fold.si
 
 func (s *scanStep) scanTotals(w *worker, _ int) error {
 	carry := w.scratch(s.fold.size)
-	for first := 0; first < s.body.rows*s.slices; first += s.slices {
+	for first := 0; first < s.body.rows*s.parts; first += s.parts {
 		s.restart(carry)
-		starts := bytesAt(unsafe.Add(s.restarted, first), s.slices-1)
-		if err := s.line(w, s.at(s.carries, first), s.at(s.totals, first), carry, starts, s.slices-1, false); err != nil {
+		starts := bytesAt(unsafe.Add(s.restarted, first), s.parts-1)
+		if err := s.line(w, s.at(s.carries, first), s.at(s.totals, first), carry, starts, s.parts-1, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sweep scans one band and slice. Unless it is storing, it keeps only the totals.
-func (s *scanStep) sweep(w *worker, band, slice int, storing bool) error {
+// sweep scans one band and part. Unless it is storing, it keeps only the totals.
+func (s *scanStep) sweep(w *worker, band, part int, storing bool) error {
 	b, f := s.body, s.fold
 	spare := w.scratch(f.bytes(s.shape.count() + s.shape.rows + 1))
 	carry := s.at(spare, s.shape.count()+1)
-	bottom, right := min((band+1)*s.band, b.rows), min((slice+1)*s.span, b.columns)
+	bottom, right := min((band+1)*s.band, b.rows), min((part+1)*s.span, b.columns)
 	t := s.shape
 	for t.row = band * s.band; t.row < bottom; t.row += t.rows {
 		t.rows = min(s.shape.rows, bottom-t.row)
-		place := t.row*s.slices + slice
-		if storing && slice > 0 {
-			moveLine(carry, f.size, s.at(s.carries, place-1), s.slices*f.size, t.rows, f.size)
+		place := t.row*s.parts + part
+		if storing && part > 0 {
+			moveLine(carry, f.size, s.at(s.carries, place-1), s.parts*f.size, t.rows, f.size)
 		} else {
 			f.reset(items{values: carry}, t.rows)
 		}
-		for t.column = slice * s.span; t.column < right; t.column += t.columns {
+		for t.column = part * s.span; t.column < right; t.column += t.columns {
 			t.columns = min(s.shape.columns, right-t.column)
 			if err := w.evaluate(b, t); err != nil {
 				return err
@@ -137,7 +137,7 @@ func (s *scanStep) sweep(w *worker, band, slice int, storing bool) error {
 			}
 		}
 		if !storing {
-			moveLine(s.at(s.totals, place), s.slices*f.size, carry, f.size, t.rows, f.size)
+			moveLine(s.at(s.totals, place), s.parts*f.size, carry, f.size, t.rows, f.size)
 		}
 	}
 	return nil
@@ -188,8 +188,8 @@ func (s *scanStep) sumUpTile(w *worker, t tile, spare, carry unsafe.Pointer, pla
 		}
 		return s.fold.combine(w, t.rows, items{values: carry}, items{values: carry}, totals)
 	}
-	restarted := bytesAt(s.restarted, s.body.rows*s.slices)[place:]
-	eachStart(s.starts(w, 0, t.count()), func(i int) { restarted[t.rowOf(i)*s.slices] = 1 })
+	restarted := bytesAt(s.restarted, s.body.rows*s.parts)[place:]
+	eachStart(s.starts(w, 0, t.count()), func(i int) { restarted[t.rowOf(i)*s.parts] = 1 })
 	return s.scanTile(w, t, spare, carry, false)
 }
 

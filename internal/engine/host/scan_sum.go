@@ -28,13 +28,13 @@ func (b *blockSums[T]) carry(level, count int, zero T) {
 }
 
 // sumStep is a [scanStep] for a sum of floats, which the planner has widened to double precision.
-// Each slice is one block.
+// Each part is one block.
 type sumStep[T summand] struct {
 	*scanStep
 	empty blockSums[T]
-	// level is the one whose terms are slices.
+	// level is the one whose terms are parts.
 	level int
-	// before has, for each row and slice, its own sums after the first pass, and then those
+	// before has, for each row and part, its own sums after the first pass, and then those
 	// from which it starts.
 	before    []blockSums[T]
 	restarted []bool
@@ -57,15 +57,15 @@ func newSumStep[T summand](scan *scanStep) *sumStep[T] {
 			s.span *= sumRadix
 		}
 	}
-	s.slices = ceilDiv(s.body.columns, s.span)
-	s.sumUp = func(w *worker, task int) error { return s.sweep(w, task/(s.slices-1), task%(s.slices-1), false) }
-	s.write = func(w *worker, task int) error { return s.sweep(w, task/s.slices, task%s.slices, true) }
+	s.parts = ceilDiv(s.body.columns, s.span)
+	s.sumUp = func(w *worker, task int) error { return s.sweep(w, task/(s.parts-1), task%(s.parts-1), false) }
+	s.write = func(w *worker, task int) error { return s.sweep(w, task/s.parts, task%s.parts, true) }
 	return s
 }
 
 func (s *sumStep[T]) run(r *run) error {
-	if s.slices > 1 {
-		count := s.body.rows * s.slices
+	if s.parts > 1 {
+		count := s.body.rows * s.parts
 		room := count * int(unsafe.Sizeof(s.empty))
 		memory, err := r.temporary(room + count)
 		if err != nil {
@@ -74,40 +74,40 @@ func (s *sumStep[T]) run(r *run) error {
 		s.before, s.restarted = unsafe.Slice((*blockSums[T])(memory), count), unsafe.Slice((*bool)(unsafe.Add(memory, room)), count)
 		defer func() { s.before, s.restarted = nil, nil }()
 		clear(s.restarted)
-		if err := r.each(s.bands*(s.slices-1), s.sumUp); err != nil {
+		if err := r.each(s.bands*(s.parts-1), s.sumUp); err != nil {
 			return err
 		}
-		s.scanSlices()
+		s.scanParts()
 	}
-	return r.each(s.bands*s.slices, s.write)
+	return r.each(s.bands*s.parts, s.write)
 }
 
-func (s *sumStep[T]) scanSlices() {
-	for first := 0; first < len(s.before); first += s.slices {
+func (s *sumStep[T]) scanParts() {
+	for first := 0; first < len(s.before); first += s.parts {
 		sums := s.empty
-		for slice := range s.slices {
-			total := s.before[first+slice][s.level]
-			if s.before[first+slice] = sums; s.restarted[first+slice] {
+		for part := range s.parts {
+			total := s.before[first+part][s.level]
+			if s.before[first+part] = sums; s.restarted[first+part] {
 				sums = s.empty
 			}
 			sums[s.level] += total
-			sums.carry(s.level, slice+1, s.empty[0])
+			sums.carry(s.level, part+1, s.empty[0])
 		}
 	}
 }
 
-// sweep scans one band and slice. Unless it is storing, it keeps only the sums.
-func (s *sumStep[T]) sweep(w *worker, band, slice int, storing bool) error {
+// sweep scans one band and part. Unless it is storing, it keeps only the sums.
+func (s *sumStep[T]) sweep(w *worker, band, part int, storing bool) error {
 	b, size := s.body, s.fold.size
 	spare := w.scratch(size * (s.shape.count() + sumLevels*s.shape.rows))
-	bottom, left, right := min((band+1)*s.band, b.rows), slice*s.span, min((slice+1)*s.span, b.columns)
+	bottom, left, right := min((band+1)*s.band, b.rows), part*s.span, min((part+1)*s.span, b.columns)
 	t := s.shape
 	for t.row = band * s.band; t.row < bottom; t.row += t.rows {
 		t.rows = min(s.shape.rows, bottom-t.row)
-		sums, place := unsafe.Slice((*blockSums[T])(s.at(spare, s.shape.count())), t.rows), t.row*s.slices+slice
+		sums, place := unsafe.Slice((*blockSums[T])(s.at(spare, s.shape.count())), t.rows), t.row*s.parts+part
 		for row := range sums {
-			if sums[row] = s.empty; storing && slice > 0 {
-				sums[row] = s.before[place+row*s.slices]
+			if sums[row] = s.empty; storing && part > 0 {
+				sums[row] = s.before[place+row*s.parts]
 			}
 		}
 		for t.column = left; t.column < right; t.column += t.columns {
@@ -116,7 +116,7 @@ func (s *sumStep[T]) sweep(w *worker, band, slice int, storing bool) error {
 				return err
 			}
 			if !storing {
-				eachStart(s.starts(w, 0, t.count()), func(i int) { s.restarted[place+t.rowOf(i)*s.slices] = true })
+				eachStart(s.starts(w, 0, t.count()), func(i int) { s.restarted[place+t.rowOf(i)*s.parts] = true })
 				s.addTile(w, t, t.column-left, nil, sums)
 				continue
 			}
@@ -127,13 +127,13 @@ func (s *sumStep[T]) sweep(w *worker, band, slice int, storing bool) error {
 			}
 		}
 		for row := 0; !storing && row < t.rows; row++ {
-			s.before[place+row*s.slices] = sums[row]
+			s.before[place+row*s.parts] = sums[row]
 		}
 	}
 	return nil
 }
 
-// addTile adds the last tile to its rows' sums, which have taken done items of their slice. It
+// addTile adds the last tile to its rows' sums, which have taken done items of their part. It
 // writes the results to out, unless that is nil.
 func (s *sumStep[T]) addTile(w *worker, t tile, done int, out []T, sums []blockSums[T]) {
 	in, starts := unsafe.Slice((*T)(w.value(0)), t.count()), s.starts(w, 0, t.count())
