@@ -1,5 +1,3 @@
-// Package testdriver makes the libraries and files with which tests of finding and diagnosing
-// drivers lay out a system. It imports nothing of Clove's, so package opencl can use it.
 package testdriver
 
 import (
@@ -18,6 +16,11 @@ var source string
 // Compile makes a driver at path, and returns the path. The top of testdata/driver.c lists the
 // flags that shape it. Without a C compiler it skips the test.
 func Compile(t testing.TB, path string, flags ...string) string {
+	t.Helper()
+	return compile(t, source, path, flags...)
+}
+
+func compile(t testing.TB, source, path string, flags ...string) string {
 	t.Helper()
 	cc := cmp.Or(os.Getenv("CC"), "cc")
 	if _, err := exec.LookPath(cc); err != nil {
