@@ -83,7 +83,7 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 	}
 	p, err := c.buildText(text)
 	if err == nil {
-		p, err = p.mendShorts()
+		p, err = p.mend()
 	}
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ type diskCache struct {
 
 // cacheKey names the entry for a text built with flags for the context's devices.
 func (c *Context) cacheKey(kind, text string, flags []string) string {
-	const format = 4
+	const format = 5
 	h := sha256.New()
 	fmt.Fprintf(h, "%d %q %q\n", format, kind, flags)
 	for _, d := range c.devices {

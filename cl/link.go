@@ -112,7 +112,7 @@ func (c *Context) link(raws []uintptr, flags []string) (*Program, error) {
 	if err := p.built(err, !slices.Contains(flags, "-create-library")); err != nil {
 		return nil, err
 	}
-	return p.mendShorts()
+	return p.mend()
 }
 
 // BuildBinary loads what [Program.Binaries] returned, on the same devices and

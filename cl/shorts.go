@@ -1,8 +1,6 @@
 package cl
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 )
@@ -55,31 +53,4 @@ func withoutComparedExtremes(ptx []byte) []byte {
 		}
 		return fmt.Appendf(nil, "\n\t{ .reg .pred clove_wins; setp.%s.%s clove_wins, %s, %s; selp.b16 %s, %[3]s, %[4]s, clove_wins; }", wins, kind, a, b, result)
 	})
-}
-
-// mendShorts returns p, unless it could meet those faults. Then it closes p, and builds the changed PTX.
-func (p *Program) mendShorts() (*Program, error) {
-	if !p.executable || p.context.devices[0].traits.Family != NVIDIA {
-		return p, nil
-	}
-	binaries, err := p.DriverBinaries()
-	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-		_ = p.Close()
-		return nil, err
-	}
-	changed := false
-	for i, binary := range binaries {
-		binaries[i] = withoutShortFaults(binary)
-		changed = changed || !bytes.Equal(binaries[i], binary)
-	}
-	if !changed {
-		return p, nil
-	}
-	defer p.Close()
-	mended, err := p.context.fromBinaries(binaries, p.origin)
-	if err != nil {
-		return nil, err
-	}
-	mended.params = p.params
-	return mended, nil
 }

@@ -1,8 +1,11 @@
 package cl
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/clove/clove/internal/driver"
 )
 
 // Family is a line of drivers that share their code, and so their habits.
@@ -22,7 +25,8 @@ const (
 	UnknownFamily Family = "unknown"
 )
 
-// Faults is a set of things that a driver is known to get wrong.
+// Faults is a set of things that a driver is known to get wrong. The page driver-faults.md of
+// the manual describes each, by the name that [Faults.String] gives it. Four have constants.
 type Faults uint64
 
 const (
@@ -30,21 +34,25 @@ const (
 	// sin, cos and tan of a vector are wrong in other lanes when one is at least 2^23.
 	// With AVX-512, pow, fmod and remainder of eight or more doubles can be wrong
 	// too, and the last two can hang.
-	FaultVectorMath Faults = 1 << iota
+	FaultVectorMath = Faults(driver.VectorMath)
 	// FaultLargeFill means that the driver's fill fails from 2 GiB.
 	// [Buffer.Fill] works round it.
-	FaultLargeFill
+	FaultLargeFill = Faults(driver.LargeFill)
 	// FaultStarvedGroups means that a work-group which spins on another's result
 	// can hang the device.
-	FaultStarvedGroups
+	FaultStarvedGroups = Faults(driver.StarvedGroups)
 	// FaultEarlyOverflow means that exp, sinh, cosh and tgamma of a double, and lgamma, give
 	// infinity or NaN for the largest arguments whose results are finite.
-	FaultEarlyOverflow
+	FaultEarlyOverflow = Faults(driver.EarlyOverflow)
 )
 
 // String lists the faults.
 func (f Faults) String() string {
-	return bitNames(f, "vector-math", "large-fill", "starved-groups", "early-overflow")
+	var names [64]string
+	for _, known := range driver.KnownFaults {
+		names[bits.TrailingZeros64(uint64(known.Bit))] = known.Name
+	}
+	return bitNames(f, names[:]...)
 }
 
 // Traits are conclusions from a device's info and from experience of its driver.
@@ -117,18 +125,14 @@ func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
 		t.Simulator, t.Kind = true, CPU
 	case PoCL:
 		t.Remote = strings.Contains(strings.ToLower(d.Version+" "+d.Name), "remote")
-		if t.Kind == CPU {
-			t.Faults |= FaultVectorMath | FaultEarlyOverflow
-		}
 	case NVIDIA:
-		t.Faults |= FaultLargeFill
 		// NVIDIA reports about 1 KiB more local memory than a kernel can use.
 		t.LocalMemory = max(d.LocalMemSize-1024, 0)
-	case Apple, ARM:
-		if t.Kind == GPU {
-			t.Faults |= FaultStarvedGroups
-		}
 	}
+	t.Faults = Faults(driver.FaultsOf(driver.Identity{
+		Family: string(t.Family), Device: d.Name, Major: t.DriverVersion.Major, Minor: t.DriverVersion.Minor,
+		CPU: t.Kind == CPU, GPU: t.Kind == GPU, Remote: t.Remote,
+	}))
 	t.UnifiedMemory = !t.Remote && (d.HostUnifiedMemory || t.Kind == CPU)
 	t.SIMDWidth = simdWidth(d, t.Kind)
 	if d.LocalMemType == LocalMemDedicated && t.Kind == GPU {

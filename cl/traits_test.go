@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/clove/clove/internal/driver"
 )
 
 func fakePlatform(name string, device map[uintptr]any) *Platform {
@@ -16,22 +18,23 @@ func fakePlatform(name string, device map[uintptr]any) *Platform {
 }
 
 func TestTraitsOfVendorsDevices(t *testing.T) {
-	const extensions, localType, localSize, driver = 0x1030, 0x1022, 0x1023, 0x102D
+	const extensions, localType, localSize, version = 0x1030, 0x1022, 0x1023, 0x102D
 	for platform, test := range map[string]struct {
 		answers map[uintptr]any
 		want    Traits
 	}{
 		"NVIDIA CUDA": {
-			map[uintptr]any{extensions: "cl_khr_fp64 cl_nv_device_attribute_query", 0x4003: uint32(32), localType: 1, localSize: 49152, driver: "580.65.06"},
-			Traits{Kind: GPU, Family: NVIDIA, DriverVersion: Version{580, 65, 6}, Float64: true, SIMDWidth: 32, LocalMemory: 48128, LocalMemoryBanks: 32, Faults: FaultLargeFill},
+			map[uintptr]any{extensions: "cl_khr_fp64 cl_nv_device_attribute_query", 0x4003: uint32(32), localType: 1, localSize: 49152, version: "580.65.06"},
+			Traits{Kind: GPU, Family: NVIDIA, DriverVersion: Version{580, 65, 6}, Float64: true, SIMDWidth: 32, LocalMemory: 48128, LocalMemoryBanks: 32,
+				Faults: FaultLargeFill | Faults(driver.ZeroOfTanPi|driver.MadSat|driver.QueueRace|driver.ArgumentInfo|driver.PaddedConstant|driver.ShortArithmetic|driver.SplitLoop|driver.ImagePlane)},
 		},
 		"AMD Accelerated Parallel Processing by Advanced Micro Devices": {
-			map[uintptr]any{extensions: "cl_amd_device_attribute_query cl_khr_fp16", 0x4043: uint32(64), 0x4048: uint32(16), localType: 1, driver: "3635.0 (HSA1.1,LC)"},
+			map[uintptr]any{extensions: "cl_amd_device_attribute_query cl_khr_fp16", 0x4043: uint32(64), 0x4048: uint32(16), localType: 1, version: "3635.0 (HSA1.1,LC)"},
 			Traits{Kind: GPU, Family: AMD, DriverVersion: Version{Major: 3635}, Float16: true, SIMDWidth: 64, LocalMemory: 4096, LocalMemoryBanks: 16},
 		},
 		"Intel(R) OpenCL Graphics": {
 			map[uintptr]any{extensions: "cl_intel_required_subgroup_size", 0x4108: [3]uint64{8, 16, 32}, 0x1035: uint32(1), 0x101B: 1 << 7},
-			Traits{Kind: GPU, Family: Intel, DriverVersion: Version{Major: 1}, UnifiedMemory: true, CorrectlyRoundedDivideSqrt: true, SIMDWidth: 16, LocalMemory: 4096},
+			Traits{Kind: GPU, Family: Intel, DriverVersion: Version{Major: 1}, UnifiedMemory: true, CorrectlyRoundedDivideSqrt: true, SIMDWidth: 16, LocalMemory: 4096, Faults: Faults(driver.MadSat)},
 		},
 		"Apple": {nil, Traits{Kind: GPU, Family: Apple, DriverVersion: Version{Major: 1}, SIMDWidth: 32, LocalMemory: 4096, Faults: FaultStarvedGroups}},
 	} {

@@ -29,6 +29,9 @@ type Program struct {
 	// vectors says that lanes are the elements of a vector, as on a CPU. hints allows __builtin_assume.
 	vectors, hints, long bool
 
+	// traits has only the faults for which built-in functions are replaced.
+	traits cl.Traits
+
 	library clib.Library
 	structs []graph.Type
 	funcs   []*graph.Func
@@ -56,6 +59,8 @@ func New(tier skeleton.Tier, traits cl.Traits, bytes []int, bodies []*ir.Body, o
 	p.long = p.vectors || needsLong(bytes, bodies, operands)
 	p.library.VectorMathFault = traits.Faults&cl.FaultVectorMath != 0
 	p.library.EarlyOverflowFault = traits.Faults&cl.FaultEarlyOverflow != 0
+	p.traits = traits
+	p.traits.Faults &= replacedInHooks
 	return p
 }
 
@@ -174,7 +179,9 @@ func (p *Program) Hooks(itemBytes int) skeleton.Hooks {
 	params, names := p.parameters()
 	fmt.Fprintf(&text, "\ntypedef struct {\n%s} clove_values;\n\n#define CLOVE_PARAMS %s\n#define CLOVE_ARGS %s\n\n%s",
 		&p.fields, strings.Join(params, ", "), strings.Join(names, ", "), &p.printed)
-	return skeleton.Hooks{Source: text.String(), ItemBytes: max(itemBytes, 1), Width: p.Width, Long: p.long, Heavy: p.Heavy}
+	source := text.String()
+	source = replacements(p.traits, func(function string) bool { return strings.Contains(source, function+"(") }) + source
+	return skeleton.Hooks{Source: source, ItemBytes: max(itemBytes, 1), Width: p.Width, Long: p.long, Heavy: p.Heavy}
 }
 
 func (p *Program) parameters() (params, names []string) {

@@ -1,5 +1,5 @@
 // Built-in functions that some drivers get wrong. Each CLOVE_MEND_ macro defines name, in place of f, for
-// one type T of N lanes, whose scalar is S; snippet_workaround.go applies it to every type.
+// one type T of N lanes, whose scalar is S; workaround.go applies it to every type.
 
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -94,7 +94,52 @@
         }))                                                                     \
     }
 
-// Intel's CPU runtime, NVIDIA 580 and Oclgrind are wrong in mad_sat. This forms the whole sum in two words.
+// Mesa 25 and 26 take tgamma as exp(lgamma), which is precise only near 1 and 2. This goes there by the
+// recurrence, whose factors are exact. Far below zero the product is scaled, so that it cannot overflow.
+#define CLOVE_GAMMA_BY_STEPS_1(name, f, T, S, N)                                \
+    CLOVE_OVERLOAD S name(S clove_a) {                                          \
+        const bool clove_double = sizeof(S) == 8;                               \
+        if (sizeof(S) == 2 || clove_a != clove_a) return f(clove_a);            \
+        if (clove_a > (clove_double ? 172 : 36)) return INFINITY;               \
+        if (clove_a < 0 && clove_a == floor(clove_a)) return NAN;               \
+        if (clove_a < (clove_double ? -190 : -50)) return copysign((S)0, (S)0.5f - (clove_a / 2 - floor(clove_a / 2))); \
+        if (clove_a >= 1) {                                                     \
+            S clove_v = clove_a - floor(clove_a) + 1, clove_r = clove_v == 1 ? 1 : f(clove_v); \
+            for (; clove_v < clove_a; clove_v += 1) clove_r *= clove_v;         \
+            return clove_r;                                                     \
+        }                                                                       \
+        S clove_scale = clove_a < -20 ? 0x1p-100f : 1;                          \
+        if (clove_double) clove_scale *= clove_scale;                           \
+        S clove_product = clove_scale * clove_a;                                \
+        for (clove_a += 1; clove_a < 1; clove_a += 1) clove_product *= clove_a; \
+        return f(clove_a) / clove_product * clove_scale;                        \
+    }
+#define CLOVE_GAMMA_BY_STEPS_2 CLOVE_BY_LANE
+#define CLOVE_GAMMA_BY_STEPS_3 CLOVE_BY_LANE
+#define CLOVE_GAMMA_BY_STEPS_4 CLOVE_BY_LANE
+#define CLOVE_GAMMA_BY_STEPS_8 CLOVE_BY_LANE
+#define CLOVE_GAMMA_BY_STEPS_16 CLOVE_BY_LANE
+#define CLOVE_BY_LANE(name, f, T, S, N) CLOVE_OVERLOAD T name(T clove_a) { CLOVE_EACH_LANE(T, S, N, name(clove_x.lane[clove_k])) }
+#define CLOVE_MEND_GAMMA_BY_STEPS(name, f, T, S, N, INT) CLOVE_GAMMA_BY_STEPS_##N(name, f, T, S, N)
+
+// Mesa 25 and 26 step over the subnormal floats. This counts in integers, which never take them for zero.
+#define CLOVE_MEND_NEXTAFTER(name, f, T, S, N, INT)                             \
+    CLOVE_OVERLOAD T name(T clove_a, T clove_b) {                               \
+        if (sizeof(S) != 4) return f(clove_a, clove_b);                         \
+        CLOVE_LANES_OF(T, int, N, clove_x, clove_a);                            \
+        CLOVE_LANES_OF(T, int, N, clove_y, clove_b);                            \
+        for (int clove_k = 0; clove_k < N; clove_k++) {                         \
+            const int clove_p = clove_x.lane[clove_k], clove_q = clove_y.lane[clove_k]; \
+            const int clove_from = clove_p & INT_MAX, clove_to = clove_q & INT_MAX; \
+            clove_x.lane[clove_k] = max(clove_from, clove_to) > 0x7f800000 ? 0x7fc00000 \
+                : clove_p == clove_q || (clove_from | clove_to) == 0 ? clove_q  \
+                : clove_from == 0 ? (clove_q & INT_MIN) | 1                     \
+                : clove_p + ((clove_p ^ clove_q) < 0 || clove_to < clove_from ? -1 : 1); \
+        }                                                                       \
+        return clove_x.whole;                                                   \
+    }
+
+// Intel's CPU runtime, NVIDIA 580, Mesa and Oclgrind are wrong in mad_sat. This forms the whole sum in two words.
 #define CLOVE_MEND_MAD_SAT(name, f, T, S, N, UNSIGNED)                                \
     CLOVE_OVERLOAD T name(T clove_a, T clove_b, T clove_c) {               \
         if (sizeof(S) < 4) return f(clove_a, clove_b, clove_c);                 \
