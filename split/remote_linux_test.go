@@ -150,6 +150,32 @@ func TestRemoteServerMayDieAtAnyMoment(t *testing.T) {
 	}
 }
 
+// Left to itself, PoCL leaks a socket with each of thousands of attempts a second to reconnect.
+func TestRemoteServerThatIsLostCostsNoDescriptors(t *testing.T) {
+	for _, way := range []string{"direct", "tunnel"} {
+		t.Run(way, func(t *testing.T) {
+			if !remotetest.Isolate(t) {
+				return
+			}
+			server := remotetest.Start(t, 1)[0]
+			port := server.Port
+			if way == "tunnel" {
+				port = remotetest.NewProxy(t, server).Port
+			}
+			dev := remotetest.Open(t, port)[0]
+			x := ndtest.From(t, dev, ramp(3))
+			expect(t, ndtest.Get[int32](t, dev, x), ramp(3))
+			before := len(must(os.ReadDir("/proc/self/fd")))
+			server.Signal(t, syscall.SIGKILL)
+			expectLost(t, second(nd.Get[int32](t.Context(), dev, x)), port)
+			time.Sleep(time.Second)
+			if after := len(must(os.ReadDir("/proc/self/fd"))); after > before {
+				t.Errorf("%d descriptors are open, and %d were before the loss", after, before)
+			}
+		})
+	}
+}
+
 // PoCL reports such a read as complete.
 func TestRemoteReadThatIsCutOffIsAnError(t *testing.T) {
 	if !remotetest.Isolate(t) {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/serve"
 )
 
 // commands is the command line. Each subcommand is a struct in a file of its own, with
@@ -35,6 +36,7 @@ type commands struct {
 	Run     runCommand     `cmd:"" help:"Run a kernel safely, and compare its results across devices."`
 	Bench   benchCommand   `cmd:"" help:"Time a device on standard workloads."`
 	Gen     genCommand     `cmd:"" help:"Translate Go functions into kernels."`
+	Serve   serveCommand   `cmd:"" help:"Offer this machine's devices to another, through a tunnel."`
 }
 
 // console is where a subcommand writes: results to stdout, all else to stderr.
@@ -68,6 +70,7 @@ Examples:
 	clove eval -o z.npy '2*x + 3*y' x=x.npy y=y.npy`
 
 func main() {
+	serve.Keep()
 	child.Serve()
 	os.Exit(run(os.Args[1:], os.Stdout, os.Stderr))
 }

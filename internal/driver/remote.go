@@ -73,7 +73,11 @@ func Connect[T any](discover func() T) (found T, err error) {
 	// A call that never returns does not put the handlers back itself.
 	defer guardSignals()()
 	done := make(chan T, 1)
-	go func() { done <- discover() }()
+	go func() {
+		found := discover()
+		forbidReconnecting()
+		done <- found
+	}()
 	select {
 	case found = <-done:
 		return found, nil

@@ -1,6 +1,7 @@
 package remotetest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -8,12 +9,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/clove/clove/internal/serve"
 	"github.com/clove/clove/nd"
 )
 
@@ -22,7 +25,11 @@ const (
 	childVariable = "CLOVE_TEST_REMOTE_CHILD"
 )
 
-func needPocld(t testing.TB) string {
+// The test's executable is also the keeper of its servers.
+func init() { serve.Keep() }
+
+// Pocld returns the path of pocld, or skips the test.
+func Pocld(t testing.TB) string {
 	t.Helper()
 	pocld := os.Getenv(pocldVariable)
 	if pocld == "" {
@@ -40,11 +47,15 @@ const Stdin = "the program's own input\n"
 var firstContextCrash = regexp.MustCompile(`^=== RUN .*\nSIGSEGV: .*\nPC=.*\nsignal arrived during cgo execution\n\n(.+\n)+.*/cl\.NewContext\(`)
 
 // Isolate runs the test again in a process of its own, because PoCL connects to its servers
-// once. It returns true in that process, where the test is to go on, and false in this one.
+// once, and in a network namespace that has only loopback. It returns true in that process, where
+// the test is to go on, and false in this one. It skips the test where there are no namespaces.
 func Isolate(t *testing.T) bool {
 	t.Helper()
-	needPocld(t)
+	Pocld(t)
 	if os.Getenv(childVariable) != "" {
+		if err := serve.RaiseLoopback(); err != nil {
+			t.Skipf("needs a network namespace: %v", err)
+		}
 		return true
 	}
 	t.Parallel()
@@ -53,9 +64,14 @@ func Isolate(t *testing.T) bool {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run", pattern, "-test.v", "-test.timeout", "90s")
 		child.Env = append(os.Environ(), childVariable+"=1")
 		child.Stdin = strings.NewReader(Stdin)
+		child.SysProcAttr = serve.Namespace()
 		return child.CombinedOutput()
 	}
 	out, err := run()
+	var refused *os.PathError
+	if errors.As(err, &refused) || err == nil && strings.Contains(string(out), "--- SKIP: "+t.Name()+" ") {
+		t.Skipf("needs a network namespace, or skipped itself there: %v\n%s", err, out)
+	}
 	if err != nil && firstContextCrash.Match(out) {
 		t.Logf("starting again, since PoCL crashed before the test began:\n%s", out)
 		out, err = run()
@@ -71,8 +87,8 @@ func Isolate(t *testing.T) bool {
 // Server is a pocld that ends with the test.
 type Server struct {
 	// Port is the first of its three.
-	Port    int
-	process *os.Process
+	Port int
+	pid  int
 }
 
 // Address is the "host:port" of a server, or of a proxy, with that first port.
@@ -99,70 +115,47 @@ func FreePorts(t testing.TB) int {
 	}
 }
 
-// Start starts servers, which listen only on loopback.
+// Start starts servers as "clove serve" does. It skips a test whose network has more than loopback.
 func Start(t testing.TB, n int) []*Server {
 	t.Helper()
-	pocld := needPocld(t)
-	module, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
-	if err != nil {
-		t.Fatalf("finding the module: %v", err)
+	pocld := Pocld(t)
+	if err := serve.OnlyLoopback(); err != nil {
+		t.Skipf("needs a network namespace of its own: %v", err)
 	}
-	source := filepath.Join(strings.TrimSpace(string(module)), "scripts", "pocld", "loopback.c")
-	// The folder goes as soon as the servers have loaded it. At the end of a test it could be too
-	// late: PoCL uses up the process's file descriptors as it tries to reach a lost server.
-	folder, err := os.MkdirTemp("", "pocld")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	library := filepath.Join(folder, "loopback.so")
-	if out, err := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-o", library, source, "-ldl").CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", source, err, out)
+	ports := make([]int, n)
+	for i := range ports {
+		ports[i] = FreePorts(t)
 	}
 	servers := make([]*Server, n)
-	for i := range servers {
-		port := FreePorts(t)
-		server := exec.CommandContext(t.Context(), pocld, "-a", "127.0.0.1", "-p", strconv.Itoa(port))
-		server.Env = append(os.Environ(), "LD_PRELOAD="+library, "POCL_DEVICES=cpu")
-		server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-		if err := server.Start(); err != nil {
+	for i, port := range ports {
+		server, err := serve.Start(t.Context(), serve.Config{Pocld: pocld, Port: port, Peers: ports[i+1:], Env: []string{"POCL_DEVICES=cpu"}})
+		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _ = server.Wait() }) // the context kills it
-		awaitListening(t, port+2)
-		servers[i] = &Server{port, server.Process}
+		t.Cleanup(func() { _ = server.Wait() }) // the test may have killed it
+		servers[i] = &Server{port, server.Pid}
 	}
 	return servers
-}
-
-// awaitListening reads the kernel's table, which also shows the address.
-func awaitListening(t testing.TB, port int) {
-	t.Helper()
-	onLoopback := fmt.Sprintf("0100007F:%04X 00000000:0000 0A", port)
-	for start := time.Now(); time.Since(start) < 30*time.Second; time.Sleep(5 * time.Millisecond) {
-		table, err := os.ReadFile("/proc/net/tcp")
-		switch {
-		case err != nil:
-			t.Fatal(err)
-		case strings.Contains(string(table), onLoopback):
-			return
-		case strings.Contains(string(table), " 00000000"+onLoopback[8:]):
-			t.Fatalf("pocld listens on port %d of every address", port)
-		}
-	}
-	t.Fatalf("pocld does not listen on %s", Address(port))
 }
 
 // Signal sends the server a signal: SIGKILL to end it, SIGSTOP to stall it, or SIGCONT.
 func (s *Server) Signal(t testing.TB, signal syscall.Signal) {
 	t.Helper()
-	if err := s.process.Signal(signal); err != nil {
+	if err := syscall.Kill(s.pid, signal); err != nil {
 		t.Error(err)
 	}
-	if signal == syscall.SIGSTOP {
-		// Some of its threads may run on until this.
-		_, _ = syscall.Wait4(s.process.Pid, nil, syscall.WUNTRACED, nil)
+	for signal == syscall.SIGSTOP && s.runs() {
+		time.Sleep(time.Millisecond)
 	}
+}
+
+// runs reports whether one of the server's threads has yet to stop.
+func (s *Server) runs() bool {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", s.pid))
+	return slices.ContainsFunc(threads, func(file string) bool {
+		state, err := os.ReadFile(file)
+		return err == nil && !strings.Contains(string(state), ") T ")
+	})
 }
 
 // Configure makes PoCL look for one device behind each port, and for no other.
