@@ -29,6 +29,8 @@ type SelfTestDevice struct {
 	Passed int `json:"passed"`
 	// Findings has what was wrong.
 	Findings []SelfTestFinding `json:"findings"`
+	// KnownFaults has all that Clove knows the driver to get wrong, whether or not a check looks for it.
+	KnownFaults []KnownFault `json:"known_faults"`
 	// Unsupported has the checks of features that the device lacks, which is no fault.
 	Unsupported []UnsupportedCheck `json:"unsupported"`
 	// NotRun counts the checks that were given up, because the device could not be opened, or
@@ -37,6 +39,15 @@ type SelfTestDevice struct {
 	NotRun int `json:"not_run"`
 	// Elapsed is how long the test took.
 	Elapsed time.Duration `json:"elapsed_ns"`
+}
+
+// A KnownFault is a row of the manual's table of drivers' faults.
+type KnownFault struct {
+	// Name is the one that cl.Faults prints.
+	Name string `json:"name"`
+	// Wrong is what the driver does, and Remedy what Clove does about it.
+	Wrong  string `json:"wrong"`
+	Remedy string `json:"remedy"`
 }
 
 // An UnsupportedCheck is one that does not apply to a device.
@@ -67,6 +78,8 @@ type SelfTestFinding struct {
 	Reproduced bool `json:"reproduced"`
 	// Workaround says whether the fault reaches the users of package nd.
 	Workaround Workaround `json:"workaround"`
+	// KnownFault names the driver's known fault that this check looks for, if there is one.
+	KnownFault string `json:"known_fault,omitempty"`
 }
 
 // Workaround is the outcome of running Clove's own operation on the inputs of a [SelfTestFinding].
@@ -81,10 +94,14 @@ const (
 
 func (r *SelfTestReport) add(d selftest.Device, result selftest.Report, elapsed time.Duration) {
 	tested := SelfTestDevice{Selector: d.Selector, Name: d.Name, Driver: d.Driver, Passed: result.Passed, NotRun: result.NotRun,
-		Elapsed: elapsed, Findings: []SelfTestFinding{}, Unsupported: []UnsupportedCheck{}}
+		Elapsed: elapsed, Findings: []SelfTestFinding{}, KnownFaults: []KnownFault{}, Unsupported: []UnsupportedCheck{}}
+	for _, f := range d.Faults.Rows() {
+		tested.KnownFaults = append(tested.KnownFaults, KnownFault{f.Name, f.Wrong, f.Remedy})
+	}
 	for _, f := range result.Findings {
 		tested.Findings = append(tested.Findings, SelfTestFinding{Area: f.Area, Check: f.Check, Kind: FindingKind(f.Kind), Summary: f.Summary,
-			Expected: f.Expected, Actual: f.Actual, Reproducer: f.Reproducer, Reproduced: f.Reproduced, Workaround: Workaround(f.Workaround)})
+			Expected: f.Expected, Actual: f.Actual, Reproducer: f.Reproducer, Reproduced: f.Reproduced, Workaround: Workaround(f.Workaround),
+			KnownFault: d.KnownFault(f.Check)})
 	}
 	for _, skip := range result.Unsupported {
 		tested.Unsupported = append(tested.Unsupported, UnsupportedCheck(skip))
@@ -128,7 +145,13 @@ func (d SelfTestDevice) text() string {
 	for _, f := range d.Findings {
 		fmt.Fprintf(&b, "\n%s", f.text())
 	}
-	if len(d.Findings) > 0 {
+	if len(d.KnownFaults) > 0 {
+		fmt.Fprint(&b, "\nKNOWN FAULTS of this driver\n")
+	}
+	for _, f := range d.KnownFaults {
+		fmt.Fprintf(&b, "  %s: %s\n    Clove: %s\n", f.Name, f.Wrong, f.Remedy)
+	}
+	if len(d.Findings)+len(d.KnownFaults) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", title)
 	}
 	var reasons []string
@@ -165,6 +188,9 @@ func (f SelfTestFinding) text() string {
 		WorkaroundNo:       "does not work around it: its own operation is wrong too",
 		WorkaroundUntested: "was not tried: it has no operation of its own for this, or none could be run",
 	}[f.Workaround])
+	if f.KnownFault != "" {
+		field("known as", f.KnownFault)
+	}
 	if f.Kind == FindingWrong && !f.Reproduced {
 		field("note", "the fault did not show again when the reproducer was run")
 	}

@@ -113,9 +113,12 @@ func (c *chain) choice() (name, reason string) {
 			"The driver lists the device but cannot use it. Reinstall the driver with its compiler, and see that no other\n"+
 				"program holds the device or its memory. Until then, choose another with CLOVE_DEVICE; host always works.")
 	case s.Selector != "host":
-		c.add("trial", OK, "a small kernel was built on "+s.Selector+" and gave the right answer", "")
+		c.add("trial", OK, "a map and a sum on "+s.Selector+" gave the right answer; clove check tests the driver thoroughly", "")
 	}
 	i := slices.IndexFunc(s.Devices, func(d device) bool { return d.Selector == s.Selector })
+	if i >= 0 {
+		c.shortcomings(s.Devices[i])
+	}
 	switch {
 	case asked != "":
 		reason = fmt.Sprintf("CLOVE_DEVICE is %q", asked)
@@ -131,4 +134,16 @@ func (c *chain) choice() (name, reason string) {
 		reason = "it is the strongest GPU: a card goes before a GPU that shares the host's memory, then compute units times clock decide"
 	}
 	return s.Chosen, reason
+}
+
+// shortcomings adds what the chosen device lacks, and what its driver is known to get wrong.
+func (c *chain) shortcomings(d device) {
+	if d.Faults != 0 {
+		c.add("faults", Warning, "the driver of "+d.Selector+" has known faults: "+strings.ReplaceAll(d.Faults.String(), "|", ", "),
+			"clove check describes each, and says what Clove does about it.")
+	}
+	if d.LacksFloat64 {
+		c.add("float64", Warning, d.Selector+" has no float64, so steps that compute in float64 or complex128 run on the host engine,\n"+
+			"and their data is moved there and back", "Compute in float32 to keep the work on the device.")
+	}
 }

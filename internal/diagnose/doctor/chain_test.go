@@ -156,3 +156,17 @@ func TestReportHidesTheHomeFolderAndKeepsTextAsText(t *testing.T) {
 		t.Errorf("got %q, want %q", r.Variables, want)
 	}
 }
+
+func TestChosenDevicesShortcomingsAreWarnings(t *testing.T) {
+	r := machine(working("libRusticlOpenCL.so.1", 0, cl.CPU), func(f *facts) {
+		f.survey.Devices[0].LacksFloat64, f.survey.Devices[0].Faults = true, cl.Faults(driver.StructCopy|driver.Gamma)
+	})
+	wantCause(t, r, "", "", "")
+	wantLink(t, r, Warning, "known faults: struct-copy, gamma")
+	wantLink(t, r, Warning, "has no float64, so steps that compute in float64 or complex128 run on the host engine")
+	for _, l := range machine(pocl).Links {
+		if l.Name == "faults" || l.Name == "float64" {
+			t.Errorf("a sound device has %q", l)
+		}
+	}
+}

@@ -33,10 +33,11 @@ type survey struct {
 }
 
 type device struct {
-	Selector, Name, Driver string
-	Vendor                 uint16
-	Kind                   cl.DeviceType
-	Simulator              bool
+	Selector, Name, Driver  string
+	Vendor                  uint16
+	Kind                    cl.DeviceType
+	Simulator, LacksFloat64 bool
+	Faults                  cl.Faults
 }
 
 func runSurvey(ctx context.Context, patience time.Duration) (survey, error) {
@@ -70,7 +71,7 @@ func takeSurvey(ctx context.Context, _ struct{}, send func(survey)) error {
 			s.Devices = append(s.Devices, device{
 				Selector: selectors[d], Name: info.Name, Vendor: uint16(info.VendorID),
 				Driver: fmt.Sprintf("%s, driver %s, %s", p, info.DriverVersion, info.Version),
-				Kind:   traits.Kind, Simulator: traits.Simulator,
+				Kind:   traits.Kind, Simulator: traits.Simulator, LacksFloat64: !traits.Float64, Faults: traits.Faults,
 			})
 		}
 	}
@@ -93,7 +94,7 @@ func takeSurvey(ctx context.Context, _ struct{}, send func(survey)) error {
 	return nil
 }
 
-// compute builds and runs one kernel. A driver loads its compiler only now.
+// compute builds and runs a map and a reduction. A driver loads its compiler only now.
 func compute(ctx context.Context, dev *nd.Device) error {
 	if q, err := dev.Queue(); err == nil && !child.OwnsProcess() { // the cache is on, and may have the squares
 		program, err := q.Context().Build("kernel void trial(global int *x) { *x = 1; }", cl.NoCache())
@@ -107,8 +108,19 @@ func compute(ctx context.Context, dev *nd.Device) error {
 		return err
 	}
 	got, err := nd.Get[int32](ctx, dev, nd.Mul(x, x))
-	if err == nil && !slices.Equal(got, []int32{1, 4, 9, 16}) {
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(got, []int32{1, 4, 9, 16}) {
 		return fmt.Errorf("the squares of 1 to 4 came out as %v", got)
+	}
+	ones, err := nd.From(dev, slices.Repeat([]float32{1}, 1000))
+	if err != nil {
+		return err
+	}
+	sum, err := nd.Scalar[float32](ctx, dev, nd.Sum(ones))
+	if err == nil && sum != 1000 {
+		return fmt.Errorf("the sum of 1000 ones came out as %v", sum)
 	}
 	return err
 }

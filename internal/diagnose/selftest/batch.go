@@ -11,6 +11,7 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/driver"
 	"github.com/clove/clove/nd"
 )
 
@@ -18,6 +19,7 @@ import (
 type batch struct {
 	ops    []*operation
 	kernel *cl.Kernel // built by the first of them to run
+	pieces []*batch
 }
 
 // batchCases is how many cases make a kernel. Functions are long, and compilers are slow on
@@ -51,6 +53,20 @@ func operationChecks(ops []*operation) []check {
 }
 
 func (b *batch) name() string { return b.ops[0].name + " to " + b.ops[len(b.ops)-1].name }
+
+// piece returns the part of the batch that has op, for a driver that needs short kernels.
+func (b *batch) piece(op *operation) *batch {
+	size := 12
+	if op.area == "math" {
+		size = 3
+	}
+	if b.pieces == nil {
+		for ops := range slices.Chunk(b.ops, size) {
+			b.pieces = append(b.pieces, &batch{ops: ops})
+		}
+	}
+	return b.pieces[slices.Index(b.ops, op)/size]
+}
 
 // prepare builds the kernel, and launches it on a case that it lacks, because some drivers
 // compile at the first launch.
@@ -86,6 +102,9 @@ func (b *batch) test(s *session, op *operation) error {
 	}
 	if !child.OwnsProcess() && s.isKnownToHang(op) {
 		return unsupported("PoCL 3 can hang in fmod and remainder of doubles, so they are tested only in a child process")
+	}
+	if s.has(driver.LongSwitch) {
+		b = b.piece(op)
 	}
 	if slices.Contains(s.apart, b.name()) {
 		b = &batch{ops: []*operation{op}}

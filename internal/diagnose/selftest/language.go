@@ -12,7 +12,7 @@ import (
 const items = 2048
 
 func launchChecks() []check {
-	return slices.Concat(indexingChecks(), structChecks(), barrierChecks(), atomicChecks(), vectorChecks())
+	return slices.Concat(indexingChecks(), structChecks(), barrierChecks(), atomicChecks(), vectorChecks(), mendedChecks())
 }
 
 // each is the result of a kernel whose n elements are f of their index and the group's size.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/driver"
 )
 
 // Kinds of finding.
@@ -40,7 +41,10 @@ type Finding struct {
 type Skip struct{ Area, Check, Reason string }
 
 // A Device is what the test is run on.
-type Device struct{ Selector, Name, Driver string }
+type Device struct {
+	Selector, Name, Driver string
+	Faults                 driver.Faults
+}
 
 // A Report is the outcome on one device.
 type Report struct {

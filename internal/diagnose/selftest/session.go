@@ -11,6 +11,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/child"
+	"github.com/clove/clove/internal/driver"
 	"github.com/clove/clove/nd"
 )
 
@@ -19,7 +20,7 @@ const host = "host"
 
 func listDevices(_ context.Context, selector string, send func(listing)) error {
 	if selector = strings.TrimSpace(selector); strings.EqualFold(selector, host) {
-		send(listing{Devices: []Device{{host, "Go on " + runtime.GOOS + "/" + runtime.GOARCH, "no driver"}}})
+		send(listing{Devices: []Device{{host, "Go on " + runtime.GOOS + "/" + runtime.GOARCH, "no driver", 0}}})
 		return nil
 	}
 	chosen, err := cl.SelectDevice(selector)
@@ -38,7 +39,7 @@ func listDevices(_ context.Context, selector string, send func(listing)) error {
 		devices, _ := p.Devices() // a platform that has none to offer has none to test
 		for j, d := range devices {
 			if d == chosen || selector == "" && !d.Traits().Simulator {
-				list.Devices = append(list.Devices, Device{fmt.Sprintf("%d:%d", i, j), d.String(), p.String() + " " + d.Info().DriverVersion})
+				list.Devices = append(list.Devices, Device{fmt.Sprintf("%d:%d", i, j), d.String(), p.String() + " " + d.Info().DriverVersion, driver.Faults(d.Traits().Faults)})
 			}
 		}
 	}
@@ -59,6 +60,7 @@ type attempt struct {
 	What       string // follows "crashed while"
 	Reproducer string
 	Batch      string // set if this is the build of a kernel that several checks share
+	Workaround string // set if Clove's own way has been tried
 }
 
 // An event is news of the current check. At most one field is set.
@@ -85,7 +87,12 @@ type session struct {
 	program *cl.Program
 
 	clove *nd.Device
-	owned []io.Closer // by the current check
+
+	// These belong to the current check. found says that it has reported a wrong result, and
+	// workaround what it already knows of Clove's own way.
+	owned      []io.Closer
+	found      bool
+	workaround string
 }
 
 func runChecks(ctx context.Context, a assignment, send func(event)) error {
@@ -114,7 +121,7 @@ func runChecks(ctx context.Context, a assignment, send func(event)) error {
 				err = closing
 			}
 		}
-		s.owned = nil
+		s.owned, s.found, s.workaround = nil, false, ""
 		if reason, ok := errors.AsType[unsupported](err); ok {
 			send(event{Unsupported: string(reason)})
 		} else if e, ok := errors.AsType[*cl.Error](err); ok && errors.Is(err, errors.ErrUnsupported) {
@@ -158,15 +165,12 @@ func (s *session) close() {
 
 // attempt says what comes next, in case it is the last thing that this process does.
 func (s *session) attempt(what, reproducer string) {
-	s.send(event{Attempt: &attempt{What: what, Reproducer: reproducer}})
+	s.send(event{Attempt: &attempt{What: what, Reproducer: reproducer, Workaround: s.workaround}})
 }
 
 // report gives the current check a wrong result, or updates the one it has.
 func (s *session) report(f Finding) {
-	f.Kind = Wrong
-	if f.Workaround == "" {
-		f.Workaround = Untested
-	}
+	f.Kind, f.Workaround, s.found = Wrong, cmp.Or(f.Workaround, s.workaround, Untested), true
 	s.send(event{Finding: &f})
 }
 

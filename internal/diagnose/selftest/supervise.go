@@ -1,6 +1,7 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -187,7 +188,7 @@ func (p *part) runChild(ctx context.Context, options child.Options, finished cha
 
 // failure turns the end of a child into a finding, or into nil if the driver is not to blame.
 func failure(err error, during attempt) *Finding {
-	f := &Finding{Expected: "success", Reproducer: during.Reproducer, Workaround: Untested}
+	f := &Finding{Expected: "success", Reproducer: during.Reproducer, Workaround: cmp.Or(during.Workaround, Untested)}
 	if _, ok := errors.AsType[*child.Crash](err); ok {
 		f.Kind, f.Summary = Crashed, "the process crashed while "
 	} else if _, ok := errors.AsType[*child.Hang](err); ok {
