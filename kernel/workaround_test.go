@@ -113,3 +113,33 @@ func TestMadSatSaturates(t *testing.T) {
 	testMadSat[int64](t, "long2", math.MinInt64, math.MaxInt64)
 	testMadSat[uint64](t, "ulong", 0, math.MaxUint64)
 }
+
+func TestNextAfterVisitsEveryFloat(t *testing.T) {
+	minus, inf := float32(math.Copysign(0, -1)), float32(math.Inf(1))
+	values := []float32{0, minus, 1e-45, -1e-45, 0x1p-126, -0x1p-126, 1, -1, math.MaxFloat32, -math.MaxFloat32, inf, -inf}
+	var from, to, want []uint32
+	for _, a := range values {
+		for _, b := range values {
+			next := math.Nextafter32(a, b)
+			if a == b {
+				next = b
+			}
+			from, to, want = append(from, math.Float32bits(a)), append(to, math.Float32bits(b)), append(want, math.Float32bits(next))
+		}
+	}
+	q := cltest.Queue(t)
+	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "uint4 *a, uint4 *b"}, "a[i] = as_uint4(nextafter(as_float4(a[i]), as_float4(b[i])))"))(t)
+	out := upload(t, q, from)
+	ndtest.Check(t, k.Run(out, upload(t, q, to)))
+	expect(t, q, out, want...)
+}
+
+func TestGammaOfFloatsIsPreciseFarFromOne(t *testing.T) {
+	x := []float32{34.9, float32(math.Copysign(0, -1)), -30.25, 35.03, 20.5, 1e-20, -0.75, 5}
+	var want []float64
+	for _, v := range x {
+		want = append(want, math.Gamma(float64(v)))
+	}
+	want[1] = math.Inf(-1)
+	apply(t, cltest.Queue(t), kernel.Spec{Args: "float8 *x"}, "x[i] = tgamma(x[i])", x, 16*0x1p-23, want...)
+}

@@ -20,6 +20,7 @@ const (
 	MadSat
 	ImageBufferCommands
 	RemoteInput
+	RemoteReconnect
 	RemoteShortRead
 	RemoteStack
 	NegatedShift
@@ -104,6 +105,9 @@ var KnownFaults = []Fault{
 	{RemoteInput, "remote-input", "PoCL-Remote 7.1",
 		"the client hangs if standard input is readable, as a file or `/dev/null` is",
 		"when `POCL_DEVICES` has `remote`, `os.Stdin` moves to another descriptor. It works as before, but the path `/dev/stdin` does not", "", poclRemote},
+	{RemoteReconnect, "remote-reconnect", "PoCL-Remote 7.1",
+		"the client tries to reach a lost server without a pause, and leaks a socket each time, until the process has no file descriptor left",
+		"once PoCL has connected, its library `libpocl-devices-remote.so` is refused any further socket. The rest of the process is not affected", "", poclRemote},
 	{RemoteShortRead, "remote-read", "PoCL-Remote 7.1",
 		"a read that was cut off counts as complete", "every wait checks that the connection still stands", "", poclRemote},
 	{RemoteStack, "remote-stack", "PoCL-Remote 7.1",

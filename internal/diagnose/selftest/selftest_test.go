@@ -291,3 +291,25 @@ func TestTheVectorSineFaultIsFoundWhereItExists(t *testing.T) {
 		}
 	}
 }
+
+func TestMendedFaultsAreFoundWhereTheyExistAndNowhereElse(t *testing.T) {
+	cltest.DeviceOnce(t)
+	devices, _, err := Devices(t.Context(), os.Getenv("CLOVE_DEVICE"), time.Minute)
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := []string{"untaken_load", "struct_copy", "half_round_trip"}
+	report, err := Run(t.Context(), devices[0], Options{Only: names, Limit: time.Minute, Progress: func(string, int, int) {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var found []string
+	for _, f := range report.Findings {
+		if found = append(found, f.Check); f.Workaround != WorkedAround {
+			t.Errorf("Clove's own build is wrong too: %+v", f)
+		}
+	}
+	if want := slices.DeleteFunc(names, func(name string) bool { return devices[0].KnownFault(name) == "" }); !slices.Equal(found, want) {
+		t.Errorf("found %q, want %q", found, want)
+	}
+}
