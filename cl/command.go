@@ -40,6 +40,8 @@ type command struct {
 	pin *runtime.Pinner
 	// blocking says that the driver's call waits for the command.
 	blocking bool
+	// needsEvent makes the driver give an event although nobody uses it.
+	needsEvent bool
 	// recording is set if the command is profiled.
 	recording *recording
 	// more says that further steps follow.
@@ -182,7 +184,7 @@ func (c *command) run(f driver.Func, args ...uintptr) error {
 		return c.err
 	}
 	result := c.queue.context.api.Invoke(f, c.frame(args))
-	return c.finish(check(f, result))
+	return c.finish(c.queue.device.blameWatchdog(check(f, result)))
 }
 
 // runMap is run for the calls that return an address.
@@ -197,7 +199,7 @@ func (c *command) runMap(f driver.Func, args ...uintptr) (unsafe.Pointer, error)
 		if c.recording != nil {
 			c.endRecording(true)
 		}
-		return nil, err
+		return nil, c.queue.device.blameWatchdog(err)
 	}
 	return driver.Pointer(address), c.finish(nil)
 }
@@ -209,7 +211,7 @@ func (c *command) frame(args []uintptr) []uintptr {
 		c.queue.awaitUserEvents()
 	}
 	var event uintptr
-	if len(c.records) > 0 || len(c.owners) > 0 || c.pin != nil || c.recording != nil {
+	if len(c.records) > 0 || len(c.owners) > 0 || c.pin != nil || c.recording != nil || c.needsEvent {
 		event = uintptr(unsafe.Pointer(&c.event))
 	}
 	queue := c.queue.handle.obj.raw

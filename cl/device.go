@@ -19,6 +19,7 @@ type Device struct {
 	parent   *Device
 	info     DeviceInfo
 	traits   Traits
+	pci      PCIAddress // zero if the driver does not tell
 }
 
 // newDevice reads all about a device. For a sub-device it takes over the
@@ -41,6 +42,7 @@ func newDevice(p *Platform, raw uintptr, parent *Device) (*Device, error) {
 		d.info.PipeSupport = true
 	}
 	d.traits = characterize(&p.info, &d.info)
+	d.pci = d.pciAddress()
 	if d.traits.Remote {
 		d.traits.Server = d.server()
 	}
@@ -113,7 +115,8 @@ func DefaultDevice() (*Device, error) { return SelectDevice(os.Getenv("CLOVE_DEV
 // "cpu", "remote", a server's "host" or "host:port", "platform:device" by index, or
 // part of the name of the device, its vendor or its driver, in any letter case. The
 // empty selector matches all but simulators. If nothing matches, the error lists
-// what there is.
+// what there is. Of a card that is listed twice it takes the maker's driver, not
+// Rusticl or OpenCLOn12, unless only those match.
 //
 // If a remote device cannot be reached, the empty selector and one that matches
 // nothing are [DeviceNotAvailable].
@@ -155,7 +158,7 @@ func matchDevices(platforms []*Platform, selector string) ([]*Device, error) {
 	}
 	switch {
 	case len(matches) > 0:
-		return matches, nil
+		return withoutLayers(matches), nil
 	case want == "":
 		return nil, refuseAs(ErrNoDriver, "SelectDevice", "a simulator is used only when named; there is: %s", strings.Join(all, ", "))
 	}

@@ -3,8 +3,8 @@ package cl
 // DeviceInfo holds the answers of clGetDeviceInfo. Sizes are in bytes.
 //
 // A field's tag gives the name of its C constant, that constant's value, and
-// the version of OpenCL or the extension that the query needs. On a device
-// without it the field is zero.
+// the version of OpenCL or the extension that the query needs; "|" separates
+// alternatives. On a device without it the field is zero.
 type DeviceInfo struct {
 	Name                           string        `cl:"CL_DEVICE_NAME,0x102B"`
 	Vendor                         string        `cl:"CL_DEVICE_VENDOR,0x102C"`
@@ -97,9 +97,9 @@ type DeviceInfo struct {
 	Image3DMaxHeight          int  `cl:"CL_DEVICE_IMAGE3D_MAX_HEIGHT,0x1014"`
 	Image3DMaxDepth           int  `cl:"CL_DEVICE_IMAGE3D_MAX_DEPTH,0x1015"`
 	ImageMaxBufferSize        int  `cl:"CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,0x1040"`
-	ImageMaxArraySize         int  `cl:"CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,0x1041"`             // images
-	ImagePitchAlignment       int  `cl:"CL_DEVICE_IMAGE_PITCH_ALIGNMENT,0x104A,2.0"`        // pixels
-	ImageBaseAddressAlignment int  `cl:"CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,0x104B,2.0"` // pixels
+	ImageMaxArraySize         int  `cl:"CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,0x1041"`                                        // images
+	ImagePitchAlignment       int  `cl:"CL_DEVICE_IMAGE_PITCH_ALIGNMENT,0x104A,2.0|cl_khr_image2d_from_buffer"`        // pixels
+	ImageBaseAddressAlignment int  `cl:"CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,0x104B,2.0|cl_khr_image2d_from_buffer"` // pixels
 	MaxReadImageArgs          int  `cl:"CL_DEVICE_MAX_READ_IMAGE_ARGS,0x100E"`
 	MaxWriteImageArgs         int  `cl:"CL_DEVICE_MAX_WRITE_IMAGE_ARGS,0x100F"`
 	MaxReadWriteImageArgs     int  `cl:"CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,0x104C,2.0"`

@@ -124,6 +124,7 @@ var advice = map[Status]string{
 	InvalidProgramExecutable:           "the program is only compiled; link it first",
 	InvalidArgSize:                     "the argument's size differs from the parameter's",
 	InvalidWorkGroupSize:               "the local size must divide the global size and not exceed Kernel.MaxWorkGroupSize",
+	InvalidGlobalWorkSize:              "a global size exceeds Traits.MaxGlobalSize, or what the device can count; use several launches with Range.Offset",
 	InvalidWorkItemSize:                "the local size exceeds DeviceInfo.MaxWorkItemSizes",
 	InvalidBufferSize:                  "the size exceeds DeviceInfo.MaxMemAllocSize",
 	-9999:                              adviceCrash, // NVIDIA's own code for an illegal address

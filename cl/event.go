@@ -101,8 +101,18 @@ func (e *Event) State() (EventState, error) {
 	if state == Complete && err == nil {
 		err = cmp.Or(e.queue.lost(), e.gates.failure())
 	}
-	return state, err
+	return state, e.explain(err)
 }
+
+func (e *Event) explain(err error) error {
+	if e.queue == nil {
+		return err
+	}
+	return e.queue.device.blameWatchdog(err)
+}
+
+// queuedCommand is the Call of an error that an event reports.
+const queuedCommand = "queued command"
 
 func eventState(o *object) (EventState, error) {
 	const executionStatus = 0x11D3
@@ -111,7 +121,7 @@ func eventState(o *object) (EventState, error) {
 		return Complete, err
 	}
 	if status < 0 {
-		return Complete, driverError("queued command", Status(status))
+		return Complete, driverError(queuedCommand, Status(status))
 	}
 	return EventState(status), nil
 }
@@ -163,9 +173,9 @@ func (e *Event) Wait(ctx context.Context) error {
 		}
 	}
 	if errors.Is(err, DeviceNotAvailable) {
-		return cmp.Or(e.queue.lost(), err) // the driver does not name the server
+		return cmp.Or(e.queue.lost(), e.explain(err)) // the driver does not name the server
 	} else if err != nil {
-		return err
+		return e.explain(err)
 	}
 	e.ended()
 	return cmp.Or(e.queue.lost(), e.gates.failure())
@@ -266,6 +276,16 @@ func (e *Event) Profile() (Profile, error) {
 	if state != Complete {
 		return p, refuse(name, "the command is still %s; wait for it first", state)
 	}
-	err = ask(o.api, driver.GetEventProfilingInfo, o.raw).fill(&p, nil)
+	return e.queue.device.times(o)
+}
+
+// times reads the times of a completed command of the device.
+func (d *Device) times(event *object) (p Profile, err error) {
+	err = ask(event.api, driver.GetEventProfilingInfo, event.raw).fill(&p, nil)
+	if d.traits.Faults&Faults(driver.MachTicks) != 0 {
+		for _, t := range []*time.Duration{&p.Queued, &p.Submitted, &p.Started, &p.Ended} {
+			*t = *t/3*125 + *t%3*125/3
+		}
+	}
 	return p, err
 }

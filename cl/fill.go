@@ -17,6 +17,7 @@ func (b *Buffer[T]) Fill(q *Queue, offset, n int, value T, options ...Option) er
 		return c.skip()
 	}
 	c.fills(raw, n*elem)
+	c.needsEvent = q.device.traits.Faults&Faults(driver.LostFill) != 0
 	start := uintptr(offset * elem)
 	return c.fill(bytesOf([]T{value}), n*elem, filler{
 		pattern: func(pattern []byte, at, size int) {

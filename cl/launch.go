@@ -253,7 +253,7 @@ func (k *Kernel) explain(err error, q *Queue, r Range) error {
 			e.Advice += fmt.Sprintf(", which is %d", k.groups[k.deviceIndex(q)].MaxSize)
 		}
 	}
-	return err
+	return q.device.blameWatchdog(err)
 }
 
 func (k *Kernel) unlock() {

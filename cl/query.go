@@ -157,13 +157,14 @@ func (q query) fill(info any, has func(needs string) bool) error {
 // provides returns fill's test for a version of OpenCL and a list of
 // extensions, which fill itself may still have to read.
 func provides(version *string, extensions *[]string) func(string) bool {
-	return func(needs string) bool {
+	has := func(needs string) bool {
 		if strings.HasPrefix(needs, "cl_") {
 			return slices.Contains(*extensions, needs)
 		}
 		v := parseVersion(needs)
 		return parseVersion(*version).AtLeast(v.Major, v.Minor)
 	}
+	return func(needs string) bool { return slices.ContainsFunc(strings.Split(needs, "|"), has) }
 }
 
 func decode(field reflect.Value, data []byte) {

@@ -142,7 +142,7 @@ func (q *Queue) flush() error {
 		return nil
 	}
 	if err := call(q.context.api, driver.Flush, q.handle.obj.raw); err != nil {
-		return cmp.Or(q.lost(), err)
+		return cmp.Or(q.lost(), q.device.blameWatchdog(err))
 	}
 	return nil
 }
@@ -163,7 +163,7 @@ func (q *Queue) finish() error {
 	q.awaitUserEvents()
 	defer q.flushOutput()
 	err := call(q.context.api, driver.Finish, q.handle.obj.raw)
-	return cmp.Or(q.lost(), err)
+	return cmp.Or(q.lost(), q.device.blameWatchdog(err))
 }
 
 // Marker returns an event that completes when the given events have, or with

@@ -90,6 +90,9 @@ func (r *Range) misfit(d *Device, info *WorkGroupInfo, uniform bool) string {
 			d.info.AddressBits == 32 && int64(n)+int64(r.offset.size[i]) > 1<<32 {
 			return "the device cannot count so many work-items"
 		}
+		if most := d.traits.MaxGlobalSize; most > 0 && int64(n) > most {
+			return fmt.Sprintf("a global size on %s is at most %d; use a second dimension, or several launches with Range.Offset", d, most)
+		}
 		total *= n
 	}
 	if r.local.dims == 0 {

@@ -165,12 +165,11 @@ func (e *recordedEvent) Wait(ctx context.Context) { _ = poll(ctx, &e.object, e.q
 // Take implements [profile.Event].
 func (e *recordedEvent) Take() (profile.Times, bool) {
 	defer func() { _ = e.destroy() }()
-	var p Profile
-	if state, err := eventState(&e.object); !e.timed || state != Complete || err != nil ||
-		ask(e.api, driver.GetEventProfilingInfo, e.raw).fill(&p, nil) != nil {
+	if state, err := eventState(&e.object); !e.timed || state != Complete || err != nil {
 		return profile.Times{}, false
 	}
-	return profile.Times{Queued: p.Queued, Started: p.Started, Ended: p.Ended}, true
+	p, err := e.queue.device.times(&e.object)
+	return profile.Times{Queued: p.Queued, Started: p.Started, Ended: p.Ended}, err == nil
 }
 
 // recordBuild times a build, until the result is called with its program, which is nil if it failed.

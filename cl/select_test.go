@@ -13,7 +13,9 @@ func TestSelectDevicesTakesEachPieceOfHardwareOnce(t *testing.T) {
 		}
 		return p
 	}
-	device := func(info DeviceInfo, traits Traits) *Device { return &Device{info: info, traits: traits} }
+	device := func(info DeviceInfo, traits Traits) *Device {
+		return &Device{info: info, traits: traits, pci: info.PCIBusInfo}
+	}
 	card, cpu := Traits{Kind: GPU}, Traits{Kind: CPU, UnifiedMemory: true}
 	platforms := []*Platform{
 		platform(device(DeviceInfo{Name: "simulator"}, Traits{Kind: CPU, Simulator: true})),

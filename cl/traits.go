@@ -21,6 +21,7 @@ const (
 	Qualcomm      Family = "Qualcomm"
 	Mesa          Family = "Mesa"
 	PoCL          Family = "PoCL"
+	Microsoft     Family = "Microsoft"
 	Oclgrind      Family = "Oclgrind"
 	UnknownFamily Family = "unknown"
 )
@@ -76,6 +77,11 @@ type Traits struct {
 	Remote bool
 	// Server is the "host:port" of a remote device, where the driver tells it.
 	Server string
+	// Watchdog means that the system may end a launch which runs for more than about two
+	// seconds. Only NVIDIA's driver tells; of other GPUs it is assumed, unless they can drive no display.
+	Watchdog bool
+	// MaxGlobalSize is the largest global size in one dimension, or zero if the driver has no limit of its own.
+	MaxGlobalSize int64
 	// SIMDWidth is how many float lanes run in step: a warp, a wavefront, or a
 	// CPU's vector. It is for tuning; no correct kernel depends on it.
 	SIMDWidth int
@@ -95,7 +101,7 @@ var familyMarks = []struct {
 }{
 	{"oclgrind", Oclgrind}, {"portable computing language", PoCL}, {"mesa", Mesa},
 	{"nvidia", NVIDIA}, {"advanced micro devices", AMD}, {"intel", Intel},
-	{"apple", Apple}, {"qualcomm", Qualcomm}, {"arm platform", ARM},
+	{"apple", Apple}, {"qualcomm", Qualcomm}, {"arm platform", ARM}, {"openclon12", Microsoft},
 }
 
 func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
@@ -125,6 +131,14 @@ func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
 		t.Simulator, t.Kind = true, CPU
 	case PoCL:
 		t.Remote = strings.Contains(strings.ToLower(d.Version+" "+d.Name), "remote")
+	case Microsoft:
+		if strings.Contains(d.Name, "Basic Render") {
+			t.Kind = CPU // Direct3D's software device
+		}
+	case AMD:
+		if t.Kind == GPU {
+			t.MaxGlobalSize = 1<<32 - 1
+		}
 	case NVIDIA:
 		// NVIDIA reports about 1 KiB more local memory than a kernel can use.
 		t.LocalMemory = max(d.LocalMemSize-1024, 0)
@@ -133,6 +147,7 @@ func characterize(p *PlatformInfo, d *DeviceInfo) Traits {
 		Family: string(t.Family), Device: d.Name, Major: t.DriverVersion.Major, Minor: t.DriverVersion.Minor,
 		CPU: t.Kind == CPU, GPU: t.Kind == GPU, Remote: t.Remote,
 	}))
+	t.Watchdog = hasWatchdog(d, &t)
 	t.UnifiedMemory = !t.Remote && (d.HostUnifiedMemory || t.Kind == CPU)
 	t.SIMDWidth = simdWidth(d, t.Kind)
 	if d.LocalMemType == LocalMemDedicated && t.Kind == GPU {

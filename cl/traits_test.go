@@ -30,13 +30,13 @@ func TestTraitsOfVendorsDevices(t *testing.T) {
 		},
 		"AMD Accelerated Parallel Processing by Advanced Micro Devices": {
 			map[uintptr]any{extensions: "cl_amd_device_attribute_query cl_khr_fp16", 0x4043: uint32(64), 0x4048: uint32(16), localType: 1, version: "3635.0 (HSA1.1,LC)"},
-			Traits{Kind: GPU, Family: AMD, DriverVersion: Version{Major: 3635}, Float16: true, SIMDWidth: 64, LocalMemory: 4096, LocalMemoryBanks: 16},
+			Traits{Kind: GPU, Family: AMD, Watchdog: true, MaxGlobalSize: 1<<32 - 1, DriverVersion: Version{Major: 3635}, Float16: true, SIMDWidth: 64, LocalMemory: 4096, LocalMemoryBanks: 16},
 		},
 		"Intel(R) OpenCL Graphics": {
 			map[uintptr]any{extensions: "cl_intel_required_subgroup_size", 0x4108: [3]uint64{8, 16, 32}, 0x1035: uint32(1), 0x101B: 1 << 7},
-			Traits{Kind: GPU, Family: Intel, DriverVersion: Version{Major: 1}, UnifiedMemory: true, CorrectlyRoundedDivideSqrt: true, SIMDWidth: 16, LocalMemory: 4096, Faults: Faults(driver.MadSat)},
+			Traits{Kind: GPU, Family: Intel, Watchdog: true, DriverVersion: Version{Major: 1}, UnifiedMemory: true, CorrectlyRoundedDivideSqrt: true, SIMDWidth: 16, LocalMemory: 4096, Faults: Faults(driver.MadSat)},
 		},
-		"Apple": {nil, Traits{Kind: GPU, Family: Apple, DriverVersion: Version{Major: 1}, SIMDWidth: 32, LocalMemory: 4096, Faults: FaultStarvedGroups}},
+		"Apple": {nil, Traits{Kind: GPU, Family: Apple, Watchdog: true, DriverVersion: Version{Major: 1}, SIMDWidth: 32, LocalMemory: 4096, Faults: FaultStarvedGroups | Faults(driver.LostFill)}},
 	} {
 		if diff := cmp.Diff(test.want, fakePlatform(platform, test.answers).devices[0].Traits()); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", platform, diff)
@@ -45,6 +45,26 @@ func TestTraitsOfVendorsDevices(t *testing.T) {
 	info := fakePlatform("Intel", map[uintptr]any{extensions: "cl_intel_device_attribute_query", 0x4252: uint32(2)}).devices[0].Info()
 	if info.Intel == nil || info.Intel.NumSlices != 2 || info.AMD != nil || info.NVIDIA != nil {
 		t.Errorf("got the extras %+v, %+v, %+v", info.Intel, info.AMD, info.NVIDIA)
+	}
+}
+
+func TestWatchdogIsAssumedOfGPUsThatMayDriveADisplay(t *testing.T) {
+	const kind, name, extensions, timeout = 0x1000, 0x102B, 0x1030, 0x4005
+	for _, test := range []struct {
+		platform string
+		answers  map[uintptr]any
+		want     bool
+	}{
+		{"NVIDIA CUDA", map[uintptr]any{extensions: "cl_nv_device_attribute_query", timeout: uint32(0)}, false},
+		{"NVIDIA CUDA", map[uintptr]any{extensions: "cl_nv_device_attribute_query", timeout: uint32(1)}, true},
+		{"Advanced Micro Devices", map[uintptr]any{name: "gfx90a:sramecc+:xnack-"}, false},
+		{"Advanced Micro Devices", map[uintptr]any{name: "gfx1100"}, true},
+		{"OpenCLOn12", map[uintptr]any{name: "Microsoft Basic Render Driver"}, false},
+		{"Intel", map[uintptr]any{kind: int(CPU)}, false},
+	} {
+		if got := fakePlatform(test.platform, test.answers).devices[0].Traits().Watchdog; got != test.want {
+			t.Errorf("%s with %v: Watchdog is %v", test.platform, test.answers, got)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -141,6 +142,9 @@ type properties []property
 // with adds the fields of one of cl's structs, under the names in their tags. It
 // leaves out those that the device's version or extensions do not provide.
 func (list properties) with(fields reflect.Value, d *cl.Device) properties {
+	provided := func(needs string) bool {
+		return d.HasExtension(needs) || !strings.HasPrefix(needs, "cl_") && d.Info().NumericVersion.String() >= needs
+	}
 	for field, value := range fields.Fields() {
 		tag := strings.Split(field.Tag.Get("cl"), ",")
 		switch {
@@ -150,7 +154,7 @@ func (list properties) with(fields reflect.Value, d *cl.Device) properties {
 			}
 		case tag[0] == "":
 			list = append(list, property{field.Name, plainValue(value)})
-		case len(tag) < 3 || !value.IsZero() || d.HasExtension(tag[2]) || !strings.HasPrefix(tag[2], "cl_") && d.Info().NumericVersion.String() >= tag[2]:
+		case len(tag) < 3 || !value.IsZero() || slices.ContainsFunc(strings.Split(tag[2], "|"), provided):
 			list = append(list, property{tag[0], plainValue(value)})
 		}
 	}

@@ -36,6 +36,8 @@ const (
 	NextAfter
 	Gamma
 	LongSwitch
+	LostFill
+	MachTicks
 )
 
 // Unmended is the comment with which a program asks to be built as the driver builds it, faults and all.
@@ -155,6 +157,11 @@ var KnownFaults = []Fault{
 		"a kernel with a `switch` of very many cases can write nothing, or crash or hang the compiler",
 		"not worked round; `clove check` builds smaller kernels", "", llvmpipe},
 
+	{LostFill, "lost-fill", "Apple, not tried",
+		"a fill that is given no event can be left out", "`Buffer.Fill` always asks for an event", "", family("Apple")},
+	{MachTicks, "mach-ticks", "Apple's own GPUs, not tried",
+		"events' times are in ticks of 125/3 ns", "`Event.Profile` and profiles convert them", "",
+		func(d Identity) bool { return d.GPU && d.Family == "Apple" && strings.HasPrefix(d.Device, "Apple") }},
 	{StarvedGroups, "starved-groups", "Apple's and ARM's GPUs, not tried",
 		"a work-group that spins on another's result can hang the device", "only the kernels for NVIDIA wait for another work-group", "",
 		func(d Identity) bool { return d.GPU && family("Apple", "ARM")(d) }},

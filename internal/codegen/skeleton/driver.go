@@ -1,6 +1,7 @@
 package skeleton
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -21,6 +22,7 @@ func TargetOf(d *cl.Device) (Target, error) {
 	t := Target{
 		Tier: GPU, Vendor: info.Vendor, Name: info.Name,
 		Units: max(info.MaxComputeUnits, 1), GroupSize: max(info.MaxWorkGroupSize, 1), LocalBytes: traits.LocalMemory,
+		Cut: traits.Watchdog || traits.MaxGlobalSize > 0,
 	}
 	switch tuning := strings.ToLower(os.Getenv("CLOVE_TUNING")); {
 	case tuning == GPU.String():
@@ -123,7 +125,7 @@ func (d *Driver) build(source string, names []string) (kernels []Kernel, err err
 	for _, name := range names {
 		k, err := program.Kernel(name)
 		if err == nil {
-			kernels = append(kernels, DriverKernel{k})
+			kernels = append(kernels, DriverKernel{k, d.newCutter()})
 			if subGroups {
 				err = d.checkSubGroups(k)
 			}
@@ -151,7 +153,10 @@ func closeKernels(kernels []Kernel) (err error) {
 }
 
 // DriverKernel is the [Kernel] of a [Driver].
-type DriverKernel struct{ *cl.Kernel }
+type DriverKernel struct {
+	*cl.Kernel
+	cutter *cutter // nil unless the target has Cut
+}
 
 // GroupLimit implements [Kernel].
 func (k DriverKernel) GroupLimit() int { return k.MaxWorkGroupSize() }
@@ -170,6 +175,8 @@ type Launcher struct {
 	Client []cl.RawArg
 	// Step names the launches in a profile, if it has a recorder.
 	Step profile.Step
+	// Context, if set, ends the wait for the pieces of a launch that is being timed. All are queued even so.
+	Context context.Context
 
 	all     []cl.RawArg
 	numbers [len(Args{})][8]byte
@@ -189,8 +196,16 @@ func (l *Launcher) Launch(k Kernel, groups, groupSize int, args Args) error {
 			l.all = append(l.all, cl.RawArg{Buffer: arg.Buffer.(DriverBuffer).Buffer})
 		}
 	}
-	if l.Step.Recorder != nil {
-		defer l.Step.Claim(k.(DriverKernel).Kernel)()
+	kernel := k.(DriverKernel)
+	if kernel.cutter != nil {
+		return l.cut(kernel, groups, groupSize, &args)
 	}
-	return k.(DriverKernel).LaunchRaw(l.Queue, cl.Global(groups*groupSize).Local(groupSize), l.all)
+	return l.launch(kernel, cl.Global(groups*groupSize).Local(groupSize))
+}
+
+func (l *Launcher) launch(k DriverKernel, r cl.Range) error {
+	if l.Step.Recorder != nil {
+		defer l.Step.Claim(k.Kernel)()
+	}
+	return k.LaunchRaw(l.Queue, r, l.all)
 }

@@ -149,6 +149,9 @@ func (p *program) source(hooks Hooks, values defines, files []string) string {
 		fmt.Fprintf(&text, "#define CLOVE_%s %d\n", name, all[name])
 	}
 	text.WriteString(kernelFile("prelude.cl"))
+	if p.target.Cut {
+		text.WriteString(kernelFile("cut.cl"))
+	}
 	text.WriteString(hooks.Source)
 	for _, file := range files {
 		fmt.Fprintf(&text, "\n#line 1 %q\n%s", file, kernelFile(file))

@@ -33,6 +33,8 @@ type Target struct {
 	SubGroup int
 	// Hopper allows the instructions of NVIDIA's sm_90a.
 	Hopper bool
+	// Cut builds kernels whose launches can be cut into pieces.
+	Cut bool
 }
 
 // warp is the number of work-items that can shuffle and vote together, or 0.

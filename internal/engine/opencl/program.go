@@ -174,7 +174,7 @@ func (p *Program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 		}
 	}
 	r := &e.run
-	r.frame, r.faults = frame, faults
+	r.frame, r.faults, r.Context = frame, faults, ctx
 	err := e.pool.Run(p.plan, frame, func(i int) error {
 		defer r.endStep()
 		if err := r.bind(&p.steps[i].Arguments); err != nil {
@@ -188,7 +188,7 @@ func (p *Program) queue(ctx context.Context, frame *engine.Frame, faults *cl.Buf
 		}
 		return p.steps[i].queue(r)
 	})
-	r.frame = nil
+	r.frame, r.Context = nil, nil
 	// NVIDIA's driver starts work at once, except on Windows, where it batches.
 	if err != nil || e.Traits.Family == cl.NVIDIA && runtime.GOOS != "windows" {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 //go:embed testdata/proxy.c
@@ -23,6 +24,18 @@ type Proxy struct {
 	NoFloat64 bool
 	// Each Replace in a source is compiled as With.
 	Replace, With string
+
+	// Info has answers to queries, which come before all else. It enforces the limits among them.
+	Info Info
+	// Twin describes a second platform that lists the same card, and cannot be opened.
+	Twin Info
+	// GroupTime is added for each work-group that a compute unit runs. A launch to which that adds
+	// more than Watchdog does not run, and later waits fail.
+	GroupTime, Watchdog time.Duration
+	// MaxGlobal is the largest global size.
+	MaxGlobal int64
+	// LosesFills leaves out each fill that has no event, and MachTicks counts events' times in 125/3 ns.
+	LosesFills, MachTicks bool
 }
 
 // Env returns this process's environment, changed so that the proxy is the only driver and Clove
@@ -36,7 +49,17 @@ func (p Proxy) Env(t testing.TB) []string {
 	return append(os.Environ(),
 		"OCL_ICD_VENDORS="+folder, "OCL_ICD_FILENAMES=", "CLOVE_DEVICE=", "CLOVE_TUNING=", "CLOVE_CACHE=off", "CLOVE_TEST_REQUIRE_DRIVER=1",
 		"TESTDRIVER_PLATFORM="+p.Platform, "TESTDRIVER_VENDOR="+p.Vendor, "TESTDRIVER_DEVICE="+p.Device, "TESTDRIVER_VERSION="+p.Version,
-		"TESTDRIVER_NO_FLOAT64="+flag(p.NoFloat64), "TESTDRIVER_REPLACE="+p.Replace, "TESTDRIVER_WITH="+p.With)
+		"TESTDRIVER_NO_FLOAT64="+flag(p.NoFloat64), "TESTDRIVER_REPLACE="+p.Replace, "TESTDRIVER_WITH="+p.With,
+		"TESTDRIVER_INFO="+p.Info.String(), "TESTDRIVER_TWIN="+p.Twin.String(), "TESTDRIVER_MAX_GLOBAL="+number(p.MaxGlobal),
+		"TESTDRIVER_GROUP_TIME="+number(p.GroupTime.Microseconds()), "TESTDRIVER_WATCHDOG="+number(p.Watchdog.Microseconds()),
+		"TESTDRIVER_LOSES_FILLS="+flag(p.LosesFills), "TESTDRIVER_MACH_TICKS="+flag(p.MachTicks))
+}
+
+func number(n int64) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(n, 10)
 }
 
 func flag(set bool) string {

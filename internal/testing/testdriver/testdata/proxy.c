@@ -15,10 +15,18 @@
 
 // Slots of the dispatch table.
 enum {
-    GetPlatformInfo = 1, GetDeviceInfo = 3, CreateProgramWithSource = 26, BuildProgram = 30, CompileProgram = 98,
+    GetPlatformInfo = 1, GetDeviceIDs = 2, GetDeviceInfo = 3, CreateContext = 4, CreateBuffer = 14, CreateProgramWithSource = 26,
+    BuildProgram = 30, GetKernelWorkGroupInfo = 40, WaitForEvents = 41, GetEventInfo = 42, GetEventProfilingInfo = 45, Finish = 47,
+    EnqueueReadBuffer = 48, EnqueueNDRangeKernel = 59, CompileProgram = 98, EnqueueFillBuffer = 102, EnqueueMarkerWithWaitList = 105,
     Slots = 150,
 };
-enum { InvalidValue = -30 };
+enum {
+    DeviceNotAvailable = -2, OutOfResources = -5, InvalidValue = -30, InvalidBuildOptions = -43, InvalidWorkGroupSize = -54,
+    InvalidBufferSize = -61, InvalidGlobalWorkSize = -63,
+};
+
+// The second listing of the card is a platform and a device that only answer queries.
+static void *platform, *twin_platform[1], *twin_device[1];
 
 static void *real[Slots];
 // REAL is PoCL's own entry point of that name, with the type of the one that replaces it.
@@ -30,6 +38,8 @@ static const char *setting(const char *name) {
     const char *value = getenv(full);
     return value && *value ? value : NULL;
 }
+
+static uint64_t number(const char *name) { return strtoull(setting(name) ?: "0", NULL, 10); }
 
 static int answer(const void *data, size_t n, size_t room, void *out, size_t *size) {
     if (out && room < n) return InvalidValue;
@@ -58,12 +68,50 @@ static char *replace(const char *text, const char *old, const char *new) {
 
 // ---- What the platform and the device say of themselves ----
 
-static int myGetPlatformInfo(void *platform, unsigned what, size_t room, void *out, size_t *size) {
+enum { Longest = 4096 };
+
+// Looks for a query in a list of "QUERY=BYTES" in hexadecimal. Returns the answer's size, or -1.
+static int listed(const char *variable, unsigned what, unsigned char bytes[Longest]) {
+    char key[16];
+    snprintf(key, sizeof key, "%04X=", what);
+    const char *at = strstr(setting(variable) ?: "", key);
+    if (!at) return -1;
+    int n = 0;
+    for (at += strlen(key); n < Longest && *at && *at != ' '; at += 2) sscanf(at, "%2hhx", &bytes[n++]);
+    return n;
+}
+
+// Returns a number that the profile gives for a query, or else the largest.
+static uint64_t limit(unsigned what) {
+    unsigned char bytes[Longest];
+    uint64_t value = 0;
+    int n = listed("INFO", what, bytes);
+    if (n < 0 || n > 8) return UINT64_MAX;
+    memcpy(&value, bytes, n);
+    return value;
+}
+
+static int myGetPlatformInfo(void *object, unsigned what, size_t room, void *out, size_t *size) {
+    unsigned char bytes[Longest];
+    int n = listed(object == twin_platform ? "TWIN" : "INFO", what, bytes);
+    if (n >= 0) return answer(bytes, n, room, out, size);
     const char *text = what == 0x0902 ? setting("PLATFORM") : what == 0x0903 ? setting("VENDOR") : NULL;
     return text ? answer_text(text, room, out, size) : REAL(GetPlatformInfo)(platform, what, room, out, size);
 }
 
+static int myGetDeviceIDs(void *object, uint64_t type, unsigned room, void **devices, unsigned *count) {
+    if (type & limit(0x1000)) type = setting("INFO") ? 0xFFFFFFFF : type;
+    else type = 1 << 3; // an accelerator, of which PoCL has none
+    int status = REAL(GetDeviceIDs)(platform, type, room, devices, count);
+    if (!status && devices && object == twin_platform) *devices = twin_device;
+    return status;
+}
+
 static int myGetDeviceInfo(void *device, unsigned what, size_t room, void *out, size_t *size) {
+    unsigned char bytes[Longest];
+    int length = listed(device == twin_device ? "TWIN" : "INFO", what, bytes);
+    if (length >= 0) return answer(bytes, length, room, out, size);
+    if (device == twin_device) REAL(GetDeviceIDs)(platform, 0xFFFFFFFF, 1, &device, NULL);
     const char *text = what == 0x102B ? setting("DEVICE") : what == 0x102C ? setting("VENDOR") : what == 0x102D ? setting("VERSION") : NULL;
     if (text) return answer_text(text, room, out, size);
     if (!setting("NO_FLOAT64")) return REAL(GetDeviceInfo)(device, what, room, out, size);
@@ -121,14 +169,17 @@ static void *myCreateProgramWithSource(void *context, unsigned count, const char
     return program;
 }
 
-// Without float64, a literal such as 0.1 is a float.
+// Without float64, a literal such as 0.1 is a float. The last option keeps Clang from counting errors aloud.
 static char *with_own_options(const char *options) {
     char *all;
-    if (asprintf(&all, "%s%s", options ?: "", setting("NO_FLOAT64") ? " -cl-single-precision-constant" : "") < 0) abort();
+    const char *literals = setting("NO_FLOAT64") ? "-cl-single-precision-constant" : "";
+    if (asprintf(&all, "%s %s -DQUIET_PROXY=1\t-fno-caret-diagnostics", options ?: "", literals) < 0) abort();
     return all;
 }
 
 static int myBuildProgram(void *program, unsigned n, void *devices, const char *options, void *notify, void *data) {
+    enum { SingleFPConfig = 0x101B, CorrectlyRounded = 1 << 7 };
+    if (strstr(options ?: "", "-cl-fp32-correctly-rounded") && !(limit(SingleFPConfig) & CorrectlyRounded)) return InvalidBuildOptions;
     char *all = with_own_options(options);
     int status = REAL(BuildProgram)(program, n, devices, all, notify, data);
     free(all);
@@ -143,9 +194,84 @@ static int myCompileProgram(void *program, unsigned n, void *devices, const char
     return status;
 }
 
-// ---- Loading ----
+// ---- Limits and habits ----
 
-static void *platform;
+// Once the watchdog has struck, every wait fails until a context is made.
+static _Atomic int struck;
+
+static void *myCreateContext(void *properties, unsigned n, void **devices, void *notify, void *data, int *status) {
+    if (devices[0] == twin_device) return *status = DeviceNotAvailable, NULL;
+    struck = 0;
+    return REAL(CreateContext)(properties, n, devices, notify, data, status);
+}
+
+static void *myCreateBuffer(void *context, uint64_t flags, size_t size, void *host, int *status) {
+    if (size > limit(0x1010)) return *status = InvalidBufferSize, NULL;
+    return REAL(CreateBuffer)(context, flags, size, host, status);
+}
+
+static int myGetKernelWorkGroupInfo(void *kernel, void *device, unsigned what, size_t room, void *out, size_t *size) {
+    int status = REAL(GetKernelWorkGroupInfo)(kernel, device, what, room, out, size);
+    if (!status && out && what == 0x11B0 && *(size_t *)out > limit(0x1004)) *(size_t *)out = limit(0x1004);
+    return status;
+}
+
+// Queues nothing in place of a command.
+static int myEnqueueMarkerWithWaitList(void *queue, unsigned n, void *after, void *event) {
+    return REAL(EnqueueMarkerWithWaitList)(queue, n, after, event);
+}
+
+static int myEnqueueNDRangeKernel(void *queue, void *kernel, unsigned dims, const size_t *offset, const size_t *global,
+                                  const size_t *local, unsigned n, void *after, void *event) {
+    uint64_t items = 1, groups = 1, local_bytes = 0;
+    for (unsigned i = 0; i < dims; i++) {
+        if (setting("MAX_GLOBAL") && global[i] > number("MAX_GLOBAL")) return InvalidGlobalWorkSize;
+        items *= local ? local[i] : 1;
+        groups *= local ? global[i] / local[i] : (global[i] + 255) / 256;
+    }
+    if (items > limit(0x1004)) return InvalidWorkGroupSize;
+    REAL(GetKernelWorkGroupInfo)(kernel, NULL, 0x11B2, sizeof local_bytes, &local_bytes, NULL);
+    if (local_bytes > limit(0x1023)) return OutOfResources;
+
+    unsigned units = 1;
+    void *device;
+    REAL(GetDeviceIDs)(platform, 0xFFFFFFFF, 1, &device, NULL);
+    myGetDeviceInfo(device, 0x1002, sizeof units, &units, NULL);
+    uint64_t microseconds = (groups + units - 1) / units * number("GROUP_TIME");
+    if (setting("WATCHDOG") && microseconds > number("WATCHDOG")) struck = 1;
+    if (struck) return myEnqueueMarkerWithWaitList(queue, n, after, event);
+    if (microseconds) usleep(microseconds);
+    return REAL(EnqueueNDRangeKernel)(queue, kernel, dims, offset, global, local, n, after, event);
+}
+
+static int myWaitForEvents(unsigned n, void *events) { return REAL(WaitForEvents)(n, events) ?: struck ? OutOfResources : 0; }
+
+static int myFinish(void *queue) { return REAL(Finish)(queue) ?: struck ? OutOfResources : 0; }
+
+static int myGetEventInfo(void *event, unsigned what, size_t room, void *out, size_t *size) {
+    int status = REAL(GetEventInfo)(event, what, room, out, size);
+    if (!status && struck && out && what == 0x11D3 && *(int *)out == 0) *(int *)out = OutOfResources;
+    return status;
+}
+
+static int myEnqueueReadBuffer(void *queue, void *buffer, unsigned blocking, size_t offset, size_t size, void *host, unsigned n,
+                               void *after, void *event) {
+    return struck ? OutOfResources : REAL(EnqueueReadBuffer)(queue, buffer, blocking, offset, size, host, n, after, event);
+}
+
+static int myEnqueueFillBuffer(void *queue, void *buffer, void *pattern, size_t length, size_t offset, size_t size, unsigned n,
+                               void *after, void *event) {
+    if (!event && setting("LOSES_FILLS")) return 0;
+    return REAL(EnqueueFillBuffer)(queue, buffer, pattern, length, offset, size, n, after, event);
+}
+
+static int myGetEventProfilingInfo(void *event, unsigned what, size_t room, void *out, size_t *size) {
+    int status = REAL(GetEventProfilingInfo)(event, what, room, out, size);
+    if (!status && out && setting("MACH_TICKS")) *(uint64_t *)out = (unsigned __int128)*(uint64_t *)out * 3 / 125;
+    return status;
+}
+
+// ---- Loading ----
 
 static void start(void) {
     void *library = dlopen(REAL_DRIVER, RTLD_NOW | RTLD_LOCAL);
@@ -163,13 +289,27 @@ static void start(void) {
     REPLACE(CreateProgramWithSource);
     REPLACE(BuildProgram);
     REPLACE(CompileProgram);
+    REPLACE(GetDeviceIDs);
+    REPLACE(CreateContext);
+    REPLACE(CreateBuffer);
+    REPLACE(GetKernelWorkGroupInfo);
+    REPLACE(EnqueueNDRangeKernel);
+    REPLACE(WaitForEvents);
+    REPLACE(Finish);
+    REPLACE(GetEventInfo);
+    REPLACE(EnqueueReadBuffer);
+    REPLACE(EnqueueFillBuffer);
+    REPLACE(GetEventProfilingInfo);
+    *twin_platform = *twin_device = table;
 }
 
 static int platform_ids(unsigned room, void **platforms, unsigned *count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    if (count) *count = platform != NULL;
-    if (platforms && room) *platforms = platform;
+    void *all[] = {platform, twin_platform};
+    unsigned n = !platform ? 0 : setting("TWIN") ? 2 : 1;
+    if (count) *count = n;
+    if (platforms) memcpy(platforms, all, (n < room ? n : room) * sizeof *all);
     return platform ? 0 : -1001;
 }
 
