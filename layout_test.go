@@ -12,7 +12,7 @@ const module = "github.com/clove/clove"
 // layers lists the folders from the top down. A package may import only from its own layer
 // and those below. A folder's entry covers those within it that have none of their own.
 var layers = [][]string{
-	{"", "cmd", "docs", "examples", "scripts", "internal/testing/load", "internal/testing/programs"},
+	{"", "cmd", "docs", "examples", "scripts", "internal/testing/load", "internal/testing/profiles", "internal/testing/programs"},
 	{"internal/bench", "internal/gogen/speed"},
 	{"formula", "internal/interpreter", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/npyfile", "internal/testing/remotetest", "internal/testing/ndtest"},

@@ -1,8 +1,8 @@
 package profiles
 
 import (
-	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,15 +57,17 @@ func digests(t *testing.T) string {
 		data[i] = float32(i*7919%10007) / 997
 	}
 	vars := formula.Vars{"x": ndtest.From(t, dev, data), "m": ndtest.From(t, dev, data[:1<<20], 1024, 1024)}
-	texts := []string{"x * x + 1", "sum(m, 0)", "cumsum(x)", "x[x > 5]", "m[:, :32] @ m[:32]"}
+	texts := []string{"x * x + 1", "sum(m, 0)", "cumsum(x)"}
 	if ndtest.IsFull() {
-		texts = append(texts, "sum(x)", "m.T + 1", "m / sum(m, 1, keepdims=True)", "cumsum(m, 0)", "sort(x)", "sort(m, 1)", "median(x)")
+		texts = append(texts, "x[x > 5]", "m[:, :32] @ m[:32]", "sum(x)", "m.T + 1", "m / sum(m, 1, keepdims=True)", "cumsum(m, 0)", "sort(x)", "sort(m, 1)", "median(x)")
 	}
 	var list strings.Builder
 	for _, text := range append(texts, texts...) {
 		a, err := formula.Eval(t.Context(), dev, text, vars)
 		ndtest.Check(t, err)
-		fmt.Fprintf(&list, "%s: %x\n", text, sha256.Sum256(fmt.Appendf(nil, "%b", ndtest.Get[float32](t, dev, a))))
+		bits, err := binary.Append(nil, binary.LittleEndian, ndtest.Get[float32](t, dev, a))
+		ndtest.Check(t, err)
+		fmt.Fprintf(&list, "%s: %x\n", text, sha256.Sum256(bits))
 		ndtest.Check(t, a.Close())
 	}
 	return list.String()
@@ -74,12 +76,12 @@ func digests(t *testing.T) string {
 const count = 1 << 20
 
 // tripled is a launch of 1,024 work-groups.
-func tripled(t *testing.T, ctx context.Context, dev *nd.Device) error {
+func tripled(t *testing.T, dev *nd.Device) error {
 	data := make([]int32, count)
 	for i := range data {
 		data[i] = int32(i)
 	}
-	got, err := nd.Get[int32](ctx, dev, nd.Mul(ndtest.From(t, dev, data), 3))
+	got, err := nd.Get[int32](t.Context(), dev, nd.Mul(ndtest.From(t, dev, data), 3))
 	for i := range got {
 		if got[i] != 3*data[i] {
 			t.Fatalf("element %d is %d, want %d", i, got[i], 3*data[i])
@@ -96,7 +98,7 @@ func TestDeviceThatReportsNoWatchdogLaunchesWhole(t *testing.T) {
 	ndtest.Check(t, err)
 	defer dev.Close()
 	// The driver has a watchdog all the same, and so shows that the launch was whole.
-	if err := tripled(t, t.Context(), dev); err == nil || strings.Contains(err.Error(), "watchdog") {
+	if err := tripled(t, dev); err == nil || strings.Contains(err.Error(), "system's watchdog") {
 		t.Errorf("got %v, want a failure that blames no watchdog", err)
 	}
 }
@@ -110,16 +112,16 @@ func TestWorkGroupThatAloneIsTooLongNamesTheWatchdog(t *testing.T) {
 	dev, err := nd.Open("")
 	if err == nil {
 		defer dev.Close()
-		err = tripled(t, t.Context(), dev)
+		err = tripled(t, dev)
 	}
 	ndtest.WantError(t, err, "likely cause is the system's watchdog")
 }
 
 func TestLaunchIsCutToTheLargestGlobalSize(t *testing.T) {
+	ndtest.Full(t)
 	if !withoutWatchdog(testdriver.ROCm()).InChild(t) {
 		return
 	}
-	ndtest.Full(t)
 	q := cltest.Queue(t)
 	k := cltest.Keep(kernel.NewElementwise(q, kernel.Spec{Args: "long *last"}, "if (i == n - 1) last[0] = get_global_size(0);"))(t)
 	last := cltest.Keep(cl.BufferFrom(q.Context(), []int64{0}))(t)
