@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/npyfile", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
 	{"internal/gogen", "internal/handle"},
+	{"internal/engine/fallback"},
 	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked", "internal/compile/scalar", "internal/compile/arange"},
 	{"internal/engine"},
 	{"internal/codegen"},

@@ -72,10 +72,10 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 	// PoCL 3.1 fails, or crashes, when processes build one program at once: they
 	// collide in a cache of its own.
 	if c.oldPoCL() {
-		defer text.cache.lock()()
+		defer text.cache.Lock()()
 	}
 	var entry cachedProgram
-	if text.cache.load(key, &entry) {
+	if text.cache.Load(key, &entry) {
 		if p, err := c.fromBinaries(entry.Binaries, text); err == nil {
 			p.cached, p.params = true, entry.Params
 			return p, nil
@@ -88,7 +88,7 @@ func (c *Context) build(name, source string, r *recipe) (result *Program, _ erro
 	if err != nil {
 		return nil, err
 	}
-	if text.cache.dir != "" {
+	if text.cache.Dir != "" {
 		_ = p.store(key) // the program is good even if it cannot be kept
 	}
 	return p, nil
@@ -104,7 +104,7 @@ func (p *Program) store(key string) error {
 	if err != nil {
 		return err
 	}
-	return p.cache.store(key, cachedProgram{Binaries: binaries, Params: params})
+	return p.cache.Store(key, cachedProgram{Binaries: binaries, Params: params})
 }
 
 func (p *Program) allParams() (map[string][]Param, error) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/clove/clove/internal/base/diskcache"
 	"github.com/clove/clove/internal/driver/cdecl"
 )
 
@@ -20,7 +21,7 @@ type recipe struct {
 	flags   []string
 	// declarations go before the source.
 	declarations []file
-	cache        *diskCache // nil for the default
+	cache        *diskcache.Cache // nil for the default
 	constants    map[uint32][]byte
 	declaredBy   string
 	err          error
@@ -40,7 +41,7 @@ func newRecipe(options []BuildOption) *recipe {
 func (r *recipe) origin(x *expansion) origin {
 	text := origin{source: x.text.String(), files: x.files, flags: r.flags, cache: r.cache}
 	if text.cache == nil {
-		text.cache = &diskCache{CacheDir(), cacheLimit}
+		text.cache = &diskcache.Cache{Dir: CacheDir(), Limit: diskcache.Limit}
 	}
 	return text
 }
@@ -125,7 +126,7 @@ func Flags(flags ...string) BuildOption {
 
 // CacheIn keeps the built program in dir instead of [CacheDir].
 func CacheIn(dir string) BuildOption {
-	return func(r *recipe) { r.cache = &diskCache{dir, cacheLimit} }
+	return func(r *recipe) { r.cache = &diskcache.Cache{Dir: dir, Limit: diskcache.Limit} }
 }
 
 // NoCache builds without reading or writing the disk cache.

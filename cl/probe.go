@@ -160,7 +160,7 @@ func (c *Context) probe(text origin, questions []string, d *Device) ([]uint32, e
 // builds it. The caller holds the context, which may be closed.
 func remember[T any](c *Context, text origin, kind string, find func(open *Context) (T, error)) (fact T, err error) {
 	key := c.cacheKey(kind, text.source, text.flags)
-	if text.cache.load(key, &fact) {
+	if text.cache.Load(key, &fact) {
 		return fact, nil
 	}
 	if r := profile.SlotOf(c).Load(); r != nil {
@@ -169,7 +169,7 @@ func remember[T any](c *Context, text origin, kind string, find func(open *Conte
 	open := c.reopen()
 	defer open.Close()
 	if fact, err = find(open); err == nil {
-		_ = text.cache.store(key, fact) // it is good even if it cannot be kept
+		_ = text.cache.Store(key, fact) // it is good even if it cannot be kept
 	}
 	return fact, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clove/clove/internal/base/diskcache"
 	"github.com/clove/clove/internal/driver"
 )
 
@@ -28,7 +29,7 @@ type origin struct {
 	source string              // empty unless it was OpenCL C
 	files  map[string][]string // the lines of each file in source
 	flags  []string
-	cache  *diskCache
+	cache  *diskcache.Cache
 	// noArgInfo builds it without the kernels' argument info.
 	noArgInfo bool
 }

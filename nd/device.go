@@ -1,11 +1,13 @@
 package nd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/internal/handle"
 )
 
@@ -31,7 +33,7 @@ func newDevice(e engine.Engine, name string, options []OpenOption) (*Device, err
 	return d, nil
 }
 
-// OpenOption is an option of [Open], [OpenAll] and [OpenQueue]: [MemoryLimit].
+// OpenOption is an option of [Open], [OpenAll] and [OpenQueue]: [MemoryLimit] or [NoFallback].
 type OpenOption interface{ applyOpen(*Device) error }
 
 // MemoryLimit is the most memory, in bytes, that a device may hold for arrays and
@@ -44,6 +46,20 @@ func (limit MemoryLimit) applyOpen(d *Device) error {
 		return fmt.Errorf("the memory limit must be positive, not %d", limit)
 	}
 	d.engine().Pool().SetLimit(int64(limit))
+	return nil
+}
+
+// NoFallback is the option that makes an error, [errors.ErrUnsupported], of a step that would
+// otherwise run on the host engine: one with float64 on a device that has none, or one whose
+// algorithm the driver gets wrong.
+var NoFallback OpenOption = noFallback{}
+
+type noFallback struct{}
+
+func (noFallback) applyOpen(d *Device) error {
+	if e, ok := d.engine().(*fallback.Engine); ok {
+		e.Strict = true
+	}
 	return nil
 }
 
@@ -104,6 +120,10 @@ func (d *Device) Trim() {
 type Stats struct {
 	// Launches counts kernels. On the host engine it counts steps.
 	Launches int64
+	// Fallbacks counts the steps that a driver's device ran on the host engine instead.
+	Fallbacks int64
+	// FallbackReason says why they did, as in "the device has no float64".
+	FallbackReason string
 	// Builds counts the programs that were built, and CachedBuilds those of them
 	// that came from the disk cache. The host engine builds none.
 	Builds, CachedBuilds int64
@@ -126,7 +146,9 @@ func (d *Device) Stats() Stats {
 		return Stats{}
 	}
 	work, memory := d.engine().Counters(), d.engine().Pool().Usage()
+	reason := cmp.Or(work.FallbackReason.Load(), new(string))
 	return Stats{
+		Fallbacks: work.Fallbacks.Load(), FallbackReason: *reason,
 		Launches: work.Launches.Load(), Builds: work.Builds.Load(), CachedBuilds: work.DiskHits.Load(),
 		Uploaded: work.Uploaded.Load(), Downloaded: work.Downloaded.Load(),
 		Allocated: memory.Allocated, InUse: memory.InUse, Peak: memory.Peak, Pooled: memory.Free, Limit: memory.Limit,

@@ -169,7 +169,10 @@ func Explain(dev *Device, values ...Value) (string, error) {
 	defer dev.leave()
 	var walk plan.Walk
 	walk.Visit(outputs)
-	p := walk.Plan(dev.engine().Limits())
+	p, err := dev.handle().Plan(context.Background(), &walk)
+	if err != nil {
+		return "", locate(err)
+	}
 	var text strings.Builder
 	var sources []string
 	for i := range p.Steps {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/internal/engine/host"
 	"github.com/clove/clove/internal/engine/opencl"
 	"github.com/clove/clove/internal/engine/remote"
@@ -93,7 +94,7 @@ func openDriver(call string, d *cl.Device, options []OpenOption) (*Device, error
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", call, d, err)
 	}
-	return newDevice(e, e.String(), options)
+	return newDevice(fallback.Wrap(e), e.String(), options)
 }
 
 func openHost(why string, options []OpenOption) ([]*Device, error) {

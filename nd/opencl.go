@@ -7,6 +7,7 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/internal/engine/opencl"
 	"github.com/clove/clove/internal/engine/remote"
 )
@@ -19,9 +20,9 @@ func OpenQueue(q *cl.Queue, options ...OpenOption) (*Device, error) {
 		return nil, locate(err)
 	}
 	if q.Device().Traits().Remote {
-		return newDevice(remote.New(e), e.String(), options)
+		return newDevice(fallback.Wrap(remote.New(e)), e.String(), options)
 	}
-	return newDevice(e, e.String(), options)
+	return newDevice(fallback.Wrap(e), e.String(), options)
 }
 
 // Queue returns the device's OpenCL queue, on which a kernel of one's own runs in order

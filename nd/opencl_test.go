@@ -68,16 +68,3 @@ func TestSecondDeviceBuildsFromTheDiskCache(t *testing.T) {
 		}
 	}
 }
-
-func TestDeviceWithoutFloat64SaysHowToAvoidIt(t *testing.T) {
-	ndtest.Driver(t)
-	dev := ndtest.Open(t)
-	dev.HideFloat64()
-	x := ndtest.From(t, dev, []int32{1, 2})
-	for _, e := range []nd.Expr{nd.Div(x, 2), nd.Mean(x), nd.Mul(x, 1i)} {
-		_, err := nd.Eval(t.Context(), dev, e)
-		expectCause(t, err, errors.ErrUnsupported)
-		ndtest.WantError(t, err, "float64 is not supported by", "AsType(nd.Float32)", `"host"`)
-	}
-	expect[float32](t, dev, nd.Add(nd.Mul(x.AsType(nd.Float32), 0.5), nd.Linspace(nd.Float32, 0, 1, 2)), 0.5, 2)
-}

@@ -43,6 +43,7 @@ func (c *benchCommand) Run(ctx context.Context, out console) error {
 		return err
 	}
 	defer dev.Close()
+	defer noteFallbacks(out, dev)
 	if c.Log2n == 0 {
 		c.Log2n = bench.DefaultLog2n(dev, c.Sweep)
 	}

@@ -91,7 +91,15 @@ func (c *evalCommand) evaluate(ctx context.Context, out console) error {
 	}
 	defer dev.Close()
 	fmt.Fprintln(out.stderr, "device:", dev)
+	defer noteFallbacks(out, dev)
 	return c.report(ctx, dev, out, func(out console, report *evalReport) error { return c.compute(ctx, dev, variables, out, report) })
+}
+
+// noteFallbacks says why a device was slower than it might have been.
+func noteFallbacks(out console, dev *nd.Device) {
+	if stats := dev.Stats(); stats.Fallbacks > 0 {
+		fmt.Fprintf(out.stderr, "note: some steps ran on the host engine, which is slower, since %s\n", stats.FallbackReason)
+	}
 }
 
 func (c *evalCommand) compute(ctx context.Context, dev *nd.Device, variables []variable, out console, report *evalReport) error {

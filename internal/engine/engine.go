@@ -50,6 +50,11 @@ type Engine interface {
 	Close() error
 }
 
+// Planner is an engine that has more to say of a plan than its limits.
+type Planner interface {
+	Plan(ctx context.Context, walk *plan.Walk) (*plan.Plan, error)
+}
+
 // OpenCL lets code of package cl share an engine's queue and memory.
 type OpenCL interface {
 	// Queue is the queue on which all of the engine's work runs.
@@ -123,4 +128,7 @@ type Counters struct {
 	// those of them that the disk cache had.
 	Builds, DiskHits     atomic.Int64
 	Uploaded, Downloaded atomic.Int64
+	// Fallbacks counts the steps of a driver's engine that ran on the host, and FallbackReason says why.
+	Fallbacks      atomic.Int64
+	FallbackReason atomic.Pointer[string]
 }

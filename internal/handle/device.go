@@ -81,13 +81,24 @@ type Prepared struct {
 	Program engine.Program
 }
 
+// Plan plans what a walk has visited.
+func (d *Device) Plan(ctx context.Context, walk *plan.Walk) (*plan.Plan, error) {
+	if planner, ok := d.engine.(engine.Planner); ok {
+		return planner.Plan(ctx, walk)
+	}
+	return walk.Plan(d.engine.Limits()), nil
+}
+
 // Prepare returns the plan of what a walk has visited, from the cache if it is there.
 func (d *Device) Prepare(ctx context.Context, walk *plan.Walk) (*Prepared, error) {
 	if p, ok := d.plans.Get(walk.Key()); ok {
 		return p, nil
 	}
-	p := &Prepared{Plan: walk.Plan(d.engine.Limits())}
-	var err error
+	planned, err := d.Plan(ctx, walk)
+	if err != nil {
+		return nil, err
+	}
+	p := &Prepared{Plan: planned}
 	if p.Program, err = d.engine.Prepare(ctx, p.Plan); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Traits struct {
 type Machine struct {
 	// CheapDouble says that float64 arithmetic is as fast as float32, as in a CPU's scalar code.
 	CheapDouble bool
+	// NoDouble says that there is no float64 arithmetic, so that a step with some falls back to the host.
+	NoDouble bool
 }
 
 // Chooser is an algorithm with several methods.

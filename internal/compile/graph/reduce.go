@@ -98,6 +98,31 @@ func (r Reduce) Traits() Traits {
 	return t
 }
 
+// Choose implements [Chooser]. Without float64, a float64 sum of integers adds them up exactly,
+// and converts only the totals.
+func (r Reduce) Choose(run *Node, m Machine) []*Node {
+	const maxTerms = 1<<31 - 1 // of 32 bits each
+	fold, x, axes := r.Folds[0], run.In[0], run.Job.Axes
+	if _, reduced := axes.Split(x.Shape); !m.NoDouble || fold.Func != nil || fold.Op != OpAdd || fold.Type != Float64 ||
+		x.Class != CastNode || x.In[0].Type.IsFloat() || x.In[0].Type.IsComplex() || Count(reduced) > maxTerms {
+		return nil
+	}
+	sum := func(terms *Node) *Node { return Reduction(FoldOf(OpAdd, Int64, 0), Cast(terms, Int64), axes) }
+	if x = x.In[0]; x.Type.Size() < 8 {
+		return []*Node{Copy(Cast(sum(x), Float64))}
+	}
+	apply := func(op Op, a, b *Node) *Node {
+		n, _ := Apply(op, a.Type, a, Cast(b, a.Type))
+		return n
+	}
+	// A scalar would be an input of the plan, and a position is a part of it.
+	constant := func(n int) *Node { return View(Iota(n+1), nil, []Coordinate{{Start: n}}) }
+	half, low := constant(32), sum(Cast(x, Uint32))
+	high := apply(OpAdd, sum(apply(OpRightShift, x, half)), apply(OpRightShift, low, half))
+	scaled := apply(OpMul, Cast(high, Float64), apply(OpLeftShift, constant(1), half))
+	return []*Node{Copy(apply(OpAdd, scaled, Cast(low, Uint32)))}
+}
+
 // Merge implements [Merger].
 func (r Reduce) Merge(later Algorithm) Algorithm {
 	return Reduce{Folds: slices.Concat(r.Folds, later.(Reduce).Folds)}

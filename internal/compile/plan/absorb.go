@@ -27,6 +27,7 @@ func (p *planner) extend(head, next *kernel) bool {
 	last := stages[len(stages)-1]
 	// What can fail must have ended before a user's array is written.
 	if !head.reduces || last.Algorithm == nil || s.Algorithm != nil && !next.reduces || head.fails && s.Guarded || last.Guarded ||
+		head.step.Fallback != "" || next.step.Fallback != "" ||
 		s.Body.Weight().Heavy || argumentBytes(append(stages, s)) > p.limits.ArgumentBytes {
 		return false
 	}

@@ -21,6 +21,9 @@ func (p *Plan) Describe(step int) string {
 		}
 		fmt.Fprintf(&text, "  also by %s\n", strings.Join(list, ", "))
 	}
+	if s.Fallback != "" {
+		fmt.Fprintf(&text, "  on the host, since %s\n", s.Fallback)
+	}
 	for i, stage := range s.Stages() {
 		if i > 0 {
 			fmt.Fprintf(&text, " then, row by row: %s\n", stage.title())

@@ -221,6 +221,7 @@ func (p *planner) addRoot(k *kernel, n *graph.Node, targets ...target) {
 
 // kernelFor returns a kernel to which a root can be added: the one with a key, or else its successor.
 func (p *planner) kernelFor(group siblings, key []byte, root *graph.Node, why *Rule) *kernel {
+	key = graph.AppendInts(key, graph.Bit(p.double[root]))
 	if k := group[string(key)]; k != nil && p.hasRoom(k, root) {
 		k.note(siblingsRule)
 		return k

@@ -64,7 +64,7 @@ func (l *lowering) job(n *graph.Node) {
 	} else {
 		step.Algorithm = step.Algorithm.(graph.Merger).Merge(job.Algorithm)
 	}
-	step.FaultBase = l.faults(job.Faults...)
+	step.FaultBase, step.Changes = l.faults(job.Faults...), job.Writes || job.Updates
 	for i, result := range job.Results {
 		access := contiguous(l.buffers(n)[i], result.Type, result.Shape)
 		step.Results = append(step.Results, ir.Operand{Access: access, Shape: result.Shape})

@@ -16,6 +16,8 @@ type Limits struct {
 	// Epilogues says that a reduction can have one.
 	Epilogues bool
 	Rows      RowLimits
+	// Refuses, unless it is nil, says why the engine cannot run a stage, or nothing if it can.
+	Refuses func(*Stage) string
 }
 
 // DriverBuildCost keeps a kernel to about half a second of the slowest compilers.
@@ -74,6 +76,8 @@ type Step struct {
 	// Allocate lists the buffers that begin before this step, and Release those
 	// that end after it.
 	Allocate, Release []int
+	// Fallback, unless it is empty, says why the step runs on the host engine. It then has one stage and no epilogue.
+	Fallback string
 	// Rules are those that shaped the step, in the order in which they first applied.
 	Rules []*Rule
 }
@@ -93,6 +97,8 @@ type Stage struct {
 	Epilogue *ir.Body
 	// FaultBase is where the algorithm's own faults start in the plan's.
 	FaultBase int
+	// Changes says that the algorithm writes to its operands.
+	Changes bool
 	// Guarded marks a stage that changes the user's arrays in a plan that can fail.
 	// It must write nothing if an earlier step failed.
 	Guarded bool

@@ -12,15 +12,17 @@ import (
 var passes = []func(*planner){
 	(*planner).build,    // a graph with no offsets, and no reader in the way of a write
 	(*planner).simplify, // equal nodes become one, and algorithms choose their methods
+	(*planner).isolate,  // what must fall back to the host is kept apart from what need not
 	(*planner).fuse,     // which nodes share a kernel, by the rules of rules.go and the maps of index.go
 	(*planner).lower,    // each kernel as typed code
 	(*planner).schedule, // their order, in which arrays are read before they are written
 	(*planner).arrange,  // each kernel's rows and columns
+	(*planner).place,    // which kernels fall back
 	(*planner).absorb,   // what follows a reduction joins its kernel
 	(*planner).allocate, // the lives of buffers, and what is written in place
 }
 
-// planner is what the passes share. The first two rewrite the graph, and the rest the kernels.
+// planner is what the passes share. The first three rewrite the graph, and the rest the kernels.
 type planner struct {
 	limits Limits
 	plan   *Plan
@@ -29,6 +31,8 @@ type planner struct {
 	listing
 	// leaves has the input that each array's or scalar's node stands for.
 	leaves map[*graph.Node]leaf
+	// double has the nodes whose kernel would need float64, on an engine that has none.
+	double map[*graph.Node]bool
 
 	fusion
 	kernels []*kernel

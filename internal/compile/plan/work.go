@@ -20,6 +20,9 @@ func (p *Plan) Work(offsets []int) []profile.Work {
 			moved.add(s)
 		}
 		w.Name, w.Size, w.Bytes = strings.Join(names, "; "), p.Steps[i].size(), moved.read.bytes()+moved.written.bytes()
+		if p.Steps[i].Fallback != "" {
+			w.Name += " (on the host)"
+		}
 	}
 	return list
 }
@@ -132,4 +135,34 @@ func (t traffic) add(s *Stage) {
 			t.written.add(b.Accesses[store], b.Shape, t.offsets)
 		}
 	}
+}
+
+// Extent is the bytes of a buffer from Low up to High.
+type Extent struct{ Low, High int }
+
+// Extents bounds, for each buffer that the steps use in a run with the given offsets, all that
+// they touch and what they write.
+func (p *Plan) Extents(offsets []int) (touched, written map[int]Extent) {
+	moved := traffic{plan: p, offsets: offsets, read: footprints{}, written: footprints{}}
+	for i := range p.Steps {
+		for _, s := range p.Steps[i].Stages() {
+			moved.add(s)
+			for i := 0; s.Changes && i < len(s.Operands); i++ {
+				moved.written.add(s.Operands[i].Access, s.Operands[i].Shape, offsets)
+			}
+		}
+	}
+	for buffer, one := range moved.written {
+		moved.read.join(buffer, one)
+	}
+	extents := func(f footprints) map[int]Extent {
+		all := map[int]Extent{}
+		for buffer, one := range f {
+			if e := (Extent{max(one.low, 0), min(one.high, p.Bytes[buffer])}); e.Low < e.High {
+				all[buffer] = e
+			}
+		}
+		return all
+	}
+	return extents(moved.read), extents(moved.written)
 }

@@ -15,7 +15,7 @@ import (
 type Engine struct {
 	pool     *engine.Pool
 	counters engine.Counters
-	recorder profile.Slot
+	recorder *profile.Slot
 	lock     engine.Lock
 	// run and transfer belong to whoever has the lock.
 	run      run
@@ -25,8 +25,11 @@ type Engine struct {
 var _ engine.Engine = (*Engine)(nil)
 
 // New returns an engine whose pool may hold as much memory as the process may have.
-func New() *Engine {
-	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), lock: engine.NewLock()}
+func New() *Engine { return Beside(&profile.Slot{}) }
+
+// Beside is [New] for an engine whose work counts in the profiles of another.
+func Beside(recorder *profile.Slot) *Engine {
+	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), recorder: recorder, lock: engine.NewLock()}
 	e.run.pool = e.pool
 	e.transfer.task = e.transfer.copyPiece
 	return e
@@ -44,7 +47,7 @@ func (e *Engine) Pool() *engine.Pool { return e.pool }
 func (e *Engine) Counters() *engine.Counters { return &e.counters }
 
 // Recorder implements [engine.Engine].
-func (e *Engine) Recorder() *profile.Slot { return &e.recorder }
+func (e *Engine) Recorder() *profile.Slot { return e.recorder }
 
 // OpenCL implements [engine.Engine].
 func (e *Engine) OpenCL() engine.OpenCL { return nil }
@@ -132,7 +135,7 @@ func (e *Engine) Write(ctx context.Context, dst *engine.Block, offset int, src [
 	if r := e.recorder.Load(); r != nil {
 		defer r.Since(r.Now(), profile.Work{Kind: profile.Upload, Bytes: int64(len(src))})
 	}
-	return e.copy(context.Background(), bytesOf(dst)[offset:][:len(src)], src)
+	return e.copy(context.Background(), Bytes(dst)[offset:][:len(src)], src)
 }
 
 // Read implements [engine.Engine].
@@ -148,7 +151,7 @@ func (e *Engine) Read(ctx context.Context, dst []byte, src *engine.Block, offset
 	if r := e.recorder.Load(); r != nil {
 		defer r.Since(r.Now(), profile.Work{Kind: profile.Download, Bytes: int64(len(dst))})
 	}
-	return e.copy(ctx, dst, bytesOf(src)[offset:][:len(dst)])
+	return e.copy(ctx, dst, Bytes(src)[offset:][:len(dst)])
 }
 
 func (e *Engine) copy(ctx context.Context, dst, src []byte) error {

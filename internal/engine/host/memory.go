@@ -34,7 +34,8 @@ func (m *memory) Free() {
 // Buffer implements [engine.Memory].
 func (*memory) Buffer() *cl.Buffer[byte] { return nil }
 
-func bytesOf(block *engine.Block) []byte {
+// Bytes returns the memory of a host engine's block.
+func Bytes(block *engine.Block) []byte {
 	m := block.Memory.(*memory)
 	return bytesAt(m.start, m.bytes)
 }

@@ -25,16 +25,18 @@ type builder struct {
 	axis int
 }
 
-// buildStep builds a step for a device, whose name is for errors.
-func buildStep(c skeleton.Compiler, traits cl.Traits, name string, p *plan.Plan, s *plan.Step) (step, error) {
+// buildStep builds a step for a device.
+func buildStep(c skeleton.Compiler, traits cl.Traits, p *plan.Plan, s *plan.Step) (step, error) {
 	var (
 		bodies   []*ir.Body
 		operands []ir.Operand
 		builders []*builder
 	)
 	for _, stage := range s.Stages() {
-		if err := supported(stage, traits, name); err != nil {
-			return step{}, err
+		for _, f := range stage.Funcs() {
+			if f.Source == "" {
+				return step{}, fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
+			}
 		}
 		bodies, operands = append(bodies, stage.Bodies()...), slices.Concat(operands, stage.Operands, stage.Results)
 	}
@@ -53,40 +55,6 @@ func buildStep(c skeleton.Compiler, traits cl.Traits, name string, p *plan.Plan,
 	queue, err := dispatch(builders)
 	return step{program.Arguments, queue}, err
 }
-
-// supported refuses a stage that a device cannot run.
-func supported(s *plan.Stage, traits cl.Traits, name string) error {
-	var types []graph.Type
-	for _, operand := range slices.Concat(s.Operands, s.Results) {
-		types = append(types, operand.Type)
-	}
-	funcs := s.Traits().Funcs
-	for _, b := range s.Bodies() {
-		for _, instr := range b.Code {
-			types, funcs = append(types, instr.Type), append(funcs, instr.Func)
-		}
-	}
-	for _, f := range slices.DeleteFunc(funcs, func(f *graph.Func) bool { return f == nil }) {
-		if f.Source == "" {
-			return fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
-		}
-		types = append(types, f.Uses...)
-	}
-	for _, t := range types {
-		if !traits.Float64 && t.Contains(func(t graph.Type) bool { return t.Real() == graph.Float64 }) {
-			return noFloat64{name}
-		}
-	}
-	return nil
-}
-
-type noFloat64 struct{ device string }
-
-func (e noFloat64) Error() string {
-	return fmt.Sprintf("float64 is not supported by %s; convert the operands with AsType(nd.Float32), or open \"host\"", e.device)
-}
-
-func (noFloat64) Unwrap() error { return errors.ErrUnsupported }
 
 // hook is the name of one of the stage's hooks or types.
 func (b *builder) hook(name string) string { return "clove_" + name + b.suffix }

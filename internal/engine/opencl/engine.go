@@ -9,7 +9,6 @@ import (
 
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/codegen/skeleton"
-	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/diagnose/profile"
 	"github.com/clove/clove/internal/engine"
@@ -73,13 +72,13 @@ func New(q *cl.Queue) (*Engine, error) {
 	if !info.EndianLittle {
 		return nil, fmt.Errorf("%s is big-endian: %w", info.Name, errors.ErrUnsupported)
 	}
-	target, err := skeleton.TargetOf(d)
+	device, err := ProfileOf(d)
 	if err != nil {
 		return nil, err
 	}
 	e := &Engine{
 		Traits: traits, name: d.String(), queue: q, lock: engine.NewLock(),
-		argumentBytes: min(max(info.MaxParameterSize, 256), 4096),
+		argumentBytes: device.ArgumentBytes,
 	}
 	e.Link, e.run.engine, e.run.Queue = local{e}, e, q
 	e.recorder = profile.SlotOf(q.Context())
@@ -87,7 +86,7 @@ func New(q *cl.Queue) (*Engine, error) {
 	if traits.CorrectlyRoundedDivideSqrt {
 		flags = append(flags, "-cl-fp32-correctly-rounded-divide-sqrt")
 	}
-	e.compiler = skeleton.NewDriver(q.Context(), target, cl.Flags(flags...))
+	e.compiler = skeleton.NewDriver(q.Context(), device.Target, cl.Flags(flags...))
 	e.compiler.Built = func(cached bool) {
 		e.counters.Builds.Add(1)
 		if cached {
@@ -126,15 +125,6 @@ func (e *Engine) Tier() skeleton.Tier { return e.compiler.Target().Tier }
 // Limits implements [engine.Engine].
 func (e *Engine) Limits() plan.Limits {
 	return limitsOf(e.compiler.Target(), e.Traits, e.argumentBytes)
-}
-
-func limitsOf(target skeleton.Target, traits cl.Traits, argumentBytes int) plan.Limits {
-	cpu := target.Tier == skeleton.CPU
-	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
-	return plan.Limits{
-		Machine: graph.Machine{CheapDouble: cpu && traits.Float64}, BuildCost: plan.DriverBuildCost, ArgumentBytes: argumentBytes,
-		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(target),
-	}
 }
 
 // Pool implements [engine.Engine].

@@ -12,6 +12,6 @@ var LimitsOf = limitsOf
 // SourcesOf returns the programs of a step for such a device.
 func SourcesOf(target skeleton.Target, traits cl.Traits, p *plan.Plan, i int) ([]string, error) {
 	r := &recorder{target: target}
-	_, err := buildStep(r, traits, target.Name, p, &p.Steps[i])
+	_, err := buildStep(r, traits, p, &p.Steps[i])
 	return r.sources, err
 }

@@ -1,7 +1,6 @@
 package opencl_test
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -186,8 +185,8 @@ func TestADeviceWithoutFloat64IsGivenNone(t *testing.T) {
 		if all, err := sources("cumsum(x * 0.5)"); err != nil || strings.Contains(all[0], "double") {
 			t.Errorf("%v: a sum of float32 mentions double, or fails: %v", target.Tier, err)
 		}
-		if _, err := sources("k / 2"); !errors.Is(err, errors.ErrUnsupported) {
-			t.Errorf("%v: got %v for a quotient of integers", target.Tier, err)
+		if all, err := sources("mean(k)"); err != nil || strings.Contains(all[0], "double") {
+			t.Errorf("%v: the sum of a mean of integers mentions double, or fails: %v", target.Tier, err)
 		}
 	}
 }

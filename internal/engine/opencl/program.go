@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -74,7 +72,7 @@ func (e *Engine) Build(ctx context.Context, p *plan.Plan) (*Program, error) {
 	result := &Program{engine: e, plan: p, steps: make([]step, len(p.Steps))}
 	build := func(i int) (err error) {
 		if err = ctx.Err(); err == nil {
-			result.steps[i], err = buildStep(e.compiler, e.Traits, e.name, p, &p.Steps[i])
+			result.steps[i], err = buildStep(e.compiler, e.Traits, p, &p.Steps[i])
 		}
 		return err
 	}
@@ -91,28 +89,7 @@ func (e *Engine) Build(ctx context.Context, p *plan.Plan) (*Program, error) {
 
 // Source implements [engine.Engine].
 func (e *Engine) Source(p *plan.Plan, i int) (string, error) {
-	r := &recorder{target: e.compiler.Target()}
-	_, err := buildStep(r, e.Traits, e.name, p, &p.Steps[i])
-	return strings.Join(r.sources, "\n"), err
-}
-
-// recorder is a compiler that only keeps the text.
-type recorder struct {
-	target  skeleton.Target
-	sources []string
-}
-
-func (r *recorder) Target() skeleton.Target { return r.target }
-
-func (r *recorder) GroupLimit() int { return math.MaxInt }
-
-func (r *recorder) Compile(source string, names ...string) ([]skeleton.Kernel, error) {
-	r.sources = append(r.sources, source)
-	kernels := make([]skeleton.Kernel, len(names))
-	for i := range kernels {
-		kernels[i] = r
-	}
-	return kernels, nil
+	return Profile{e.compiler.Target(), e.Traits, e.argumentBytes}.Source(p, i)
 }
 
 // faultBytes is the size of the record that fault.cl describes.

@@ -47,6 +47,7 @@ func (p *program) Run(ctx context.Context, frame *engine.Frame) error {
 		release()
 	})
 	if err != nil {
+		clear(frame.Blocks[p.plan.Arrays:])
 		return err
 	}
 	copy(frame.Blocks, own.Blocks)

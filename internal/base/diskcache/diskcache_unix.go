@@ -1,6 +1,6 @@
 //go:build unix
 
-package cl
+package diskcache
 
 import (
 	"errors"
@@ -17,10 +17,10 @@ func private(info fs.FileInfo) bool {
 	return ok && int(stat.Uid) == os.Geteuid() && info.Mode().Perm()&0o022 == 0
 }
 
-// lock keeps out others who lock the same cache, if its folder can be opened.
-func (c *diskCache) lock() (unlock func()) {
-	_ = os.MkdirAll(c.dir, 0o700) // Open tells whether there is a folder
-	dir, err := os.Open(c.dir)
+// Lock keeps out others who lock the same cache, if its folder can be opened.
+func (c *Cache) Lock() (unlock func()) {
+	_ = os.MkdirAll(c.Dir, 0o700) // Open tells whether there is a folder
+	dir, err := os.Open(c.Dir)
 	if err != nil {
 		return func() {}
 	}

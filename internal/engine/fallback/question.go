@@ -1,0 +1,106 @@
+package fallback
+
+import (
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+)
+
+// A kind is the algorithms that are trusted, or not, together. It is named as in "the driver gets sorts wrong".
+type kind string
+
+func kindOf(a graph.Algorithm) kind {
+	switch a.(type) {
+	case nil, graph.Indexed:
+		return "maps"
+	case graph.Reduce:
+		return "reductions"
+	case graph.Scan:
+		return "scans"
+	case graph.Sort:
+		return "sorts"
+	case graph.Pick:
+		return "selections"
+	case graph.Search:
+		return "searches"
+	case graph.MatMul:
+		return "matrix products"
+	case graph.Mark, graph.Compact:
+		return "filters"
+	case graph.Histogram:
+		return "histograms"
+	case graph.Scatter:
+		return "scatters"
+	}
+	return kind(a.String())
+}
+
+// length is prime, and spans several work-groups of every algorithm.
+const length = 70001
+
+// questions give small computations for each kind, whose answers the host engine knows. All values
+// are small whole numbers, so every order of operations gives the same bits.
+var questions = map[kind]func() []*graph.Node{
+	"maps": func() []*graph.Node {
+		x, table := floats(length), floats(67, 131)
+		return []*graph.Node{apply(graph.OpAdd, apply(graph.OpMul, x, x), x), graph.Permute(table, []int{1, 0})}
+	},
+	"reductions": func() []*graph.Node {
+		sum, table := graph.FoldOf(graph.OpAdd, graph.Float32, 0), floats(67, 1031)
+		return []*graph.Node{graph.Reduction(sum, floats(length), 1), graph.Reduction(sum, table, 1), graph.Reduction(sum, table, 2)}
+	},
+	"scans": func() []*graph.Node {
+		running := func(x *graph.Node) *graph.Node {
+			return graph.Scan{Fold: graph.FoldOf(graph.OpAdd, x.Type, 0)}.Of(x, nil, 0)
+		}
+		return []*graph.Node{running(floats(length)), running(integers(length))}
+	},
+	"sorts": func() []*graph.Node {
+		return graph.Sorted(graph.Sort{Carry: graph.CarryColumns}, floats(length))
+	},
+	"selections": func() []*graph.Node {
+		return []*graph.Node{graph.Picked(graph.Pick{Count: 1000}, floats(length))}
+	},
+	"searches": func() []*graph.Node {
+		return []*graph.Node{graph.Searched(graph.Search{}, graph.Iota(150), integers(length))}
+	},
+	"matrix products": func() []*graph.Node {
+		return []*graph.Node{graph.MatrixProduct(floats(131, 67), floats(67, 139))}
+	},
+	"filters": func() []*graph.Node {
+		odd := graph.Cast(apply(graph.OpMod, integers(length), graph.Int(2)), graph.Bool)
+		return []*graph.Node{graph.Compact{Partition: true}.Of(floats(length), graph.MarksOf(graph.Copy(odd)), length)}
+	},
+	"histograms": func() []*graph.Node {
+		return []*graph.Node{graph.CountsByKey(integers(length), modulus, false)}
+	},
+	"scatters": func() []*graph.Node {
+		// Each position occurs once, since the length is prime.
+		positions := apply(graph.OpMod, apply(graph.OpMul, graph.Iota(length), graph.Int(997)), graph.Int(length))
+		return []*graph.Node{graph.Scattered(floats(length), graph.Copy(positions), floats(length))}
+	},
+}
+
+// modulus keeps a sum of all the values below 2^24.
+const modulus = 199
+
+// integers returns stored int64 values below the modulus, in no order.
+func integers(shape ...int) *graph.Node { return graph.Copy(scrambled(shape)) }
+
+func floats(shape ...int) *graph.Node { return graph.Copy(graph.Cast(scrambled(shape), graph.Float32)) }
+
+func scrambled(shape []int) *graph.Node {
+	i := graph.Iota(shape...)
+	return apply(graph.OpMod, apply(graph.OpMod, apply(graph.OpMul, i, i), graph.Int(length)), graph.Int(modulus))
+}
+
+func apply(op graph.Op, a, b *graph.Node) *graph.Node {
+	n, _ := graph.Apply(op, a.Type, a, b) // the shapes agree
+	return n
+}
+
+func outputsOf(values []*graph.Node) (outputs []plan.Output) {
+	for _, value := range values {
+		outputs = append(outputs, plan.Output{Value: value})
+	}
+	return outputs
+}

@@ -1,0 +1,63 @@
+package opencl
+
+import (
+	"math"
+	"strings"
+
+	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+)
+
+// Profile is all that a device's plans and kernels depend on. It needs no context.
+type Profile struct {
+	Target        skeleton.Target
+	Traits        cl.Traits
+	ArgumentBytes int
+}
+
+// ProfileOf returns the profile of a device.
+func ProfileOf(d *cl.Device) (Profile, error) {
+	target, err := skeleton.TargetOf(d)
+	return Profile{target, d.Traits(), min(max(d.Info().MaxParameterSize, 256), 4096)}, err
+}
+
+// Limits are those of the device's engine.
+func (d Profile) Limits() plan.Limits { return limitsOf(d.Target, d.Traits, d.ArgumentBytes) }
+
+func limitsOf(target skeleton.Target, traits cl.Traits, argumentBytes int) plan.Limits {
+	cpu := target.Tier == skeleton.CPU
+	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
+	return plan.Limits{
+		Machine:   graph.Machine{CheapDouble: cpu && traits.Float64, NoDouble: !traits.Float64},
+		BuildCost: plan.DriverBuildCost, ArgumentBytes: argumentBytes,
+		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(target),
+	}
+}
+
+// Source returns the code of one step.
+func (d Profile) Source(p *plan.Plan, i int) (string, error) {
+	r := &recorder{target: d.Target}
+	_, err := buildStep(r, d.Traits, p, &p.Steps[i])
+	return strings.Join(r.sources, "\n"), err
+}
+
+// recorder is a compiler that only keeps the text.
+type recorder struct {
+	target  skeleton.Target
+	sources []string
+}
+
+func (r *recorder) Target() skeleton.Target { return r.target }
+
+func (r *recorder) GroupLimit() int { return math.MaxInt }
+
+func (r *recorder) Compile(source string, names ...string) ([]skeleton.Kernel, error) {
+	r.sources = append(r.sources, source)
+	kernels := make([]skeleton.Kernel, len(names))
+	for i := range kernels {
+		kernels[i] = r
+	}
+	return kernels, nil
+}
