@@ -23,6 +23,14 @@ var histogramTunings = []tuned[histogramTuning]{
 		group: 256, sumGroup: 32, warps: 4, warpStageBytes: 64, stageBytes: 128, batch: 8, vectors: 4,
 		tableBytes: 32 << 10, ownBytes: 32 << 10, spansPerUnit: 24, run: 8 << 10,
 	}},
+	{tier: GPU, vendor: amd, values: histogramTuning{
+		group: 256, sumGroup: 32, warps: 4, warpStageBytes: 32, stageBytes: 128, batch: 8, vectors: 4,
+		tableBytes: 16 << 10, ownBytes: 16 << 10, spansPerUnit: 24, run: 8 << 10,
+	}},
+	{tier: GPU, vendor: intel, values: histogramTuning{
+		group: 256, sumGroup: 32, warps: 4, warpStageBytes: 32, stageBytes: 64, batch: 4, vectors: 2,
+		tableBytes: 16 << 10, ownBytes: 16 << 10, spansPerUnit: 24, run: 8 << 10,
+	}},
 }
 
 // HistogramSpec describes counts or sums by key over one row. It needs the hooks

@@ -44,6 +44,14 @@ var matMulTunings = []tuned[matMulTuning]{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
 		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
 	}},
+	{tier: GPU, vendor: amd, values: matMulTuning{
+		tilings:       tilings{{128, 64, 8, 8, 4}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+	}},
+	{tier: GPU, vendor: intel, values: matMulTuning{
+		tilings:       tilings{{64, 64, 8, 4, 4}, {64, 32, 8, 4, 2}, {32, 32, 8, 2, 2}},
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+	}},
 	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
 	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
 	{tier: NVIDIA, device: "H200", values: nvidiaMatMul(hopperTensors)},

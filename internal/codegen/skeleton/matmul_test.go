@@ -12,7 +12,7 @@ import (
 //go:embed testdata/matmul.cl
 var matMulSource string
 
-// productCase is two products of float32 matrices that start at an element's offset.
+// productCase is two products of matrices that start at an element's offset.
 type productCase struct {
 	rows, depth, columns      int
 	leftFlipped, rightFlipped bool
@@ -23,38 +23,44 @@ type productCase struct {
 
 func (r *sortRig) checkProduct(c productCase) {
 	r.t.Helper()
+	checkProductOf(r, c, graph.Float32, func(re, _ int) float32 { return float32(re) })
+}
+
+func checkProductOf[T float32 | int64 | complex64 | complex128](r *sortRig, c productCase, typ graph.Type, element func(re, im int) T) {
+	r.t.Helper()
 	defer r.release()
 	const batches = 2
-	left, right := Factor{4 * c.depth, 4, c.offset == 0}, Factor{4, 4 * c.columns, c.offset == 0}
+	size := typ.Size()
+	left, right := Factor{size * c.depth, size, c.offset == 0}, Factor{size, size * c.columns, c.offset == 0}
 	if c.leftFlipped {
-		left.LineStep, left.DepthStep = 4, 4*c.rows
+		left.LineStep, left.DepthStep = size, size*c.rows
 	}
 	if c.rightFlipped {
-		right.LineStep, right.DepthStep = 4*c.depth, 4
+		right.LineStep, right.DepthStep = size*c.depth, size
 	}
 	// Small whole numbers multiply exactly in any order. Each buffer ends with its last matrix,
 	// so that a simulator sees a read past the edge.
 	apart, random := divideUp(max(c.rows, c.columns)*c.depth, 4)*4, rand.New(rand.NewPCG(1, 2))
-	a, b := make([]float32, c.offset+apart+c.rows*c.depth), make([]float32, c.offset+apart+c.columns*c.depth)
-	for _, matrix := range [][]float32{a, b} {
+	a, b := make([]T, c.offset+apart+c.rows*c.depth), make([]T, c.offset+apart+c.columns*c.depth)
+	for _, matrix := range [][]T{a, b} {
 		for i := range matrix {
-			matrix[i] = float32(random.IntN(17) - 8)
+			matrix[i] = element(random.IntN(17)-8, random.IntN(17)-8)
 		}
 	}
 	m, err := NewMatMul(r, MatMulSpec{
-		Hooks: Hooks{Source: matMulSource}, Type: graph.Float32,
+		Hooks: Hooks{Source: matMulSource}, Type: typ,
 		Batches: batches, Rows: c.rows, Columns: c.columns, Depth: c.depth, Left: left, Right: right,
 	})
 	r.check(err)
 	m.chain = cmp.Or(c.chain, m.chain)
-	out := upload(r, make([]float32, batches*c.rows*c.columns))
-	r.bind(upload(r, a).Bytes(), upload(r, b).Bytes(), out.Bytes(), 4*c.offset, 4*apart)
+	out := upload(r, make([]T, batches*c.rows*c.columns))
+	r.bind(upload(r, a).Bytes(), upload(r, b).Bytes(), out.Bytes(), size*c.offset, size*apart)
 	r.check(m.Run(r))
 	for i, got := range download(r, out) {
 		start, row, column := c.offset+i/c.columns/c.rows*apart, i/c.columns%c.rows, i%c.columns
-		var want float32
+		var want T
 		for k := range c.depth {
-			want += a[start+(row*left.LineStep+k*left.DepthStep)/4] * b[start+(column*right.LineStep+k*right.DepthStep)/4]
+			want += a[start+(row*left.LineStep+k*left.DepthStep)/size] * b[start+(column*right.LineStep+k*right.DepthStep)/size]
 		}
 		if got != want {
 			r.t.Fatalf("%+v: element %d is %v, want %v", c, i, got, want)

@@ -25,6 +25,8 @@ type radixTuning struct {
 var radixTunings = []tuned[radixTuning]{
 	{tier: CPU, values: radixTuning{group: 1, items: 64 << 10, groupsPerUnit: 4, batch: 1 << 20}},
 	{tier: GPU, values: radixTuning{group: 256, items: 16, itemBytes: 96, pairBytes: 96, groupsPerUnit: 8, batch: 1 << 25}},
+	{tier: GPU, vendor: amd, values: radixTuning{group: 256, items: 12, itemBytes: 48, pairBytes: 48, groupsPerUnit: 8, batch: 1 << 25}},
+	{tier: GPU, vendor: intel, values: radixTuning{group: 256, items: 4, itemBytes: 32, pairBytes: 48, groupsPerUnit: 8, batch: 1 << 25}},
 	{tier: NVIDIA, values: radixTuning{group: 256, items: 44, itemBytes: 128, pairBytes: 144, groupsPerUnit: 4, reach: 4, batch: 1 << 25}},
 }
 

@@ -30,6 +30,12 @@ var scanTunings = []tuned[scanTuning]{
 	{tier: GPU, values: scanTuning{
 		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 8, groupsPerUnit: 3, spansPerUnit: 24,
 	}},
+	{tier: GPU, vendor: amd, values: scanTuning{
+		group: 256, tileBytes: 16 << 10, downBytes: 64, batch: 8, groupsPerUnit: 3, spansPerUnit: 24,
+	}},
+	{tier: GPU, vendor: intel, values: scanTuning{
+		group: 256, tileBytes: 8 << 10, downBytes: 32, batch: 4, groupsPerUnit: 3, spansPerUnit: 24,
+	}},
 	{tier: NVIDIA, values: scanTuning{
 		group: 256, tileBytes: 32 << 10, downBytes: 64, batch: 16, groupsPerUnit: 3, spansPerUnit: 24, postWords: 4,
 	}},

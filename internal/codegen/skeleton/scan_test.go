@@ -75,37 +75,39 @@ func TestScanMatchesALoopWithAnOperatorThatDoesNotCommute(t *testing.T) {
 			if name != "exact segments of rows" {
 				cltest.Full(t) // each takes seconds to build, and they share most of their code
 			}
-			onAffineRigs(t, func(t *testing.T, rig *affineRig) {
-				spec.Hooks = affineHooks
-				spec.Long = spec.Segmented && spec.Exact
-				scan, err := NewScan(rig, spec)
-				rig.must(err)
-				random := rand.New(rand.NewPCG(1, 2))
-				for _, table := range scanTables(scan, rig.slow) {
-					count, down, along := table.Rows*table.Columns, table.Columns, 1
-					if spec.Down {
-						down, along = 1, table.Rows
-					} else {
-						table.Wide = table.Columns &^ 1
-					}
-					items, flags := randomAffines(random, count), make([]byte, count)
-					for range min(count, 6) {
-						flags[random.IntN(count)] = 1
-					}
-					in := sent(rig, items)
-					out := in
-					if !strings.HasSuffix(name, "in place") {
-						out = sent(rig, make([]affine, count))
-					}
-					rig.bind(in, flags, out, down, along)
-					rig.must(scan.Run(rig, table))
-					got, want := fetched(rig, out), scanByLoop(spec, items, flags, table, down, along)
-					if i := mismatch(got, want); i >= 0 {
-						t.Errorf("%+v: element %d is %v, want %v", table, i, got[i], want[i])
-					}
-				}
-			})
+			onAffineRigs(t, func(t *testing.T, rig *affineRig) { checkScan(t, rig, spec, strings.HasSuffix(name, "in place")) })
 		})
+	}
+}
+
+func checkScan(t *testing.T, rig *affineRig, spec ScanSpec, inPlace bool) {
+	spec.Hooks = affineHooks
+	spec.Long = spec.Segmented && spec.Exact
+	scan, err := NewScan(rig, spec)
+	rig.must(err)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, table := range scanTables(scan, rig.slow) {
+		count, down, along := table.Rows*table.Columns, table.Columns, 1
+		if spec.Down {
+			down, along = 1, table.Rows
+		} else {
+			table.Wide = table.Columns &^ 1
+		}
+		items, flags := randomAffines(random, count), make([]byte, count)
+		for range min(count, 6) {
+			flags[random.IntN(count)] = 1
+		}
+		in := sent(rig, items)
+		out := in
+		if !inPlace {
+			out = sent(rig, make([]affine, count))
+		}
+		rig.bind(in, flags, out, down, along)
+		rig.must(scan.Run(rig, table))
+		got, want := fetched(rig, out), scanByLoop(spec, items, flags, table, down, along)
+		if i := mismatch(got, want); i >= 0 {
+			t.Errorf("%+v: element %d is %v, want %v", table, i, got[i], want[i])
+		}
 	}
 }
 

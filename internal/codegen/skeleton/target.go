@@ -54,8 +54,20 @@ func (c portableCompiler) Target() Target {
 	return target
 }
 
+// The vendors that have rows. Their values keep kernels from spilling and within 32 KiB of local
+// memory, which scripts/registers.py checks. They have not been timed.
+const (
+	amd   = "AMD"
+	intel = "Intel"
+)
+
+// madeBy reports whether the vendor's name starts so. ROCm spells AMD's out.
+func (t Target) madeBy(vendor string) bool {
+	return strings.HasPrefix(t.Vendor, vendor) || vendor == amd && strings.HasPrefix(t.Vendor, "Advanced Micro Devices")
+}
+
 // tuned is one row of an algorithm's tuning table. An empty vendor or device
-// matches all, and otherwise part of the name.
+// matches all, and otherwise a device matches part of the name.
 type tuned[T any] struct {
 	tier           Tier
 	vendor, device string
@@ -69,7 +81,7 @@ func tune[T any](target Target, table []tuned[T]) (values T) {
 	best := -1
 	for _, row := range table {
 		serves := row.tier == target.Tier || row.tier == GPU && target.Tier == NVIDIA
-		if !serves || !strings.Contains(target.Vendor, row.vendor) || !strings.Contains(target.Name, row.device) {
+		if !serves || !target.madeBy(row.vendor) || !strings.Contains(target.Name, row.device) {
 			continue
 		}
 		score := 4*min(len(row.device), 1) + 2*min(len(row.vendor), 1)
