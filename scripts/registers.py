@@ -134,7 +134,9 @@ def main() -> int:
             program = text.splitlines()[0][3:] + (", with sub-groups" if "#define CLOVE_SUB_GROUP" in text else "")
             found[skeleton, device] += kernels
             for k in kernels:
-                print(f"{device:8}{k.name:24}{k.registers:10}{k.width:6}{k.spilled:8}{k.local:7}  {program}", flush=True)
+                print(
+                    f"{device:8}{k.name:24}{k.registers:10}{k.width:6}{k.spilled:8}{k.local:7}  {program}", flush=True
+                )
 
     print("\nThe most that a kernel takes: registers / bytes spilled / KiB of local memory\n")
     print("| skeleton |", " | ".join(options.device), "|")
