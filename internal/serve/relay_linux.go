@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync"
@@ -55,7 +56,7 @@ func forward(to, from *net.TCPConn) error {
 	acknowledge := func(socket uintptr) { _ = unix.SetsockoptInt(int(socket), unix.IPPROTO_TCP, unix.TCP_QUICKACK, 1) }
 	for buffer := make([]byte, 256<<10); ; {
 		n, err := from.Read(buffer)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return to.CloseWrite()
 		}
 		if err != nil {
