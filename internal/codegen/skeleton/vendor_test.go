@@ -44,7 +44,6 @@ func TestVendorRowsMatchALoop(t *testing.T) {
 				rig := &sortRig{strictDriver: posing(t, 0), Launcher: Launcher{Queue: cltest.Queue(t)}, t: t}
 				c := productCase{rows: 132, depth: 20, columns: 68}
 				rig.checkProduct(c)
-				cltest.Full(t) // each takes seconds to build
 				checkProductOf(rig, c, graph.Int64, func(re, _ int) int64 { return int64(re) << 20 })
 				checkProductOf(rig, c, graph.Complex64, func(re, im int) complex64 { return complex(float32(re), float32(im)) })
 				if device.Traits().Float64 {
@@ -57,7 +56,9 @@ func TestVendorRowsMatchALoop(t *testing.T) {
 					if subGroup > 0 && !slices.Contains(subGroupSizes(device.Info(), device.Traits()), subGroup) {
 						t.Skip("the device has no such sub-groups")
 					}
-					cltest.Full(t)
+					if subGroup > 0 {
+						cltest.Full(t) // each size takes seconds to build
+					}
 					compiler, launcher := posing(t, subGroup), Launcher{Queue: cltest.Queue(t)}
 					affines := &affineRig{strictDriver: compiler, Launcher: launcher, t: t}
 					checkScan(t, affines, ScanSpec{Exact: true, Segmented: true}, false)
