@@ -32,10 +32,13 @@ var workarounds = []workaround{
 	{"mad_sat", "MAD_SAT", driver.MadSat},
 	{"nextafter", "NEXTAFTER", driver.NextAfter},
 	{"tgamma", "GAMMA_BY_STEPS", driver.Gamma},
+	{"exp exp2 exp10 erfc lgamma", "SMALL", driver.SmallFloats},
+	{"pow fmod", "SMALL_BINARY", driver.SmallFloats},
+	{"ldexp", "SMALL_WITH_INT", driver.SmallFloats},
 }
 
 // replacedInHooks are the faults that package clib and translated Go do not avoid by themselves.
-const replacedInHooks = cl.Faults(driver.NextAfter | driver.Gamma)
+const replacedInHooks = cl.Faults(driver.NextAfter | driver.Gamma | driver.SmallFloats)
 
 // WorkAround makes [SnippetKernel.Source] replace the called functions that a driver gets wrong.
 func (k *SnippetKernel) WorkAround(traits cl.Traits, called func(function string) bool) {
@@ -60,8 +63,12 @@ func replacements(traits cl.Traits, called func(function string) bool) string {
 	if functions == nil {
 		return ""
 	}
+	macros := snippetFile("workarounds")
+	if driver.Faults(traits.Faults)&driver.SmallFloats != 0 {
+		macros += snippetFile("small_floats")
+	}
 	// PoCL renames its functions with macros, which also rename fields and variables. Those must stay.
-	return snippetFile("workarounds") + overloads.String() + snippetEach(functions,
+	return macros + overloads.String() + snippetEach(functions,
 		"#ifdef %s\n#define _cl_%[1]s(...) clove_%[1]s(__VA_ARGS__)\n#else\n#define %[1]s(...) clove_%[1]s(__VA_ARGS__)\n#endif\n")
 }
 
