@@ -155,7 +155,7 @@ var KnownFaults = []Fault{
 	{Gamma, "gamma", "Mesa 25.0, 26.1",
 		"`tgamma` loses precision as its argument grows, and is positive at -0", inArrays, "tgamma", family("Mesa")},
 	{SmallFloats, "small-floats", "Mesa 25.0, 26.1",
-		"`exp`, `exp2`, `exp10`, `pow`, `erfc`, `ldexp` and `fmod` take a subnormal `float` for zero, which OpenCL allows, although the arithmetic keeps them; " +
+		"`exp`, `exp2`, `erfc`, `ldexp` and `fmod` take a subnormal `float` for zero, which OpenCL allows, although the arithmetic keeps them; " +
 			"`lgamma` is wrong for tiny negative arguments and at minus infinity", inArrays, "", family("Mesa")},
 	{LongSwitch, "long-switch", "Mesa 25.0, 26.1 on llvmpipe",
 		"a kernel with a `switch` of very many cases can write nothing, or crash or hang the compiler",

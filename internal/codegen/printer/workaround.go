@@ -32,8 +32,8 @@ var workarounds = []workaround{
 	{"mad_sat", "MAD_SAT", driver.MadSat},
 	{"nextafter", "NEXTAFTER", driver.NextAfter},
 	{"tgamma", "GAMMA_BY_STEPS", driver.Gamma},
-	{"exp exp2 exp10 erfc lgamma", "SMALL", driver.SmallFloats},
-	{"pow fmod", "SMALL_BINARY", driver.SmallFloats},
+	{"exp exp2 erfc lgamma", "SMALL", driver.SmallFloats},
+	{"fmod", "SMALL_BINARY", driver.SmallFloats},
 	{"ldexp", "SMALL_WITH_INT", driver.SmallFloats},
 }
 

@@ -138,6 +138,9 @@ func (c *chain) choice() (name, reason string) {
 
 // shortcomings adds what the chosen device lacks, and what its driver is known to get wrong.
 func (c *chain) shortcomings(d device) {
+	for _, reason := range c.survey.Fallbacks {
+		c.add("faults", Warning, reason+", so Clove runs such steps on the host engine", "Update the driver. clove check writes reproducers for its makers.")
+	}
 	if d.Faults != 0 {
 		c.add("faults", Warning, "the driver of "+d.Selector+" has known faults: "+strings.ReplaceAll(d.Faults.String(), "|", ", "),
 			"clove check describes each, and says what Clove does about it.")

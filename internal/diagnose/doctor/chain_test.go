@@ -160,8 +160,10 @@ func TestReportHidesTheHomeFolderAndKeepsTextAsText(t *testing.T) {
 func TestChosenDevicesShortcomingsAreWarnings(t *testing.T) {
 	r := machine(working("libRusticlOpenCL.so.1", 0, cl.CPU), func(f *facts) {
 		f.survey.Devices[0].LacksFloat64, f.survey.Devices[0].Faults = true, cl.Faults(driver.StructCopy|driver.Gamma)
+		f.survey.Fallbacks = []string{"the driver gets scans wrong"}
 	})
 	wantCause(t, r, "", "", "")
+	wantLink(t, r, Warning, "gets scans wrong, so Clove runs such steps on the host engine")
 	wantLink(t, r, Warning, "known faults: struct-copy, gamma")
 	wantLink(t, r, Warning, "has no float64, so steps that compute in float64 or complex128 run on the host engine")
 	for _, l := range machine(pocl).Links {

@@ -12,6 +12,7 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/child"
 	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/nd"
 )
 
@@ -30,6 +31,8 @@ type survey struct {
 	NoMatch bool
 	// Failure is why the chosen device did not open or compute, and Death how the process ended.
 	Failure, Death string
+	// Fallbacks says which algorithms fail their known answers, on a driver that Clove was not tested on.
+	Fallbacks []string
 }
 
 type device struct {
@@ -85,13 +88,25 @@ func takeSurvey(ctx context.Context, _ struct{}, send func(survey)) error {
 	if err == nil {
 		s.Chosen = dev.String()
 		send(s)
-		err = errors.Join(compute(ctx, dev), dev.Close())
+		if err = compute(ctx, dev); err == nil {
+			send(s)
+			s.Fallbacks, err = fallbacks(ctx, dev)
+		}
+		err = errors.Join(err, dev.Close())
 	}
 	if err != nil {
 		s.NoMatch, s.Failure = errors.Is(err, nd.ErrNoDevice), err.Error()
 	}
 	send(s)
 	return nil
+}
+
+// fallbacks finds what the trial cannot: an algorithm that is right only because it runs on the host.
+func fallbacks(ctx context.Context, dev *nd.Device) ([]string, error) {
+	if q, _ := dev.Queue(); q != nil && !fallback.Tested(q.Device()) { // the host engine has no queue
+		return fallback.Failures(ctx, q.Device())
+	}
+	return nil, nil
 }
 
 // compute builds and runs a map and a reduction. A driver loads its compiler only now.

@@ -5,16 +5,6 @@
 
 static inline float clove_small_exp(float a) { return exp(a < -87 ? a + 32 : a) * (a < -87 ? CLOVE_EXP_MINUS_32 : 1); }
 static inline float clove_small_exp2(float a) { return exp2(a < -125 ? a + 64 : a) * (a < -125 ? 0x1p-64f : 1); }
-static inline float clove_small_exp10(float a) { return exp10(a < -37 ? a + 16 : a) * (a < -37 ? 1e-16f : 1); }
-
-static inline float clove_small_pow(float a, float b) {
-    const bool subnormal = a != 0 && fabs(a) < FLT_MIN && fabs(b) < 2;
-    const float r = pow(subnormal ? a * 0x1p32f : a, b);
-    if (subnormal) return r * clove_small_exp2(-32 * b);
-    if (!(fabs(r) < FLT_MIN)) return r;
-    const float root = pow(fabs(a), b / 2);
-    return copysign(root * root, r);
-}
 
 // Beyond 9 this is the asymptotic series. The square of a's first 12 bits is exact.
 static inline float clove_small_erfc(float a) {
