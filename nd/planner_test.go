@@ -118,3 +118,45 @@ func TestExplainNamesTheRuleBehindEachStoredValue(t *testing.T) {
 		}
 	}
 }
+
+func TestARecurrenceAndATotalOfItsStatesGoInStep(t *testing.T) {
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("too long for a simulator")
+	}
+	const n, steps = 1 << 17, 400
+	dev := ndtest.Open(t)
+	x := ndtest.Eval(t, dev, nd.Full(int32(3), n))
+	z, left, right := x.Expr(), x.Expr(), x.Expr()
+	state, want := int32(3), int32(3)
+	for range steps {
+		z, state = nd.Add(nd.Mul(z, z), x), state*state+3
+		left, right, want = nd.Add(left, nd.RightShift(z, 9)), nd.Add(nd.RightShift(z, 9), right), want+state>>9
+	}
+	for _, total := range []nd.Expr{left, right} {
+		before := dev.Stats().Launches
+		if got := ndtest.Get[int32](t, dev, total); got[n-1] != want {
+			t.Errorf("got %d, want %d", got[n-1], want)
+		}
+		if stats := dev.Stats(); stats.Peak/(4*n) > 8 || stats.Launches-before > steps/10 {
+			t.Errorf("%d arrays at once, in %d launches", stats.Peak/(4*n), stats.Launches-before)
+		}
+	}
+}
+
+func TestWhatIsCheaperToComputeThanToStoreTakesOnePass(t *testing.T) {
+	dev := ndtest.Device(t)
+	m := ndtest.From(t, dev, ramp(64*64, 5), 64, 64)
+	table := func() nd.Expr { return nd.Exp(nd.Sub(m.Slice("0, :, None"), m.Slice("0"))) }
+	for name, c := range map[string]struct {
+		e     nd.Expr
+		steps string
+	}{
+		"a square through two views":   {nd.Sum(nd.Sub(nd.Mul(m, m).Slice("1:"), nd.Mul(m, m).Slice(":-1"))), "of 1:"},
+		"a table and its transpose":    {nd.CumSum(nd.Add(table(), table().T()), nd.Axis(1)), "of 1:"},
+		"a product and a sum of a row": {nd.Stack(0, nd.MatMul(m, m.Slice("0")), nd.Sum(m, nd.Axis(1))), "reduce add, add"},
+	} {
+		if text := must(nd.Explain(dev, c.e)); !strings.Contains(text, c.steps) {
+			t.Errorf("%s: want %q in\n%s", name, c.steps, text)
+		}
+	}
+}

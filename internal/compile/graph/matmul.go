@@ -67,9 +67,13 @@ func productSum(t Type) Fold {
 // productByReduction suits a vector, with which nothing is read twice. It reads the matrix once,
 // along its memory in any layout, and fuses whatever computes it.
 func productByReduction(a, b *Node) *Node {
-	sum := productSum(a.Type)
+	// With a vector the terms have the shape of the matrix, and can share a pass with its other reductions.
+	sum, vector := productSum(a.Type), a.Shape[len(a.Shape)-2] == 1 || b.Shape[len(b.Shape)-1] == 1
 	widened := func(n *Node, newAxis int) *Node {
-		return Cast(Reshape(n, slices.Insert(slices.Clone(n.Shape), len(n.Shape)+newAxis, 1)...), sum.Type)
+		if !vector {
+			n = Reshape(n, slices.Insert(slices.Clone(n.Shape), len(n.Shape)+newAxis, 1)...)
+		}
+		return Cast(n, sum.Type)
 	}
 	terms, _ := Apply(OpMul, sum.Type, widened(a, -1), widened(MoveAxis(b, len(b.Shape)-1, len(b.Shape)-2), -2))
 	return Store(Cast(Reduction(sum, terms, lastAxis(terms)), a.Type))

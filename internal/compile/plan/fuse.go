@@ -43,6 +43,7 @@ type siblings map[string]*kernel
 // fuse goes from the outputs to the leaves, and gives each node to the kernels that read it or to
 // a kernel of its own.
 func (p *planner) fuse() {
+	p.interleave()
 	p.fusion = fusion{places: newPlaces(), states: make([]state, len(p.nodes)), used: map[use]bool{}, merging: map[string]*kernel{}}
 	for i, n := range p.nodes {
 		s := &p.states[i]

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -12,6 +13,8 @@ type listing struct {
 	nodes   []*graph.Node
 	index   map[*graph.Node]int
 	stack   []*graph.Node
+	// weight, unless it is nil, takes the place of depth in the order of a node's inputs.
+	weight func(*graph.Node) float64
 }
 
 // fewNodes is the size up to which a search of the list beats the map.
@@ -64,7 +67,12 @@ func (l *listing) visit(root *graph.Node) {
 			}
 		}
 		if pending := l.stack[top+1:]; len(pending) > 0 {
-			slices.SortStableFunc(pending, func(a, b *graph.Node) int { return int(a.Depth - b.Depth) })
+			slices.SortStableFunc(pending, func(a, b *graph.Node) int {
+				if l.weight != nil {
+					return cmp.Compare(l.weight(a), l.weight(b))
+				}
+				return int(a.Depth - b.Depth)
+			})
 			continue
 		}
 		l.stack = l.stack[:top]
@@ -82,4 +90,24 @@ func (l *listing) add(n *graph.Node) {
 			l.index[l.nodes[i]] = i
 		}
 	}
+}
+
+// interleave lists first the input that has most work to itself, where the readers of a node share
+// its work. A recurrence and a total of its states then go in step, though either is as deep as the other.
+func (l *listing) interleave() {
+	old := *l
+	readers, work := make([]float64, len(old.nodes)), make([]float64, len(old.nodes))
+	for _, n := range old.nodes {
+		for _, in := range n.In {
+			readers[old.find(in)]++
+		}
+	}
+	for i, n := range old.nodes {
+		work[i] = 1
+		for _, in := range n.In {
+			work[i] += work[old.find(in)] / readers[old.find(in)]
+		}
+	}
+	*l = listing{weight: func(n *graph.Node) float64 { return work[old.find(n)] }}
+	l.list(old.outputs)
 }

@@ -50,6 +50,9 @@ var fusionRules = []*Rule{
 	}},
 	{"costly-broadcast", "a broadcast would repeat costly work", true, func(r *reading) bool { return r.expanded && r.Cost >= costly }},
 	{"cheap-broadcast", "it is cheap, and much larger than its inputs", false, func(r *reading) bool { return r.inflated && r.Cost < costly }},
+	{"few-views", "storing it would cost more than computing it for each view", false, func(r *reading) bool {
+		return r.kernels == 1 && r.reads > 1 && (r.Cost < costly && overLeaves(r.Node) || r.inflated && r.reads == 2)
+	}},
 	{"several-views", "one kernel reads it through several views", true, func(r *reading) bool { return r.kernels < r.reads }},
 	{"many-kernels", "too many kernels read it", true, func(r *reading) bool { return r.kernels > maxKernels }},
 	{"recompute", "computing it again is cheaper than storing it", false, func(*reading) bool { return true }},
@@ -133,4 +136,9 @@ func cheap(n *graph.Node) bool {
 func scalesAnArray(n *graph.Node) bool {
 	return len(n.In) == 2 && slices.ContainsFunc(n.In, (*graph.Node).Stored) &&
 		slices.ContainsFunc(n.In, func(in *graph.Node) bool { return in.Class == graph.ScalarNode })
+}
+
+// overLeaves reports whether a node's inputs are all scalars, or in memory whatever the plan.
+func overLeaves(n *graph.Node) bool {
+	return !slices.ContainsFunc(n.In, func(in *graph.Node) bool { return !in.Stored() && in.Class != graph.ScalarNode })
 }
