@@ -11,7 +11,7 @@ import (
 )
 
 // Causes that [errors.Is] finds in this package's errors. What a device cannot do,
-// such as float64, is [errors.ErrUnsupported].
+// such as OpenCL on the host engine, is [errors.ErrUnsupported].
 var (
 	// ErrClosed is the use of an array or a device after its Close.
 	ErrClosed = errors.New("closed")

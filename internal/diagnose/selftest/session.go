@@ -12,6 +12,8 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/diagnose/child"
 	"github.com/clove/clove/internal/driver"
+	"github.com/clove/clove/internal/engine/fallback"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
@@ -154,7 +156,11 @@ func (s *session) open(selector string) (err error) {
 		return err
 	}
 	s.info, s.rules = d.Info(), rulesOf(d)
-	s.clove, err = nd.OpenQueue(s.queue)
+	// The host engine must not answer for the driver.
+	s.clove, err = nd.OpenQueue(s.queue, nd.NoFallback)
+	if e, ok := (*handle.Device)(s.clove).Engine().(*fallback.Engine); ok {
+		e.Trusting = true
+	}
 	return err
 }
 

@@ -21,8 +21,9 @@ import (
 // Engine is a driver's engine with the host engine behind it.
 type Engine struct {
 	engine.Engine
-	// Strict makes an error of a step that would fall back. It is set before the first plan.
-	Strict bool
+	// Strict makes an error of a step that would fall back, and Trusting uses every algorithm
+	// without a trial. They are set before the first plan.
+	Strict, Trusting bool
 
 	device *cl.Device
 	host   *host.Engine
@@ -47,7 +48,7 @@ func Wrap(e engine.Engine) engine.Engine {
 // Plan implements [engine.Planner].
 func (e *Engine) Plan(ctx context.Context, walk *plan.Walk) (_ *plan.Plan, err error) {
 	limits := e.Limits()
-	if !Tested(e.device) {
+	if !e.Trusting && !Tested(e.device) {
 		trial := trial{device: e.device}
 		defer trial.close()
 		limits.Refuses = func(s *plan.Stage) (reason string) {
