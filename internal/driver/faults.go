@@ -36,6 +36,7 @@ const (
 	NextAfter
 	Gamma
 	SmallFloats
+	ZeroOfFMA
 	LongSwitch
 	LostFill
 	MachTicks
@@ -95,11 +96,11 @@ var KnownFaults = []Fault{
 	{EarlyOverflow, "early-overflow", "PoCL 3.1, 7.1",
 		"`exp`, `sinh`, `cosh` and `tgamma` of a `double`, and `lgamma`, are infinite or NaN just before their results overflow; `tgamma` underflows early",
 		inArrays, "exp sinh cosh tgamma", poclOnCPU},
-	{ZeroOfSinPi, "sinpi", "PoCL 3.1, 5.0, 7.1; Oclgrind",
+	{ZeroOfSinPi, "sinpi", "PoCL 3.1, 5.0, 7.1; Oclgrind; Mesa 25.0",
 		"zeros from `sinpi` and `cospi` have the wrong sign; Oclgrind multiplies by pi first",
-		inArrays, "sinpi cospi", family("PoCL", "Oclgrind")},
-	{ZeroOfTanPi, "tanpi", "PoCL 3.1, 5.0, 7.1; Oclgrind; NVIDIA 580",
-		"zeros from `tanpi` have the wrong sign", inArrays, "tanpi", family("PoCL", "Oclgrind", "NVIDIA")},
+		inArrays, "sinpi cospi", family("PoCL", "Oclgrind", "Mesa")},
+	{ZeroOfTanPi, "tanpi", "PoCL 3.1, 5.0, 7.1; Oclgrind; NVIDIA 580; Mesa 25.0",
+		"zeros from `tanpi` have the wrong sign", inArrays, "tanpi", family("PoCL", "Oclgrind", "NVIDIA", "Mesa")},
 	{ZeroOfAtanPi, "atanpi", "PoCL 3.1, 5.0, 7.1",
 		"zeros from `atanpi` have the wrong sign", inSnippets, "atanpi", family("PoCL")},
 	{ImageBufferCommands, "image-buffer", "PoCL before 7",
@@ -151,12 +152,13 @@ var KnownFaults = []Fault{
 	{HalfRounding, "half-rounding", "Mesa 26.1",
 		"`vload_half` of what `vstore_half` has just written gives the float from before the rounding", inBuilds, "half_round_trip", afterMesa25},
 	{NextAfter, "nextafter", "Mesa 25.0, 26.1",
-		"`nextafter` of a `float` steps over the subnormal numbers", inArrays, "nextafter", family("Mesa")},
+		"`nextafter` of a `float` steps over the subnormal numbers, and from 0 to -0 stays at 0", inArrays, "nextafter", family("Mesa")},
 	{Gamma, "gamma", "Mesa 25.0, 26.1",
 		"`tgamma` loses precision as its argument grows, and is positive at -0", inArrays, "tgamma", family("Mesa")},
 	{SmallFloats, "small-floats", "Mesa 25.0, 26.1",
 		"`exp`, `exp2`, `erfc`, `ldexp` and `fmod` take a subnormal `float` for zero, which OpenCL allows, although the arithmetic keeps them; " +
 			"`lgamma` is wrong for tiny negative arguments and at minus infinity", inArrays, "", family("Mesa")},
+	{ZeroOfFMA, "fma", "Mesa 25.0, 26.1", "`fma(0, -1, 0)` is -0", "not worked round; element-wise operations do not call it", "fma", family("Mesa")},
 	{LongSwitch, "long-switch", "Mesa 25.0, 26.1 on llvmpipe",
 		"a kernel with a `switch` of very many cases can write nothing, or crash or hang the compiler",
 		"not worked round; `clove check` builds smaller kernels", "", llvmpipe},

@@ -29,7 +29,7 @@ type Program struct {
 	// vectors says that lanes are the elements of a vector, as on a CPU. hints allows __builtin_assume.
 	vectors, hints, long bool
 
-	// traits has only the faults for which built-in functions are replaced.
+	// traits has, of the faults, only those for which built-in functions are replaced.
 	traits cl.Traits
 
 	library clib.Library

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/codegen/clib"
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/codegen/skeleton"
@@ -23,6 +24,9 @@ func (p *Program) Widen(b *ir.Body, axis int, item *Item, other []ir.Instr) {
 		}
 	}
 	p.Width, p.Heavy = 1, p.Heavy || w.Heavy
+	if p.vectors && p.traits.Family == cl.Mesa {
+		return // Mesa 25 and 26 split a vector into scalars, and take many seconds to compile all those
+	}
 	has := func(match func(graph.Type) bool) bool {
 		return slices.ContainsFunc(slices.Concat(b.Code, other), func(i ir.Instr) bool { return match(i.Type) })
 	}
