@@ -114,16 +114,34 @@ func (e *Event) explain(err error) error {
 // queuedCommand is the Call of an error that an event reports.
 const queuedCommand = "queued command"
 
-func eventState(o *object) (EventState, error) {
+func eventState(o *object) (EventState, error) { return newStateQuery(o).ask() }
+
+// A stateQuery asks for an event's state any number of times without allocating, since a
+// wait on a GPU asks thousands of times.
+type stateQuery struct {
+	api    *driver.Table
+	frame  [5]uintptr
+	status int32
+}
+
+// newStateQuery is not inlined, so that the status, whose address the frame holds, is on the heap.
+//
+//go:noinline
+func newStateQuery(event *object) *stateQuery {
 	const executionStatus = 0x11D3
-	var status int32
-	if err := call(o.api, driver.GetEventInfo, o.raw, executionStatus, 4, uintptr(unsafe.Pointer(&status)), 0); err != nil {
+	q := &stateQuery{api: event.api}
+	q.frame = [...]uintptr{event.raw, executionStatus, 4, uintptr(unsafe.Pointer(&q.status)), 0}
+	return q
+}
+
+func (q *stateQuery) ask() (EventState, error) {
+	if err := check(driver.GetEventInfo, q.api.Invoke(driver.GetEventInfo, q.frame[:])); err != nil {
 		return Complete, err
 	}
-	if status < 0 {
-		return Complete, driverError(queuedCommand, Status(status))
+	if q.status < 0 {
+		return Complete, driverError(queuedCommand, Status(q.status))
 	}
-	return EventState(status), nil
+	return EventState(q.status), nil
 }
 
 // Command names the kind of command that the event belongs to, such as
@@ -193,7 +211,7 @@ func (e *Event) ended() {
 // poll watches an event's state: without pause for a while, then between sleeps
 // that grow with the time already spent.
 func poll(ctx context.Context, event *object, q *Queue, spin time.Duration) error {
-	start := time.Now()
+	start, query := time.Now(), newStateQuery(event)
 	for flushed := q == nil; ; {
 		if !flushed && !q.stalled() {
 			if err := q.flush(); err != nil {
@@ -201,7 +219,7 @@ func poll(ctx context.Context, event *object, q *Queue, spin time.Duration) erro
 			}
 			flushed = true
 		}
-		if state, err := eventState(event); state == Complete {
+		if state, err := query.ask(); state == Complete {
 			return err
 		}
 		if err := ctx.Err(); err != nil {

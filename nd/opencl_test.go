@@ -41,6 +41,9 @@ func TestArraysAndBuffersMix(t *testing.T) {
 }
 
 func TestOutOfOrderQueueIsRefused(t *testing.T) {
+	if cltest.Device(t).Info().QueueProperties&cl.OutOfOrder == 0 {
+		t.Skip("the device has no such queue")
+	}
 	_, err := nd.OpenQueue(cltest.Queue(t, cl.OutOfOrder))
 	ndtest.WantError(t, err, "out of order")
 	_, err = nd.OpenQueue(nil)
