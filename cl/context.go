@@ -14,7 +14,7 @@ type Context struct {
 	devices []*Device
 	// unsetEvents counts the user events that have not been completed.
 	unsetEvents atomic.Int64
-	profiled
+	profiled    //nolint:unused // profile.SlotOf reaches it
 }
 
 // NewContext makes a context for the given devices, or with none, for

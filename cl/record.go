@@ -12,7 +12,7 @@ import (
 )
 
 // profiled is embedded under this name so that the field is not exported.
-type profiled = profile.Owner
+type profiled = profile.Owner //nolint:unused // see Context
 
 // recorder returns the recorder of the profile that covers the queue, or nil.
 func (q *Queue) recorder() *profile.Recorder {

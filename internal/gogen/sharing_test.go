@@ -232,7 +232,8 @@ func TestNoProofThatCallsAreApartIsFalse(t *testing.T) {
 	proved := 0
 	for i, c := range cases {
 		u, got := newUnit(p, p.roots[0]), never
-		attempt(func() { got = u.entry(u.pkg.Syntax[0].Decls[i].(*ast.FuncDecl), indexDirective, nil).independent })
+		// A function that is refused is never run in parallel.
+		_ = attempt(func() { got = u.entry(u.pkg.Syntax[0].Decls[i].(*ast.FuncDecl), indexDirective, nil).independent })
 		apart, limit, write, read := parse(string(got)), parse(c[0]), parse(c[1]), parse(c[2])
 		for range 20 {
 			sizes := []int{-3, -1, 1, 2, 3, 4, 7}

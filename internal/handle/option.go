@@ -2,7 +2,7 @@ package handle
 
 import "github.com/clove/clove/internal/compile/graph"
 
-// SpaceOption and HistogramOption lie behind nd's types of the same names.
+// These lie behind nd's types of the same names.
 type (
 	SpaceOption     interface{ applySpace(*Options) }
 	HistogramOption interface{ applyHistogram(*Options) }

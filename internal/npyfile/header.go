@@ -85,7 +85,7 @@ func readHeader(r io.Reader) (*header, error) {
 	return h, nil
 }
 
-// truncated explains an end of the input within some part of a file.
+// Truncated explains an end of the input within some part of a file.
 // Truncated turns the end of a file into an error that names the part which is cut short.
 func Truncated(err error, part string) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

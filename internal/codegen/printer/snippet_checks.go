@@ -20,8 +20,11 @@ type SnippetExtent struct{ From, To int }
 // SnippetIndex is arithmetic on i, the number of indices and literals. Equal ones compare equal.
 type SnippetIndex struct{ text string }
 
-// SnippetHere is i, and SnippetLength the number of indices.
-var SnippetHere, SnippetLength = SnippetIndex{"clove_here"}, SnippetIndex{"clove_length"}
+// The index i, and the number of indices.
+var (
+	SnippetHere   = SnippetIndex{"clove_here"}
+	SnippetLength = SnippetIndex{"clove_length"}
+)
 
 // SnippetLiteral is a number.
 func SnippetLiteral(value int64) SnippetIndex { return SnippetIndex{fmt.Sprintf("%dL", value)} }

@@ -122,7 +122,7 @@ func TestAProductChoosesTilesOnlyForMatrices(t *testing.T) {
 	for want, shapes := range map[string][2][]int{
 		"matmul [50 50]":      {{50, 9}, {9, 50}},
 		"matmul [350 2]":      {{7, 50, 9}, {9, 2}},
-		"reduce add [50]":   {{50, 9}, {9, 1}},
+		"reduce add [50]":     {{50, 9}, {9, 1}},
 		"reduce add [99 3 3]": {{99, 3, 3}, {99, 3, 3}},
 	} {
 		run := MatrixProduct(array(Float32, shapes[0]...), array(Float32, shapes[1]...)).In[0]

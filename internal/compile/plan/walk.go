@@ -62,7 +62,7 @@ func (w *Walk) Reset() {
 	if len(w.nodes) > 1024 {
 		*w = Walk{}
 	}
-	w.listing.reset()
+	w.reset()
 	clear(w.Arrays)
 	clear(w.windows)
 	w.key, w.windows = w.key[:0], w.windows[:0]
