@@ -85,8 +85,12 @@ func TestFunctionsFuseAndBroadcast(t *testing.T) {
 	x := ndtest.From(t, dev, xs, 3, 1)
 	before := dev.Stats().Launches
 	got := ndtest.Get[float32](t, dev, nd.Mul(nd.Arange(nd.Float32, 1, 3, 1), special.J1(nd.Mul(x, nd.Arange(nd.Float32, 1, 3, 1)))))
-	if launches := dev.Stats().Launches - before; launches != 1 {
-		t.Errorf("%d launches, want 1", launches)
+	wanted := 1
+	if q, err := dev.Queue(); err == nil && !q.Device().Traits().Float64 {
+		wanted = 0 // J1 computes in float64, so the one step runs on the host
+	}
+	if launches := int(dev.Stats().Launches - before); launches != wanted {
+		t.Errorf("%d launches, want %d", launches, wanted)
 	}
 	for i, g := range got {
 		k := float64(i%2 + 1)
@@ -124,6 +128,9 @@ kernel void wave(global double* out, double x) {
 }`
 	const x = 2.5
 	q := cltest.Queue(t)
+	if !q.Device().Traits().Float64 {
+		t.Skip("the header's functions take doubles, which the device lacks")
+	}
 	options := []cl.BuildOption{cl.Include(special.Headers())}
 	if cltest.Device(t).Traits().Simulator {
 		options = append(options, cl.Flags("-cl-opt-disable")) // Oclgrind cannot run an inlined function that returns a struct

@@ -180,7 +180,9 @@ func (p *Program) Hooks(itemBytes int) skeleton.Hooks {
 	fmt.Fprintf(&text, "\ntypedef struct {\n%s} clove_values;\n\n#define CLOVE_PARAMS %s\n#define CLOVE_ARGS %s\n\n%s",
 		&p.fields, strings.Join(params, ", "), strings.Join(names, ", "), &p.printed)
 	source := text.String()
-	source = replacements(p.traits, func(function string) bool { return strings.Contains(source, function+"(") }) + source
+	traits := p.traits
+	traits.Float64 = traits.Float64 && strings.Contains(source, "double") // a program of floats gains no other type
+	source = replacements(traits, func(function string) bool { return strings.Contains(source, function+"(") }) + source
 	return skeleton.Hooks{Source: source, ItemBytes: max(itemBytes, 1), Width: p.Width, Long: p.long, Heavy: p.Heavy}
 }
 

@@ -64,6 +64,9 @@ func replacements(traits cl.Traits, called func(function string) bool) string {
 		return ""
 	}
 	macros := snippetFile("workarounds")
+	if driver.Faults(traits.Faults)&driver.EarlyOverflow != 0 {
+		macros += snippetFile("euler")
+	}
 	if driver.Faults(traits.Faults)&driver.SmallFloats != 0 {
 		macros += snippetFile("small_floats")
 	}

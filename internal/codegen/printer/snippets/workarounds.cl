@@ -32,7 +32,7 @@
 #define CLOVE_MEND_SINCOS(name, f, T, S, N, INT) CLOVE_SINCOS_IN(__private, T, N) CLOVE_SINCOS_IN(__global, T, N) CLOVE_SINCOS_IN(__local, T, N)
 #endif
 
-// With AVX-512, PoCL 3.1 and 5 let one lane of doubles spoil the others, or never end.
+// With AVX-512, PoCL 3.1 and 5 let one 64-bit lane spoil the others, or never end.
 #define CLOVE_BINARY(name, f, T, S, N, U, R)                                          \
     CLOVE_OVERLOAD T name(T clove_a, U clove_b) {                          \
         if (N == 1 || sizeof(S) != 8) return f(clove_a, clove_b);               \
@@ -98,18 +98,18 @@
 // recurrence, whose factors are exact. Far below zero the product is scaled, so that it cannot overflow.
 #define CLOVE_GAMMA_BY_STEPS_1(name, f, T, S, N)                                \
     CLOVE_OVERLOAD S name(S clove_a) {                                          \
-        const bool clove_double = sizeof(S) == 8;                               \
+        const bool clove_binary64 = sizeof(S) == 8;                               \
         if (sizeof(S) == 2 || clove_a != clove_a) return f(clove_a);            \
-        if (clove_a > (clove_double ? 172 : 36)) return INFINITY;               \
+        if (clove_a > (clove_binary64 ? 172 : 36)) return INFINITY;               \
         if (clove_a < 0 && clove_a == floor(clove_a)) return NAN;               \
-        if (clove_a < (clove_double ? -190 : -50)) return copysign((S)0, (S)0.5f - (clove_a / 2 - floor(clove_a / 2))); \
+        if (clove_a < (clove_binary64 ? -190 : -50)) return copysign((S)0, (S)0.5f - (clove_a / 2 - floor(clove_a / 2))); \
         if (clove_a >= 1) {                                                     \
             S clove_v = clove_a - floor(clove_a) + 1, clove_r = clove_v == 1 ? 1 : f(clove_v); \
             for (; clove_v < clove_a; clove_v += 1) clove_r *= clove_v;         \
             return clove_r;                                                     \
         }                                                                       \
         S clove_scale = clove_a < -20 ? 0x1p-100f : 1;                          \
-        if (clove_double) clove_scale *= clove_scale;                           \
+        if (clove_binary64) clove_scale *= clove_scale;                           \
         S clove_product = clove_scale * clove_a;                                \
         for (clove_a += 1; clove_a < 1; clove_a += 1) clove_product *= clove_a; \
         return f(clove_a) / clove_product * clove_scale;                        \
@@ -154,9 +154,3 @@
             (S)(clove_high == -(S)((S)clove_low < 0) ? clove_low : clove_high < 0 ? ~clove_most : clove_most); \
         }))                                                                     \
     }
-
-#ifdef cl_khr_fp64
-#define CLOVE_E 2.718281828459045
-#else
-#define CLOVE_E 2.7182817f
-#endif
