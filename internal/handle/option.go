@@ -2,11 +2,11 @@ package handle
 
 import "github.com/clove/clove/internal/compile/graph"
 
-// These lie behind nd's types of the same names.
-type (
-	SpaceOption     interface{ applySpace(*Options) }
-	HistogramOption interface{ applyHistogram(*Options) }
-)
+// SpaceOption lies behind nd's type of the same name.
+type SpaceOption interface{ applySpace(*Options) }
+
+// HistogramOption lies behind nd's type of the same name.
+type HistogramOption interface{ applyHistogram(*Options) }
 
 // Options are those of evenly spaced numbers or of a histogram.
 type Options struct {
