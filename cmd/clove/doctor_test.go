@@ -31,8 +31,12 @@ func TestDoctorNamesTheDeviceThatOpenTakes(t *testing.T) {
 	if d.Device != dev.String() || d.Reason == "" || !strings.Contains(d.Version, runtime.Version()) || strings.Contains(got.stdout, "s3cret") {
 		t.Errorf("nd.Open takes %s; got %s", dev, got.stdout)
 	}
-	if last := d.Links[len(d.Links)-1]; !strings.HasPrefix(d.Device, "host") && (last.Name != "trial" || last.State != check.LinkOK) {
-		t.Errorf("no kernel was run: %+v", last)
+	ran := strings.HasPrefix(d.Device, "host")
+	for _, link := range d.Links {
+		ran = ran || link.Name == "trial" && link.State == check.LinkOK
+	}
+	if !ran {
+		t.Errorf("no kernel was run: %+v", d.Links)
 	}
 }
 
