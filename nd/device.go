@@ -118,7 +118,7 @@ func (d *Device) Trim() {
 
 // Stats counts what a device has done since it was opened. Sizes are in bytes.
 type Stats struct {
-	// Launches counts kernels. On the host engine it counts steps.
+	// Launches counts kernels, and steps on the host engine.
 	Launches int64
 	// Fallbacks counts the steps that a driver's device ran on the host engine instead.
 	Fallbacks int64

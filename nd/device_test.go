@@ -246,7 +246,7 @@ func TestRepeatedEvaluationsLeaveMemoryFlat(t *testing.T) {
 
 func TestAssignOfABuiltExpressionBarelyAllocates(t *testing.T) {
 	dev := ndtest.Device(t)
-	x, z := ndtest.From(t, dev, ramp(4, 4)), ndtest.From(t, dev, make([]float64, 8), 2, 4)
+	x, z := ndtest.From(t, dev, ramp(4, 4)), ndtest.From(t, dev, make([]complex64, 8), 2, 4)
 	for _, e := range []nd.Expr{nd.Add(nd.Mul(2, x), nd.Mul(3, z)), nd.Neg(x), nd.Sum(x)} {
 		if n := testing.AllocsPerRun(scaled(dev, 50, 5), func() { ndtest.Check(t, nd.Assign(context.Background(), z, e)) }); n > 2 {
 			t.Errorf("%v allocations, want at most 2", n)

@@ -58,7 +58,9 @@ func New(tier skeleton.Tier, traits cl.Traits, bytes []int, bodies []*ir.Body, o
 	}
 	p.long = p.vectors || needsLong(bytes, bodies, operands)
 	p.library.VectorMathFault = traits.Faults&cl.FaultVectorMath != 0
-	p.library.EarlyOverflowFault = traits.Faults&cl.FaultEarlyOverflow != 0
+	// No known answer reaches the ends of a range, and the guard is cheap, so a library that was never tried gets it too.
+	tried := slices.Contains([]cl.Family{cl.NVIDIA, cl.PoCL, cl.Mesa, cl.Oclgrind}, traits.Family) || traits.Family == cl.Intel && traits.Kind == cl.CPU
+	p.library.EarlyOverflowFault = traits.Faults&cl.FaultEarlyOverflow != 0 || !tried
 	p.traits = traits
 	p.traits.Faults &= replacedInHooks
 	return p

@@ -115,6 +115,7 @@ func (e *Engine) runOnHost(ctx context.Context, p part, frame *engine.Frame) (er
 // count adds steps that fall back to the engine's counters.
 func (e *Engine) count(steps []plan.Step) {
 	e.Counters().Fallbacks.Add(int64(len(steps)))
+	e.Counters().Launches.Add(int64(len(steps)))
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, step := range steps {
