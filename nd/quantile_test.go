@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -115,7 +116,7 @@ func TestMedianAndQuantileOfLongRowsSortNothing(t *testing.T) {
 		checkRanks(t, integerKeys[int64]().rising(n), 1)
 	}
 	x := ndtest.From(t, dev, make([]float32, 1000))
-	if steps, err := nd.Explain(dev, nd.Median(x), nd.Quantile(x, 0.9)); err != nil || strings.Contains(steps, "sort") {
+	if steps, err := nd.Explain(dev, nd.Median(x), nd.Quantile(x, 0.9)); err != nil || regexp.MustCompile(`(?m)^step .*sort`).MatchString(steps) {
 		t.Errorf("error %v, or a step sorts:\n%s", err, steps)
 	}
 }

@@ -85,12 +85,8 @@ func TestFunctionsFuseAndBroadcast(t *testing.T) {
 	x := ndtest.From(t, dev, xs, 3, 1)
 	before := dev.Stats().Launches
 	got := ndtest.Get[float32](t, dev, nd.Mul(nd.Arange(nd.Float32, 1, 3, 1), special.J1(nd.Mul(x, nd.Arange(nd.Float32, 1, 3, 1)))))
-	wanted := 1
-	if q, err := dev.Queue(); err == nil && !q.Device().Traits().Float64 {
-		wanted = 0 // J1 computes in float64, so the one step runs on the host
-	}
-	if launches := int(dev.Stats().Launches - before); launches != wanted {
-		t.Errorf("%d launches, want %d", launches, wanted)
+	if launches := dev.Stats().Launches - before; launches != 1 {
+		t.Errorf("%d launches, want 1", launches)
 	}
 	for i, g := range got {
 		k := float64(i%2 + 1)

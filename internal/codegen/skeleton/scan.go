@@ -131,7 +131,7 @@ func NewScan(c Compiler, spec ScanSpec) (*Scan, error) {
 		"LEVELS": 1, "LOOK_BACK": 0,
 	}
 	if spec.Monotone {
-		values["LEVELS"] = 6 - bit(target.Tier == CPU)
+		values["LEVELS"] = 6 - bit(target.Tier == CPU && spec.ItemBytes > 4)
 	}
 	files := []string{"scan.cl", "scan_group.cl", "scan_down_gpu.cl"}
 	// No name starts another: Oclgrind would add their local memory together.
@@ -309,7 +309,10 @@ func (s *Scan) runFlat(q Queue, t Table, staged Buffer) error {
 		copy(args[2:], flat[:])
 		return q.Launch(s.once, tiles, s.group, args)
 	default:
-		span, _, totals = cutRows(Table{Rows: 1, Columns: count}, s.tuning.spansPerUnit*s.target.Units, tile)
+		// A span adds its tiles up in a chain, which must not grow because a device has few units.
+		const accurateSpans = 2048
+		wanted := max(s.tuning.spansPerUnit*s.target.Units, accurateSpans*bit(s.spec.Monotone))
+		span, _, totals = cutRows(Table{Rows: 1, Columns: count}, wanted, tile)
 	}
 	args := Args{number(count), number(span), buffer(nil)}
 	copy(args[3:], flat[:])

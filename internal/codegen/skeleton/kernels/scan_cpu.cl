@@ -6,7 +6,7 @@
 // because a long chain of float additions loses precision and at last stalls. Of several
 // levels, the first has the earlier splits, and each from the third on has CLOVE_RUN blocks.
 
-#define CLOVE_RUN_BITS (CLOVE_LEVELS > 1 ? 5 : 9)
+#define CLOVE_RUN_BITS (CLOVE_LEVELS > 5 ? 4 : CLOVE_LEVELS > 1 ? 5 : 9)
 #define CLOVE_RUN (1 << CLOVE_RUN_BITS)
 #define CLOVE_INNERMOST (CLOVE_LEVELS - 1)
 #define CLOVE_EACH_LEVEL(k) _Pragma("unroll") for (int k = CLOVE_INNERMOST; k >= 0; k--)
