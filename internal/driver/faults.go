@@ -40,6 +40,7 @@ const (
 	LongSwitch
 	LostFill
 	MachTicks
+	HalfRsqrt
 )
 
 // Unmended is the comment with which a program asks to be built as the driver builds it, faults and all.
@@ -159,6 +160,7 @@ var KnownFaults = []Fault{
 		"`exp`, `exp2`, `erfc`, `ldexp` and `fmod` take a subnormal `float` for zero, which OpenCL allows, although the arithmetic keeps them; " +
 			"`lgamma` is wrong for tiny negative arguments and at minus infinity", inArrays, "", family("Mesa")},
 	{ZeroOfFMA, "fma", "Mesa 25.0, 26.1", "`fma(0, -1, 0)` is -0", "not worked round; element-wise operations do not call it", "fma", family("Mesa")},
+	{HalfRsqrt, "half-rsqrt", "Mesa 26.1", "`rsqrt` of a `half` can be just over 1 ulp off", "not used; arrays compute float16 in float32", "rsqrt", afterMesa25},
 	{LongSwitch, "long-switch", "Mesa 25.0, 26.1 on llvmpipe",
 		"a kernel with a `switch` of very many cases can write nothing, or crash or hang the compiler",
 		"not worked round; `clove check` builds smaller kernels", "", llvmpipe},
