@@ -8,11 +8,8 @@ import (
 	"strings"
 
 	"github.com/clove/clove/cl"
-	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/internal/engine/host"
-	"github.com/clove/clove/internal/engine/opencl"
-	"github.com/clove/clove/internal/engine/remote"
 )
 
 // Open returns the device that a selector names:
@@ -81,16 +78,7 @@ func open(call, selector string, options []OpenOption, choose func(string) ([]*c
 }
 
 func openDriver(call string, d *cl.Device, options []OpenOption) (*Device, error) {
-	var e interface {
-		engine.Engine
-		fmt.Stringer
-	}
-	var err error
-	if d.Traits().Remote {
-		e, err = remote.Open(d)
-	} else {
-		e, err = opencl.Open(d)
-	}
+	e, err := fallback.OpenDriver(d)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", call, d, err)
 	}

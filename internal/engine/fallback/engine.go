@@ -16,6 +16,8 @@ import (
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/engine/host"
+	"github.com/clove/clove/internal/engine/opencl"
+	"github.com/clove/clove/internal/engine/remote"
 )
 
 // Engine is a driver's engine with the host engine behind it.
@@ -35,6 +37,25 @@ type Engine struct {
 }
 
 const wholeTurn = math.MaxInt64
+
+// Driver is the engine of an OpenCL device, which names it.
+type Driver interface {
+	engine.Engine
+	fmt.Stringer
+}
+
+// OpenDriver returns the engine of a device, local or remote, with no fallback yet.
+func OpenDriver(d *cl.Device) (e Driver, err error) {
+	if d.Traits().Remote {
+		e, err = remote.Open(d)
+	} else {
+		e, err = opencl.Open(d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
 
 // Wrap returns a driver's engine as it is, if no step can have to fall back, and else within an [Engine].
 func Wrap(e engine.Engine) engine.Engine {

@@ -20,7 +20,6 @@ import (
 	"github.com/clove/clove/internal/engine"
 	"github.com/clove/clove/internal/engine/host"
 	"github.com/clove/clove/internal/engine/opencl"
-	"github.com/clove/clove/internal/engine/remote"
 )
 
 // Tested reports whether a device's algorithms are used without a trial.
@@ -55,17 +54,8 @@ type trial struct {
 }
 
 func (t *trial) open() (err error) {
-	if t.engine != nil {
-		return nil
-	}
-	var e engine.Engine
-	if t.device.Traits().Remote {
-		e, err = remote.Open(t.device)
-	} else {
-		e, err = opencl.Open(t.device)
-	}
-	if err == nil {
-		t.engine = e
+	if t.engine == nil {
+		t.engine, err = OpenDriver(t.device)
 	}
 	return err
 }

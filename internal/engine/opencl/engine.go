@@ -123,9 +123,9 @@ func (e *Engine) Queue() *cl.Queue { return e.queue }
 func (e *Engine) Tier() skeleton.Tier { return e.compiler.Target().Tier }
 
 // Limits implements [engine.Engine].
-func (e *Engine) Limits() plan.Limits {
-	return limitsOf(e.compiler.Target(), e.Traits, e.argumentBytes)
-}
+func (e *Engine) Limits() plan.Limits { return e.profile().Limits() }
+
+func (e *Engine) profile() Profile { return Profile{e.compiler.Target(), e.Traits, e.argumentBytes} }
 
 // Pool implements [engine.Engine].
 func (e *Engine) Pool() *engine.Pool { return e.pool }

@@ -7,7 +7,9 @@ import (
 )
 
 // LimitsOf is what the planner knows of a device that need not be there.
-var LimitsOf = limitsOf
+func LimitsOf(target skeleton.Target, traits cl.Traits, argumentBytes int) plan.Limits {
+	return Profile{target, traits, argumentBytes}.Limits()
+}
 
 // SourcesOf returns the programs of a step for such a device.
 func SourcesOf(target skeleton.Target, traits cl.Traits, p *plan.Plan, i int) ([]string, error) {

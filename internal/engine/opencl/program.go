@@ -89,7 +89,7 @@ func (e *Engine) Build(ctx context.Context, p *plan.Plan) (*Program, error) {
 
 // Source implements [engine.Engine].
 func (e *Engine) Source(p *plan.Plan, i int) (string, error) {
-	return Profile{e.compiler.Target(), e.Traits, e.argumentBytes}.Source(p, i)
+	return e.profile().Source(p, i)
 }
 
 // faultBytes is the size of the record that fault.cl describes.

@@ -24,15 +24,13 @@ func ProfileOf(d *cl.Device) (Profile, error) {
 }
 
 // Limits are those of the device's engine.
-func (d Profile) Limits() plan.Limits { return limitsOf(d.Target, d.Traits, d.ArgumentBytes) }
-
-func limitsOf(target skeleton.Target, traits cl.Traits, argumentBytes int) plan.Limits {
-	cpu := target.Tier == skeleton.CPU
+func (d Profile) Limits() plan.Limits {
+	cpu := d.Target.Tier == skeleton.CPU
 	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
 	return plan.Limits{
-		Machine:   graph.Machine{CheapDouble: cpu && traits.Float64, NoDouble: !traits.Float64},
-		BuildCost: plan.DriverBuildCost, ArgumentBytes: argumentBytes,
-		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(target),
+		Machine:   graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
+		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.ArgumentBytes,
+		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(d.Target),
 	}
 }
 
