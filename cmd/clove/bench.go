@@ -17,7 +17,9 @@ type benchCommand struct {
 	Plain     bool     `help:"Time the plain single-goroutine Go loop for each workload instead." xor:"mode"`
 	Sweep     bool     `help:"Time hundreds of other lengths, types, shapes and formulas instead." xor:"mode"`
 	List      bool     `help:"Print the names of the workloads, and time nothing."`
-	Workloads []string `arg:"" optional:"" name:"workload" help:"The workloads to run, or the sweep's families or cases. The default is all."`
+	Workloads []string `arg:"" optional:"" name:"workload" help:"The workloads to run; the sweep's families or cases; or regular expressions for programs, their kinds or their sets. The default is all."`
+
+	programFlags
 }
 
 func (*benchCommand) Help() string {
@@ -29,7 +31,8 @@ Examples:
 
 	clove bench
 	clove bench --device host --log2n 20 axpby sum
-	clove bench --sweep sum-axis0 softmax`
+	clove bench --sweep sum-axis0 softmax
+	clove bench --programs --profile layer-norm 'relax.*' finance`
 }
 
 const minLog2n, maxLog2n = 4, 31
@@ -37,6 +40,12 @@ const minLog2n, maxLog2n = 4, 31
 func (c *benchCommand) Run(ctx context.Context, out console) error {
 	if c.Log2n != 0 && (c.Log2n < minLog2n || c.Log2n > maxLog2n) {
 		return usagef("--log2n must be from %d to %d, not %d", minLog2n, maxLog2n, c.Log2n)
+	}
+	if c.Programs {
+		return c.runPrograms(ctx, out)
+	}
+	if c.programFlags != (programFlags{}) {
+		return usagef("--size, --explain, --profile and --first-result need --programs")
 	}
 	dev, err := nd.Open(c.Device)
 	if err != nil {
