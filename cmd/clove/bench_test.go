@@ -73,9 +73,25 @@ func TestBenchRefusesBadUsage(t *testing.T) {
 	for cause, args := range map[string][]string{
 		`no workload "axpy"`: {"bench", "axpy"}, "--log2n": {"bench", "--log2n", "64"},
 		`no family or case "axpy"`: {"bench", "--sweep", "axpy"}, "--plain": {"bench", "--sweep", "--plain"},
+		`kind matches "norm"`: {"bench", "--programs", "norm"}, "regular expression": {"bench", "--programs", "("},
+		"need --programs": {"bench", "--profile"}, "gpu, cpu or tiny": {"bench", "--programs", "--size", "huge"},
 	} {
 		if got := clove(args...); got.status != exitUsage || !strings.Contains(got.stderr, cause) {
 			t.Errorf("%v: %+v", args, got)
 		}
+	}
+}
+
+func TestBenchTimesTheProgramsThatMatchAndShowsTheirWork(t *testing.T) {
+	got := clove("bench", "--programs", "--device=host", "--size=tiny", "--json", "--explain", "--profile", "--first-result", "layer-n.*", "life")
+	var report programReport
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.status != exitSuccess || len(report.Programs) != 2 {
+		t.Fatalf("%v: %+v", err, got)
+	}
+	if m := report.Programs[1]; m.Name != "life" || m.Ms <= 0 || m.FirstMs <= 0 || m.LaterMs <= 0 || m.Results[0].DType != "uint8" {
+		t.Errorf("got %+v", m)
+	}
+	if !strings.Contains(got.stderr, "step 1") || !strings.Contains(got.stderr, "Profile of host") {
+		t.Errorf("got %s", got.stderr)
 	}
 }

@@ -1,7 +1,7 @@
 # A transformer's feed-forward block, with GELU and a residual connection.
 # kind: layers
 # gpu: batch=32, length=512, d=512
-# cpu: batch=4, length=256, d=512
+# cpu: batch=2, length=128, d=384
 # tiny: batch=2, length=5, d=12
 
 x = noise(1, (batch, length, d)) - 0.5
