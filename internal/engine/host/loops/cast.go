@@ -9,10 +9,7 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// Cast returns the loop that converts between two numeric types. Integers wrap
-// around. A float becomes an integer by truncation, clamped to the integer's
-// range, and NaN becomes 0. A complex number loses its imaginary part.
-func Cast(from, to graph.Type) Loop {
+func plainCast(from, to graph.Type) Loop {
 	if from == to {
 		size := from.Size()
 		return func(n int, out, a, _, _ unsafe.Pointer) { copy(block[byte](out, n*size), block[byte](a, n*size)) }

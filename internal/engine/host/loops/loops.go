@@ -9,7 +9,7 @@ import (
 // Loop computes n elements of out from the operands a, b and c, of which it
 // ignores those that it does not take. Out may be the same block as an operand
 // whose elements have the same size.
-type Loop func(n int, out, a, b, c unsafe.Pointer)
+type Loop = func(n int, out, a, b, c unsafe.Pointer)
 
 type (
 	signed interface {
@@ -37,16 +37,6 @@ var tables = [...]table{
 	graph.Float32: float32Loops(), graph.Float64: floatLoops[float64](),
 	graph.Complex64:  complexLoops[complex64, float32](),
 	graph.Complex128: complexLoops[complex128, float64](),
-}
-
-// Apply returns the loop of an operation on operands of the given types.
-// Only Where takes float16.
-func Apply(op graph.Op, in []graph.Type) Loop {
-	t := op.LoopType(in)
-	if op == graph.OpWhere {
-		return whereLoop(t)
-	}
-	return tables[t][op]
 }
 
 // block views n elements of memory.

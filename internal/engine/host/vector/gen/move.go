@@ -1,0 +1,48 @@
+package main
+
+import "fmt"
+
+func moveLoops() (loops []loop) {
+	for _, t := range []number{u32, u64} {
+		loops = append(loops, loop{name: fmt.Sprint("transpose_", t), describe: func(r *routine) { transpose(r, t) }})
+	}
+	for _, t := range unsigned {
+		loops = append(loops, unrolledIf(true, fmt.Sprint("copy_", t), t.size, t, []number{t}, func(x, _, _ value) value { return x }))
+		// This one fills count vectors at at0 with the element at at1.
+		loops = append(loops, loop{name: fmt.Sprint("fill_", t), describe: func(r *routine) {
+			x := r.loadOne(at1.plus(0), t)
+			r.repeat(func() {
+				r.store(at0.plus(0), x)
+				r.move(at0, at0.plus(r.target.bytes()))
+			})
+		}})
+	}
+	return loops
+}
+
+// transpose turns count squares, each of as many vectors as a vector has lanes. They lie one
+// below another at at1, and go side by side to at0. The steps are the distances between rows.
+func transpose(r *routine, t number) {
+	r.repeat(func() {
+		rows := make([]value, r.lanes(t))
+		for i := range rows {
+			rows[i] = r.load(at1.plus(0), t)
+			r.advance(at1, step1)
+		}
+		// A perfect shuffle rotates the bits of an element's number by one place.
+		for range log2(len(rows)) {
+			var next []value
+			for i := range len(rows) / 2 {
+				low, high := rows[i].zip(rows[i+len(rows)/2])
+				next = append(next, low, high)
+			}
+			rows = next
+		}
+		r.move(spare, at0.plus(0))
+		for _, row := range rows {
+			r.store(spare.plus(0), row)
+			r.advance(spare, step0)
+		}
+		r.move(at0, at0.plus(r.target.bytes()))
+	})
+}

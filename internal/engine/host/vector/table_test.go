@@ -1,0 +1,144 @@
+//go:build unix
+
+package vector_test
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/clove/clove/internal/engine/host/vector"
+)
+
+type element interface {
+	uint8 | int32 | uint32 | int64 | uint64 | float32 | float64
+}
+
+// wholeNumbers are small, so that their sums are exact in any order.
+func wholeNumbers[T element](n int, seed uint64) []T {
+	random, xs := rand.New(rand.NewPCG(seed, 0)), make([]T, n)
+	for i := range xs {
+		xs[i] = T(random.IntN(199) - 99)
+	}
+	return xs
+}
+
+func table[T any](xs []T, pitch int) vector.Operand {
+	size := len(view[byte](xs[:1]))
+	return vector.Operand{At: start(xs), Pitch: pitch * size, Step: size}
+}
+
+func held[T any](f fenced, xs []T, atStart bool) []T { return view[T](f.hold(view[byte](xs), atStart)) }
+
+func TestReductionsMatchPlainLoops(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *vector.Set) {
+		checkReductions[uint8](t, set, "uint8", "min", "max")
+		checkReductions[int32](t, set, "int32", "min", "max")
+		checkReductions[int64](t, set, "int64", "min", "max")
+		checkReductions[uint32](t, set, "uint32", "sum")
+		checkReductions[uint64](t, set, "uint64", "sum")
+		checkReductions[float32](t, set, "float32", "sum", "dot", "min", "max")
+		checkReductions[float64](t, set, "float64", "sum", "dot", "min", "max")
+	})
+}
+
+func checkReductions[T element](t *testing.T, set *vector.Set, dtype string, names ...string) {
+	const rows = 2
+	size := len(view[byte](make([]T, 1)))
+	memory := [3]fenced{fence(t, 4096), fence(t, 4096), fence(t, 4096)}
+	for _, name := range names {
+		r := set.Reduction(name+"_"+dtype, size)
+		for n := r.Least(); n <= 19*r.Least(); n++ {
+			a, b := held(memory[0], wholeNumbers[T](rows*n, uint64(n)), n%3 == 0), held(memory[1], wholeNumbers[T](rows*n, 0), n%3 == 0)
+			got, want := held(memory[2], make([]T, rows), false), make([]T, rows)
+			for i, x := range a {
+				switch total := &want[i/n]; {
+				case name == "sum":
+					*total += x
+				case name == "dot":
+					*total += x * b[i]
+				case i%n == 0, name == "min" && x < *total, name == "max" && x > *total:
+					*total = x
+				}
+			}
+			if !r.Run(start(got), table(a, n), table(b, n), rows, n) || !slices.Equal(got, want) {
+				t.Fatalf("%s of %d %s is %v, want %v", name, n, dtype, got, want)
+			}
+			if nan := T(math.NaN()); nan != nan {
+				a[n*n/7%n] = nan
+				if r.Run(start(got), table(a, n), table(b, n), rows, n) && got[0] == got[0] {
+					t.Fatalf("%s of %d %s loses a NaN", name, n, dtype)
+				}
+			}
+		}
+	}
+}
+
+func TestPanelsMatchPlainLoops(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *vector.Set) {
+		checkPanels[float32](t, set.Panels("float32"), 4)
+		checkPanels[float64](t, set.Panels("float64"), 8)
+	})
+}
+
+func checkPanels[T element](t *testing.T, panels []vector.Panel, size int) {
+	const rows, blocks = vector.PanelRows, 2
+	memory := [3]fenced{fence(t, 8192), fence(t, 8192), fence(t, 8192)}
+	if len(panels) < 2 {
+		t.Fatalf("there are %d panels", len(panels))
+	}
+	for _, p := range panels {
+		for depth := 1; depth <= 12; depth++ {
+			width, adding, atStart := p.Bytes/size, depth%2 == 0, depth > 6
+			a, b := held(memory[0], wholeNumbers[T](rows*depth, 1), atStart), held(memory[1], wholeNumbers[T](blocks*depth*width, 2), atStart)
+			got := held(memory[2], wholeNumbers[T](rows*blocks*width, 3), atStart)
+			want, left := slices.Clone(got), table(a, depth)
+			if !adding {
+				clear(want)
+			}
+			if depth%3 == 0 {
+				left.Pitch, left.Step = size, rows*size
+			}
+			for i := range want {
+				row, block, column := i/width/blocks, i/width%blocks, i%width
+				for k := range depth {
+					want[i] += a[(row*left.Pitch+k*left.Step)/size] * b[(block*depth+k)*width+column]
+				}
+			}
+			if p.Run(table(got, blocks*width), left, start(b), blocks, depth, adding); !slices.Equal(got, want) {
+				t.Fatalf("a panel of %d bytes differs at depth %d", p.Bytes, depth)
+			}
+		}
+	}
+}
+
+func TestMoversMatchPlainLoops(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *vector.Set) {
+		from, to := fence(t, 1<<15), fence(t, 1<<15)
+		for _, size := range []int{1, 2, 4, 8} {
+			m := set.Mover(size)
+			for i := range (m.Lanes + 2) * 4 {
+				rows, columns := []int{m.Lanes, m.Lanes + 1, 2 * m.Lanes, 3*m.Lanes - 1}[i%4], m.Lanes+i/4
+				src := from.hold(wholeNumbers[uint8](rows*columns*size, 0), i%3 == 0)
+				dst := to.hold(make([]byte, len(src)), i%3 == 0)
+				check := func(name string, source func(row, column int) int) {
+					for j := range rows * columns {
+						if !bytes.Equal(dst[j*size:][:size], src[source(j/columns, j%columns)*size:][:size]) {
+							t.Fatalf("%s of %d × %d elements of %d bytes differs at %d", name, rows, columns, size, j)
+						}
+					}
+				}
+				m.Fill(table(dst, columns*size), table(src, size), rows, columns)
+				check("Fill", func(row, _ int) int { return row })
+				if m.Transposes(rows, columns) {
+					m.Transpose(table(dst, columns*size), table(src, rows*size), rows, columns)
+					check("Transpose", func(row, column int) int { return column*rows + row })
+				} else if size >= 4 {
+					t.Fatalf("elements of %d bytes have no transpose", size)
+				}
+			}
+		}
+	})
+}
