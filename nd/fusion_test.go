@@ -156,10 +156,10 @@ func TestLaunchesOfTypicalGraphs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Count("\n"+text, "\nstep ") + strings.Count(text, "row by row"); got != c.steps {
+		if got := strings.Count("\n"+text, "\nstep ") + strings.Count(text, "\n  pass ") - strings.Count(text, "\n  pass 1:"); got != c.steps {
 			t.Errorf("%s: %d passes, want %d", name, got, c.steps)
 		}
-		if hasC := strings.Contains(text, "clove_load"); hasC == ndtest.IsHost(dev) {
+		if hasC := strings.Contains(text, "CLOVE_KERNEL"); hasC == ndtest.IsHost(dev) {
 			t.Errorf("%s: whether Explain shows OpenCL C is %v on %s", name, hasC, dev)
 		}
 	}

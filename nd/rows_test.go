@@ -65,7 +65,7 @@ func plainMoments(row []float32) (mean, deviation float64) {
 	return mean, math.Sqrt(deviation)
 }
 
-func TestSoftmaxOfShortRowsIsOneKernelOnAGPU(t *testing.T) {
+func TestSoftmaxOfShortRowsIsOneKernelOnADriver(t *testing.T) {
 	dev := ndtest.Open(t)
 	for _, shape := range [][2]int{{300, 3}, {70, 16}, {5, 101}, {3, 1028}} {
 		t.Run(fmt.Sprint(shape), func(t *testing.T) {
@@ -74,10 +74,153 @@ func TestSoftmaxOfShortRowsIsOneKernelOnAGPU(t *testing.T) {
 			var got []float32
 			cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, softmax(x)) })
 			expectNear(t, got, plainSoftmax(xs, shape[1]))
-			if hasGPUKernels(dev) && cost.Launches != 1 {
+			if !ndtest.IsHost(dev) && cost.Launches != 1 {
 				t.Errorf("%d launches", cost.Launches)
 			}
 		})
+	}
+}
+
+// wantOneKernel evaluates a value on a new device, where a driver must need one launch and no temporary.
+func wantOneKernel(t *testing.T, xs []float32, shape []int, value func(x *nd.Array) nd.Expr) (got []float32) {
+	t.Helper()
+	dev := ndtest.Open(t)
+	x := ndtest.From(t, dev, xs, shape...)
+	var result *nd.Array
+	cost := spent(dev, func() { result = ndtest.Eval(t, dev, value(x)) })
+	got = ndtest.Get[float32](t, dev, result)
+	alone := spent(dev, func() { ndtest.From(t, dev, got) })
+	if !ndtest.IsHost(dev) && (cost.Launches != 1 || cost.Allocated != alone.Allocated) {
+		t.Errorf("%d launches and %d bytes, for a result of %d", cost.Launches, cost.Allocated, alone.Allocated)
+	}
+	return got
+}
+
+func TestRunningTotalsOfARowAreNeverStored(t *testing.T) {
+	for _, shape := range [][]int{{9, 252}, {2, 1101}} {
+		xs := jumbled(shape[0] * shape[1])
+		got := wantOneKernel(t, xs, shape, func(x *nd.Array) nd.Expr {
+			path := nd.CumSum(x, nd.Axis(1))
+			drawdown := nd.Max(nd.Sub(nd.CumMax(path, nd.Axis(1)), path), nd.Axis(1))
+			return nd.Add(drawdown, nd.ArgMin(path, nd.Axis(1)).AsType(nd.Float32))
+		})
+		var want []float64
+		for row := range slices.Chunk(xs, shape[1]) {
+			path, peak, low, drawdown, lowAt := 0.0, math.Inf(-1), math.Inf(1), 0.0, 0
+			for i, x := range row {
+				if path += float64(x); path < low {
+					low, lowAt = path, i
+				}
+				peak = max(peak, path)
+				drawdown = max(drawdown, peak-path)
+			}
+			want = append(want, drawdown+float64(lowAt))
+		}
+		expectNear(t, got, want)
+	}
+}
+
+func TestARunningSumAmongOtherPassesNeverFalls(t *testing.T) {
+	const rows, columns = 3, 1500
+	xs := jumbled(rows * columns)
+	for i, x := range xs {
+		xs[i] = float32(math.Pow(40, float64(x))) * float32(i%3)
+	}
+	got := wantOneKernel(t, xs, []int{rows, columns}, func(x *nd.Array) nd.Expr {
+		return nd.CumSum(nd.Div(x, nd.Max(x, nd.Axis(1), nd.KeepDims)), nd.Axis(1))
+	})
+	var want []float64
+	for row := range slices.Chunk(xs, columns) {
+		sum, most := 0.0, slices.Max(row)
+		for _, x := range row {
+			sum += float64(x / most)
+			want = append(want, sum)
+		}
+	}
+	expectNear(t, got, want)
+	for i := range got {
+		if i%columns > 0 && (got[i] < got[i-1] || xs[i] == 0 && got[i] != got[i-1]) {
+			t.Fatalf("adding %v takes element %d from %v to %v", xs[i], i, got[i-1], got[i])
+		}
+	}
+}
+
+func TestSevenPassesAlongARowAreOneKernel(t *testing.T) {
+	const rows, columns, rounds = 5, 75, 6
+	xs := jumbled(rows * columns)
+	got := wantOneKernel(t, xs, []int{rows, columns}, func(x *nd.Array) nd.Expr {
+		y := x.Expr()
+		for range rounds {
+			y = nd.Abs(nd.Sub(y, nd.Div(nd.Max(y, nd.Axis(1), nd.KeepDims), 2)))
+		}
+		return y
+	})
+	var want []float64
+	for row := range slices.Chunk(slices.Clone(xs), columns) {
+		for range rounds {
+			half := slices.Max(row) / 2
+			for i, x := range row {
+				row[i] = max(x-half, half-x)
+			}
+		}
+		for _, x := range row {
+			want = append(want, float64(x))
+		}
+	}
+	expectNear(t, got, want)
+}
+
+func TestRowsAreCentredInPlace(t *testing.T) {
+	dev := ndtest.Open(t)
+	const rows, columns = 4, 70
+	xs := jumbled(rows * columns)
+	x := ndtest.From(t, dev, xs, rows, columns)
+	cost := spent(dev, func() { ndtest.Check(t, nd.Assign(t.Context(), x, nd.Sub(x, nd.Min(x, nd.Axis(1), nd.KeepDims)))) })
+	var want []float64
+	for row := range slices.Chunk(xs, columns) {
+		for _, x := range row {
+			want = append(want, float64(x-slices.Min(row)))
+		}
+	}
+	expectNear(t, ndtest.Get[float32](t, dev, x), want)
+	if !ndtest.IsHost(dev) && (cost.Launches != 1 || cost.Allocated != 0) {
+		t.Errorf("%d launches and %d bytes", cost.Launches, cost.Allocated)
+	}
+}
+
+func TestRowsTooLongToKeepAreReadAgainByEachPass(t *testing.T) {
+	dev := ndtest.Open(t)
+	const rows, columns = 2, 8000
+	xs := jumbled(rows * columns)
+	x := ndtest.From(t, dev, xs, rows, columns)
+	// Ten values of each element are alive from the first pass to the second.
+	sum, terms := nd.AsExpr(float32(0)), []nd.Expr{}
+	for i := range 10 {
+		terms = append(terms, nd.Maximum(x, float32(i)/4))
+		sum = nd.Add(sum, terms[i])
+	}
+	value := nd.Max(sum, nd.Axis(1), nd.KeepDims)
+	for _, term := range terms {
+		value = nd.Sub(value, term)
+	}
+	var got []float32
+	cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, value) })
+	var want []float64
+	for row := range slices.Chunk(xs, columns) {
+		plain := func(x float32) (sum float64) {
+			for i := range 10 {
+				sum += max(float64(x), float64(i)/4)
+			}
+			return sum
+		}
+		most := plain(slices.Max(row))
+		for _, x := range row {
+			want = append(want, most-plain(x))
+		}
+	}
+	expectNear(t, got, want)
+	if !ndtest.IsHost(dev) && cost.Launches != 1 {
+		t.Errorf("%d launches", cost.Launches)
 	}
 }
 

@@ -38,6 +38,8 @@ type function struct {
 	prefix string
 	// inputs are the fields of the parameters.
 	inputs []string
+	// shared marks those that are the same in all lanes.
+	shared []bool
 	// axis is that of the body along which a wide hook's lanes lie.
 	axis int
 }
@@ -78,7 +80,7 @@ func (p *Program) begin(h Hook, wide bool) *function {
 		name := string(rune('a' + i))
 		params = append(params, p.itemType(item, wide)+" "+name)
 		for field := range item.Fields {
-			if item.Name == "" {
+			if f.shared = append(f.shared, item.Wide == ""); item.Name == "" {
 				f.inputs = append(f.inputs, name)
 			} else {
 				f.inputs = append(f.inputs, fmt.Sprintf("%s.f%d", name, field))

@@ -11,7 +11,8 @@ import (
 // Item is what hooks take and give: a struct with the fields f0, f1, … of some types. With no
 // name it is its one field, and with no field an address.
 type Item struct {
-	// Name is that of the struct, and Wide that of the one which holds every lane of each field.
+	// Name is that of the struct, and Wide that of the one which holds every lane of each field. Without that,
+	// all lanes of a wide hook share the item.
 	Name, Wide string
 	Fields     []graph.Type
 }
@@ -51,14 +52,14 @@ func (p *Program) Declare(item *Item) {
 	var fields, wide strings.Builder
 	for _, i := range order {
 		fmt.Fprintf(&fields, " %s f%d;", p.typeName(item.Fields[i]), i)
-		if p.Width > 1 {
+		if p.Width > 1 && item.Wide != "" {
 			fmt.Fprintf(&wide, " %s f%d;", p.lanesType(item.Fields[i]), i)
 		}
 	}
 	if _, filler := item.layout(); filler > 0 {
 		fmt.Fprintf(&fields, " uchar filler[%d];", filler)
 	}
-	if p.printf("typedef struct {%s } %s;\n\n", &fields, item.Name); p.Width > 1 {
+	if p.printf("typedef struct {%s } %s;\n\n", &fields, item.Name); wide.Len() > 0 {
 		p.printf("typedef struct {%s } %s;\n\n", &wide, item.Wide)
 	}
 }
@@ -107,7 +108,7 @@ func (p *Program) itemType(item *Item, wide bool) string {
 		return "global uchar*"
 	case item.Name == "":
 		return p.typeName(item.Fields[0])
-	case wide:
+	case wide && item.Wide != "":
 		return item.Wide
 	}
 	return item.Name

@@ -45,13 +45,13 @@ func (p *Program) PrintWide(h Hook, axis int) {
 // compute prints what can be done of an instruction for all lanes at once.
 func (w *wideFunction) compute(v int) {
 	instr := w.Code[v]
-	w.varies[v] = instr.Code == ir.Input || instr.HasAccess() && w.Body.Accesses[instr.Ref].Strides[w.axis] != 0 ||
+	w.varies[v] = instr.Code == ir.Input && !w.shared[instr.Ref] || instr.HasAccess() && w.Body.Accesses[instr.Ref].Strides[w.axis] != 0 ||
 		slices.ContainsFunc(instr.Args, func(arg int) bool { return w.varies[arg] })
 	switch {
-	case instr.Code == ir.Input:
-		w.unions[v] = w.inputs[instr.Ref]
 	case !w.varies[v]:
 		w.printed.WriteString(w.statement(v, ""))
+	case instr.Code == ir.Input:
+		w.unions[v] = w.inputs[instr.Ref]
 	case instr.Code == ir.Load && dense(w.Body.Accesses[instr.Ref], w.axis):
 		w.load(instr.Ref, w.hold(v))
 	case instr.Code == ir.Block && wholeBlocks(w.Body, v, w.axis, w.Width):

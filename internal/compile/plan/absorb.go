@@ -7,11 +7,12 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// absorb joins a reduction and the kernels after it into one, as long as each needs only what the
-// others found for the same row. A map with one element for each row, such as the division of a
-// mean, becomes the epilogue of the reduction before it. Where rows are short, more reductions and
-// a last map over the same table follow, as in a softmax, and find their row in the cache.
+// absorb joins kernels of which each needs only what the others found for the same row. Where rows
+// are short, reductions, scans and maps over one table become passes of one kernel, as in a softmax.
+// A map with one element for each row, such as the division of a mean, becomes the epilogue of the
+// reduction before it.
 func (p *planner) absorb() {
+	p.groupRows()
 	var kept []*kernel
 	for _, k := range p.kernels {
 		if n := len(kept); n == 0 || !p.extend(kept[n-1], k) {
@@ -21,48 +22,25 @@ func (p *planner) absorb() {
 	p.kernels = kept
 }
 
-// extend adds a kernel to one that ends in a reduction, if it can.
+// extend adds a map to the epilogue of a reduction, if it can.
 func (p *planner) extend(head, next *kernel) bool {
-	stages, s := head.step.Stages(), &next.step.Stage
-	last := stages[len(stages)-1]
+	last, s := &head.step.Stage, &next.step.Stage
 	// What can fail must have ended before a user's array is written.
-	if !head.reduces || last.Algorithm == nil || s.Algorithm != nil && !next.reduces || head.fails && s.Guarded || last.Guarded ||
+	if !p.limits.Epilogues || !head.reduces || s.Algorithm != nil || head.fails && s.Guarded || last.Guarded ||
 		head.step.Fallback != "" || next.step.Fallback != "" ||
-		s.Body.Weight().Heavy || argumentBytes(append(stages, s)) > p.limits.ArgumentBytes {
+		s.Body.Weight().Heavy || argumentBytes(last, s) > p.limits.ArgumentBytes ||
+		graph.Count(s.Body.Shape) != last.Body.Rows() || !follows(&head.step, &next.step, len(s.Body.Shape)) {
 		return false
 	}
-	rule := epilogueRule
-	switch perRow := s.Algorithm == nil && graph.Count(s.Body.Shape) == head.step.Body.Rows(); {
-	case perRow && p.limits.Epilogues && follows(&head.step, &next.step, len(s.Body.Shape)):
-		epilogue := joined(last.Finish(), s.Body)
-		if epilogue == nil {
-			return false
-		}
-		last.Epilogue, last.Guarded = epilogue, s.Guarded
-	case !perRow && p.limits.Rows.allow(append(stages, s)) && follows(&head.step, &next.step, s.Body.Split):
-		head.step.Then, rule = append(head.step.Then, *s), rowsRule
-	default:
+	epilogue := joined(last.Finish(), s.Body)
+	if epilogue == nil {
 		return false
 	}
+	last.Epilogue, last.Guarded = epilogue, s.Guarded
 	head.fails = head.fails || next.fails
-	head.note(rule)
+	head.note(epilogueRule)
 	head.note(next.step.Rules[1:]...)
 	return true
-}
-
-// allow reports whether the last of some stages can be one more pass over the rows of the first.
-func (l RowLimits) allow(stages []*Stage) bool {
-	first, last := stages[0].Body, stages[len(stages)-1]
-	itemBytes := 0
-	for _, s := range stages {
-		for i := 0; s.Algorithm != nil && i < len(s.Body.Values); i++ {
-			itemBytes += (s.Body.Code[s.Body.Values[i]].Type.Size() + 7) &^ 7
-		}
-	}
-	rows, columns := first.Rows(), first.Columns()
-	return len(stages) <= l.Passes && itemBytes <= l.ItemBytes && last.Body.Rows() == rows && last.Body.Columns() == columns &&
-		(columns <= l.ShortColumns || columns <= l.LongColumns && rows >= l.ManyRows) &&
-		!first.RunsDown() && !first.Weight().Heavy && !last.Body.Crossed && (last.Algorithm == nil || !last.Body.RunsDown())
 }
 
 // follows reports whether a step uses results of an earlier one, each only for its own row,
@@ -73,20 +51,18 @@ func follows(earlier, s *Step, axes int) bool {
 		return false
 	}
 	uses := false
-	for _, stage := range earlier.Stages() {
-		finish := stage.Finish()
-		for _, store := range finish.Stores {
-			stored := finish.Accesses[store]
-			for _, instr := range s.Body.Code {
-				if !instr.Reads() || s.Body.Accesses[instr.Ref].Buffer != stored.Buffer {
-					continue
-				}
-				if instr.Code == ir.Gather || instr.Type != stored.Type ||
-					!byRow(stored, finish.Shape, finish.Split) || !byRow(s.Body.Accesses[instr.Ref], s.Body.Shape, axes) {
-					return false
-				}
-				uses = true
+	finish := earlier.Finish()
+	for _, store := range finish.Stores {
+		stored := finish.Accesses[store]
+		for _, instr := range s.Body.Code {
+			if !instr.Reads() || s.Body.Accesses[instr.Ref].Buffer != stored.Buffer {
+				continue
 			}
+			if instr.Code == ir.Gather || instr.Type != stored.Type ||
+				!byRow(stored, finish.Shape, finish.Split) || !byRow(s.Body.Accesses[instr.Ref], s.Body.Shape, axes) {
+				return false
+			}
+			uses = true
 		}
 	}
 	return uses
@@ -148,7 +124,7 @@ func appendMap(b, epilogue, m *ir.Body) {
 }
 
 // argumentBytes bounds the arguments of a kernel that has all of the stages.
-func argumentBytes(stages []*Stage) int {
+func argumentBytes(stages ...*Stage) int {
 	const word = 8
 	bytes := ownArgumentBytes
 	for _, s := range stages {

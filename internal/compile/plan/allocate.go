@@ -27,9 +27,7 @@ func (p *planner) allocate() {
 		}
 	}
 	for i, k := range p.kernels {
-		for _, s := range k.step.Stages() {
-			dropStores(s.Epilogue, func(buffer int) bool { return last[buffer] == never })
-		}
+		dropStores(k.step.Epilogue, func(buffer int) bool { return last[buffer] == never })
 		for _, buffer := range k.step.Writes() {
 			last[buffer] = max(last[buffer], i)
 		}
@@ -106,16 +104,14 @@ func (s *Step) rename(memory []int) {
 			a.Buffer = memory[a.Buffer]
 		}
 	}
-	for _, stage := range s.Stages() {
-		for _, b := range stage.Bodies() {
-			for i := range b.Accesses {
-				rename(&b.Accesses[i])
-			}
+	for _, b := range s.Bodies() {
+		for i := range b.Accesses {
+			rename(&b.Accesses[i])
 		}
-		for _, operands := range [][]ir.Operand{stage.Operands, stage.Results} {
-			for i := range operands {
-				rename(&operands[i].Access)
-			}
+	}
+	for _, operands := range [][]ir.Operand{s.Operands, s.Results} {
+		for i := range operands {
+			rename(&operands[i].Access)
 		}
 	}
 }

@@ -24,25 +24,23 @@ func (p *Plan) Describe(step int) string {
 	if s.Fallback != "" {
 		fmt.Fprintf(&text, "  on the host, since %s\n", s.Fallback)
 	}
-	for i, stage := range s.Stages() {
-		if i > 0 {
-			fmt.Fprintf(&text, " then, row by row: %s\n", stage.title())
+	for _, operand := range s.Operands {
+		fmt.Fprintf(&text, "  on %s as %v %s\n", p.name(operand.Buffer), operand.Type, graph.FormatShape(operand.Shape))
+	}
+	for _, b := range s.Bodies() {
+		if b == s.Epilogue {
+			text.WriteString(" epilogue:\n")
 		}
-		for _, operand := range stage.Operands {
-			fmt.Fprintf(&text, "  on %s as %v %s\n", p.name(operand.Buffer), operand.Type, graph.FormatShape(operand.Shape))
+		for v, instr := range b.Code {
+			fmt.Fprintf(&text, "  v%d = %s\n", v, p.describe(b, instr))
 		}
-		for _, b := range stage.Bodies() {
-			if b == stage.Epilogue {
-				text.WriteString(" epilogue:\n")
-			}
-			for v, instr := range b.Code {
-				fmt.Fprintf(&text, "  v%d = %s\n", v, p.describe(b, instr))
-			}
-			fmt.Fprintf(&text, "  take %s\n", names(b.Values))
+		if rows, ok := s.Algorithm.(Rows); ok {
+			text.WriteString(rows.describe(b))
 		}
-		for _, buffer := range distinct((&Step{Stage: *stage}).Writes()) {
-			fmt.Fprintf(&text, "  write %s (%d bytes)\n", p.name(buffer), p.Bytes[buffer])
-		}
+		fmt.Fprintf(&text, "  take %s\n", names(b.Values))
+	}
+	for _, buffer := range distinct(s.Writes()) {
+		fmt.Fprintf(&text, "  write %s (%d bytes)\n", p.name(buffer), p.Bytes[buffer])
 	}
 	return text.String()
 }

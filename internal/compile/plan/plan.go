@@ -23,16 +23,6 @@ type Limits struct {
 // DriverBuildCost keeps a kernel to about half a second of the slowest compilers.
 const DriverBuildCost = 1536
 
-// RowLimits say when one kernel can make several passes over each row, and find it in the cache.
-// The zero value allows none.
-type RowLimits struct {
-	Passes int
-	// ItemBytes is the room for one item of each of its reductions.
-	ItemBytes int
-	// A row may have ShortColumns, or LongColumns if there are ManyRows.
-	ShortColumns, LongColumns, ManyRows int
-}
-
 // Output is one thing that an evaluation is asked for.
 type Output struct {
 	// Value is the node to compute. A job that only writes to its operands is
@@ -70,13 +60,10 @@ type Plan struct {
 // Step is one kernel, or the few of one algorithm.
 type Step struct {
 	Stage
-	// Then has further passes over each row of a reduction, if [RowLimits] allow them: reductions,
-	// and perhaps a map last. Each may load what the earlier ones stored for its row.
-	Then []Stage
 	// Allocate lists the buffers that begin before this step, and Release those
 	// that end after it.
 	Allocate, Release []int
-	// Fallback, unless it is empty, says why the step runs on the host engine. It then has one stage and no epilogue.
+	// Fallback, unless it is empty, says why the step runs on the host engine. It then has no epilogue.
 	Fallback string
 	// Rules are those that shaped the step, in the order in which they first applied.
 	Rules []*Rule
@@ -102,15 +89,6 @@ type Stage struct {
 	// Guarded marks a stage that changes the user's arrays in a plan that can fail.
 	// It must write nothing if an earlier step failed.
 	Guarded bool
-}
-
-// Stages returns the step's stage and those that follow it.
-func (s *Step) Stages() []*Stage {
-	stages := []*Stage{&s.Stage}
-	for i := range s.Then {
-		stages = append(stages, &s.Then[i])
-	}
-	return stages
 }
 
 // Traits are those of the algorithm. A map has none.
@@ -147,32 +125,28 @@ func (s *Stage) Finish() *ir.Body {
 
 // Reads lists the buffers of a step's loads and operands, with repeats.
 func (s *Step) Reads() (buffers []int) {
-	for _, stage := range s.Stages() {
-		for _, b := range stage.Bodies() {
-			for _, instr := range b.Code {
-				if instr.Reads() {
-					buffers = append(buffers, b.Accesses[instr.Ref].Buffer)
-				}
+	for _, b := range s.Bodies() {
+		for _, instr := range b.Code {
+			if instr.Reads() {
+				buffers = append(buffers, b.Accesses[instr.Ref].Buffer)
 			}
 		}
-		for _, operand := range stage.Operands {
-			buffers = append(buffers, operand.Buffer)
-		}
+	}
+	for _, operand := range s.Operands {
+		buffers = append(buffers, operand.Buffer)
 	}
 	return buffers
 }
 
 // Writes lists the buffers of a step's stores and results, with repeats.
 func (s *Step) Writes() (buffers []int) {
-	for _, stage := range s.Stages() {
-		for _, b := range stage.Bodies() {
-			for _, store := range b.Stores {
-				buffers = append(buffers, b.Accesses[store].Buffer)
-			}
+	for _, b := range s.Bodies() {
+		for _, store := range b.Stores {
+			buffers = append(buffers, b.Accesses[store].Buffer)
 		}
-		for i := 0; stage.Epilogue == nil && i < len(stage.Results); i++ {
-			buffers = append(buffers, stage.Results[i].Buffer)
-		}
+	}
+	for i := 0; s.Epilogue == nil && i < len(s.Results); i++ {
+		buffers = append(buffers, s.Results[i].Buffer)
 	}
 	return buffers
 }

@@ -14,12 +14,9 @@ func (p *Plan) Work(offsets []int) []profile.Work {
 	list := make([]profile.Work, len(p.Steps))
 	for i := range p.Steps {
 		w, moved := &list[i], traffic{plan: p, offsets: offsets, read: footprints{}, written: footprints{}}
-		var names []string
-		for _, s := range p.Steps[i].Stages() {
-			names, w.Operations = append(names, p.formula(s)), w.Operations+s.operations()
-			moved.add(s)
-		}
-		w.Name, w.Size, w.Bytes = strings.Join(names, "; "), p.Steps[i].size(), moved.read.bytes()+moved.written.bytes()
+		s := &p.Steps[i].Stage
+		moved.add(s)
+		w.Name, w.Size, w.Operations, w.Bytes = p.formula(s), s.size(), s.operations(), moved.read.bytes()+moved.written.bytes()
 		if p.Steps[i].Fallback != "" {
 			w.Name += " (on the host)"
 		}
@@ -145,11 +142,10 @@ type Extent struct{ Low, High int }
 func (p *Plan) Extents(offsets []int) (touched, written map[int]Extent) {
 	moved := traffic{plan: p, offsets: offsets, read: footprints{}, written: footprints{}}
 	for i := range p.Steps {
-		for _, s := range p.Steps[i].Stages() {
-			moved.add(s)
-			for i := 0; s.Changes && i < len(s.Operands); i++ {
-				moved.written.add(s.Operands[i].Access, s.Operands[i].Shape, offsets)
-			}
+		s := &p.Steps[i].Stage
+		moved.add(s)
+		for i := 0; s.Changes && i < len(s.Operands); i++ {
+			moved.written.add(s.Operands[i].Access, s.Operands[i].Shape, offsets)
 		}
 	}
 	for buffer, one := range moved.written {

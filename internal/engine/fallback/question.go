@@ -8,12 +8,17 @@ import (
 // A kind is the algorithms that are trusted, or not, together. It is named as in "the driver gets sorts wrong".
 type kind string
 
+// rowPasses joins steps of other kinds, which stay apart on a driver that gets it wrong.
+const rowPasses kind = "passes along rows"
+
 func kindOf(a graph.Algorithm) kind {
 	switch a.(type) {
 	case nil, graph.Indexed:
 		return "maps"
 	case graph.Reduce:
 		return "reductions"
+	case plan.Rows:
+		return rowPasses
 	case graph.Scan:
 		return "scans"
 	case graph.Sort:
@@ -53,6 +58,14 @@ var questions = map[kind]func() []*graph.Node{
 			return graph.Scan{Fold: graph.FoldOf(graph.OpAdd, x.Type, 0)}.Of(x, nil, 0)
 		}
 		return []*graph.Node{running(floats(length)), running(integers(length))}
+	},
+	rowPasses: func() []*graph.Node {
+		sum := graph.FoldOf(graph.OpAdd, graph.Float32, 0)
+		centred := func(x *graph.Node) *graph.Node {
+			return apply(graph.OpSub, x, graph.Reshape(graph.Reduction(graph.FoldOf(graph.OpMaximum, x.Type, 0), x, 2), x.Shape[0], 1))
+		}
+		running := graph.Scan{Fold: sum}.Of(centred(floats(13, 1028)), nil, 1)
+		return []*graph.Node{centred(running), centred(floats(131, 67))}
 	},
 	"sorts": func() []*graph.Node {
 		return graph.Sorted(graph.Sort{Carry: graph.CarryColumns}, floats(length))

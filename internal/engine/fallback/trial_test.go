@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/clove/clove/cl"
+	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine/host"
 	"github.com/clove/clove/internal/engine/opencl"
@@ -16,7 +17,7 @@ import (
 
 func TestEachQuestionHasAStepOfItsKindAndNoFloat64(t *testing.T) {
 	limits := host.New().Limits()
-	limits.CheapDouble = false
+	limits.CheapDouble, limits.Rows = false, skeleton.RowwiseLimits(skeleton.Target{Tier: skeleton.GPU, GroupSize: 256, LocalBytes: 32 << 10}, false)
 	for k, question := range questions {
 		var walk plan.Walk
 		walk.Visit(outputsOf(question()))

@@ -13,12 +13,12 @@ import (
 	"github.com/clove/clove/internal/compile/plan"
 )
 
-// builder builds the kernels of one stage. Those of a step share a program.
+// builder builds the kernels of one stage.
 type builder struct {
 	*printer.Program
 	*plan.Stage
 	compiler skeleton.Compiler
-	// suffix ends the names of the stage's hooks.
+	// suffix ends the names of the hooks of one pass among several.
 	suffix string
 	// item has the body's values, and axis is the one along which wide hooks run.
 	item *printer.Item
@@ -27,33 +27,22 @@ type builder struct {
 
 // buildStep builds a step for a device.
 func buildStep(c skeleton.Compiler, traits cl.Traits, p *plan.Plan, s *plan.Step) (step, error) {
-	var (
-		bodies   []*ir.Body
-		operands []ir.Operand
-		builders []*builder
-	)
-	for _, stage := range s.Stages() {
-		for _, f := range stage.Funcs() {
-			if f.Source == "" {
-				return step{}, fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
-			}
+	for _, f := range s.Funcs() {
+		if f.Source == "" {
+			return step{}, fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
 		}
-		bodies, operands = append(bodies, stage.Bodies()...), slices.Concat(operands, stage.Operands, stage.Results)
 	}
-	program := printer.New(c.Target().Tier, traits, p.Bytes, bodies, operands)
-	for i, stage := range s.Stages() {
-		b := &builder{Program: program, Stage: stage, compiler: c}
-		if len(s.Then) > 0 {
-			b.suffix = fmt.Sprint("_", i)
-		}
-		if b.Body != nil {
-			b.axis = len(b.Body.Shape) - 1
-			b.item = &printer.Item{Name: b.hook("item"), Wide: b.hook("wide"), Fields: ir.TypesOf(b.Body.Code, b.Body.Values)}
-		}
-		builders = append(builders, b)
+	b := &builder{Program: printer.New(c.Target().Tier, traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results)), Stage: &s.Stage, compiler: c}
+	if b.Body != nil {
+		b.axis, b.item = len(b.Body.Shape)-1, b.itemOf(b.Body.Values)
 	}
-	queue, err := dispatch(builders)
-	return step{program.Arguments, queue}, err
+	queue, err := b.dispatch()
+	return step{b.Arguments, queue}, err
+}
+
+// itemOf returns the stage's item, if it has some of the body's values.
+func (b *builder) itemOf(values []int) *printer.Item {
+	return &printer.Item{Name: b.hook("item"), Wide: b.hook("wide"), Fields: ir.TypesOf(b.Body.Code, values)}
 }
 
 // hook is the name of one of the stage's hooks or types.

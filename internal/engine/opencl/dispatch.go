@@ -5,18 +5,18 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
-// dispatch builds a step, given a builder for each of its stages.
-func dispatch(stages []*builder) (queuer, error) {
-	if len(stages) > 1 {
-		return rowwiseStep(stages)
-	}
-	switch b := stages[0]; algorithm := b.Algorithm.(type) {
+// dispatch builds the stage's kernels.
+func (b *builder) dispatch() (queuer, error) {
+	switch algorithm := b.Algorithm.(type) {
 	case nil:
 		return b.mapStep()
 	case graph.Reduce:
 		return b.reduceStep(algorithm)
+	case plan.Rows:
+		return b.rowwiseStep(algorithm)
 	case graph.Indexed:
 		return b.indexedStep(algorithm)
 	case graph.Sort:
@@ -38,5 +38,5 @@ func dispatch(stages []*builder) (queuer, error) {
 	case graph.Scatter:
 		return b.scatterStep()
 	}
-	return nil, fmt.Errorf("%v on a driver: %w", stages[0].Algorithm, errors.ErrUnsupported)
+	return nil, fmt.Errorf("%v on a driver: %w", b.Algorithm, errors.ErrUnsupported)
 }

@@ -27,6 +27,7 @@ var offlineFormulas = []struct{ skeleton, text, types string }{
 	{"reduction", "sum(x)", "float32 float64"},
 	{"reduction", "argmax(a, 0)", "float32 float64"},
 	{"rowwise", "e = exp(s - max(s, 1, keepdims=True)); e / sum(e, 1, keepdims=True)", "float32"},
+	{"rowwise", "c = cumsum(s, 1); max(maximum.accumulate(c, 1) - c, 1)", "float32"},
 	{"scan", "cumsum(x)", "float32 float64 int64 complex64"},
 	{"scan", "cumsum(k, dtype=int32)", "int32"},
 	{"scan", "cumsum(a, 1)", "float32"},

@@ -1,7 +1,6 @@
 package opencl
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/codegen/ir"
@@ -43,30 +42,4 @@ func (b *builder) reduceHooks(reduce graph.Reduce) {
 		Name: b.hook("store"), Body: epilogue, Takes: []*printer.Item{b.item},
 		Code: code, Values: epilogue.Values, Stores: epilogue.Stores, Guarded: b.Guarded,
 	})
-}
-
-// rowwiseStep builds several passes over each row, which have one width.
-func rowwiseStep(stages []*builder) (queuer, error) {
-	first, width := stages[0], math.MaxInt
-	for _, b := range stages {
-		reduce, _ := b.Algorithm.(graph.Reduce)
-		b.widenFolds(reduce.Folds...)
-		width = min(width, b.Width)
-	}
-	first.Width = width
-	spec, table := skeleton.RowwiseSpec{}, first.table()
-	for _, b := range stages {
-		table.Wide = min(table.Wide, b.table().Wide)
-		if reduce, ok := b.Algorithm.(graph.Reduce); ok {
-			spec.Reductions++
-			b.reduceHooks(reduce)
-		} else {
-			spec.Map = true
-			b.loadHooks()
-			b.storeHooks()
-		}
-	}
-	spec.Hooks = first.hooks()
-	kernel, err := skeleton.NewRowwise(first.compiler, spec)
-	return func(r *run) error { return kernel.Run(r, table) }, err
 }

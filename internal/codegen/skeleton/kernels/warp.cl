@@ -4,6 +4,7 @@
 // All lanes must reach an operation together.
 //
 //     clove_shuffle_up(value, distance)  the value of the lane so far below; undefined if there is none
+//     clove_shuffle_xor(value, bits)     the value of the lane whose number differs from the caller's in those bits
 //     clove_ballot(condition)            a mask whose bit i is set if the condition holds in lane i
 //     clove_agreeing(value, bit)         a mask of the lanes that agree with the caller about a bit of the value
 //     clove_lanes_below()                a mask of the lanes below the caller's
@@ -24,6 +25,11 @@ typedef uint clove_lane_mask;
 
 CLOVE_INLINE uint clove_shuffle_up(uint value, uint distance) {
     asm volatile("shfl.sync.up.b32 %0, %0, %1, 0, 0xffffffff;" : "+r"(value) : "r"(distance));
+    return value;
+}
+
+CLOVE_INLINE uint clove_shuffle_xor(uint value, uint bits) {
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(value) : "r"(bits));
     return value;
 }
 
@@ -110,6 +116,17 @@ CLOVE_INLINE uint clove_shuffle_up(uint value, uint distance) {
     return __builtin_amdgcn_ds_bpermute(4 * lane, value);
 #elif defined(cl_khr_subgroup_shuffle_relative)
     return sub_group_shuffle_up(value, distance);
+#elif defined(cl_khr_subgroup_shuffle)
+    return sub_group_shuffle(value, lane);
+#else
+    return intel_sub_group_shuffle(value, lane);
+#endif
+}
+
+CLOVE_INLINE uint clove_shuffle_xor(uint value, uint bits) {
+    const uint lane = get_sub_group_local_id() ^ bits;
+#if defined(__AMDGCN__)
+    return __builtin_amdgcn_ds_bpermute(4 * lane, value);
 #elif defined(cl_khr_subgroup_shuffle)
     return sub_group_shuffle(value, lane);
 #else

@@ -15,6 +15,7 @@ CLOVE_KERNEL clove_check_warps(global uint* passed) {
         if ((theirs ^ value) % 4 == 0) peers |= CLOVE_LANE_BIT(other);
     }
     bool right = clove_warp_sum(value, lane) == sum;
+    right &= clove_shuffle_xor(value, 2) == CLOVE_VALUE(me ^ 2);
     right &= clove_ballot(value & 1) == odd;
     right &= clove_peers(value, 2) == peers;
     right &= popcount(clove_lanes_below()) == lane;

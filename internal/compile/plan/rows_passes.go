@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/codegen/ir"
+)
+
+// stage decides what each pass stores and keeps. It returns nil if the limits do not allow the passes.
+func (j *rowJoin) stage(l RowLimits, needed func(buffer int) bool) *Stage {
+	if j.Weight().Heavy {
+		return nil
+	}
+	var r Rows
+	for v, instr := range j.Code {
+		if j.facts[v].varies && canFail(instr) {
+			pass := j.pass(j.facts[v].pass)
+			pass.Checks = append(pass.Checks, v)
+		}
+	}
+	if !j.placeStores(&r, needed) {
+		return nil
+	}
+	r.Passes = j.passes
+	j.hold(&r)
+	j.keep(r.Passes)
+
+	itemBytes, keptBytes, scans := 0, 0, false
+	for _, pass := range r.Passes {
+		terms, kept := j.bytes(pass.Terms), j.bytes(pass.Keeps)
+		r.WorkBytes += terms + kept + j.bytes(Pick(j.Values, pass.Stores))
+		if itemBytes += (terms + 7) &^ 7; pass.Running {
+			kept, scans = kept+terms, true
+		}
+		keptBytes = max(keptBytes, kept)
+	}
+	r.Kept = j.Columns()*max(keptBytes, leastKeptBytes) <= l.KeptBytes && j.Columns()*r.WorkBytes <= l.WorkBytes && keptBytes <= mostKeptBytes
+	if len(r.Passes) > l.Passes || itemBytes > l.ItemBytes || scans && !r.Kept {
+		return nil
+	}
+	for i := 0; !r.Kept && i < len(r.Passes); i++ {
+		r.Passes[i].Keeps = nil
+	}
+	return &Stage{Algorithm: r, Body: j.Body}
+}
+
+// What is kept of one element takes at least a register, and may take only some.
+const leastKeptBytes, mostKeptBytes = 4, 64
+
+func canFail(instr ir.Instr) bool {
+	return instr.Code == ir.Check || instr.Func != nil && len(instr.Func.Faults) > 0
+}
+
+// pass returns one of the passes, or a map after them all.
+func (j *rowJoin) pass(i int) *RowPass {
+	if i == len(j.passes) {
+		j.passes = append(j.passes, RowPass{})
+	}
+	return &j.passes[i]
+}
+
+func (j *rowJoin) bytes(values []int) (sum int) {
+	for _, v := range values {
+		sum += j.Code[v].Type.Size()
+	}
+	return sum
+}
+
+// placeStores has each value that is needed stored as soon as it is known, but over what the body loads
+// only in the last pass. It reports whether that leaves the loads undisturbed.
+func (j *rowJoin) placeStores(r *Rows, needed func(buffer int) bool) bool {
+	var last []int
+	for _, s := range j.stores {
+		if !needed(s.Buffer) {
+			continue
+		}
+		inPlace := false
+		for _, instr := range j.Code {
+			if instr.Reads() && j.Accesses[instr.Ref].Buffer == s.Buffer {
+				if inPlace = true; s.perRow || instr.Code != ir.Load || !slices.Equal(accessKey(s.Access), accessKey(j.Accesses[instr.Ref])) {
+					return false
+				}
+			}
+		}
+		if s.perRow {
+			r.Stores = append(r.Stores, len(j.Stores))
+		} else if pass := j.pass(j.facts[s.value].pass); inPlace {
+			last = append(last, len(j.Stores))
+		} else {
+			pass.Stores = append(pass.Stores, len(j.Stores))
+		}
+		j.Values, j.Stores, j.Accesses = append(j.Values, s.value), append(j.Stores, len(j.Accesses)), append(j.Accesses, s.Access)
+	}
+	pass := j.pass(len(j.passes) - 1)
+	pass.Stores = append(pass.Stores, last...)
+	return true
+}
+
+// hold finds the values with one element for each row that something other than their like uses.
+func (j *rowJoin) hold(r *Rows) {
+	used := slices.Clone(j.Values)
+	for _, pass := range r.Passes {
+		used = append(used, pass.Terms...)
+	}
+	for v, instr := range j.Code {
+		for _, arg := range instr.Args {
+			if j.facts[v].varies || j.facts[v].pass > j.facts[arg].pass {
+				used = append(used, arg)
+			}
+		}
+		if instr.Code == ir.Check || instr.Code == ir.Result && canFail(j.Code[instr.Args[0]]) {
+			used = append(used, v)
+		}
+	}
+	for _, v := range distinct(used) {
+		fact, instr := j.facts[v], j.Code[v]
+		switch {
+		case fact.varies || instr.Code == ir.Scalar || instr.Code == ir.Size || instr.Code == ir.Constant:
+			continue
+		case fact.pass == 0:
+			r.Before = append(r.Before, v)
+		default:
+			r.Passes[fact.pass-1].After = append(r.Passes[fact.pass-1].After, v)
+		}
+		r.Held = append(r.Held, v)
+	}
+}
+
+// keep has each dear value computed by the first pass that needs it, and handed on to the last.
+func (j *rowJoin) keep(passes []RowPass) {
+	// reached has the last pass that had each value, and handed those that go from one pass to the next by themselves.
+	reached, handed := slices.Repeat([]int{-1}, len(j.Code)), map[int]int{}
+	var need func(v, by int)
+	need = func(v, by int) {
+		if !j.facts[v].varies || reached[v] == by {
+			return
+		}
+		if from := reached[v]; from >= 0 && j.facts[v].dear && j.Code[v].Code != ir.Call {
+			for i := max(from, handed[v]); i < by; i++ {
+				passes[i].Keeps = append(passes[i].Keeps, v)
+			}
+		} else {
+			for _, arg := range j.Code[v].Args {
+				need(arg, by)
+			}
+		}
+		reached[v] = by
+	}
+	for i, pass := range passes {
+		for _, v := range slices.Concat(pass.Terms, pass.Checks, Pick(j.Values, pass.Stores)) {
+			need(v, i)
+		}
+		for _, total := range pass.Totals {
+			reached[total], handed[total] = i, i+1
+		}
+	}
+}
