@@ -16,6 +16,25 @@ type tile struct {
 
 func (t tile) count() int { return t.rows * t.columns }
 
+// side returns a tile's rows or its columns.
+func (t tile) side(s stage) (first, n int) {
+	if s == byRow {
+		return t.row, t.rows
+	}
+	return t.column, t.columns
+}
+
+// line is the length of a tile's lines.
+func (t tile) line() int {
+	if t.down {
+		return t.rows
+	}
+	return t.columns
+}
+
+// dense is the grid of a tile's contiguous values.
+func (t tile) dense(values unsafe.Pointer, size int) grid { return grid{values, t.line() * size, size} }
+
 // walk turns a position, counted in row-major order over some axes, into an
 // offset. It has at least one axis.
 type walk struct {
@@ -40,6 +59,9 @@ func walkOf(shape, strides []int) walk {
 	}
 	return k
 }
+
+// still is the walk that stays at offset 0.
+func still(n int) walk { return walk{[]int{n}, []int{0}} }
 
 // step is the stride of the last axis, and length is its length.
 func (k *walk) step() int   { return k.strides[len(k.strides)-1] }
@@ -75,11 +97,7 @@ func (k *walk) fill(out []int64, position, base int) {
 	base += position * k.strides[0]
 	for step := k.step(); ; {
 		n := min(len(out), k.shape[last]-at[last])
-		offset := int64(base)
-		for i := range out[:n] {
-			out[i] = offset
-			offset += int64(step)
-		}
+		ramp(out[:n], int64(base), int64(step))
 		if out = out[n:]; len(out) == 0 {
 			return
 		}
@@ -110,7 +128,15 @@ func accessOf(b *ir.Body, a ir.Access) access {
 	}
 }
 
-func (a *access) fixed() bool { return a.rows.fixed() && a.columns.fixed() }
+func (a *access) stage() (s stage) {
+	if !a.rows.fixed() {
+		s |= byRow
+	}
+	if !a.columns.fixed() {
+		s |= byColumn
+	}
+	return s
+}
 
 // span is n consecutive positions of a walk.
 type span struct {
@@ -127,18 +153,33 @@ func (a *access) spans(t tile) (outer, inner span) {
 	return outer, inner
 }
 
-// inPlace returns the memory of a tile if it is contiguous, and otherwise nil.
-func (w *worker) inPlace(a *access, t tile, size int) unsafe.Pointer {
-	outer, inner := a.spans(t)
-	if inner.n > 1 && inner.step() != size || outer.n > 1 && outer.step() != inner.n*size {
-		return nil
+// inPlace returns the memory of a tile and the distance between its lines, if they are
+// contiguous and evenly spaced, and otherwise nil.
+func (w *worker) inPlace(a *access, t tile, size int) (at unsafe.Pointer, pitch int) {
+	outer, inner := span{&a.rows, t.row, t.rows}, span{&a.columns, t.column, t.columns}
+	if t.down {
+		outer, inner = inner, outer
+	}
+	if inner.n > 1 && inner.step() != size {
+		return nil, 0
 	}
 	outerOffset, outerAhead := outer.locate(outer.first)
 	innerOffset, innerAhead := inner.locate(inner.first)
 	if outerAhead < outer.n || innerAhead < inner.n {
-		return nil
+		return nil, 0
 	}
-	return unsafe.Add(w.run.base(a.buffer, a.shift), a.offset+outerOffset+innerOffset)
+	if pitch = outer.step(); outer.n == 1 {
+		pitch = inner.n * size
+	}
+	return unsafe.Add(w.run.base(a.buffer, a.shift), a.offset+outerOffset+innerOffset), pitch
+}
+
+// contiguous returns the memory of a tile if it has no gaps, and otherwise nil.
+func (w *worker) contiguous(a *access, t tile, size int) unsafe.Pointer {
+	if at, pitch := w.inPlace(a, t, size); pitch == t.line()*size {
+		return at
+	}
+	return nil
 }
 
 // offsets sets out to the value of an access at each point of a tile.
@@ -171,18 +212,22 @@ const (
 	storing direction = true
 )
 
-// exchange copies a tile between memory and the contiguous values.
-func (w *worker) exchange(d direction, a *access, t tile, values unsafe.Pointer, size int) {
+// exchange copies a tile between memory and a grid of its lines.
+func (w *worker) exchange(d direction, a *access, t tile, values grid, size int) {
 	const smallPiece = 24 // a table of offsets is faster than pieces below this
 	base := w.run.base(a.buffer, a.shift)
 	outer, inner := a.spans(t)
-	if piece := min(outer.n, outer.length()) * min(inner.n, inner.length()); piece < min(smallPiece, t.count()) {
+	contiguous := values == t.dense(values.start, size)
+	if inner.n != t.line() {
+		values = values.transposed()
+	}
+	if piece := min(outer.n, outer.length()) * min(inner.n, inner.length()); contiguous && piece < min(smallPiece, t.count()) {
 		offsets := w.table(t.count())
 		w.offsets(offsets, a, t)
 		if d == storing {
-			spread(base, values, offsets, size)
+			spread(base, values.start, offsets, size)
 		} else {
-			gather(values, base, offsets, size)
+			gather(values.start, base, offsets, size)
 		}
 		return
 	}
@@ -192,13 +237,14 @@ func (w *worker) exchange(d direction, a *access, t tile, values unsafe.Pointer,
 		for i := 0; i < inner.n; {
 			innerOffset, n := inner.locate(inner.first + i)
 			n = min(n, inner.n-i)
-			dst := grid{unsafe.Add(values, (o*inner.n+i)*size), inner.n * size, size}
+			dst := grid{unsafe.Add(values.start, o*values.outer+i*values.inner), values.outer, values.inner}
 			src := grid{unsafe.Add(base, a.offset+outerOffset+innerOffset), outer.step(), inner.step()}
-			w.touched += touch(src, lines, n)
-			if d == storing {
-				dst, src = src, dst
+			if dst.start != src.start { // else the values are in place
+				if w.touched += touch(src, lines, n); d == storing {
+					dst, src = src, dst
+				}
+				move(dst, src, lines, n, size)
 			}
-			move(dst, src, lines, n, size)
 			i += n
 		}
 		o += lines

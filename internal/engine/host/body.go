@@ -7,42 +7,61 @@ import (
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine/host/loops"
+	"github.com/clove/clove/internal/engine/host/vector"
 )
 
 const (
 	// maxBlock elements make the cost of starting a loop small, and a few registers
 	// of them fit the first cache.
-	maxBlock = 1024
-	// registerBytes is the most that a body's registers should take.
-	registerBytes = 128 << 10
-	cacheLine     = 64
+	maxBlock  = 1024
+	cacheLine = 64
 )
 
-// body is a compiled [ir.Body]. It never changes.
+// stage says along which sides of a body's table a value changes. It is computed only that often.
+type stage uint8
+
+const (
+	uniform stage = iota
+	byColumn
+	byRow
+	everywhere
+)
+
+// body is a compiled [ir.Body]. Once it is finished, it never changes.
 type body struct {
 	rows, columns int
-	// block is the most elements that a tile may have, a power of two.
-	block int
+	layout
 	// cost is the rough work for one element, in additions.
 	cost int
 
-	// prologue computes the slots that are the same at every point, and code the rest.
-	prologue, code []instruction
-	slots          []slot
+	code  [everywhere + 1][]instruction
+	slots []slot
 	// values are the slots that the step consumes.
-	values   []int
-	accesses []access
-	stores   []*access
-	// bytes is the size of all registers.
-	bytes int
+	values []int
+	stores []*access
+	// windows is how many elements the registers of each stage hold, and bytes the size of them all.
+	windows [everywhere + 1]int
+	bytes   int
+}
+
+// layout is how a step wants a body's tiles.
+type layout struct {
+	// block is the most elements that a tile may have, a power of two.
+	block int
+	// down makes the lines of a tile its columns, and not its rows.
+	down bool
+	// strided lists the values that the step takes with any distance between their lines.
+	strided []bool
 }
 
 // slot is one value of the body. Instructions that only rename a value share its slot.
 type slot struct {
-	size int
-	// uniform marks a value that is the same at every point, and wide one of those
-	// that is needed at every point of a tile.
-	uniform, wide bool
+	size  int
+	stage stage
+	// dense says that the elements must be contiguous.
+	dense bool
+	// strides says that the slot's instruction can write lines that lie apart.
+	strides bool
 	// offset is where the slot's register is.
 	offset int
 }
@@ -54,178 +73,208 @@ type instruction struct {
 	// in are slots, and the results are the slots from out on.
 	in           []int
 	out, results int
-	loop         loops.Loop
+	loop         loops.Twins
 	access       *access
 	function     *graph.Func
-	// number is a scalar's or fault's number, a size, or a field's offset.
+	// number is a scalar's or fault's number, a size, a field's offset, or a count of repeats.
 	number int
 	// copied forbids a load to use memory in place.
 	copied bool
-	// scales says that the loop reads only one element of in[0].
-	scales bool
 }
 
+// The host has these instructions beside those of package ir.
+const (
+	// repeatCode repeats a uniform value.
+	repeatCode ir.Code = 128 + iota
+	// spreadCode is a tile of a value that changes along only one side.
+	spreadCode
+	// runsCode and linesCode make up a gather of whole runs; see lines.go.
+	runsCode
+	linesCode
+)
+
+// compile returns a body whose values are contiguous, row after row.
 func compile(source *ir.Body) (*body, error) {
-	b := &body{rows: source.Rows(), columns: source.Columns(), cost: 1}
-	b.accesses = make([]access, len(source.Accesses))
+	b, err := translate(source)
+	if err == nil {
+		b.finish(layout{block: maxBlock})
+	}
+	return b, err
+}
+
+// translate returns a body that can be inspected, but must be finished before it runs.
+func translate(source *ir.Body) (*body, error) {
+	b := &body{rows: source.Rows(), columns: source.Columns()}
+	accesses := make([]access, len(source.Accesses))
 	for i, a := range source.Accesses {
-		b.accesses[i] = accessOf(source, a)
+		accesses[i] = accessOf(source, a)
 	}
 	for _, store := range source.Stores {
-		b.stores = append(b.stores, &b.accesses[store])
+		b.stores = append(b.stores, &accesses[store])
 	}
 	slotOf := make([]int, len(source.Code))
 	for i := range source.Code {
 		var err error
-		if slotOf[i], err = b.add(source, &source.Code[i], slotOf); err != nil {
+		if slotOf[i], err = b.add(source, &source.Code[i], slotOf, accesses); err != nil {
 			return nil, err
 		}
 	}
 	for _, value := range source.Values {
 		b.values = append(b.values, slotOf[value])
 	}
-	b.fuseProducts()
-	b.allocate(maxBlock)
 	return b, nil
 }
 
 // add compiles one instruction, and returns its slot.
-func (b *body) add(source *ir.Body, from *ir.Instr, slotOf []int) (int, error) {
-	c := instruction{code: from.Code, result: from.Type, out: len(b.slots), number: from.Ref, function: from.Func}
-	uniform, cost := true, 1
-	types := make([]graph.Type, len(from.Args))
-	for i, arg := range from.Args {
-		c.in, types[i] = append(c.in, slotOf[arg]), source.Code[arg].Type
-		uniform = uniform && b.slots[slotOf[arg]].uniform
+func (b *body) add(source *ir.Body, from *ir.Instr, slotOf []int, accesses []access) (int, error) {
+	c := instruction{code: from.Code, result: from.Type, number: from.Ref, function: from.Func}
+	types := ir.TypesOf(source.Code, from.Args)
+	for _, arg := range from.Args {
+		c.in = append(c.in, slotOf[arg])
 	}
-	results := []graph.Param{{Type: from.Type}}
+	results, least := []graph.Type{from.Type}, uniform
 	switch from.Code {
 	case ir.Bitcast:
 		return c.in[0], nil
 	case ir.Result:
 		return c.in[0] + from.Ref, nil
 	case ir.Check:
-		c.out, results = c.in[0], nil
+		checked := c.in[0]
 		c.in = c.in[1:]
+		b.emit(c, uniform)
+		return checked, nil
 	case ir.Load, ir.Gather, ir.Index:
-		c.access = &b.accesses[from.Ref]
-		uniform = uniform && c.access.fixed()
-		// One store must not change what the next is about to write.
-		c.copied = len(b.stores) > 1 && b.writes(c.access.buffer)
+		c.access = &accesses[from.Ref]
+		if least = c.access.stage(); least != uniform && min(b.rows, b.columns) <= 1 {
+			least = everywhere
+		}
 	case ir.Size:
 		c.number = source.Sizes[from.Ref]
 	case ir.Field:
 		c.number = types[0].Fields()[from.Ref].Offset
 	case ir.Apply:
-		c.op = from.Op
-		if c.loop, cost = loops.Apply(from.Op, types), from.Op.Cost(); c.loop == nil {
+		if c.op = from.Op; loops.Mirrors[c.op] != graph.OpNone {
+			c.op, c.in[0], c.in[1] = loops.Mirrors[c.op], c.in[1], c.in[0]
+		}
+		if c.loop = loops.ApplyIn(vector.Best, c.op, types); c.loop.Plain == nil {
 			return 0, fmt.Errorf("the host engine has no loop for %v of %v", from.Op, types)
 		}
 	case ir.Cast:
-		if c.loop = loops.Cast(types[0], from.Type); c.loop == nil {
+		if c.loop = loops.CastIn(vector.Best, types[0], from.Type); c.loop.Plain == nil {
 			return 0, fmt.Errorf("the host engine cannot convert %v to %v", types[0], from.Type)
 		}
 	case ir.Call, ir.Block:
 		if err := checkLoop(from.Func); err != nil {
 			return 0, err
 		}
-		results, cost = from.Func.Results, max(from.Func.Cost, 1)
+		results = nil
+		for _, result := range from.Func.Results {
+			results = append(results, result.Type)
+		}
 	}
-	c.results = len(results)
-	for _, result := range results {
-		b.slots = append(b.slots, slot{size: result.Type.Size(), uniform: uniform})
-	}
-	if uniform {
-		b.prologue = append(b.prologue, c)
-	} else {
-		b.code = append(b.code, c)
-		b.cost += min(cost, taskWork)
-	}
-	return c.out, nil
+	return b.emit(c, least, results...), nil
 }
 
-// writes reports whether the body stores to a buffer.
-func (b *body) writes(buffer int) bool {
-	return slices.ContainsFunc(b.stores, func(a *access) bool { return a.buffer == buffer })
+// emit appends an instruction to the stage that covers the given one and those of its arguments.
+// It returns the slot of its first result.
+func (b *body) emit(c instruction, s stage, results ...graph.Type) int {
+	for _, in := range c.in {
+		s |= b.slots[in].stage
+	}
+	c.out, c.results = len(b.slots), len(results)
+	for _, t := range results {
+		b.slots = append(b.slots, slot{size: t.Size(), stage: s})
+	}
+	b.code[s] = append(b.code[s], c)
+	return c.out
 }
 
-// reads reports whether the body loads from a buffer.
-func (b *body) reads(buffer int) bool {
-	loads := func(c instruction) bool { return c.access != nil && c.access.buffer == buffer }
-	return slices.ContainsFunc(b.prologue, loads) || slices.ContainsFunc(b.code, loads)
+// finish makes a body ready to run.
+func (b *body) finish(l layout) {
+	b.layout = l
+	b.separate()
+	b.prune()
+	b.cost = 1
+	for _, c := range b.code[everywhere] {
+		b.cost += min(c.cost(), taskWork)
+	}
+	b.fuseChains()
+	b.connectStages()
+	b.allocate()
 }
 
-// allocate gives each slot a register, and chooses a block no larger than the one
-// given. A register is used again after the last instruction that reads it, so no
-// result overlaps its own arguments.
-func (b *body) allocate(block int) {
-	b.bytes = 0
-	lastUse := make([]int, len(b.slots))
-	for i, c := range b.code {
-		for _, s := range c.in[graph.Bit(c.scales):] {
-			lastUse[s], b.slots[s].wide = i, b.slots[s].uniform
-		}
+// cost counts additions in vector instructions, which are several times as fast as plain ones.
+func (c *instruction) cost() int {
+	const plain = 4
+	switch {
+	case c.function != nil:
+		return plain * max(c.function.Cost, 1)
+	case c.code == ir.Gather:
+		return 2 * plain
+	case c.code != ir.Apply:
+		return 1
+	case c.loop.Vector == nil:
+		return plain * max(c.op.Cost(), 1)
 	}
-	for _, s := range b.values {
-		lastUse[s], b.slots[s].wide = len(b.code), b.slots[s].uniform
-	}
+	return ceilDiv(c.op.Cost(), 3)
+}
 
-	var sizes []int // of an element of each register
-	registerOf := make([]int, len(b.slots))
-	free := map[int][]int{}
-	take := func(s int) {
-		size := b.slots[s].size
-		if n := len(free[size]); n > 0 {
-			registerOf[s], free[size] = free[size][n-1], free[size][:n-1]
-			return
-		}
-		registerOf[s], sizes = len(sizes), append(sizes, size)
-	}
-	for s := range b.slots {
-		if b.slots[s].wide {
-			take(s)
-		}
-	}
-	for i, c := range b.code {
-		touched := slices.Clone(c.in)
-		for s := c.out; s < c.out+c.results; s++ {
-			take(s)
-			touched = append(touched, s)
-		}
-		for _, s := range touched {
-			if size := b.slots[s].size; lastUse[s] <= i && !b.slots[s].uniform {
-				free[size], lastUse[s] = append(free[size], registerOf[s]), len(b.code)
+// uses counts the reads of each slot.
+func (b *body) uses() []int {
+	uses := make([]int, len(b.slots))
+	for _, code := range b.code {
+		for _, c := range code {
+			for _, s := range c.in {
+				uses[s]++
 			}
 		}
 	}
+	for _, s := range b.values {
+		uses[s]++
+	}
+	return uses
+}
 
-	perElement := 0
-	for _, size := range sizes {
-		perElement += size
-	}
-	for b.block = block; b.block > 1 && b.block*perElement > registerBytes; {
-		b.block /= 2
-	}
-	// The line between registers keeps them off the same addresses modulo 4096, on
-	// which a processor takes a load to depend on an earlier store.
-	place := func(bytes int) (offset int) {
-		offset, b.bytes = b.bytes, b.bytes+(ceilDiv(bytes, cacheLine)+1)*cacheLine
-		return offset
-	}
-	offsets := make([]int, len(sizes))
-	for register, size := range sizes {
-		offsets[register] = place(size * b.largestTile())
-	}
-	for i := range b.slots {
-		if s := &b.slots[i]; s.uniform && !s.wide {
-			s.offset = place(s.size)
-		} else {
-			s.offset = offsets[registerOf[i]]
+// prune drops the instructions that cannot fail, and whose results nothing reads.
+func (b *body) prune() {
+	uses := b.uses()
+	for s, code := range slices.Backward(b.code[:]) {
+		var kept []instruction
+		for _, c := range slices.Backward(code) {
+			if c.canFail() || uses[c.out] > 0 {
+				kept = append(kept, c)
+				continue
+			}
+			for _, in := range c.in {
+				uses[in]--
+			}
 		}
+		slices.Reverse(kept)
+		b.code[s] = kept
 	}
 }
 
-func (b *body) largestTile() int { return max(1, min(b.block, b.rows*b.columns)) }
+func (c *instruction) canFail() bool { return c.code == ir.Check || c.function != nil }
+
+// producer is the instruction that computes a slot.
+func (b *body) producer(s int) *instruction {
+	code := b.code[b.slots[s].stage]
+	return &code[slices.IndexFunc(code, func(c instruction) bool { return c.out <= s && s < c.out+c.results })]
+}
+
+// inner is the stage of the values that change only along a tile's lines, and outer that of those
+// that change only from line to line.
+func (b *body) inner() stage {
+	if b.down {
+		return byRow
+	}
+	return byColumn
+}
+
+func (b *body) outer() stage { return everywhere - b.inner() }
+
+// length is the number of values that a slot of a stage takes.
+func (b *body) length(s stage) int { return [...]int{1, b.columns, b.rows, b.rows * b.columns}[s] }
 
 // size is the size of an element of value number i.
 func (b *body) size(i int) int { return b.slots[b.values[i]].size }
@@ -237,7 +286,7 @@ func (b *body) tilesPerTask(count int) int { return max(1, taskWork/(count*b.cos
 // than along the columns'.
 func (b *body) runsDown() bool {
 	votes := 0
-	for _, c := range b.code {
+	for _, c := range slices.Concat(b.code[:]...) {
 		if c.code != ir.Load {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // Engine runs plans on the calling goroutine and, if they are large, on others
-// that end with the call.
+// that end within 50 µs of the last call.
 type Engine struct {
 	pool     *engine.Pool
 	counters engine.Counters
@@ -30,7 +30,7 @@ func New() *Engine { return Beside(&profile.Slot{}) }
 // Beside is [New] for an engine whose work counts in the profiles of another.
 func Beside(recorder *profile.Slot) *Engine {
 	e := &Engine{pool: engine.NewSystemPool(math.MaxInt64, math.MaxInt, allocate), recorder: recorder, lock: engine.NewLock()}
-	e.run.pool = e.pool
+	e.run.pool, e.run.left = e.pool, make(chan struct{}, 1)
 	e.transfer.task = e.transfer.copyPiece
 	return e
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/engine/host/vector"
 )
 
 // registers is a worker's memory for evaluating a body.
@@ -13,10 +14,12 @@ type registers struct {
 	// body is what the rest is set up for, until the step ends.
 	body  *body
 	arena []uint64
-	// home is where each slot is computed, and at is where it is now, which for a
-	// load may be the array itself.
-	home, at []unsafe.Pointer
-	args     []unsafe.Pointer
+	// home is where each slot is computed, with a Pitch of 0 if that is contiguous. at is where it
+	// is now, which for a load may be the array itself.
+	home, at []vector.Operand
+	// windows are the parts of the table's sides for which their stages have been computed.
+	windows [everywhere]struct{ first, n int }
+	args    []unsafe.Pointer
 	// The rest is room for offsets, and for a block function's results.
 	lines, points, blocks []uint64
 	// touched takes the results of [touch], so that the compiler keeps its loads.
@@ -32,22 +35,71 @@ func (w *worker) evaluate(b *body, t tile) error {
 	if err := w.interrupted(); err != nil {
 		return err
 	}
-	return w.execute(b.code, t)
+	for s := byColumn; s <= byRow; s++ {
+		if len(b.code[s]) > 0 {
+			if err := w.cover(s, t); err != nil {
+				return err
+			}
+		}
+	}
+	if b.down {
+		return w.execute(b.code[everywhere], t, t.columns, t.rows)
+	}
+	return w.execute(b.code[everywhere], t, t.rows, t.columns)
+}
+
+// cover computes the values of one side's stage for a tile, unless they are there.
+func (w *worker) cover(s stage, t tile) error {
+	const ahead = 128 // lines, so that their loops are worth starting
+	b, window := w.body, &w.windows[s]
+	first, n := t.side(s)
+	switch length := b.length(s); {
+	case first >= window.first && first+n <= window.first+window.n:
+		return nil
+	case b.windows[s] == length && (s == b.inner() || b.down):
+		first, n = 0, length
+	case s == b.outer():
+		n = min(max(n, ahead), b.windows[s], length-first)
+	}
+	side := tile{rows: 1, column: first, columns: n}
+	if s == byRow {
+		side = tile{row: first, rows: n, columns: 1}
+	}
+	window.n = 0
+	if err := w.execute(b.code[s], side, 1, n); err != nil {
+		return err
+	}
+	window.first, window.n = first, n
+	return nil
+}
+
+// side returns the elements for a tile of a slot that changes along only one side.
+func (w *worker) side(slot int, t tile) unsafe.Pointer {
+	s := &w.body.slots[slot]
+	first, _ := t.side(s.stage)
+	return unsafe.Add(w.at[slot].At, (first-w.windows[s.stage].first)*s.size)
 }
 
 // value returns the contiguous elements of value number i on the last tile. They
 // must not be changed, and last until the next tile.
-func (w *worker) value(i int) unsafe.Pointer { return w.at[w.body.values[i]] }
+func (w *worker) value(i int) unsafe.Pointer { return w.at[w.body.values[i]].At }
 
 // store writes contiguous elements of the given size to a tile of a body's store
 // number i.
 func (w *worker) store(b *body, i int, t tile, values unsafe.Pointer, size int) {
-	switch to := w.inPlace(b.stores[i], t, size); to {
-	case values:
-	case nil:
-		w.exchange(storing, b.stores[i], t, values, size)
-	default:
-		copyBytes(to, values, t.count()*size)
+	w.exchange(storing, b.stores[i], t, t.dense(values, size), size)
+}
+
+// redirect has a slot computed in a tile of memory, if its instruction can write there.
+func (w *worker) redirect(slot int, a *access, t tile) {
+	s, home := &w.body.slots[slot], &w.home[slot]
+	home.At, home.Pitch = w.register(slot), 0
+	switch at, pitch := w.inPlace(a, t, s.size); {
+	case at == nil:
+	case pitch == t.line()*s.size:
+		home.At = at
+	case !s.dense && s.strides:
+		home.At, home.Pitch = at, pitch
 	}
 }
 
@@ -57,24 +109,18 @@ func (w *worker) bind(b *body) error {
 		return nil
 	}
 	w.body = b
+	clear(w.windows[:])
 	grow(&w.arena, b.bytes)
 	w.home = slices.Grow(w.home[:0], len(b.slots))[:len(b.slots)]
 	for s := range b.slots {
-		w.home[s] = w.register(s)
+		w.home[s] = vector.Operand{At: w.register(s), Step: b.slots[s].size}
 	}
 	w.at = append(w.at[:0], w.home...)
-	if err := w.execute(b.prologue, tile{rows: 1, columns: 1}); err != nil {
+	err := w.execute(b.code[uniform], tile{rows: 1, columns: 1}, 1, 1)
+	if err != nil {
 		w.unbind()
-		return err
 	}
-	for i := range b.slots {
-		if s := &b.slots[i]; s.wide {
-			copyBytes(w.home[i], w.at[i], s.size)
-			repeat(w.home[i], b.largestTile(), s.size)
-			w.at[i] = w.home[i]
-		}
-	}
-	return nil
+	return err
 }
 
 // unbind drops the pointers that would keep freed arrays alive.
@@ -88,67 +134,135 @@ func (w *worker) unbind() {
 }
 
 func (w *worker) register(slot int) unsafe.Pointer {
-	return unsafe.Pointer(&w.arena[w.body.slots[slot].offset/8])
+	return unsafe.Add(aligned(w.arena), w.body.slots[slot].offset)
 }
 
-func (w *worker) execute(code []instruction, t tile) error {
-	n := t.count()
+// execute runs some code on a tile that has the given lines, of n elements each.
+func (w *worker) execute(code []instruction, t tile, lines, n int) error {
+	count := lines * n
 	for i := range code {
 		c := &code[i]
 		if c.code == ir.Check {
-			if bad := bytes.IndexByte(bytesAt(w.at[c.in[0]], n), 0); bad >= 0 {
-				return w.run.fault(c.number, w.integers(c.in[1], n)[bad], w.integers(c.in[2], n)[bad])
+			if bad := bytes.IndexByte(bytesAt(w.at[c.in[0]].At, count), 0); bad >= 0 {
+				return w.run.fault(c.number, w.integers(c.in[1], count)[bad], w.integers(c.in[2], count)[bad])
 			}
 			continue
 		}
-		out, size := w.home[c.out], w.body.slots[c.out].size
-		w.at[c.out] = out
+		out, home := &w.at[c.out], &w.home[c.out]
+		size, pitch := home.Step, home.Pitch
+		if pitch == 0 {
+			pitch = n * size
+		}
+		out.At, out.Pitch, out.Step = home.At, pitch, size
 		switch c.code {
 		case ir.Apply, ir.Cast:
-			var in [3]unsafe.Pointer
-			for j, s := range c.in {
-				in[j] = w.at[s]
-			}
-			c.loop(n, out, in[0], in[1], in[2])
+			w.apply(c, lines, n)
 		case ir.Load:
-			if array := w.inPlace(c.access, t, size); array != nil && !c.copied {
-				w.at[c.out] = array
-			} else {
-				w.exchange(loading, c.access, t, out, size)
-			}
+			w.load(c, t, lines, n)
 		case ir.Gather:
-			w.gather(c, t, out, size)
+			w.gather(c, t, out.At, size)
 		case ir.Index:
-			w.offsets(w.integers(c.out, n), c.access, t)
+			w.offsets(w.integers(c.out, count), c.access, t)
 		case ir.Scalar:
-			copyBytes(out, unsafe.Pointer(&w.run.frame.Scalars[c.number]), size)
+			copyBytes(out.At, unsafe.Pointer(&w.run.frame.Scalars[c.number]), size)
 		case ir.Size:
-			*(*int64)(out) = int64(c.number)
+			*(*int64)(out.At) = int64(c.number)
 		case ir.Field:
-			moveLine(out, size, unsafe.Add(w.at[c.in[0]], c.number), w.body.slots[c.in[0]].size, n, size)
+			moveLine(out.At, size, unsafe.Add(w.at[c.in[0]].At, c.number), w.body.slots[c.in[0]].size, count, size)
 		case ir.Call:
-			copy(w.at[c.out:c.out+c.results], w.home[c.out:])
-			if err := w.callInParts(c, n); err != nil {
+			for s := c.out + 1; s < c.out+c.results; s++ {
+				w.at[s].At, w.at[s].Pitch = w.home[s].At, n*w.home[s].Step
+			}
+			if err := w.callInParts(c, count); err != nil {
 				return err
 			}
 		case ir.Block:
-			if err := w.drawBlocks(c, n, out, size); err != nil {
+			if err := w.drawBlocks(c, count, out.At, size); err != nil {
 				return err
 			}
+		case repeatCode:
+			if out.Pitch = 0; w.body.slots[c.out].dense {
+				move(grid{out.At, 0, size}, grid{start: w.at[c.in[0]].At}, 1, c.number, size)
+			} else {
+				out.Step = 0
+				splat(out.At, w.at[c.in[0]].At, size)
+			}
+		case spreadCode:
+			w.spread(c, t, lines, n)
+		case runsCode:
+			findRuns(unsafe.Slice((*int32)(out.At), n), w.integers(c.in[0], n))
+		case linesCode:
+			w.gatherLines(c, t, lines, n)
 		}
 	}
 	return nil
 }
 
-func (w *worker) integers(slot, n int) []int64 { return unsafe.Slice((*int64)(w.at[slot]), n) }
+func (w *worker) apply(c *instruction, lines, n int) {
+	var operands [4]vector.Operand
+	out := &w.at[c.out]
+	operands[0] = *out
+	gaps := out.Pitch ^ n*out.Step
+	for i, s := range c.in {
+		in := &w.at[s]
+		operands[i+1] = *in
+		gaps |= in.Pitch ^ n*in.Step
+	}
+	switch {
+	case c.loop.Vector == nil:
+		c.loop.Plain(lines*n, out.At, operands[1].At, operands[2].At, operands[3].At)
+	case gaps == 0:
+		c.loop.Vector.Run(1, lines*n, &operands)
+	default:
+		c.loop.Vector.Run(lines, n, &operands)
+	}
+}
+
+func (w *worker) load(c *instruction, t tile, lines, n int) {
+	out := &w.at[c.out]
+	at, pitch := w.inPlace(c.access, t, out.Step)
+	switch {
+	case at == nil || c.copied:
+	case pitch == t.line()*out.Step:
+		out.At, out.Pitch = at, n*out.Step
+		return
+	case !w.body.slots[c.out].dense:
+		out.At, out.Pitch = at, pitch
+		return
+	}
+	w.exchange(loading, c.access, t, t.dense(out.At, out.Step), out.Step)
+}
+
+// spread runs a [spreadCode] instruction.
+func (w *worker) spread(c *instruction, t tile, lines, n int) {
+	b, out, side := w.body, &w.at[c.out], w.side(c.in[0], t)
+	size, dense := out.Step, b.slots[c.out].dense
+	switch along := b.slots[c.in[0]].stage == b.inner(); {
+	case along && lines == 1:
+		out.At = side
+	case along && !dense:
+		out.At, out.Pitch = side, 0
+	case along:
+		move(gridOf(*out), grid{side, 0, size}, lines, n, size)
+	case dense || lines > b.windows[everywhere]/shortLine+1:
+		move(gridOf(*out), grid{side, size, 0}, lines, n, size)
+	default:
+		out.Pitch, out.Step = vector.Splat, 0
+		move(grid{out.At, vector.Splat, size}, grid{side, size, 0}, lines, vector.Splat/size, size)
+	}
+}
+
+func (w *worker) integers(slot, n int) []int64 { return unsafe.Slice((*int64)(w.at[slot].At), n) }
 
 // arguments lists the memory of a function's arguments and results.
 func (w *worker) arguments(c *instruction) (args, results []unsafe.Pointer) {
 	w.args = w.args[:0]
 	for _, s := range c.in {
-		w.args = append(w.args, w.at[s])
+		w.args = append(w.args, w.at[s].At)
 	}
-	w.args = append(w.args, w.home[c.out:c.out+c.results]...)
+	for _, result := range w.at[c.out : c.out+c.results] {
+		w.args = append(w.args, result.At)
+	}
 	return w.args[:len(c.in):len(c.in)], w.args[len(c.in):]
 }
 
@@ -174,7 +288,7 @@ func (w *worker) callInParts(c *instruction, n int) error {
 
 func (w *worker) gather(c *instruction, t tile, out unsafe.Pointer, size int) {
 	base, picked := w.run.base(c.access.buffer, c.access.shift), w.integers(c.in[0], t.count())
-	if c.access.fixed() && c.access.offset == 0 {
+	if c.access.stage() == uniform && c.access.offset == 0 {
 		gather(out, base, picked, size)
 		return
 	}

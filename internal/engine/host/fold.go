@@ -28,7 +28,7 @@ func folderOf(fold graph.Fold) (*folder, error) {
 	if fold.Func != nil {
 		return f, checkLoop(fold.Func)
 	}
-	if f.foldLoops = foldLoopsOf(fold); f.pairs != nil {
+	if f.foldLoops = foldLoopsOf(fold).withVectors(fold); f.pairs != nil {
 		return f, nil
 	}
 	if f.loop = loops.Apply(fold.Op, []graph.Type{fold.Type, fold.Type}); f.loop == nil || f.arg {

@@ -93,9 +93,10 @@ func prepareHistogram(s *plan.Step, histogram graph.Histogram) (step, error) {
 		return nil, err
 	}
 	t := s.Results[0].Type
+	sum := graph.Fold{Type: t, Op: graph.OpAdd}
 	h := &histogramStep{
 		Histogram: histogram, body: b, result: s.Results[0].Access, fault: s.FaultBase,
-		add: foldLoopsOf(graph.Fold{Type: t, Op: graph.OpAdd}).pairs, size: t.Size(),
+		add: foldLoopsOf(sum).withVectors(sum).pairs, size: t.Size(),
 	}
 	loopsFor := keyedLoopsOf[s.Body.Code[s.Body.Values[0]].Type]
 	if h.Span > 0 {

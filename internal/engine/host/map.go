@@ -7,40 +7,44 @@ import (
 	"github.com/clove/clove/internal/compile/plan"
 )
 
-// crossedSide is the side of a transposed tile: it uses whole cache lines both ways.
-const crossedSide = 32
+const (
+	// mapBlock is the block of a body with few and small registers.
+	mapBlock = 4 * maxBlock
+	// crossedSide is the side of a transposed tile: it uses whole cache lines both ways.
+	crossedSide = 64
+)
 
 // mapStep writes each of a body's values through its store.
 type mapStep struct {
 	body *body
-	// A tile has height rows and width columns. The table has across tiles in each
-	// band of rows, and tiles in all.
-	height, width int
-	across, tiles int
-	perTask       int
+	bands
+	// A tile has width columns. The table has across tiles in each band, and tiles in all.
+	width, across, tiles int
+	perTask              int
 	// direct lists the stores whose value may be computed right where it belongs.
 	direct []int
 	task   func(*worker, int) error
 }
 
 func prepareMap(s *plan.Step) (step, error) {
-	b, err := compile(s.Body)
+	b, err := translate(s.Body)
 	if err != nil {
 		return nil, err
 	}
-	m := &mapStep{body: b, width: min(b.columns, b.block)}
+	b.finish(layout{block: mapBlock, strided: slices.Repeat([]bool{true}, len(b.values))})
+	m, lastRows := &mapStep{body: b, width: evenPart(b.columns, b.block)}, s.Body.Shape[s.Body.Split-1]
 	if s.Body.Crossed {
-		m.width = min(m.width, max(crossedSide, b.block/s.Body.Shape[s.Body.Split-1]))
+		m.width = min(m.width, max(min(crossedSide, b.block), b.block/lastRows))
 	}
-	m.height = min(b.rows, b.block/m.width)
-	if b.copiesLines() {
+	m.bands = bandsOf(b.rows, lastRows, b.block/m.width)
+	if b.copiesLines() && m.height == 1 {
 		m.width = min(b.columns, transferPiece/b.size(0))
 	}
 	m.across = ceilDiv(b.columns, m.width)
-	m.tiles = m.across * ceilDiv(b.rows, m.height)
+	m.tiles = m.across * m.count
 	m.perTask = b.tilesPerTask(m.height * m.width)
-	for i, value := range b.values {
-		if !b.slots[value].uniform && !b.reads(b.stores[i].buffer) && slices.Index(b.values, value) == i {
+	for i := range b.values {
+		if b.canComputeInPlace(i) {
 			m.direct = append(m.direct, i)
 		}
 	}
@@ -51,10 +55,39 @@ func prepareMap(s *plan.Step) (step, error) {
 // copiesLines reports whether a body only copies contiguous rows. That takes no
 // register, so a tile may exceed the block.
 func (b *body) copiesLines() bool {
-	if len(b.prologue) != 0 || len(b.code) != 1 || len(b.stores) != 1 || b.code[0].code != ir.Load {
+	if len(b.slots) != 1 || len(b.stores) != 1 || b.slots[0].stage != everywhere {
 		return false
 	}
-	return b.code[0].access.columns.step() == b.size(0) && b.stores[0].columns.step() == b.size(0)
+	c := b.producer(0)
+	return c.code == ir.Load && c.access.columns.step() == b.size(0) && b.stores[0].columns.step() == b.size(0)
+}
+
+// canComputeInPlace reports whether the instruction that computes value number i may write to its store.
+func (b *body) canComputeInPlace(i int) bool {
+	value, code := b.values[i], b.code[everywhere]
+	if b.slots[value].stage != everywhere || slices.Index(b.values, value) != i {
+		return false
+	}
+	producer := b.producer(value)
+	if producer.code == spreadCode && !b.slots[value].dense {
+		return false
+	}
+	// Nothing after the producer may read what the store replaces.
+	old, past := map[int]bool{}, false
+	for j := range code {
+		c := &code[j]
+		loads := c.access != nil && c.code != ir.Index && c.access.buffer == b.stores[i].buffer
+		reads := loads || slices.ContainsFunc(c.in, func(s int) bool { return old[s] })
+		if past && (reads || c.canFail() && len(old) > 0) || c == producer && reads && (c.loop.Vector == nil || !c.loop.Vector.FastInPlace()) {
+			return false
+		}
+		if past = past || c == producer; loads {
+			if old[c.out] = true; b.slots[c.out].size != b.size(i) || slices.Contains(b.values, c.out) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (m *mapStep) run(r *run) error { return r.each(ceilDiv(m.tiles, m.perTask), m.task) }
@@ -65,19 +98,17 @@ func (m *mapStep) runTiles(w *worker, task int) error {
 		return err
 	}
 	for i := task * m.perTask; i < min((task+1)*m.perTask, m.tiles); i++ {
-		t := tile{row: i / m.across * m.height, column: i % m.across * m.width}
-		t.rows, t.columns = min(m.height, b.rows-t.row), min(m.width, b.columns-t.column)
+		t := tile{column: i % m.across * m.width}
+		t.row, t.rows = m.band(i / m.across)
+		t.columns = min(m.width, b.columns-t.column)
 		for _, store := range m.direct {
-			value := b.values[store]
-			if w.home[value] = w.inPlace(b.stores[store], t, b.size(store)); w.home[value] == nil {
-				w.home[value] = w.register(value)
-			}
+			w.redirect(b.values[store], b.stores[store], t)
 		}
 		if err := w.evaluate(b, t); err != nil {
 			return err
 		}
-		for store := range b.stores {
-			w.store(b, store, t, w.value(store), b.size(store))
+		for store, a := range b.stores {
+			w.exchange(storing, a, t, gridOf(w.at[b.values[store]]), b.size(store))
 		}
 	}
 	return nil

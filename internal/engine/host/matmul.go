@@ -59,6 +59,9 @@ func prepareMatMul(s *plan.Step) (step, error) {
 	if a.Type == graph.Float16 {
 		m.sumSize, m.widen, m.narrow = 4, loops.Cast(graph.Float16, graph.Float32), loops.Cast(graph.Float32, graph.Float16)
 	}
+	if faster := m.withPanels(a.Type, graph.Count(a.Shape[:rank])); faster != nil {
+		return faster, nil
+	}
 	// Smaller tiles give more cores work, and the same bits.
 	for m.side = productSide; ; m.side /= 2 {
 		m.down, m.across = ceilDiv(m.rows, m.side), ceilDiv(m.columns, m.side)

@@ -6,6 +6,8 @@ import (
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
+	"github.com/clove/clove/internal/engine/host/loops"
+	"github.com/clove/clove/internal/engine/host/vector"
 )
 
 const (
@@ -49,21 +51,23 @@ type reduceFold struct {
 	*folder
 	// input is the first of the body's values that it takes.
 	input int
-	// addProducts, if set, folds the products of that value and the one numbered factor.
-	addProducts func(out, a, b unsafe.Pointer, rows, columns int)
-	factor      int
+	// dot, if set, adds up the products of that value and the one numbered factor.
+	dot      *vector.Reduction
+	multiply *vector.Map
+	factor   int
 	// These are offsets in a worker's scratch, and in the step's partials.
 	spare, levels, partials int
 }
 
 func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
-	b, err := compile(s.Body)
+	b, err := translate(s.Body)
 	if err != nil {
 		return nil, err
 	}
 	d := &reduceStep{body: b, results: s.Results, down: b.rows > 1 && b.runsDown()}
-	if d.down && s.Body.Shape[s.Body.Split-1] > b.block {
-		b.allocate(downBlock)
+	l := layout{block: maxBlock, down: d.down, strided: make([]bool, len(b.values))}
+	if d.down && s.Body.Shape[s.Body.Split-1] > maxBlock {
+		l.block = downBlock
 	}
 	input, itemBytes := 0, 0
 	for _, fold := range algorithm.Folds {
@@ -72,14 +76,16 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 			return nil, err
 		}
 		next := reduceFold{folder: f, input: input}
-		fused, ok := productLoopsOf[fold.Type]
-		if ok && fold.Op == graph.OpAdd && fold.Func == nil && !d.down && b.columns >= longRow && b.leaveProduct(input, fold.Type) {
-			next.addProducts, next.factor = fused.addRows, len(b.values)-1
+		if dot := vectorFold("dot", fold); dot != nil && fold.Op == graph.OpAdd && !d.down && b.columns >= longRow && b.leaveProduct(input, fold.Type) {
+			next.dot, next.factor = dot, len(b.values)-1
+			next.multiply = loops.ApplyIn(vector.Best, graph.OpMul, graph.OpMul.Inputs(fold.Type)).Vector
+			l.strided[input], l.strided = true, append(l.strided, true)
 		}
 		d.folds = append(d.folds, next)
 		input += fold.Inputs()
 		itemBytes += f.size + 8*graph.Bit(f.arg)
 	}
+	b.finish(l)
 	d.cut(s.Body.Shape[s.Body.Split-1], itemBytes)
 	d.short = !d.down && d.width == b.columns
 	for i := range d.folds {
@@ -98,7 +104,7 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 // cut chooses the tiles and the tasks. The rows' last axis has lastRows elements.
 func (d *reduceStep) cut(lastRows, itemBytes int) {
 	b := d.body
-	d.width = min(b.columns, b.block)
+	d.width = evenPart(b.columns, b.block)
 	d.height = min(b.rows, b.block/d.width)
 	if d.down {
 		// Memory is contiguous only within the last axis, so a tile takes it whole.
@@ -209,11 +215,17 @@ func (f *reduceFold) inputs(w *worker) items {
 
 // foldTile folds each row of the last tile. It works in spare, which holds a tile.
 func (f *reduceFold) foldTile(w *worker, spare items, t tile) (items, error) {
-	if f.addProducts == nil {
+	if f.dot == nil {
 		return f.collapse(w, spare, f.inputs(w), t)
 	}
-	f.addProducts(spare.values, w.value(f.input), w.value(f.factor), t.rows, t.columns)
-	return spare, nil
+	x, y := w.at[w.body.values[f.input]], w.at[w.body.values[f.factor]]
+	if t.columns >= f.dot.Least() {
+		f.dot.Run(spare.values, x, y, t.rows, t.columns)
+		return spare, nil
+	}
+	products := items{values: grow(&w.blocks, t.count()*f.size)}
+	f.multiply.Run(t.rows, t.columns, &[4]vector.Operand{t.dense(products.values, f.size).operand(), x, y})
+	return f.collapse(w, spare, products, t)
 }
 
 // absorb adds a tile to the lowest level, and passes the full levels up.

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/clove/clove/internal/codegen/ir"
@@ -15,9 +12,6 @@ import (
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
 )
-
-// taskWork is the least work, in additions, that repays waking another core.
-const taskWork = 1 << 17
 
 // run is the state of the plan in progress, and the workers that carry it out.
 type run struct {
@@ -27,17 +21,7 @@ type run struct {
 	pool  *engine.Pool
 
 	temporaries []*engine.Block
-	workers     []*worker
-
-	// The rest belongs to one call of each.
-	do    func(w *worker, task int) error
-	tasks int
-	next  atomic.Int64
-	// failed is the lowest task that has failed, and err is its error.
-	failed  atomic.Int64
-	err     error
-	mu      sync.Mutex
-	helpers sync.WaitGroup
+	workerPool
 }
 
 // address is where an access to memory starts.
@@ -84,47 +68,6 @@ func (r *run) endStep() {
 
 func (r *run) end() { r.ctx, r.plan, r.frame = nil, nil, nil }
 
-// each calls do for every task from 0 to tasks, on all cores, and returns the
-// error of the lowest task that fails. Tasks begin in order. A single task runs on
-// the caller's goroutine, so a task should hold about [taskWork] or more. To
-// allocate nothing, pass a func that was made when the step was prepared.
-func (r *run) each(tasks int, do func(w *worker, task int) error) error {
-	return r.share(r.hire(tasks), tasks, do)
-}
-
-// share runs the tasks on the first count workers.
-func (r *run) share(count, tasks int, do func(w *worker, task int) error) error {
-	r.do, r.tasks = do, tasks
-	r.next.Store(0)
-	r.failed.Store(math.MaxInt64)
-	r.helpers.Add(count - 1)
-	for _, w := range r.workers[1:count] {
-		go w.help()
-	}
-	r.workers[0].work()
-	r.helpers.Wait()
-	err := r.err
-	r.do, r.err = nil, nil
-	return err
-}
-
-// hire returns how many workers share a number of tasks, and makes those that are missing.
-func (r *run) hire(tasks int) int {
-	count := 1
-	if tasks > 1 {
-		count = min(tasks, runtime.GOMAXPROCS(0))
-	}
-	for len(r.workers) < count {
-		w := &worker{run: r}
-		w.help = func() {
-			defer r.helpers.Done()
-			w.work()
-		}
-		r.workers = append(r.workers, w)
-	}
-	return count
-}
-
 // ownScratch is the most scratch memory that a worker keeps outside the pool.
 const ownScratch = 1 << 20
 
@@ -141,19 +84,10 @@ func (r *run) eachWithScratch(tasks, bytes int, do func(w *worker, task int) err
 	return r.share(count, tasks, do)
 }
 
-func (r *run) fail(task int, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if int64(task) < r.failed.Load() {
-		r.failed.Store(int64(task))
-		r.err = err
-	}
-}
-
 // worker is what one goroutine needs to run tasks.
 type worker struct {
-	run  *run
-	help func()
+	run *run
+	membership
 	task int
 	// calling is the user's function that is running, if any.
 	calling *graph.Func
@@ -161,28 +95,6 @@ type worker struct {
 	// lent takes the place of own until the step ends; see [run.eachWithScratch].
 	lent unsafe.Pointer
 	registers
-}
-
-func (w *worker) work() {
-	r := w.run
-	defer func() {
-		if cause := recover(); cause != nil {
-			r.fail(w.task, w.panicked(cause))
-		}
-	}()
-	for {
-		if w.task = int(r.next.Add(1)) - 1; w.task >= r.tasks {
-			return
-		}
-		err := w.interrupted()
-		if err == nil {
-			err = r.do(w, w.task)
-		}
-		if err != nil {
-			r.fail(w.task, err)
-			return
-		}
-	}
 }
 
 func (w *worker) panicked(cause any) error {
@@ -243,12 +155,18 @@ func checkLoop(f *graph.Func) error {
 	return nil
 }
 
-// grow makes *words hold at least the given bytes, and returns its start.
+// grow makes *words hold at least the given bytes from the start of a cache line, and returns that.
 func grow(words *[]uint64, bytes int) unsafe.Pointer {
-	if n := bytes/8 + 1; len(*words) < n {
+	if n := (bytes+cacheLine)/8 + 1; len(*words) < n {
 		*words = make([]uint64, n)
 	}
-	return unsafe.Pointer(&(*words)[0])
+	return aligned(*words)
+}
+
+// aligned is the first start of a cache line among some words.
+func aligned(words []uint64) unsafe.Pointer {
+	start := unsafe.Pointer(&words[0])
+	return unsafe.Add(start, -uintptr(start)%cacheLine)
 }
 
 func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }

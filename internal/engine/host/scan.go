@@ -37,7 +37,7 @@ type scanStep struct {
 }
 
 func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
-	b, err := compile(source.Body)
+	b, err := translate(source.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,8 @@ func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
 		return nil, err
 	}
 	result := b.stores[0]
-	if result.rows.step() == s.result.Size() && result.rows.length() >= minDownRows {
+	b.finish(layout{block: maxBlock, down: result.rows.step() == s.result.Size() && result.rows.length() >= minDownRows})
+	if b.down {
 		rows := min(b.rows, b.block)
 		s.shape = tile{rows: rows, columns: min(b.block/rows, b.columns), down: true}
 	} else {
@@ -56,7 +57,7 @@ func prepareScan(source *plan.Step, scan graph.Scan) (step, error) {
 	s.band = s.shape.rows * b.tilesPerTask(s.shape.rows*b.columns)
 	s.bands, s.span = ceilDiv(b.rows, s.band), b.columns
 	if s.bands < scanBands {
-		s.span = s.shape.columns * max(b.tilesPerTask(s.shape.count()), ceilDiv(256, s.shape.columns))
+		s.span = s.shape.columns * max(2*b.tilesPerTask(s.shape.count()), ceilDiv(256, s.shape.columns))
 	}
 	if scan.Monotone() {
 		return prepareSum(s), nil
@@ -153,7 +154,7 @@ func (s *scanStep) storeTile(w *worker, t tile, spare, carry unsafe.Pointer) err
 
 // roomFor returns where a tile's totals are to be computed: in the result, if they need no change.
 func (s *scanStep) roomFor(w *worker, t tile, spare unsafe.Pointer) unsafe.Pointer {
-	if out := w.inPlace(s.body.stores[0], t, s.result.Size()); out != nil && s.result == s.Fold.Type {
+	if out := w.contiguous(s.body.stores[0], t, s.result.Size()); out != nil && s.result == s.Fold.Type {
 		return out
 	}
 	return spare
@@ -163,7 +164,7 @@ func (s *scanStep) roomFor(w *worker, t tile, spare unsafe.Pointer) unsafe.Point
 func (s *scanStep) deliver(w *worker, t tile, totals unsafe.Pointer) error {
 	out, size := totals, s.result.Size()
 	if s.result != s.Fold.Type {
-		if out = w.inPlace(s.body.stores[0], t, size); out == nil {
+		if out = w.contiguous(s.body.stores[0], t, size); out == nil {
 			out = grow(&w.blocks, t.count()*size)
 		}
 		if s.Finish == nil {

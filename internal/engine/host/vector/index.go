@@ -247,6 +247,7 @@ var index = [...]description{
 	{"product2_float64", [4]int{}, 0, false, false},
 	{"product4_float32", [4]int{}, 0, false, false},
 	{"product4_float64", [4]int{}, 0, false, false},
+	{"ramp_uint64", [4]int{}, 0, false, false},
 	{"random_exponential_float32", [4]int{4, 4}, 4, false, false},
 	{"random_normal_pairs_float32", [4]int{8, 8}, 8, false, false},
 	{"random_unit_float32", [4]int{4, 4}, 4, false, false},

@@ -36,6 +36,9 @@ func (s *Set) Map(name string, twin Twin) *Map {
 	return m
 }
 
+// FastInPlace reports whether the result may replace an operand at no cost.
+func (m *Map) FastInPlace() bool { return m.masks && !m.declines }
+
 // Loop is [Map.Run] on one row of contiguous elements.
 func (m *Map) Loop(n int, out, a, b, c unsafe.Pointer) {
 	if n > 0 {

@@ -10,10 +10,10 @@ type Mover struct {
 	// Lanes is the number of elements in a vector.
 	Lanes int
 	// Copy moves the rows of a table.
-	Copy            *Map
-	set             *Set
-	size            int
-	fill, transpose uintptr
+	Copy                  *Map
+	set                   *Set
+	size                  int
+	fill, transpose, ramp uintptr
 }
 
 // Mover returns the one for a size of element, or nil.
@@ -26,6 +26,7 @@ func (s *Set) Mover(size int) *Mover {
 	m.Lanes = s.Bytes / size
 	m.fill, _ = s.find("fill" + dtype)
 	m.transpose, _ = s.find("transpose" + dtype)
+	m.ramp, _ = s.find("ramp" + dtype)
 	return m
 }
 
@@ -40,6 +41,18 @@ func (m *Mover) Fill(dst, src Operand, rows, columns int) {
 		enter(m.fill, m.set.masks, rows, 1, 1, 0, &operands)
 	}
 }
+
+// Ramp sets at least Lanes elements to an arithmetic series. Only the Mover of 8 bytes has it.
+func (m *Mover) Ramp(out []int64, first, step int64) {
+	whole := len(out) &^ (m.Lanes - 1)
+	parameters := [2]int64{first, step}
+	enter(m.ramp, m.set.masks, 1, whole/m.Lanes, 1, 0, &[4]Operand{{At: unsafe.Pointer(&out[0])}, {At: unsafe.Pointer(&parameters)}, {At: unsafe.Pointer(&laneNumbers)}})
+	for i := whole; i < len(out); i++ {
+		out[i] = first + int64(i)*step
+	}
+}
+
+var laneNumbers = [Splat / 8]int64{0, 1, 2, 3, 4, 5, 6, 7}
 
 // Transposes reports whether Transpose takes a table of this shape.
 func (m *Mover) Transposes(rows, columns int) bool {

@@ -7070,6 +7070,35 @@ loop:
 	ADD R8<<0, R4, R4
 	RET
 
+TEXT ·ramp_uint64<>(SB), NOSPLIT, $0
+	ADD $8, R2, R11
+	WORD $0x4d40cd60 // ld1r {v0.2d}, [x11]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6f600422 // ushr v2.2d, v1.2d, #32
+	WORD $0x0ea12842 // xtn v2.2s, v2.2d
+	WORD $0x0ea12803 // xtn v3.2s, v0.2d
+	WORD $0x2ea3c042 // umull v2.2d, v2.2s, v3.2s
+	WORD $0x6f600403 // ushr v3.2d, v0.2d, #32
+	WORD $0x0ea12824 // xtn v4.2s, v1.2d
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0x2ea3c084 // umull v4.2d, v4.2s, v3.2s
+	WORD $0x4ee48442 // add v2.2d, v2.2d, v4.2d
+	WORD $0x0ea12821 // xtn v1.2s, v1.2d
+	WORD $0x0ea12803 // xtn v3.2s, v0.2d
+	WORD $0x2ea3c021 // umull v1.2d, v1.2s, v3.2s
+	WORD $0x4f605442 // shl v2.2d, v2.2d, #32
+	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
+	WORD $0x4d40cc42 // ld1r {v2.2d}, [x2]
+	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
+	WORD $0x4f415400 // shl v0.2d, v0.2d, #1
+loop:
+	WORD $0x3d800021 // str q1, [x1, #0]
+	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
+	ADD $16, R1, R1
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·random_exponential_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc3d180 // ldr q0, [x12, #3904]
@@ -10772,71 +10801,72 @@ DATA ·neonEntries+1920(SB)/8, $·product2_float32<>(SB)
 DATA ·neonEntries+1928(SB)/8, $·product2_float64<>(SB)
 DATA ·neonEntries+1936(SB)/8, $·product4_float32<>(SB)
 DATA ·neonEntries+1944(SB)/8, $·product4_float64<>(SB)
-DATA ·neonEntries+1952(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·neonEntries+1960(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·neonEntries+1968(SB)/8, $·random_unit_float32<>(SB)
-DATA ·neonEntries+1976(SB)/8, $·random_unit_float64<>(SB)
-DATA ·neonEntries+1984(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·neonEntries+1992(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·neonEntries+2000(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·neonEntries+2008(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·neonEntries+2016(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·neonEntries+2024(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·neonEntries+2032(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·neonEntries+2040(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·neonEntries+2048(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·neonEntries+2056(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·neonEntries+2064(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·neonEntries+2072(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·neonEntries+2080(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·neonEntries+2088(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·neonEntries+2096(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·neonEntries+2104(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·neonEntries+2112(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·neonEntries+2120(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·neonEntries+2128(SB)/8, $·right_shift_int16<>(SB)
-DATA ·neonEntries+2136(SB)/8, $·right_shift_int32<>(SB)
-DATA ·neonEntries+2144(SB)/8, $·right_shift_int64<>(SB)
-DATA ·neonEntries+2152(SB)/8, $·right_shift_int8<>(SB)
-DATA ·neonEntries+2160(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·neonEntries+2168(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·neonEntries+2176(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·neonEntries+2184(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·neonEntries+2192(SB)/8, $·rint_float32<>(SB)
-DATA ·neonEntries+2200(SB)/8, $·rint_float64<>(SB)
-DATA ·neonEntries+2208(SB)/8, $·sign_float32<>(SB)
-DATA ·neonEntries+2216(SB)/8, $·sign_float64<>(SB)
-DATA ·neonEntries+2224(SB)/8, $·sin_float32<>(SB)
-DATA ·neonEntries+2232(SB)/8, $·sin_float64<>(SB)
-DATA ·neonEntries+2240(SB)/8, $·sinh_float32<>(SB)
-DATA ·neonEntries+2248(SB)/8, $·sinh_float64<>(SB)
-DATA ·neonEntries+2256(SB)/8, $·sqrt_float32<>(SB)
-DATA ·neonEntries+2264(SB)/8, $·sqrt_float64<>(SB)
-DATA ·neonEntries+2272(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·neonEntries+2280(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·neonEntries+2288(SB)/8, $·subtract_float32<>(SB)
-DATA ·neonEntries+2296(SB)/8, $·subtract_float64<>(SB)
-DATA ·neonEntries+2304(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·neonEntries+2312(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·neonEntries+2320(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·neonEntries+2328(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·neonEntries+2336(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·neonEntries+2344(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·neonEntries+2352(SB)/8, $·subtract_uint16<>(SB)
-DATA ·neonEntries+2360(SB)/8, $·subtract_uint32<>(SB)
-DATA ·neonEntries+2368(SB)/8, $·subtract_uint64<>(SB)
-DATA ·neonEntries+2376(SB)/8, $·subtract_uint8<>(SB)
-DATA ·neonEntries+2384(SB)/8, $·tan_float32<>(SB)
-DATA ·neonEntries+2392(SB)/8, $·tan_float64<>(SB)
-DATA ·neonEntries+2400(SB)/8, $·tanh_float32<>(SB)
-DATA ·neonEntries+2408(SB)/8, $·tanh_float64<>(SB)
-DATA ·neonEntries+2416(SB)/8, $·threefry<>(SB)
-DATA ·neonEntries+2424(SB)/8, $·transpose_uint32<>(SB)
-DATA ·neonEntries+2432(SB)/8, $·transpose_uint64<>(SB)
-DATA ·neonEntries+2440(SB)/8, $·trunc_float32<>(SB)
-DATA ·neonEntries+2448(SB)/8, $·trunc_float64<>(SB)
-DATA ·neonEntries+2456(SB)/8, $·where_uint16<>(SB)
-DATA ·neonEntries+2464(SB)/8, $·where_uint32<>(SB)
-DATA ·neonEntries+2472(SB)/8, $·where_uint64<>(SB)
-DATA ·neonEntries+2480(SB)/8, $·where_uint8<>(SB)
-GLOBL ·neonEntries(SB), RODATA|NOPTR, $2488
+DATA ·neonEntries+1952(SB)/8, $·ramp_uint64<>(SB)
+DATA ·neonEntries+1960(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·neonEntries+1968(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·neonEntries+1976(SB)/8, $·random_unit_float32<>(SB)
+DATA ·neonEntries+1984(SB)/8, $·random_unit_float64<>(SB)
+DATA ·neonEntries+1992(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·neonEntries+2000(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·neonEntries+2008(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·neonEntries+2016(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·neonEntries+2024(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·neonEntries+2032(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·neonEntries+2040(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·neonEntries+2048(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·neonEntries+2056(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·neonEntries+2064(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·neonEntries+2072(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·neonEntries+2080(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·neonEntries+2088(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·neonEntries+2096(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·neonEntries+2104(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·neonEntries+2112(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·neonEntries+2120(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·neonEntries+2128(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·neonEntries+2136(SB)/8, $·right_shift_int16<>(SB)
+DATA ·neonEntries+2144(SB)/8, $·right_shift_int32<>(SB)
+DATA ·neonEntries+2152(SB)/8, $·right_shift_int64<>(SB)
+DATA ·neonEntries+2160(SB)/8, $·right_shift_int8<>(SB)
+DATA ·neonEntries+2168(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·neonEntries+2176(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·neonEntries+2184(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·neonEntries+2192(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·neonEntries+2200(SB)/8, $·rint_float32<>(SB)
+DATA ·neonEntries+2208(SB)/8, $·rint_float64<>(SB)
+DATA ·neonEntries+2216(SB)/8, $·sign_float32<>(SB)
+DATA ·neonEntries+2224(SB)/8, $·sign_float64<>(SB)
+DATA ·neonEntries+2232(SB)/8, $·sin_float32<>(SB)
+DATA ·neonEntries+2240(SB)/8, $·sin_float64<>(SB)
+DATA ·neonEntries+2248(SB)/8, $·sinh_float32<>(SB)
+DATA ·neonEntries+2256(SB)/8, $·sinh_float64<>(SB)
+DATA ·neonEntries+2264(SB)/8, $·sqrt_float32<>(SB)
+DATA ·neonEntries+2272(SB)/8, $·sqrt_float64<>(SB)
+DATA ·neonEntries+2280(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·neonEntries+2288(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·neonEntries+2296(SB)/8, $·subtract_float32<>(SB)
+DATA ·neonEntries+2304(SB)/8, $·subtract_float64<>(SB)
+DATA ·neonEntries+2312(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·neonEntries+2320(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·neonEntries+2328(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·neonEntries+2336(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·neonEntries+2344(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·neonEntries+2352(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·neonEntries+2360(SB)/8, $·subtract_uint16<>(SB)
+DATA ·neonEntries+2368(SB)/8, $·subtract_uint32<>(SB)
+DATA ·neonEntries+2376(SB)/8, $·subtract_uint64<>(SB)
+DATA ·neonEntries+2384(SB)/8, $·subtract_uint8<>(SB)
+DATA ·neonEntries+2392(SB)/8, $·tan_float32<>(SB)
+DATA ·neonEntries+2400(SB)/8, $·tan_float64<>(SB)
+DATA ·neonEntries+2408(SB)/8, $·tanh_float32<>(SB)
+DATA ·neonEntries+2416(SB)/8, $·tanh_float64<>(SB)
+DATA ·neonEntries+2424(SB)/8, $·threefry<>(SB)
+DATA ·neonEntries+2432(SB)/8, $·transpose_uint32<>(SB)
+DATA ·neonEntries+2440(SB)/8, $·transpose_uint64<>(SB)
+DATA ·neonEntries+2448(SB)/8, $·trunc_float32<>(SB)
+DATA ·neonEntries+2456(SB)/8, $·trunc_float64<>(SB)
+DATA ·neonEntries+2464(SB)/8, $·where_uint16<>(SB)
+DATA ·neonEntries+2472(SB)/8, $·where_uint32<>(SB)
+DATA ·neonEntries+2480(SB)/8, $·where_uint64<>(SB)
+DATA ·neonEntries+2488(SB)/8, $·where_uint8<>(SB)
+GLOBL ·neonEntries(SB), RODATA|NOPTR, $2496

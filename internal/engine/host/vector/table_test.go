@@ -114,6 +114,21 @@ func checkPanels[T element](t *testing.T, panels []vector.Panel, size int) {
 	}
 }
 
+func TestRampsMatchPlainLoops(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *vector.Set) {
+		m, memory := set.Mover(8), fence(t, 4096)
+		for n := m.Lanes; n < 4*m.Lanes; n++ {
+			got, step := held(memory, make([]int64, n), n%2 == 0), int64(5-n)<<33+1
+			m.Ramp(got, -7, step)
+			for i, x := range got {
+				if x != -7+int64(i)*step {
+					t.Fatalf("element %d of %d is %d", i, n, x)
+				}
+			}
+		}
+	})
+}
+
 func TestMoversMatchPlainLoops(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *vector.Set) {
 		from, to := fence(t, 1<<15), fence(t, 1<<15)

@@ -17,7 +17,19 @@ func moveLoops() (loops []loop) {
 			})
 		}})
 	}
-	return loops
+	return append(loops, loop{name: "ramp_uint64", describe: ramp})
+}
+
+// ramp fills count vectors at at0 with an arithmetic series. Its first term and its step are at
+// at1, and the lanes' numbers at at2.
+func ramp(r *routine) {
+	step := r.loadOne(at1.plus(8), u64)
+	x, stride := r.load(at2.plus(0), u64).mul(step).add(r.loadOne(at1.plus(0), u64)), step.shl(log2(r.lanes(u64)))
+	r.repeat(func() {
+		r.store(at0.plus(0), x)
+		x.set(x.add(stride))
+		r.move(at0, at0.plus(r.target.bytes()))
+	})
 }
 
 // transpose turns count squares, each of as many vectors as a vector has lanes. They lie one
