@@ -101,6 +101,7 @@ func newDraw(g *Generator, t nd.DType, shape []int, typeErr error, parameters ..
 	if g == nil {
 		return draw{}, errors.New("the generator is nil")
 	}
+	vectorize()
 	d := draw{g, t, shape, true}
 	if err := cmp.Or(typeErr, graph.CheckShape(shape, graph.Uint64)); err != nil {
 		return d, err

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/clove/clove/internal/codegen/ir"
@@ -136,6 +137,12 @@ func (a *access) stage() (s stage) {
 		s |= byColumn
 	}
 	return s
+}
+
+// rises reports whether each point has a greater offset than the one before it, in row-major order.
+func (a *access) rises() bool {
+	whole := walkOf(slices.Concat(a.rows.shape, a.columns.shape), slices.Concat(a.rows.strides, a.columns.strides))
+	return len(whole.shape) == 1 && whole.step() > 0
 }
 
 // span is n consecutive positions of a walk.

@@ -80,6 +80,8 @@ type instruction struct {
 	number int
 	// copied forbids a load to use memory in place.
 	copied bool
+	// rising says that the positions of a block function rise along each row, and from row to row.
+	rising bool
 }
 
 // The host has these instructions beside those of package ir.
@@ -166,6 +168,10 @@ func (b *body) add(source *ir.Body, from *ir.Instr, slotOf []int, accesses []acc
 	case ir.Call, ir.Block:
 		if err := checkLoop(from.Func); err != nil {
 			return 0, err
+		}
+		if from.Code == ir.Block {
+			index := b.producer(c.in[0])
+			c.rising = index.code == ir.Index && index.access.rises()
 		}
 		results = nil
 		for _, result := range from.Func.Results {

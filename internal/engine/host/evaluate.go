@@ -309,7 +309,7 @@ func (w *worker) drawBlocks(c *instruction, n int, out unsafe.Pointer, size int)
 	args, results := w.arguments(c)
 	args[0], results[0] = unsafe.Pointer(&numbers[0]), blocks
 
-	if consecutive(positions) {
+	if c.rising && !w.body.down && positions[n-1]-positions[0] == int64(n-1) || consecutive(positions) {
 		first := positions[0] / length
 		numbers = numbers[:positions[n-1]/length-first+1]
 		for i := range numbers {

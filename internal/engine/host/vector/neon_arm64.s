@@ -7196,25 +7196,26 @@ loop:
 	WORD $0x4eb71f39 // orr v25.16b, v25.16b, v23.16b
 	WORD $0x4f225737 // shl v23.4s, v25.4s, #2
 	WORD $0x4e21daf7 // scvtf v23.4s, v23.4s
-	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4e3acc7b // fmla v27.4s, v3.4s, v26.4s
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4e3acf7c // fmla v28.4s, v27.4s, v26.4s
-	WORD $0x6e3adefb // fmul v27.4s, v23.4s, v26.4s
-	WORD $0x4e3bcf97 // fmla v23.4s, v28.4s, v27.4s
-	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
-	WORD $0x4e3accdb // fmla v27.4s, v6.4s, v26.4s
-	WORD $0x4ea71cfc // orr v28.16b, v7.16b, v7.16b
-	WORD $0x4e3acf7c // fmla v28.4s, v27.4s, v26.4s
-	WORD $0x4ea81d1b // orr v27.16b, v8.16b, v8.16b
-	WORD $0x4e3acf9b // fmla v27.4s, v28.4s, v26.4s
-	WORD $0x4ea91d3c // orr v28.16b, v9.16b, v9.16b
-	WORD $0x4e3acf7c // fmla v28.4s, v27.4s, v26.4s
+	WORD $0x6e21defa // fmul v26.4s, v23.4s, v1.4s
+	WORD $0x6e3adf5b // fmul v27.4s, v26.4s, v26.4s
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x4e3bcc7c // fmla v28.4s, v3.4s, v27.4s
+	WORD $0x4ea41c9d // orr v29.16b, v4.16b, v4.16b
+	WORD $0x4e3bcf9d // fmla v29.4s, v28.4s, v27.4s
+	WORD $0x6e3bdf5a // fmul v26.4s, v26.4s, v27.4s
+	WORD $0x6e3adfbd // fmul v29.4s, v29.4s, v26.4s
+	WORD $0x4e21cefd // fmla v29.4s, v23.4s, v1.4s
+	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
+	WORD $0x4e3bccd7 // fmla v23.4s, v6.4s, v27.4s
+	WORD $0x4ea71cfa // orr v26.16b, v7.16b, v7.16b
+	WORD $0x4e3bcefa // fmla v26.4s, v23.4s, v27.4s
+	WORD $0x4ea81d17 // orr v23.16b, v8.16b, v8.16b
+	WORD $0x4e3bcf57 // fmla v23.4s, v26.4s, v27.4s
+	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
+	WORD $0x4e3bcefa // fmla v26.4s, v23.4s, v27.4s
 	WORD $0x4eaa8739 // add v25.4s, v25.4s, v10.4s
-	WORD $0x4f21573a // shl v26.4s, v25.4s, #1
-	WORD $0x4eba357a // cmgt v26.4s, v11.4s, v26.4s
+	WORD $0x4f215737 // shl v23.4s, v25.4s, #1
+	WORD $0x4eb73577 // cmgt v23.4s, v11.4s, v23.4s
 	WORD $0x6f30071b // ushr v27.4s, v24.4s, #16
 	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
 	WORD $0x4e2c1f18 // and v24.16b, v24.16b, v12.16b
@@ -7224,36 +7225,36 @@ loop:
 	WORD $0x6eaf871b // sub v27.4s, v24.4s, v15.4s
 	WORD $0x4e701f7b // bic v27.16b, v27.16b, v16.16b
 	WORD $0x6ebb8718 // sub v24.4s, v24.4s, v27.4s
-	WORD $0x4ea91d3d // orr v29.16b, v9.16b, v9.16b
-	WORD $0x4e38ce3d // fmla v29.4s, v17.4s, v24.4s
+	WORD $0x4ea91d3c // orr v28.16b, v9.16b, v9.16b
+	WORD $0x4e38ce3c // fmla v28.4s, v17.4s, v24.4s
 	WORD $0x4eb21e58 // orr v24.16b, v18.16b, v18.16b
-	WORD $0x4e3dce78 // fmla v24.4s, v19.4s, v29.4s
+	WORD $0x4e3cce78 // fmla v24.4s, v19.4s, v28.4s
 	WORD $0x4eb41e9e // orr v30.16b, v20.16b, v20.16b
-	WORD $0x4e3dcf1e // fmla v30.4s, v24.4s, v29.4s
+	WORD $0x4e3ccf1e // fmla v30.4s, v24.4s, v28.4s
 	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e3dcfd8 // fmla v24.4s, v30.4s, v29.4s
+	WORD $0x4e3ccfd8 // fmla v24.4s, v30.4s, v28.4s
 	WORD $0x4eb61ede // orr v30.16b, v22.16b, v22.16b
-	WORD $0x4e3dcf1e // fmla v30.4s, v24.4s, v29.4s
+	WORD $0x4e3ccf1e // fmla v30.4s, v24.4s, v28.4s
 	WORD $0x3dc3f598 // ldr q24, [x12, #4048]
-	WORD $0x4e3dcfd8 // fmla v24.4s, v30.4s, v29.4s
+	WORD $0x4e3ccfd8 // fmla v24.4s, v30.4s, v28.4s
 	WORD $0x3dc3f99e // ldr q30, [x12, #4064]
-	WORD $0x4e3dcf1e // fmla v30.4s, v24.4s, v29.4s
+	WORD $0x4e3ccf1e // fmla v30.4s, v24.4s, v28.4s
 	WORD $0x3dc3fd98 // ldr q24, [x12, #4080]
-	WORD $0x4e3dcfd8 // fmla v24.4s, v30.4s, v29.4s
+	WORD $0x4e3ccfd8 // fmla v24.4s, v30.4s, v28.4s
 	WORD $0x3dc2159e // ldr q30, [x12, #2128]
-	WORD $0x4e3dcf1e // fmla v30.4s, v24.4s, v29.4s
+	WORD $0x4e3ccf1e // fmla v30.4s, v24.4s, v28.4s
 	WORD $0x4e21db7b // scvtf v27.4s, v27.4s
 	WORD $0x3dc40198 // ldr q24, [x12, #4096]
 	WORD $0x6e38df7b // fmul v27.4s, v27.4s, v24.4s
-	WORD $0x4e3dcfdb // fmla v27.4s, v30.4s, v29.4s
+	WORD $0x4e3ccfdb // fmla v27.4s, v30.4s, v28.4s
 	WORD $0x6ea1fb7b // fsqrt v27.4s, v27.4s
 	WORD $0x3dc00198 // ldr q24, [x12, #0]
 	WORD $0x4e381f39 // and v25.16b, v25.16b, v24.16b
 	WORD $0x6e391f7b // eor v27.16b, v27.16b, v25.16b
 	WORD $0x3dc00198 // ldr q24, [x12, #0]
-	WORD $0x6e381ef7 // eor v23.16b, v23.16b, v24.16b
-	WORD $0x6efa1f97 // bif v23.16b, v28.16b, v26.16b
-	WORD $0x6e37df7b // fmul v27.4s, v27.4s, v23.4s
+	WORD $0x6e381fbd // eor v29.16b, v29.16b, v24.16b
+	WORD $0x6ef71f5d // bif v29.16b, v26.16b, v23.16b
+	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
 	WORD $0x3d80003b // str q27, [x1, #0]
 	ADD R5<<0, R1, R1
 	ADD R6<<0, R2, R2

@@ -86,7 +86,7 @@ func threefry(c words, key func(int) value) words {
 	}
 }
 
-// mulAdd rounds as often as Go's x*y + z does.
+// mulAdd rounds as often as Go's x*y + z does. Where z is a product too, callers fuse the one that Go does.
 func (x value) mulAdd(y, z value) value {
 	if x.r.target.has(fusingCompiler) {
 		return x.fma(y, z)
@@ -115,10 +115,11 @@ func radiusSquared(word value) value {
 // normalPairs turns two words into two normal numbers. Both halves of a lane compute both, and keep one.
 func normalPairs(pair value) value {
 	radius, angle := joinHalves(pair, pair).sized(4), joinHalves(pair.shr(32), pair.shr(32)).sized(4)
-	a := angle.shl(2).op(opConvert)
-	a = a.mul(a.num(math.Pi / 2 * 0x1p-32))
+	steps := angle.shl(2).op(opConvert)
+	step := steps.num(math.Pi / 2 * 0x1p-32)
+	a := steps.mul(step)
 	t := a.mul(a)
-	sin := t.horner(-0.00019587891, 0.00833274827, -0.16666664662).mulAdd(a.mul(t), a)
+	sin := steps.mulAdd(step, t.horner(-0.00019587891, 0.00833274827, -0.16666664662).mul(a.mul(t)))
 	cos := t.horner(0.00002446379, -0.00138875892, 0.04166665064, -0.5, 1)
 	// The second number is the first of an angle that is a quarter turn less.
 	quarters := angle.add(pair.bits(1<<29 | (1<<29+3<<30)<<32))
