@@ -25,11 +25,15 @@ func Dot(a, b Value) Expr {
 		return failf("shapes %s and %s are not aligned: %d is not %d",
 			graph.FormatShape(left), graph.FormatShape(right), n, right[inner])
 	}
-	if len(right) <= 2 && len(left)+len(right) > 2 || len(left) == 1 && len(right) > 2 {
+	switch {
+	case len(left)+len(right) == 2:
+		return sumOfProducts(viewed(x.node()), viewed(y.node()))
+	case len(left) == 1 || len(right) <= 2:
 		return MatMul(x, y)
 	}
-	spread := slices.Concat(left[:len(left)-1], slices.Repeat([]int{1}, len(right)-1), []int{n})
-	return sumOfProducts(x.Reshape(spread...), y.MoveAxis(inner, -1), Axis(-1))
+	// All rows of a meet each matrix of b.
+	rows := left[:len(left)-1]
+	return MatMul(x.Reshape(graph.Count(rows), n), y).MoveAxis(inner, 0).Reshape(slices.Concat(rows, right[:inner], right[inner+1:])...)
 }
 
 // VDot is the sum of the products of the conjugates of a with b, which have the
@@ -48,13 +52,13 @@ func VDot(a, b Value) Expr {
 	return sumOfProducts(viewed(x.node()), y.Reshape(x.node().Shape...))
 }
 
-func sumOfProducts(x, y Expr, options ...SumOption) Expr {
+func sumOfProducts(x, y Expr) Expr {
 	products := Mul(x, y)
 	t := products.DType()
 	if t == Float16 {
 		products = Mul(x.AsType(Float32), y.AsType(Float32))
 	}
-	return Sum(products, append(options, products.DType())...).AsType(t)
+	return Sum(products, products.DType()).AsType(t)
 }
 
 // Norm is NumPy's linalg.norm. By default it is the square root of the sum of the

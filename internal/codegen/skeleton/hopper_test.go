@@ -45,7 +45,7 @@ func TestFloat16ProductsDoWithoutHoppersKernelIfItDoesNotBuild(t *testing.T) {
 	const side = 1024
 	spec := MatMulSpec{
 		Type: graph.Float16, Batches: 1, Rows: side, Columns: side, Depth: side,
-		Left: Factor{2 * side, 2, true}, Right: Factor{2, 2 * side, true},
+		Left: Factor{LineStep: 2 * side, DepthStep: 2, Aligned: true}, Right: Factor{LineStep: 2, DepthStep: 2 * side, Aligned: true},
 	}
 	for refuse, want := range map[bool][]string{false: {"clove_matmul_hopper"}, true: {"clove_matmul_hopper", "clove_matmul"}} {
 		c := &pickyCompiler{refuseHopper: refuse}

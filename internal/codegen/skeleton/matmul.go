@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
 )
 
 // tiling is how a product is cut up: a group takes rows by columns of the result,
@@ -33,6 +34,8 @@ type matMulTuning struct {
 	groupsPerUnit, small, smallPerUnit int
 	// splitDepth is the least depth that is worth a group of its own.
 	splitDepth int
+	// A tile whose group would be small is shared by several slices of the depth, up to a group of sliced.
+	sliced int
 }
 
 var matMulTunings = []tuned[matMulTuning]{
@@ -42,15 +45,15 @@ var matMulTunings = []tuned[matMulTuning]{
 	}},
 	{tier: GPU, values: matMulTuning{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
 	}},
 	{tier: GPU, vendor: amd, values: matMulTuning{
 		tilings:       tilings{{128, 64, 8, 8, 4}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
 	}},
 	{tier: GPU, vendor: intel, values: matMulTuning{
 		tilings:       tilings{{64, 64, 8, 4, 4}, {64, 32, 8, 4, 2}, {32, 32, 8, 2, 2}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
 	}},
 	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
 	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
@@ -66,7 +69,7 @@ func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
-		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256,
+		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 256,
 	}
 }
 
@@ -77,16 +80,36 @@ type Factor struct {
 	LineStep, DepthStep int
 	// Aligned says that every matrix starts at a multiple of 16 bytes.
 	Aligned bool
+	// Computed says that hooks give its elements. The steps then only say in which direction they are best
+	// read, and Aligned that the hooks have [MatMulSpec.Lanes] in that direction.
+	Computed bool
 }
 
-// kMajor reports whether memory runs more nearly along the depth, K, than across it.
-func (f Factor) kMajor() bool {
+// Epilogue describes work on each element of a product.
+type Epilogue struct {
+	// Width is 0 if there is none, and 1 if it has no wide hooks. Those have [MatMulSpec.Lanes].
+	Width int
+	// Cost counts additions.
+	Cost int
+}
+
+// MatMulLimits says what work a product gains from taking on.
+func MatMulLimits(target Target) plan.ProductLimits {
+	if target.Tier == CPU {
+		return plan.ProductLimits{EpilogueCost: 200, Lanes: 16, PrologueCost: 8, TileLines: 96}
+	}
+	// The kernels for float16 in tensor cores never have an operand in their own registers.
+	return plan.ProductLimits{EpilogueCost: 120, Lanes: 1, PrologueCost: 48, TileLines: 64, NoHalf: tune(target, matMulTunings).tensor != tilings{}}
+}
+
+// KMajor reports whether memory runs more nearly along the depth, K, than across it.
+func (f Factor) KMajor() bool {
 	return f.LineStep == 0 || f.DepthStep != 0 && max(f.DepthStep, -f.DepthStep) < max(f.LineStep, -f.LineStep)
 }
 
 // steps returns the step in the direction in which memory runs, and the other.
 func (f Factor) steps() (along, across int) {
-	if f.kMajor() {
+	if f.KMajor() {
 		return f.DepthStep, f.LineStep
 	}
 	return f.LineStep, f.DepthStep
@@ -99,7 +122,8 @@ func (f Factor) steps() (along, across int) {
 //	const global uchar* clove_right(clove_index batch)
 //	global uchar*       clove_result()
 //
-// The result is contiguous, and starts at a multiple of 16 bytes.
+// The result is contiguous, and starts at a multiple of 16 bytes. A computed operand or an epilogue
+// has other hooks in place of one of these; see kernels/matmul.cl.
 type MatMulSpec struct {
 	// Long must be set if one of the sizes is [ShortLimit] or more.
 	Hooks
@@ -107,6 +131,7 @@ type MatMulSpec struct {
 	Type                          graph.Type
 	Batches, Rows, Columns, Depth int
 	Left, Right                   Factor
+	Epilogue                      Epilogue
 }
 
 // MatMul multiplies matrices, in an order that depends only on their sizes and the
@@ -130,13 +155,14 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 		tuning.tilings = tuning.tensor
 	}
 	wide := spec.wide(spec.Left, spec.Rows) && spec.wide(spec.Right, spec.Columns)
-	if (!wide || spec.Type.Size() < 4) && tuning.narrow != (tilings{}) {
+	if (!wide || spec.Type.Size() < 4 || spec.Left.Computed || spec.Right.Computed) && tuning.narrow != (tilings{}) {
 		tuning.tilings = tuning.narrow
 	}
 	// The tensor cores repay a tile that is mostly empty, but not one that is nearly so.
 	half := tuning.tensor != tilings{} && spec.Type == graph.Float16 && min(spec.Rows, 128)*min(spec.Columns, 128) >= 1024
 	for limit := target.GroupSize; ; limit = m.group {
 		t, file, name, cores := tuning.tilings[log2(spec.sumBytes()/4)], tierFile("matmul", target), "clove_matmul", false
+		slices := 1
 		switch {
 		case half && target.Hopper && wide && spec.Depth >= 2*hopperTiling.depth && limit >= hopperTiling.group():
 			t, file, name, cores = hopperTiling, "matmul_hopper.cl", name+hopperKernel, true
@@ -146,24 +172,29 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 			if t = spec.fit(t, limit, target); t.group() > limit || spec.localBytes(t) > target.LocalBytes {
 				return nil, fmt.Errorf("%s has too little local memory for a matrix product", target.Name)
 			}
+			if !tensor || !t.suitsTensors() {
+				t, slices = spec.slice(t, tuning, limit, target)
+			}
 		}
 		m.tiles = spec.tiles(t)
 		busy := tuning.groupsPerUnit * target.Units
-		if t.group() < tuning.small {
+		if slices > 1 {
+			busy *= 2
+		} else if t.group() < tuning.small {
 			busy = tuning.smallPerUnit / max(t.group(), 32) * target.Units
 		}
-		m.splits = max(min(busy/m.tiles, spec.Depth/tuning.splitDepth), 1)
+		m.splits = max(min(busy/m.tiles, spec.Depth/(tuning.splitDepth*min(slices, 2))), 1)
 		m.span = divideUp(divideUp(spec.Depth, m.splits), t.depth) * t.depth
 		m.splits = divideUp(spec.Depth, m.span)
 		values := spec.defines(t, cores || spec.Type.Size() >= 4)
 		values["SPLIT_K"], values["HALF_CORES"] = bit(m.splits > 1), bit(cores)
-		values["TENSOR"] = bit(tensor && t.suitsTensors())
+		values["TENSOR"], values["SLICES"] = bit(tensor && t.suitsTensors() && slices == 1), slices
 		var err error
-		m.program, err = build(c, spec.Hooks, t.group(), values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
+		m.program, err = build(c, spec.Hooks, t.group()*slices, values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
 		if err != nil && t == hopperTiling {
 			// It depends on the form of the driver's PTX, which nothing promises.
 			target.Hopper, m.group = false, limit
-		} else if err != nil || m.group == t.group() {
+		} else if err != nil || m.group == t.group()*slices {
 			return m, err
 		}
 	}
@@ -174,10 +205,32 @@ func (spec MatMulSpec) parts() int { return 1 + bit(spec.Type.IsComplex()) }
 // sumBytes is the size of an element while it is computed.
 func (spec MatMulSpec) sumBytes() int { return max(spec.Type.Size(), 4) }
 
+// SumType is the type of an element while it is computed.
+func (spec MatMulSpec) SumType() graph.Type {
+	switch {
+	case spec.Type.Size() >= 4:
+		return spec.Type
+	case spec.Type == graph.Float16:
+		return graph.Float32
+	}
+	return graph.Uint32
+}
+
+// Lanes is the width of the wide hooks.
+func (spec MatMulSpec) Lanes(target Target) int {
+	if target.Tier == CPU {
+		return 64 / spec.sumBytes()
+	}
+	return 16 / spec.sumBytes()
+}
+
 // wide reports whether an operand can be read in aligned runs of 16 bytes.
 func (spec MatMulSpec) wide(f Factor, lines int) bool {
+	if f.Computed {
+		return f.Aligned
+	}
 	size, length := spec.Type.Size(), lines
-	if f.kMajor() {
+	if f.KMajor() {
 		length = spec.Depth
 	}
 	along, across := f.steps()
@@ -234,6 +287,32 @@ func (spec MatMulSpec) fit(t tiling, groupLimit int, target Target) tiling {
 	return t
 }
 
+// slice gives a product with few tiles more work-items. Its tiles shrink if even splits of the depth would
+// leave units idle, and the work-items of a small tile come in several slices, which share each slab.
+func (spec MatMulSpec) slice(t tiling, tuning matMulTuning, groupLimit int, target Target) (_ tiling, slices int) {
+	const leastSteps, mostLocalBytes = 4, 40 << 10
+	if spec.Depth <= 16 || spec.tiles(t) >= 4*target.Units {
+		return t, 1
+	}
+	run, splits := 16/spec.sumBytes(), max(spec.Depth/tuning.splitDepth, 1)
+	for t.rows*t.columns > 32*32 && spec.tiles(t)*splits < target.Units || t.rows*t.columns > 16*16 && 4*spec.tiles(t)*splits < target.Units {
+		if t.rows >= t.columns {
+			t.rows, t.eachRows = t.rows/2, max(t.eachRows/2, run)
+		} else {
+			t.columns, t.eachColumns = t.columns/2, max(t.eachColumns/2, run)
+		}
+	}
+	for slices = 1; t.group() < tuning.small && 2*slices*t.group() <= min(tuning.sliced, groupLimit); slices *= 2 {
+		deeper := t
+		deeper.depth = max(t.depth, min(2*slices*2*leastSteps, 32), 2*slices*leastSteps)
+		if spec.localBytes(deeper)+(2*slices-1)*t.rows*t.columns*spec.sumBytes() > min(target.LocalBytes, mostLocalBytes) {
+			break
+		}
+		t = deeper
+	}
+	return t, slices
+}
+
 // defines takes whether the kernel can move elements of this size in runs.
 func (spec MatMulSpec) defines(t tiling, runs bool) defines {
 	size := spec.Type.Size()
@@ -243,10 +322,12 @@ func (spec MatMulSpec) defines(t tiling, runs bool) defines {
 		"TILE_ROWS": t.rows, "TILE_COLUMNS": t.columns, "DEPTH": t.depth,
 		"EACH_ROWS": t.eachRows, "EACH_COLUMNS": t.eachColumns,
 		"RESULT_WIDE": bit(runs && spec.Columns*size%16 == 0),
+		"EPILOGUE":    spec.Epilogue.Width, "LONG_EPILOGUE": bit(spec.Epilogue.Cost*t.eachRows*t.eachColumns > 1024),
 	}
 	describe := func(side string, f Factor, lines int) {
 		along, _ := f.steps()
-		values[side+"_K_MAJOR"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.kMajor()), bit(along == size), bit(runs && spec.wide(f, lines))
+		values[side+"_K_MAJOR"], values[side+"_DENSE"], values[side+"_WIDE"] = bit(f.KMajor()), bit(along == size), bit((runs || f.Computed) && spec.wide(f, lines))
+		values[side+"_COMPUTED"] = bit(f.Computed)
 	}
 	describe("LEFT", spec.Left, spec.Rows)
 	describe("RIGHT", spec.Right, spec.Columns)
@@ -269,11 +350,11 @@ func (m *MatMul) Run(q Queue) error {
 	if err != nil || m.splits == 1 {
 		return err
 	}
-	count := spec.Rows * spec.Columns * spec.parts()
+	count := spec.Rows * spec.Columns
 	finish := func(gap, run int) error {
 		total := spec.Batches * count
 		return q.Launch(m.kernels[1], divideUp(total*divideUp(m.splits, run), m.group), m.group,
-			Args{number(total), number(count), number(m.splits), number(gap), number(run), partials})
+			Args{number(total), number(count), number(spec.Columns), number(m.splits), number(gap), number(run), partials})
 	}
 	if m.splits <= m.chain {
 		return finish(1, m.splits)

@@ -31,7 +31,7 @@ func checkProductOf[T float32 | int64 | complex64 | complex128](r *sortRig, c pr
 	defer r.release()
 	const batches = 2
 	size := typ.Size()
-	left, right := Factor{size * c.depth, size, c.offset == 0}, Factor{size, size * c.columns, c.offset == 0}
+	left, right := Factor{LineStep: size * c.depth, DepthStep: size, Aligned: c.offset == 0}, Factor{LineStep: size, DepthStep: size * c.columns, Aligned: c.offset == 0}
 	if c.leftFlipped {
 		left.LineStep, left.DepthStep = size, size*c.rows
 	}

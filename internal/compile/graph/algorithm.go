@@ -22,6 +22,9 @@ type Traits struct {
 	// Reduces says that each result has one element for each row, which is stored once. So
 	// element-wise work on the results can be its epilogue, and further passes can follow on a row.
 	Reduces bool
+	// Multiplies says that it multiplies the matrices of its two operands a tile at a time, and stores each
+	// element of its result once. So element-wise work can go into its loads and its store.
+	Multiplies bool
 	// Scatters says that it writes one element of its operand for each point, and reads none.
 	Scatters bool
 	// Cost is the rough work in additions for each point of the body, or else of the result.

@@ -82,10 +82,24 @@ func productByReduction(a, b *Node) *Node {
 func productByTiles(a, b *Node) *Node {
 	shape, operands := productShape(a, b), []*Node{a, b}
 	for i, n := range operands {
-		operands[i] = BroadcastTo(Store(n), slices.Concat(shape[:len(shape)-2], n.Shape[len(n.Shape)-2:]))
+		operands[i] = BroadcastTo(storedUnderViews(n), slices.Concat(shape[:len(shape)-2], n.Shape[len(n.Shape)-2:]))
 	}
 	_, results := Run(Job{Algorithm: MatMul{Depth: a.Shape[len(a.Shape)-1]}, Results: []Result{{Type: a.Type, Shape: shape}}}, nil, operands)
 	return results[0]
+}
+
+// storedUnderViews is [Store], but stores what a transpose or a broadcast is a view of. That needs no
+// change of layout, and serves every other such view.
+func storedUnderViews(n *Node) *Node {
+	switch {
+	case n.Class == ViewNode && n.In[0].Count() <= n.Count():
+		return View(storedUnderViews(n.In[0]), n.Shape, n.Map)
+	case n.Class == ReshapeNode:
+		if under := Reshape(storedUnderViews(n.In[0]), n.Shape...); under.Stored() {
+			return under
+		}
+	}
+	return Store(n)
 }
 
 // Follows implements [Divisible].
@@ -138,4 +152,4 @@ func (MatMul) String() string { return "matmul" }
 func (MatMul) AppendKey(key []byte) []byte { return AppendText(key, "matmul") }
 
 // Traits implements [Algorithm].
-func (m MatMul) Traits() Traits { return Traits{Cost: 2 * m.Depth} }
+func (m MatMul) Traits() Traits { return Traits{Multiplies: true, Cost: 2 * m.Depth} }

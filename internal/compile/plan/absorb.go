@@ -10,7 +10,7 @@ import (
 // absorb joins kernels of which each needs only what the others found for the same row. Where rows
 // are short, reductions, scans and maps over one table become passes of one kernel, as in a softmax.
 // A map with one element for each row, such as the division of a mean, becomes the epilogue of the
-// reduction before it.
+// reduction before it. A matrix product takes on the maps around it.
 func (p *planner) absorb() {
 	p.groupRows()
 	var kept []*kernel
@@ -20,6 +20,7 @@ func (p *planner) absorb() {
 		}
 	}
 	p.kernels = kept
+	p.surroundProducts()
 }
 
 // extend adds a map to the epilogue of a reduction, if it can.
@@ -129,6 +130,9 @@ func argumentBytes(stages ...*Stage) int {
 	bytes := ownArgumentBytes
 	for _, s := range stages {
 		bytes += 2 * word * len(s.Results)
+		for _, operand := range s.Operands {
+			bytes += word * (2 + 3*len(operand.Shape))
+		}
 		for _, b := range s.Bodies() {
 			rank := len(b.Shape)
 			bytes += word * (len(b.Accesses)*(rank+2) + 3*rank + len(b.Sizes))

@@ -30,6 +30,8 @@ func (p *Plan) Describe(step int) string {
 	for _, b := range s.Bodies() {
 		if b == s.Epilogue {
 			text.WriteString(" epilogue:\n")
+		} else if i := slices.Index(s.Prologues[:], b); i >= 0 {
+			fmt.Fprintf(&text, " operand %d:\n", i+1)
 		}
 		for v, instr := range b.Code {
 			fmt.Fprintf(&text, "  v%d = %s\n", v, p.describe(b, instr))

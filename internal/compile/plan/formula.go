@@ -88,8 +88,12 @@ func (w *speller) value(v int) phrase {
 func (p *Plan) formula(s *Stage) string {
 	w := speller{plan: p}
 	var args []string
-	for _, operand := range s.Operands {
-		args = append(args, w.symbol(operand.Buffer))
+	for i, operand := range s.Operands {
+		if i < len(s.Prologues) && s.Prologues[i] != nil {
+			args = append(args, w.values(s.Prologues[i])...)
+		} else {
+			args = append(args, w.symbol(operand.Buffer))
+		}
 	}
 	text := shorten(strings.Join(append(args, w.values(s.Body)...), ", "))
 	switch {

@@ -16,6 +16,7 @@ type Limits struct {
 	// Epilogues says that a reduction can have one.
 	Epilogues bool
 	Rows      RowLimits
+	Products  ProductLimits
 	// Refuses, unless it is nil, says why the engine cannot run a stage, or nothing if it can.
 	Refuses func(*Stage) string
 }
@@ -80,8 +81,11 @@ type Stage struct {
 	// Results are an algorithm's contiguous outputs.
 	Results []ir.Operand
 	// Epilogue, unless it is nil, is a map with one column. It takes a reduction's results as its
-	// inputs, and its stores take the place of theirs.
+	// inputs, and its stores take the place of theirs. After a matrix product it has the product's columns.
 	Epilogue *ir.Body
+	// Prologues, unless they are nil, compute the operands of a matrix product, over their shapes. Such
+	// an operand has the access of its body's main load.
+	Prologues [2]*ir.Body
 	// FaultBase is where the algorithm's own faults start in the plan's.
 	FaultBase int
 	// Changes says that the algorithm writes to its operands.
@@ -99,9 +103,9 @@ func (s *Stage) Traits() graph.Traits {
 	return s.Algorithm.Traits()
 }
 
-// Bodies returns those of the body and the epilogue that there are.
+// Bodies returns those of the prologues, the body and the epilogue that there are.
 func (s *Stage) Bodies() (bodies []*ir.Body) {
-	for _, b := range []*ir.Body{s.Body, s.Epilogue} {
+	for _, b := range []*ir.Body{s.Prologues[0], s.Prologues[1], s.Body, s.Epilogue} {
 		if b != nil {
 			bodies = append(bodies, b)
 		}

@@ -4,10 +4,95 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
 )
 
+// begin returns an empty body for the kernels. It returns nil unless they can all be passes over one
+// table, or have one element for each of its rows.
+func (l RowLimits) begin(kernels []*kernel) *joint {
+	first := slices.IndexFunc(kernels, func(k *kernel) bool { return k.step.Algorithm != nil })
+	if first < 0 || slices.ContainsFunc(kernels, func(k *kernel) bool { return !l.takes(&k.step) }) {
+		return nil
+	}
+	rows, columns := kernels[first].step.Body.Rows(), kernels[first].step.Body.Columns()
+	if columns < 2 || columns > l.ShortColumns && (columns > l.LongColumns || rows < l.ManyRows) {
+		return nil
+	}
+	var bodies []*ir.Body
+	for _, k := range kernels {
+		if bodies = append(bodies, k.step.Body); k.step.Algorithm != nil && (k.step.Body.Rows() != rows || k.step.Body.Columns() != columns) {
+			return nil
+		}
+	}
+	return joinOver(bodies, rows, columns)
+}
+
+// takes reports whether a step can be a pass along its rows.
+func (l RowLimits) takes(s *Step) bool {
+	if s.Fallback != "" || s.Body == nil || s.Body.Crossed || graph.Count(s.Body.Shape) == 0 {
+		return false
+	}
+	if s.Algorithm == nil {
+		return true
+	}
+	passer, ok := s.Algorithm.(graph.Passer)
+	if !ok || s.Body.RunsDown() {
+		return false
+	}
+	pass := passer.AsPass()
+	if pass.Running {
+		result := s.Body.Accesses[s.Body.Stores[0]]
+		return l.Scans && result.Strides[len(result.Strides)-1] == result.Type.Size()
+	}
+	return len(pass.Folds) > 0 && len(s.Body.Stores) == 0
+}
+
+// add appends a stage, and reports whether each row needs only what the earlier ones found for it.
+func (j *joint) add(s *Stage) bool {
+	values := j.append(s.Body, nil)
+	if values == nil || s.Algorithm == nil {
+		return values != nil && j.store(s.Body, values)
+	}
+	pass := s.Algorithm.(graph.Passer).AsPass()
+	var totals []int
+	for _, f := range pass.Folds {
+		totals, values = append(totals, j.fold(f, pass.Running, values[:f.Inputs()])), values[f.Inputs():]
+	}
+	if !pass.Running {
+		finish := s.Finish()
+		return j.store(finish, j.append(finish, totals))
+	}
+	if f := pass.Finish; f != nil {
+		call := j.emit(ir.Instr{Code: ir.Call, Func: f, Args: []int{totals[0]}}, []int{0})
+		totals[0] = j.emit(ir.Instr{Code: ir.Result, Type: f.Results[0].Type, Args: []int{call}}, []int{0})
+	}
+	if t := s.Results[0].Type; t != j.Code[totals[0]].Type {
+		totals[0] = j.emit(ir.Instr{Code: ir.Cast, Type: t, Args: []int{totals[0]}}, []int{0})
+	}
+	return j.store(s.Body, totals)
+}
+
+// fold gives a fold to the first pass that can take it, and returns its total.
+func (j *joint) fold(f graph.Fold, running bool, terms []int) int {
+	at := 0
+	for _, v := range terms {
+		at = max(at, j.facts[v].pass)
+	}
+	for at < len(j.passes) && j.passes[at].Running != running {
+		at++
+	}
+	if at == len(j.passes) {
+		j.passes = append(j.passes, RowPass{Pass: graph.Pass{Running: running}})
+	}
+	total, pass := len(j.Code), &j.passes[at]
+	pass.Folds, pass.Terms, pass.Totals = append(pass.Folds, f), append(pass.Terms, terms...), append(pass.Totals, total)
+	j.Code = append(j.Code, ir.Instr{Code: ir.Input, Type: f.Result(), Ref: j.totals})
+	j.facts, j.totals = append(j.facts, rowFact{pass: at + 1, varies: running, dear: true}), j.totals+1
+	return total
+}
+
 // stage decides what each pass stores and keeps. It returns nil if the limits do not allow the passes.
-func (j *rowJoin) stage(l RowLimits, needed func(buffer int) bool) *Stage {
+func (j *joint) stage(l RowLimits, needed func(buffer int) bool) *Stage {
 	if j.Weight().Heavy {
 		return nil
 	}
@@ -52,14 +137,14 @@ func canFail(instr ir.Instr) bool {
 }
 
 // pass returns one of the passes, or a map after them all.
-func (j *rowJoin) pass(i int) *RowPass {
+func (j *joint) pass(i int) *RowPass {
 	if i == len(j.passes) {
 		j.passes = append(j.passes, RowPass{})
 	}
 	return &j.passes[i]
 }
 
-func (j *rowJoin) bytes(values []int) (sum int) {
+func (j *joint) bytes(values []int) (sum int) {
 	for _, v := range values {
 		sum += j.Code[v].Type.Size()
 	}
@@ -68,19 +153,15 @@ func (j *rowJoin) bytes(values []int) (sum int) {
 
 // placeStores has each value that is needed stored as soon as it is known, but over what the body loads
 // only in the last pass. It reports whether that leaves the loads undisturbed.
-func (j *rowJoin) placeStores(r *Rows, needed func(buffer int) bool) bool {
+func (j *joint) placeStores(r *Rows, needed func(buffer int) bool) bool {
 	var last []int
 	for _, s := range j.stores {
 		if !needed(s.Buffer) {
 			continue
 		}
-		inPlace := false
-		for _, instr := range j.Code {
-			if instr.Reads() && j.Accesses[instr.Ref].Buffer == s.Buffer {
-				if inPlace = true; s.perRow || instr.Code != ir.Load || !slices.Equal(accessKey(s.Access), accessKey(j.Accesses[instr.Ref])) {
-					return false
-				}
-			}
+		inPlace, inStep := j.overwrites(s)
+		if !inStep {
+			return false
 		}
 		if s.perRow {
 			r.Stores = append(r.Stores, len(j.Stores))
@@ -89,7 +170,7 @@ func (j *rowJoin) placeStores(r *Rows, needed func(buffer int) bool) bool {
 		} else {
 			pass.Stores = append(pass.Stores, len(j.Stores))
 		}
-		j.Values, j.Stores, j.Accesses = append(j.Values, s.value), append(j.Stores, len(j.Accesses)), append(j.Accesses, s.Access)
+		j.commit(s)
 	}
 	pass := j.pass(len(j.passes) - 1)
 	pass.Stores = append(pass.Stores, last...)
@@ -97,7 +178,7 @@ func (j *rowJoin) placeStores(r *Rows, needed func(buffer int) bool) bool {
 }
 
 // hold finds the values with one element for each row that something other than their like uses.
-func (j *rowJoin) hold(r *Rows) {
+func (j *joint) hold(r *Rows) {
 	used := slices.Clone(j.Values)
 	for _, pass := range r.Passes {
 		used = append(used, pass.Terms...)
@@ -127,7 +208,7 @@ func (j *rowJoin) hold(r *Rows) {
 }
 
 // keep has each dear value computed by the first pass that needs it, and handed on to the last.
-func (j *rowJoin) keep(passes []RowPass) {
+func (j *joint) keep(passes []RowPass) {
 	// reached has the last pass that had each value, and handed those that go from one pass to the next by themselves.
 	reached, handed := slices.Repeat([]int{-1}, len(j.Code)), map[int]int{}
 	var need func(v, by int)

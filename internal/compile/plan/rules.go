@@ -68,6 +68,7 @@ var (
 	stagingRule   = &Rule{Name: "staging", Reason: "an array is written only after all has been read and checked"}
 	siblingsRule  = &Rule{Name: "siblings"}
 	epilogueRule  = &Rule{Name: "epilogue"}
+	prologueRule  = &Rule{Name: "prologue"}
 	rowsRule      = &Rule{Name: "row-passes"}
 	inPlaceRule   = &Rule{Name: "in-place"}
 )

@@ -74,7 +74,7 @@ func (e *Engine) Plan(ctx context.Context, walk *plan.Walk) (_ *plan.Plan, err e
 		defer trial.close()
 		limits.Refuses = func(s *plan.Stage) (reason string) {
 			if err == nil {
-				reason, err = trial.verdict(ctx, kindOf(s.Algorithm))
+				reason, err = trial.verdict(ctx, kindOf(s))
 			}
 			return reason
 		}

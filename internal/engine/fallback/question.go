@@ -8,11 +8,11 @@ import (
 // A kind is the algorithms that are trusted, or not, together. It is named as in "the driver gets sorts wrong".
 type kind string
 
-// rowPasses joins steps of other kinds, which stay apart on a driver that gets it wrong.
-const rowPasses kind = "passes along rows"
+// These kinds join steps of others, which stay apart on a driver that gets them wrong.
+const rowPasses, productWork kind = "passes along rows", "work around products"
 
-func kindOf(a graph.Algorithm) kind {
-	switch a.(type) {
+func kindOf(s *plan.Stage) kind {
+	switch s.Algorithm.(type) {
 	case nil, graph.Indexed:
 		return "maps"
 	case graph.Reduce:
@@ -28,6 +28,9 @@ func kindOf(a graph.Algorithm) kind {
 	case graph.Search:
 		return "searches"
 	case graph.MatMul:
+		if len(s.Bodies()) > 0 {
+			return productWork
+		}
 		return "matrix products"
 	case graph.Mark, graph.Compact:
 		return "filters"
@@ -36,7 +39,7 @@ func kindOf(a graph.Algorithm) kind {
 	case graph.Scatter:
 		return "scatters"
 	}
-	return kind(a.String())
+	return kind(s.Algorithm.String())
 }
 
 // length is prime, and spans several work-groups of every algorithm.
@@ -78,6 +81,13 @@ var questions = map[kind]func() []*graph.Node{
 	},
 	"matrix products": func() []*graph.Node {
 		return []*graph.Node{graph.MatrixProduct(floats(131, 67), floats(67, 139))}
+	},
+	productWork: func() []*graph.Node {
+		layer := func(rows, depth, columns int) *graph.Node {
+			x := apply(graph.OpMinimum, floats(rows, depth), graph.Cast(graph.Int(7), graph.Float32))
+			return apply(graph.OpAdd, graph.MatrixProduct(x, floats(depth, columns)), floats(columns))
+		}
+		return []*graph.Node{layer(131, 68, 60), layer(9, 4099, 7)}
 	},
 	"filters": func() []*graph.Node {
 		odd := graph.Cast(apply(graph.OpMod, integers(length), graph.Int(2)), graph.Bool)

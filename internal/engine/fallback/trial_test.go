@@ -9,20 +9,20 @@ import (
 	"github.com/clove/clove/cl"
 	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/plan"
-	"github.com/clove/clove/internal/engine/host"
 	"github.com/clove/clove/internal/engine/opencl"
 	"github.com/clove/clove/internal/testing/cltest"
 	"github.com/clove/clove/internal/testing/testdriver"
 )
 
 func TestEachQuestionHasAStepOfItsKindAndNoFloat64(t *testing.T) {
-	limits := host.New().Limits()
-	limits.CheapDouble, limits.Rows = false, skeleton.RowwiseLimits(skeleton.Target{Tier: skeleton.GPU, GroupSize: 256, LocalBytes: 32 << 10}, false)
+	limits := opencl.Profile{
+		Target: skeleton.Target{Tier: skeleton.GPU, GroupSize: 256, LocalBytes: 32 << 10}, Traits: cl.Traits{Float64: true}, ArgumentBytes: 1024,
+	}.Limits()
 	for k, question := range questions {
 		var walk plan.Walk
 		walk.Visit(outputsOf(question()))
 		steps := walk.Plan(limits).Steps
-		if !slices.ContainsFunc(steps, func(s plan.Step) bool { return kindOf(s.Algorithm) == k }) ||
+		if !slices.ContainsFunc(steps, func(s plan.Step) bool { return kindOf(&s.Stage) == k }) ||
 			slices.ContainsFunc(steps, func(s plan.Step) bool { return s.NeedsDouble() }) {
 			t.Errorf("the question for %s has no such step, or one with float64", k)
 		}

@@ -65,6 +65,7 @@ histogram(x, 10, (0, 1))[0]
 sum_by_key(k, x, 10)
 a @ b.T + a @ b.T
 (2*a) @ v
+maximum((a.T * x[:500]) @ b + v, 0)
 `), "\n")
 
 type standIn struct{ bytes int }

@@ -43,6 +43,8 @@ var offlineFormulas = []struct{ skeleton, text, types string }{
 	{"histogram", "sum_by_key(k, x, 4000)", "float32 float64"},
 	{"histogram", "sum_by_key(k, x, 20000)", "float32 float64"},
 	{"product", "a @ b", "float16 float32 float64 int32 int64 complex64 complex128"},
+	{"product", "tanh(a @ b + a[0])", "float32"},
+	{"product", "(s[:, :32].T * x[:4096]) @ s[:, :32]", "float32 float64"},
 	{"product", "a[1:, 1:] @ b[1:, 1:].T", "float32 float64"},
 	{"product", "a.reshape(-1, 32, 32) @ b.reshape(-1, 32, 32)", "float32 int64"},
 }

@@ -30,7 +30,7 @@ func (d Profile) Limits() plan.Limits {
 	return plan.Limits{
 		Machine:   graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
 		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.ArgumentBytes,
-		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64),
+		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64), Products: skeleton.MatMulLimits(d.Target),
 	}
 }
 

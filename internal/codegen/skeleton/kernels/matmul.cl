@@ -4,6 +4,14 @@
 //
 // An element has CLOVE_PARTS parts, each of which is computed as a clove_real.
 // Integers are unsigned, which wraps as NumPy does, and at least 32 bits wide.
+//
+// The hooks of computed operands and of an epilogue see all matrices of a batch one below the other. An
+// operand is fetched first, and computed only when it is needed, so that nothing waits for memory:
+//
+//     clove_raw_left  clove_fetch_left(row, column)                     and the same for the right
+//     clove_read_left clove_value_left(row, column, clove_raw_left)     one element, or a run if it is WIDE
+//     clove_item      clove_after(row, column, clove_sum)               CLOVE_EPILOGUE is the width of their _wide forms
+//     void            clove_store(row, column, clove_item)
 
 #define CLOVE_EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define CLOVE_PASTE(a, b) a##b
@@ -60,6 +68,12 @@ CLOVE_INLINE void clove_put(global uchar* memory, ulong part, clove_real value) 
 #define CLOVE_PRODUCT_PARAMS ulong rows, ulong columns, ulong depth, ulong left_line_step, ulong left_depth_step, \
     ulong right_line_step, ulong right_depth_step, ulong splits, ulong span, global clove_real* partials
 
+#if CLOVE_EPILOGUE
+#define CLOVE_RESULT ((global uchar*)0)
+#else
+#define CLOVE_RESULT clove_result(CLOVE_ARGS)
+#endif
+
 // A group's work: one tile of one product, over one split of the depth.
 typedef struct {
     clove_index batch, row, column, first, depth;
@@ -80,6 +94,23 @@ CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clo
     task.origin = (ulong)layer * rows * columns;
     return task;
 }
+
+// Picks the form of a macro for an operand that is stored, which ends in 0, or for one that is computed.
+#define CLOVE_BY_KIND(macro, SIDE) CLOVE_VECTOR(macro, CLOVE_##SIDE##_COMPUTED)
+
+// The row and column of a computed operand's hooks.
+#define CLOVE_LEFT_AT(line, k) task.batch * (clove_index)rows + (line), k
+#define CLOVE_RIGHT_AT(line, k) task.batch * (clove_index)depth + (k), line
+
+// Sets the parts of some elements from what a hook gives, or the other way round.
+#define CLOVE_PUN(type, count) union { type item; clove_real parts[count][CLOVE_PARTS]; }
+#define CLOVE_UNWRAP(type, count, elements, value) {                                     \
+    const CLOVE_PUN(type, count) pun = {value};                                          \
+    CLOVE_EACH(e, count) CLOVE_EACH(p, CLOVE_PARTS) (elements)[e][p] = pun.parts[e][p];  \
+}
+#define CLOVE_WRAP(type, count, name, elements) \
+    CLOVE_PUN(type, count) name;                \
+    CLOVE_EACH(e, count) CLOVE_EACH(p, CLOVE_PARTS) name.parts[e][p] = (elements)[e][p];
 
 #if CLOVE_HALF_CORES
 // Stores two neighbouring sums of the tensor cores, as far as they are inside the product.
@@ -102,16 +133,29 @@ CLOVE_INLINE void clove_put_pair(global uchar* result, global float* partials, u
 #endif
 
 // Adds up splits that are a `gap` apart, in order, `run` of them at a time. A product has `count`
-// parts of elements. If there are several runs, each one's sum replaces its first split.
-CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong splits, ulong gap, ulong run,
+// elements. If there are several runs, each one's sum replaces its first split.
+CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong columns, ulong splits, ulong gap, ulong run,
                                  global clove_real* partials) {
+#if CLOVE_SPLIT_K
     const ulong i = get_global_id(0) % total, start = get_global_id(0) / total * run;
     if (start >= splits) return;
-    partials += (i / count * splits + start) * count + i % count;
+    partials += ((i / count * splits + start) * count + i % count) * CLOVE_PARTS;
     const uint end = min(run, splits - start);
-    clove_real sum = partials[0];
+    clove_real sum[1][CLOVE_PARTS];
+    CLOVE_EACH(p, CLOVE_PARTS) sum[0][p] = partials[p];
 #pragma unroll 8
-    for (uint split = gap; split < end; split += gap) sum = CLOVE_ADD(sum, partials[split * count]);
-    if (run < splits) partials[0] = sum;
-    else clove_put(clove_result(CLOVE_ARGS), i, sum);
+    for (uint split = gap; split < end; split += gap)
+        CLOVE_EACH(p, CLOVE_PARTS) sum[0][p] = CLOVE_ADD(sum[0][p], partials[split * count * CLOVE_PARTS + p]);
+    if (run < splits) {
+        CLOVE_EACH(p, CLOVE_PARTS) partials[p] = sum[0][p];
+        return;
+    }
+#if CLOVE_EPILOGUE
+    CLOVE_WRAP(clove_sum, 1, whole, sum)
+    const clove_index row = (clove_index)i / (clove_index)columns, column = i - row * columns;
+    clove_store(CLOVE_ARGS, row, column, clove_after(CLOVE_ARGS, row, column, whole.item));
+#else
+    CLOVE_EACH(p, CLOVE_PARTS) clove_put(clove_result(CLOVE_ARGS), i * CLOVE_PARTS + p, sum[0][p]);
+#endif
+#endif
 }

@@ -21,34 +21,45 @@ typedef union { clove_vector vector; clove_real lanes[CLOVE_LANES]; } clove_lane
 #define CLOVE_BAND (6 / CLOVE_PARTS)
 #endif
 
+// These set the parts of the element at depth k of the split, j lines after a given one. Steps that the compiler
+// knows let it pack with vectors.
+#define CLOVE_LINE_STEP(SIDE, side) (!CLOVE_##SIDE##_K_MAJOR && CLOVE_##SIDE##_DENSE ? CLOVE_ITEM_BYTES : (long)side##_line_step)
+#define CLOVE_DEPTH_STEP(SIDE, side) (CLOVE_##SIDE##_K_MAJOR && CLOVE_##SIDE##_DENSE ? CLOVE_ITEM_BYTES : (long)side##_depth_step)
+#define CLOVE_TAKE_0(SIDE, side, line, j, k) CLOVE_EACH(p, CLOVE_PARTS) element[0][p] = clove_get(clove_##side(CLOVE_ARGS, task.batch) + \
+    (long)(line) * CLOVE_LINE_STEP(SIDE, side) + (long)(task.first + k) * CLOVE_DEPTH_STEP(SIDE, side) + j * CLOVE_LINE_STEP(SIDE, side), p);
+#define CLOVE_TAKE_1(SIDE, side, line, j, k) CLOVE_UNWRAP(clove_read_##side, 1, element, clove_value_##side(CLOVE_ARGS, \
+    CLOVE_##SIDE##_AT(line + j, task.first + k), clove_fetch_##side(CLOVE_ARGS, CLOVE_##SIDE##_AT(line + j, task.first + k))))
+#define CLOVE_TAKE(SIDE, side, line, j, k) CLOVE_BY_KIND(CLOVE_TAKE_, SIDE)(SIDE, side, line, j, k)
+
+#define CLOVE_PACK_LANE(j) {                                                \
+    CLOVE_TAKE(RIGHT, right, task.column + s * CLOVE_LANES, j, done + k)    \
+    CLOVE_EACH(p, CLOVE_PARTS) strip[k][p].lanes[j] = element[0][p];        \
+}
+
 CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     const clove_task task = clove_task_of(rows, columns, depth, splits, span);
     const uint height = min(rows - task.row, (ulong)CLOVE_TILE_ROWS), width = min(columns - task.column, (ulong)CLOVE_TILE_COLUMNS);
     const uint bands = (height + CLOVE_BAND - 1) / CLOVE_BAND, strips = (width + CLOVE_LANES - 1) / CLOVE_LANES;
-    // Steps that the compiler knows let it pack with vectors.
-    const long left_step = CLOVE_LEFT_K_MAJOR && CLOVE_LEFT_DENSE ? CLOVE_ITEM_BYTES : left_depth_step;
-    const long right_step = !CLOVE_RIGHT_K_MAJOR && CLOVE_RIGHT_DENSE ? CLOVE_ITEM_BYTES : right_line_step;
-    const global uchar* left = clove_left(CLOVE_ARGS, task.batch) + (long)(task.row * left_line_step + task.first * left_depth_step);
-    const global uchar* right = clove_right(CLOVE_ARGS, task.batch) + (long)(task.column * right_line_step + task.first * right_depth_step);
 
-    clove_real packed[CLOVE_TILE_ROWS][CLOVE_PARTS][CLOVE_DEPTH];
+    clove_real packed[CLOVE_TILE_ROWS][CLOVE_PARTS][CLOVE_DEPTH], element[1][CLOVE_PARTS];
     clove_lanes strip[CLOVE_DEPTH][CLOVE_PARTS], sums[CLOVE_TILE_COLUMNS / CLOVE_LANES][CLOVE_TILE_ROWS][CLOVE_PARTS];
 
     for (clove_index done = 0; done < task.depth; done += CLOVE_DEPTH) {
         const uint slab = min(task.depth - done, (clove_index)CLOVE_DEPTH);
         for (uint row = 0; row < bands * CLOVE_BAND; row++) {
-            const global uchar* line = left + (long)(min(row, height - 1) * left_line_step) + done * left_step;
-            for (long k = 0; k < slab; k++) CLOVE_EACH(p, CLOVE_PARTS) packed[row][p][k] = clove_get(line + k * left_step, p);
+            for (long k = 0; k < slab; k++) {
+                CLOVE_TAKE(LEFT, left, task.row + min(row, height - 1), 0, done + k)
+                CLOVE_EACH(p, CLOVE_PARTS) packed[row][p][k] = element[0][p];
+            }
         }
         for (uint s = 0; s < strips; s++) {
             const long lanes = min(width - s * CLOVE_LANES, (uint)CLOVE_LANES);
             for (uint k = 0; k < slab; k++) {
-                const global uchar* line = right + (long)((done + k) * right_depth_step) + s * CLOVE_LANES * right_step;
                 if (lanes == CLOVE_LANES) {
-                    CLOVE_EACH(j, CLOVE_LANES) CLOVE_EACH(p, CLOVE_PARTS) strip[k][p].lanes[j] = clove_get(line + j * right_step, p);
+                    CLOVE_EACH(j, CLOVE_LANES) CLOVE_PACK_LANE(j)
                 } else {
                     CLOVE_EACH(p, CLOVE_PARTS) strip[k][p].vector = 0;
-                    for (long j = 0; j < lanes; j++) CLOVE_EACH(p, CLOVE_PARTS) strip[k][p].lanes[j] = clove_get(line + j * right_step, p);
+                    for (long j = 0; j < lanes; j++) CLOVE_PACK_LANE(j)
                 }
             }
             for (uint row = 0; row < height; row += CLOVE_BAND) {
@@ -69,15 +80,31 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
         }
     }
 
-    global uchar* result = clove_result(CLOVE_ARGS);
+    global uchar* result = CLOVE_RESULT;
     for (uint row = 0; row < height; row++) {
         const ulong at = (task.origin + (task.row + row) * columns + task.column) * CLOVE_PARTS;
         for (uint s = 0; s < strips; s++) {
             const ulong lanes = min(width - s * CLOVE_LANES, (uint)CLOVE_LANES), first = at + s * CLOVE_LANES * CLOVE_PARTS;
+#if CLOVE_EPILOGUE && !CLOVE_SPLIT_K
+            const clove_index line = task.batch * rows + task.row + row, column = task.column + s * CLOVE_LANES;
+#if CLOVE_EPILOGUE > 1
+            if (lanes == CLOVE_LANES) {
+                const union { clove_vector vector; clove_sum_wide item; } sum = {sums[s][row][0].vector};
+                clove_store_wide(CLOVE_ARGS, line, column, clove_after_wide(CLOVE_ARGS, line, column, sum.item));
+                continue;
+            }
+#endif
+            for (ulong j = 0; j < lanes; j++) {
+                CLOVE_EACH(p, CLOVE_PARTS) element[0][p] = sums[s][row][p].lanes[j];
+                CLOVE_WRAP(clove_sum, 1, sum, element)
+                clove_store(CLOVE_ARGS, line, column + j, clove_after(CLOVE_ARGS, line, column + j, sum.item));
+            }
+#else
             for (ulong j = 0; j < lanes; j++) CLOVE_EACH(p, CLOVE_PARTS) {
                 if (CLOVE_SPLIT_K) partials[first + j * CLOVE_PARTS + p] = sums[s][row][p].lanes[j];
                 else clove_put(result, first + j * CLOVE_PARTS + p, sums[s][row][p].lanes[j]);
             }
+#endif
         }
     }
 }

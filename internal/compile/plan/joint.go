@@ -7,18 +7,18 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// rowJoin writes the code of several kernels as one body over one table. What two of them compute is
+// joint writes the code of several kernels as one body over one table. What two of them compute is
 // there once, and what one stores the later ones take without a load.
-type rowJoin struct {
+type joint struct {
 	*ir.Body
 	known  map[string]int
-	stores []rowStore
+	stores []jointStore
 	passes []RowPass
 	facts  []rowFact
 	totals int
 }
 
-type rowStore struct {
+type jointStore struct {
 	ir.Access
 	value  int
 	perRow bool
@@ -32,29 +32,21 @@ type rowFact struct {
 	varies, dear bool
 }
 
-// newRowJoin begins a body whose axes suit all the kernels. It returns nil unless they can all be passes
-// over one table, or have one element for each of its rows.
-func newRowJoin(kernels []*kernel, l RowLimits) *rowJoin {
-	first := slices.IndexFunc(kernels, func(k *kernel) bool { return k.step.Algorithm != nil })
-	if first < 0 || slices.ContainsFunc(kernels, func(k *kernel) bool { return !l.takes(&k.step) }) {
-		return nil
-	}
-	rows, columns := kernels[first].step.Body.Rows(), kernels[first].step.Body.Columns()
-	if columns < 2 || columns > l.ShortColumns && (columns > l.LongColumns || rows < l.ManyRows) {
-		return nil
-	}
+// joinOver returns an empty body over a table, whose axes suit all the bodies. It returns nil unless each has
+// a point for every element, or for every row.
+func joinOver(bodies []*ir.Body, rows, columns int) *joint {
 	// An axis ends wherever one does in some kernel.
 	cuts := []int{1, columns}
-	for _, k := range kernels {
-		b, cut := k.step.Body, 1
-		if k.step.Algorithm == nil && graph.Count(b.Shape) == rows {
+	for _, b := range bodies {
+		cut := 1
+		if graph.Count(b.Shape) == rows {
 			cut = columns
 		}
 		for _, n := range slices.Backward(b.Shape) {
 			cut *= n
 			cuts = append(cuts, cut)
 		}
-		if cut != rows*columns || k.step.Algorithm != nil && b.Columns() != columns {
+		if cut != rows*columns {
 			return nil
 		}
 	}
@@ -72,56 +64,11 @@ func newRowJoin(kernels []*kernel, l RowLimits) *rowJoin {
 		}
 		b.Shape = append(b.Shape, cuts[i]/cuts[i-1])
 	}
-	return &rowJoin{Body: b, known: map[string]int{}}
-}
-
-// takes reports whether a step can be a pass along its rows.
-func (l RowLimits) takes(s *Step) bool {
-	if s.Fallback != "" || s.Body == nil || s.Body.Crossed || graph.Count(s.Body.Shape) == 0 {
-		return false
-	}
-	if s.Algorithm == nil {
-		return true
-	}
-	passer, ok := s.Algorithm.(graph.Passer)
-	if !ok || s.Body.RunsDown() {
-		return false
-	}
-	pass := passer.AsPass()
-	if pass.Running {
-		result := s.Body.Accesses[s.Body.Stores[0]]
-		return l.Scans && result.Strides[len(result.Strides)-1] == result.Type.Size()
-	}
-	return len(pass.Folds) > 0 && len(s.Body.Stores) == 0
-}
-
-// add appends a stage, and reports whether each row needs only what the earlier ones found for it.
-func (j *rowJoin) add(s *Stage) bool {
-	values := j.append(s.Body, nil)
-	if values == nil || s.Algorithm == nil {
-		return values != nil && j.store(s.Body, values)
-	}
-	pass := s.Algorithm.(graph.Passer).AsPass()
-	var totals []int
-	for _, f := range pass.Folds {
-		totals, values = append(totals, j.fold(f, pass.Running, values[:f.Inputs()])), values[f.Inputs():]
-	}
-	if !pass.Running {
-		finish := s.Finish()
-		return j.store(finish, j.append(finish, totals))
-	}
-	if f := pass.Finish; f != nil {
-		call := j.emit(ir.Instr{Code: ir.Call, Func: f, Args: []int{totals[0]}}, []int{0})
-		totals[0] = j.emit(ir.Instr{Code: ir.Result, Type: f.Results[0].Type, Args: []int{call}}, []int{0})
-	}
-	if t := s.Results[0].Type; t != j.Code[totals[0]].Type {
-		totals[0] = j.emit(ir.Instr{Code: ir.Cast, Type: t, Args: []int{totals[0]}}, []int{0})
-	}
-	return j.store(s.Body, totals)
+	return &joint{Body: b, known: map[string]int{}}
 }
 
 // fitted returns an access of another body, which has a point for each element or for each row, as one of this.
-func (j *rowJoin) fitted(b *ir.Body, access int) ir.Access {
+func (j *joint) fitted(b *ir.Body, access int) ir.Access {
 	a, shape := b.Accesses[access], j.Shape
 	if graph.Count(b.Shape) == j.Rows() {
 		shape = slices.Concat(shape[:j.Split], slices.Repeat([]int{1}, len(shape)-j.Split))
@@ -136,7 +83,7 @@ func accessKey(a ir.Access) []int {
 
 // append adds the code of a body with the given inputs, and returns its values. It returns nil if the
 // body loads what another point has stored.
-func (j *rowJoin) append(b *ir.Body, inputs []int) []int {
+func (j *joint) append(b *ir.Body, inputs []int) []int {
 	numbers := make([]int, len(b.Code))
 	for v, instr := range b.Code {
 		switch instr.Args = Pick(numbers, instr.Args); {
@@ -144,7 +91,7 @@ func (j *rowJoin) append(b *ir.Body, inputs []int) []int {
 			numbers[v] = inputs[instr.Ref]
 		case instr.HasAccess():
 			a := j.fitted(b, instr.Ref)
-			if i := slices.IndexFunc(j.stores, func(s rowStore) bool { return s.Buffer == a.Buffer }); i >= 0 {
+			if i := slices.IndexFunc(j.stores, func(s jointStore) bool { return s.Buffer == a.Buffer }); i >= 0 {
 				if instr.Code != ir.Load || len(instr.Args) > 0 || !slices.Equal(accessKey(a), accessKey(j.stores[i].Access)) {
 					return nil
 				}
@@ -169,7 +116,7 @@ func (j *rowJoin) append(b *ir.Body, inputs []int) []int {
 }
 
 // emit adds an instruction unless it is there. What its Ref stands for is given apart.
-func (j *rowJoin) emit(instr ir.Instr, ref []int) int {
+func (j *joint) emit(instr ir.Instr, ref []int) int {
 	key := graph.AppendInts(nil, int(instr.Code), int(instr.Op), int(instr.Type), int(instr.Func.ID()))
 	key = graph.AppendText(graph.AppendInts(graph.AppendInts(key, ref...), instr.Args...), instr.Memory)
 	if v, ok := j.known[string(key)]; ok {
@@ -191,33 +138,31 @@ func (j *rowJoin) emit(instr ir.Instr, ref []int) int {
 	return len(j.Code) - 1
 }
 
-// fold gives a fold to the first pass that can take it, and returns its total.
-func (j *rowJoin) fold(f graph.Fold, running bool, terms []int) int {
-	at := 0
-	for _, v := range terms {
-		at = max(at, j.facts[v].pass)
-	}
-	for at < len(j.passes) && j.passes[at].Running != running {
-		at++
-	}
-	if at == len(j.passes) {
-		j.passes = append(j.passes, RowPass{Pass: graph.Pass{Running: running}})
-	}
-	total, pass := len(j.Code), &j.passes[at]
-	pass.Folds, pass.Terms, pass.Totals = append(pass.Folds, f), append(pass.Terms, terms...), append(pass.Totals, total)
-	j.Code = append(j.Code, ir.Instr{Code: ir.Input, Type: f.Result(), Ref: j.totals})
-	j.facts, j.totals = append(j.facts, rowFact{pass: at + 1, varies: running, dear: true}), j.totals+1
-	return total
-}
-
 // store records the stores of a body, and reports whether each is the only one to its buffer.
-func (j *rowJoin) store(b *ir.Body, values []int) bool {
+func (j *joint) store(b *ir.Body, values []int) bool {
 	for i, store := range b.Stores {
 		a := j.fitted(b, store)
-		if slices.ContainsFunc(j.stores, func(s rowStore) bool { return s.Buffer == a.Buffer }) {
+		if slices.ContainsFunc(j.stores, func(s jointStore) bool { return s.Buffer == a.Buffer }) {
 			return false
 		}
-		j.stores = append(j.stores, rowStore{a, values[i], graph.Count(b.Shape) == j.Rows()})
+		j.stores = append(j.stores, jointStore{a, values[i], graph.Count(b.Shape) == j.Rows()})
 	}
 	return true
+}
+
+// overwrites reports whether the code loads from the buffer of a store, and whether it does so only at the point that stores.
+func (j *joint) overwrites(s jointStore) (loaded, inStep bool) {
+	for _, instr := range j.Code {
+		if instr.Reads() && j.Accesses[instr.Ref].Buffer == s.Buffer {
+			if loaded = true; s.perRow || instr.Code != ir.Load || !slices.Equal(accessKey(s.Access), accessKey(j.Accesses[instr.Ref])) {
+				return true, false
+			}
+		}
+	}
+	return loaded, true
+}
+
+// commit makes a store one of the body's.
+func (j *joint) commit(s jointStore) {
+	j.Values, j.Stores, j.Accesses = append(j.Values, s.value), append(j.Stores, len(j.Accesses)), append(j.Accesses, s.Access)
 }

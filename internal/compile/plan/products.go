@@ -1,0 +1,212 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// ProductLimits say what element-wise work a matrix product can take on. The zero value allows none.
+type ProductLimits struct {
+	// EpilogueCost is the most work for each element of the result. Where columns are left over from whole
+	// vectors of Lanes, they must add little to it.
+	EpilogueCost, Lanes int
+	// PrologueCost is the work for each element of an operand that takes as long as storing it. The work is
+	// repeated for every TileLines of the other operand.
+	PrologueCost, TileLines int
+	// NoHalf leaves products of float16 as they are.
+	NoHalf bool
+}
+
+const (
+	// smallProduct is the most multiplications that take no longer than a launch.
+	smallProduct = 1 << 22
+	// A prologue runs in the product's main loop, where it may have maxPrologueLoads, and slows the
+	// product too much if it is repeated more than maxRepeats times.
+	maxPrologueLoads, maxRepeats = 4, 2
+	// productReach is how many kernels may lie between a product and a map that joins it.
+	productReach = 16
+)
+
+// surroundProducts makes a map over a product's result its epilogue, and then a map that only
+// serves as an operand its prologue.
+func (p *planner) surroundProducts() {
+	if p.limits.Products.EpilogueCost == 0 {
+		return
+	}
+	for _, join := range []func(earlier, later *kernel) *kernel{p.withEpilogue, p.withPrologue} {
+		var groups []*group
+		for _, k := range p.kernels {
+			groups = gather(append(groups, groupOf(k)), productReach, func(earlier, later *group) *group {
+				a, b := earlier.kernels[0], later.kernels[0]
+				if !meet(earlier.writes, later.reads) {
+					return nil
+				}
+				k := join(a, b)
+				if k == nil || argumentBytes(&k.step.Stage) > p.limits.ArgumentBytes || p.limits.Refuses != nil && p.limits.Refuses(&k.step.Stage) != "" {
+					return nil
+				}
+				return groupOf(k)
+			})
+		}
+		p.kernels = nil
+		for _, g := range groups {
+			p.kernels = append(p.kernels, g.kernels...)
+		}
+	}
+}
+
+// takes reports whether a product can do the work of a map. That runs past the edges of the matrices, where it must not fail.
+func (l ProductLimits) takes(product, m *kernel) bool {
+	return product.step.Traits().Multiplies && m.step.Algorithm == nil && product.step.Fallback == "" && m.step.Fallback == "" &&
+		!m.fails && !m.step.Body.Weight().Heavy && (!l.NoHalf || product.step.Results[0].Type != graph.Float16)
+}
+
+func (s *Stage) isSmallProduct() bool {
+	return graph.Count(s.Results[0].Shape) <= smallProduct/s.Operands[0].Shape[len(s.Operands[0].Shape)-1]
+}
+
+// extended returns a copy of a product's kernel that has the rules of a map as well.
+func extended(product, m *kernel, why *Rule) *kernel {
+	k := &kernel{step: Step{Stage: product.step.Stage}}
+	k.note(slices.Concat(product.step.Rules, []*Rule{why}, m.step.Rules[1:])...)
+	return k
+}
+
+// withEpilogue returns a product that also does the work of a map over its result, or nil.
+func (p *planner) withEpilogue(product, m *kernel) *kernel {
+	l := p.limits.Products
+	if !l.takes(product, m) || m.step.Guarded && p.gathersAfterFailure(m) {
+		return nil
+	}
+	result, first := product.step.Results[0], product.step.Epilogue
+	if first == nil {
+		first = &ir.Body{
+			Shape: result.Shape, Code: []ir.Instr{{Code: ir.Input, Type: result.Type}}, Accesses: []ir.Access{result.Access}, Values: []int{0}, Stores: []int{0},
+		}
+	}
+	// The map's axes take the order in which it reads the result.
+	next, written := m.step.Body, product.step.Writes()
+	read := slices.IndexFunc(next.Accesses, func(a ir.Access) bool { return slices.Contains(written, a.Buffer) })
+	count, columns := graph.Count(result.Shape), result.Shape[len(result.Shape)-1]
+	if read < 0 || graph.Count(next.Shape) != count {
+		return nil
+	}
+	next = inOrderOf(next, next.Accesses[read])
+	j := joinOver([]*ir.Body{first, next}, count/columns, columns)
+	if j == nil {
+		return nil
+	}
+	j.store(first, j.append(first, []int{j.emit(ir.Instr{Code: ir.Input, Type: result.Type}, nil)}))
+	if values := j.append(next, nil); values == nil || !j.store(next, values) {
+		return nil
+	}
+	// Other tiles are still reading the operands.
+	for _, s := range j.stores {
+		if _, inStep := j.overwrites(s); !inStep || slices.ContainsFunc(product.step.Operands, func(o ir.Operand) bool { return o.Buffer == s.Buffer }) {
+			return nil
+		}
+		j.commit(s)
+	}
+	if cost := j.Weight().Cost; cost > l.EpilogueCost || cost*(columns%l.Lanes) > expansion*columns && !product.step.isSmallProduct() {
+		return nil
+	}
+	k := extended(product, m, epilogueRule)
+	k.step.Epilogue, k.step.Guarded = j.Body, product.step.Guarded || m.step.Guarded
+	return k
+}
+
+// inOrderOf returns a map's body with its axes in the order of an access's memory.
+func inOrderOf(b *ir.Body, a ir.Access) *ir.Body {
+	sorted, axes := *b, make([]int, len(b.Shape))
+	for i := range axes {
+		axes[i] = i
+	}
+	sortAxes(a, axes)
+	sorted.Shape, sorted.Accesses = Pick(b.Shape, axes), slices.Clone(b.Accesses)
+	for i := range sorted.Accesses {
+		sorted.Accesses[i].Strides = Pick(b.Accesses[i].Strides, axes)
+	}
+	return &sorted
+}
+
+// withPrologue returns a product that computes what a map would store for it, or nil.
+func (p *planner) withPrologue(m, product *kernel) *kernel {
+	l, b := p.limits.Products, m.step.Body
+	if !l.takes(product, m) || len(b.Stores) != 1 || b.MainLoad() < 0 || m.gathers() || !p.onlyFor(product, m) || meet(m.step.Reads(), product.step.Writes()) {
+		return nil
+	}
+	loads := 0
+	for _, instr := range b.Code {
+		loads += graph.Bit(instr.Reads())
+	}
+	stored, k, repeats := b.Accesses[b.Stores[0]], extended(product, m, prologueRule), 0
+	k.step.Operands = slices.Clone(k.step.Operands)
+	for i, o := range product.step.Operands {
+		if o.Buffer != stored.Buffer {
+			continue
+		}
+		if k.step.Prologues[i] != nil {
+			return nil
+		}
+		body := seenThrough(inOrderOf(b, stored), o)
+		if body == nil {
+			return nil
+		}
+		k.step.Prologues[i], k.step.Operands[i].Access = body, body.Accesses[body.MainLoad()]
+		shape := k.step.Results[0].Shape
+		repeats += (shape[len(shape)-1-i] + l.TileLines - 1) / l.TileLines * (graph.Count(o.Shape) / graph.Count(b.Shape))
+	}
+	if k.step.isSmallProduct() {
+		repeats = 1
+	}
+	if slices.Contains(k.step.Reads(), stored.Buffer) || loads > maxPrologueLoads || repeats > maxRepeats || repeats*b.Weight().Cost > l.PrologueCost {
+		return nil
+	}
+	return k
+}
+
+// onlyFor reports whether a map writes a temporary that no kernel touches but it and a product.
+func (p *planner) onlyFor(product, m *kernel) bool {
+	buffer, others := m.step.Writes()[0], 0
+	for _, k := range p.kernels {
+		others += graph.Bit(k != m && (slices.Contains(k.step.Reads(), buffer) || slices.Contains(k.step.Writes(), buffer)))
+	}
+	return others == 1 && buffer >= p.plan.Arrays && !slices.Contains(p.plan.Results, buffer) && slices.Contains(product.step.Reads(), buffer)
+}
+
+// seenThrough returns the body that computes an operand's elements, given the map that would store
+// them in order. It returns nil unless the operand has them all, and strides can say where their inputs are.
+func seenThrough(b *ir.Body, o ir.Operand) *ir.Body {
+	var axes []int
+	for axis, stride := range o.Strides {
+		if stride != 0 && o.Shape[axis] > 1 {
+			axes = append(axes, axis)
+		}
+	}
+	slices.SortFunc(axes, func(i, j int) int { return cmp.Compare(o.Strides[j], o.Strides[i]) })
+	shape, stored := Pick(o.Shape, axes), b.Accesses[b.Stores[0]]
+	if o.Offset != 0 || stored.Offset != 0 || o.Type != stored.Type || graph.Count(shape) != graph.Count(b.Shape) ||
+		!stored.Contiguous(b.Shape, o.Type.Size()) || !(graph.Layout{Strides: Pick(o.Strides, axes)}).Contiguous(shape, o.Type.Size()) {
+		return nil
+	}
+	seen := &ir.Body{Shape: o.Shape, Split: len(o.Shape) - 1, Code: slices.Clone(b.Code), Sizes: b.Sizes, Values: b.Values}
+	for v, instr := range b.Code {
+		if !instr.HasAccess() {
+			continue
+		}
+		a := b.Accesses[instr.Ref]
+		layout, ok := a.Reshape(b.Shape, shape)
+		if !ok {
+			return nil
+		}
+		a.Strides = make([]int, len(o.Shape))
+		for i, axis := range axes {
+			a.Strides[axis] = layout.Strides[i]
+		}
+		seen.Code[v].Ref, seen.Accesses = len(seen.Accesses), append(seen.Accesses, a)
+	}
+	return seen
+}
