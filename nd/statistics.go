@@ -43,7 +43,7 @@ func Mean(x Value, options ...SumOption) Expr { return average(x, options, false
 // NaNMean is [Mean] of the elements that are not NaN.
 func NaNMean(x Value, options ...SumOption) Expr { return average(x, options, true) }
 
-// variance takes two passes, as NumPy does, so that a large mean costs no precision.
+// variance measures from the mean, as NumPy does, or from near it, so that a large mean costs no precision.
 func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
 	r := newReduction(x, options)
 	terms, t := r.averaged()
@@ -57,6 +57,9 @@ func variance(x Value, options []VarOption, skipNaN bool) (Expr, DType) {
 		squares = Where(IsNaN(terms), 0, squares)
 	}
 	sum := r.fold(graph.OpAdd, 0, squares)
+	if n := terms.node(); sum.node() != nil && !skipNaN && n.Type.IsFloat() && n.Count() > 0 {
+		sum = exprFrom(graph.SquaredDeviations(squares.node(), n, r.set)).Reshape(sum.Shape()...)
+	}
 	if count.node() == nil || count.node().Weak {
 		return Div(sum, max(float64(r.count())-r.ddof, 0)), dtypeFrom(t.t().Real())
 	}

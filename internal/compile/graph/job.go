@@ -14,6 +14,9 @@ type Job struct {
 	Axes      Axes
 	// Unordered allows the planner to visit a row's columns in another order.
 	Unordered bool
+	// Preliminary marks little work, such as a sample, which should not keep the jobs that read it from
+	// sharing a pass with others.
+	Preliminary bool
 	// Results are fresh, contiguous and not initialised.
 	Results []Result
 	// Writes says that the algorithm changes some of its operands. It then runs

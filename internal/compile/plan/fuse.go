@@ -54,7 +54,7 @@ func (p *planner) fuse() {
 				s.loads = s.loads.with(p.state(in).loads...)
 			}
 		}
-		if n.Class == graph.JobNode || n.Class == graph.UpdateNode {
+		if n.Class == graph.JobNode && !n.Job.Preliminary || n.Class == graph.UpdateNode {
 			s.level++
 		}
 		if n.Class != graph.JobNode && n.Class != graph.WindowNode && wholeTemporary(n) != nil {
@@ -254,7 +254,7 @@ func (p *planner) startJob(n *graph.Node) {
 	switch _, merges := job.Algorithm.(graph.Merger); {
 	case len(fused) == 0:
 		k = p.newKernel(nil, algorithmRule)
-	case merges && len(job.Faults) == 0:
+	case merges && len(job.Faults) == 0 && !job.Preliminary:
 		// Jobs of one level cannot depend on each other.
 		key := fmt.Appendf(graph.AppendInts(nil, fused[0].Shape...), "%T %d %d", job.Algorithm, job.Axes, p.state(n).level)
 		k = p.kernelFor(p.merging, key, fused[0], algorithmRule)

@@ -97,7 +97,7 @@ func appendNode(key []byte, n *graph.Node) []byte {
 		}
 	case graph.JobNode:
 		job := n.Job
-		key = graph.AppendInts(job.Algorithm.AppendKey(key), int(job.Axes), job.Fused, len(job.Results))
+		key = graph.AppendInts(job.Algorithm.AppendKey(key), int(job.Axes), job.Fused, len(job.Results), graph.Bit(job.Preliminary))
 		for _, result := range job.Results {
 			key = graph.AppendInts(graph.AppendInts(key, int(result.Type)), result.Shape...)
 		}
