@@ -24,7 +24,8 @@ type IndexMode int
 // The modes, which are NumPy's.
 const (
 	// CheckIndices fails the evaluation with [ErrData], naming the index. A negative
-	// index counts from the end. The evaluation waits for the check.
+	// index counts from the end. The evaluation waits for the check,
+	// unless the way in which the indices are computed, as by [Clip], proves it needless.
 	CheckIndices IndexMode = iota
 	// ClipIndices moves an index to the nearest end, so a negative one means 0.
 	ClipIndices
@@ -97,16 +98,24 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 	if indices.DType() == Uint64 {
 		given = Minimum(indices, 1<<63-1).AsType(Int64)
 	}
+	zero, length := known(0), known(n)
 	switch m {
 	case ClipIndices:
-		return Minimum(Maximum(given, 0), n-1)
+		return Minimum(Maximum(given, zero), known(n-1))
 	case WrapIndices:
-		return Mod(given, max(n, 1))
+		return Mod(given, known(max(n, 1)))
 	case CheckIndices:
-		at := Where(Less(given, 0), Add(given, n), given)
-		ok := LogicalAnd(GreaterEqual(at, 0), Less(at, n))
+		possible := given.node().Interval()
+		if possible.Within(graph.Interval{High: n - 1}) {
+			return given
+		}
+		at := Where(Less(given, zero), Add(given, length), given)
+		if possible.Within(graph.Interval{Low: -n, High: n - 1}) {
+			return at
+		}
+		ok := LogicalAnd(GreaterEqual(at, zero), Less(at, length))
 		message := fmt.Sprintf("index %s is out of range for axis %d of length {b}", graph.FaultValue(indices.node().Type), axis)
-		return built(graph.Check(Where(ok, at, 0).node(), ok.node(), message, named.node(), graph.Int(n)))
+		return built(graph.Check(Where(ok, at, zero).node(), ok.node(), message, named.node(), length.node()))
 	}
 	return failf("%d is not an IndexMode", m)
 }

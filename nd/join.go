@@ -106,8 +106,7 @@ func Roll(x Value, shift int, options ...AxisOption) Expr {
 		return e.Reshape(exprOf(x).Shape()...)
 	}
 	n := e.node().Shape[axis]
-	from := Sub(positions(n), (shift%n+n)%n)
-	return gather(e, axis, Where(Less(from, 0), Add(from, n), from)).Reshape(exprOf(x).Shape()...)
+	return gather(e, axis, Mod(Sub(positions(n), known(shift%n)), known(n))).Reshape(exprOf(x).Shape()...)
 }
 
 // Diff returns the differences of neighbours along an axis, by default the last, taken
@@ -191,37 +190,47 @@ func Pad(x Value, widths [][2]int, options ...PadOption) Expr {
 	if e.Size() == 0 {
 		return fill.BroadcastTo(padded...)
 	}
-	inside := AsExpr(true)
-	for axis, n := range shape {
-		if padded[axis] == n {
-			continue
-		}
-		at := Sub(positions(padded[axis]), widths[axis][0])
-		source := p.mode.source(at, n)
-		e = gather(e, axis, source)
-		column := slices.Repeat([]int{1}, len(shape)-axis)
-		column[0] = -1
-		inside = LogicalAnd(inside, Equal(at, source).Reshape(column...))
-	}
 	if p.mode == PadConstant {
-		return Where(inside, e, fill)
+		return surround(e, fill.BroadcastTo(padded...), widths)
+	}
+	for axis, n := range shape {
+		if padded[axis] != n {
+			e = gather(e, axis, p.mode.source(Sub(positions(padded[axis]), known(widths[axis][0])), n))
+		}
 	}
 	return e
 }
 
+// surround lays x over a larger value, after the first of each pair of widths.
+func surround(x, ground Expr, widths [][2]int) Expr {
+	if bad, ok := firstBad(x, ground); ok {
+		return bad
+	}
+	start := make([]int, len(widths))
+	for axis, width := range widths {
+		start[axis] = width[0]
+	}
+	return viewed(graph.Overlay(ground.node().Shape,
+		graph.Part{Node: ground.node(), Start: make([]int, len(widths))}, graph.Part{Node: x.node(), Start: start}))
+}
+
+// known is an integer that the planner sees, so that it can tell where an index map is a plain shift.
+func known(n int) Expr { return exprFrom(graph.Constant(n)) }
+
 // source maps positions, which may be outside an axis of length n, into it.
 func (m PadMode) source(at Expr, n int) Expr {
 	switch m {
-	case PadConstant, PadEdge:
-		return Minimum(Maximum(at, 0), n-1)
+	case PadEdge:
+		return Minimum(Maximum(at, known(0)), known(n-1))
 	case PadWrap:
-		return Mod(at, n)
+		return Mod(at, known(n))
 	case PadReflect:
-		at = Mod(at, max(2*n-2, 1))
-		return Minimum(at, Sub(max(2*n-2, 1), at))
+		period := known(max(2*n-2, 1))
+		at = Mod(at, period)
+		return Minimum(at, Sub(period, at))
 	case PadSymmetric:
-		at = Mod(at, 2*n)
-		return Minimum(at, Sub(2*n-1, at))
+		at = Mod(at, known(2*n))
+		return Minimum(at, Sub(known(2*n-1), at))
 	}
 	return failf("%d is not a PadMode", m)
 }

@@ -72,6 +72,8 @@ type Instr struct {
 	Args []int
 	Ref  int
 	Func *graph.Func
+	// Sums marks an addition that may take its second operand, if that is a product, unrounded.
+	Sums bool
 	// Memory is the value of a [Constant].
 	Memory string
 }

@@ -29,11 +29,10 @@ func dense(a ir.Access, axis int) bool {
 // needsLong reports whether some index may not fit in 31 bits.
 func needsLong(bytes []int, bodies []*ir.Body, operands []ir.Operand) bool {
 	long := func(a ir.Access, shape []int) bool {
-		start, end := a.Extent(shape, a.Type.Size())
-		if a.Shift != 0 {
-			start, end = 0, bytes[a.Buffer]
+		if a.Buffer < 0 {
+			return !ir.Span(a.Layout, shape).Within(graph.Int32.Interval())
 		}
-		return start < 0 || end/unitOf(a) >= skeleton.ShortLimit
+		return bytes[a.Buffer]/unitOf(a) >= skeleton.ShortLimit
 	}
 	return slices.ContainsFunc(operands, func(o ir.Operand) bool { return long(o.Access, o.Shape) }) ||
 		slices.ContainsFunc(bodies, func(b *ir.Body) bool {
@@ -84,6 +83,17 @@ func (f *function) address(access int, lane string) string {
 		return fmt.Sprintf("((global %s*)%s + (%s))", f.typeName(a.Type), f.pointer(a.Buffer), f.offset(access, lane))
 	}
 	return fmt.Sprintf("((global %s*)(%s + (%s)))", f.typeName(a.Type), f.pointer(a.Buffer), f.offset(access, lane))
+}
+
+// gathered is a typed pointer to the element so many bytes beyond that of an access. The parts of the
+// sum may wrap around, but the whole is within the buffer.
+func (f *function) gathered(access int, lane, bytes string) string {
+	a := f.Body.Accesses[access]
+	index, offset := "clove_index", f.offset(access, lane)
+	if !f.long && f.bytes[a.Buffer] >= 1<<32 {
+		index, offset = "ulong", "(int)("+offset+")"
+	}
+	return fmt.Sprintf("((global %s*)(%s + ((%s)(%s) * %d + (%[3]s)%[6]s)))", f.typeName(a.Type), f.pointer(a.Buffer), index, offset, unitOf(a), bytes)
 }
 
 // destination is an address through which memory may change.

@@ -28,6 +28,8 @@ type Program struct {
 
 	// vectors says that lanes are the elements of a vector, as on a CPU. hints allows __builtin_assume.
 	vectors, hints, long bool
+	// bytes is the size of each buffer.
+	bytes []int
 
 	// traits has, of the faults, only those for which built-in functions are replaced.
 	traits cl.Traits
@@ -53,7 +55,7 @@ type Program struct {
 // the size of each buffer.
 func New(tier skeleton.Tier, traits cl.Traits, bytes []int, bodies []*ir.Body, operands []ir.Operand) *Program {
 	p := &Program{
-		Width: 1, vectors: tier == skeleton.CPU, hints: traits.Family == cl.NVIDIA,
+		Width: 1, bytes: bytes, vectors: tier == skeleton.CPU, hints: traits.Family == cl.NVIDIA,
 		defines: map[string]int{}, named: map[string]bool{},
 	}
 	p.long = p.vectors || needsLong(bytes, bodies, operands)

@@ -26,11 +26,11 @@ func (f *function) statement(v int, lane string) string {
 	case ir.Load:
 		expression = "*" + f.address(instr.Ref, lane)
 	case ir.Gather:
-		expression = fmt.Sprintf("*(global %s*)((global uchar*)%s + %s)", f.typeName(instr.Type), f.address(instr.Ref, lane), args[0])
+		expression = "*" + f.gathered(instr.Ref, lane, args[0])
 	case ir.Address:
 		return f.declareAddress(v, lane)
 	case ir.Index:
-		expression = "(long)(" + f.offset(instr.Ref, lane) + ")"
+		expression = "(" + f.typeName(f.IndexType()) + ")(" + f.offset(instr.Ref, lane) + ")"
 	case ir.Scalar:
 		expression = f.scalar(instr.Ref, instr.Type)
 	case ir.Size:
@@ -42,6 +42,8 @@ func (f *function) statement(v int, lane string) string {
 	case ir.Apply:
 		if instr.Op == graph.OpWhere {
 			expression = fmt.Sprintf("%s ? %s : %s", args[0], args[1], args[2])
+		} else if product, ok := f.unrounded(instr); ok {
+			expression = fmt.Sprintf("mad(%s, %s, %s)", variable(product[0]), variable(product[1]), args[0])
 		} else {
 			expression = f.library.Apply(instr.Op, ir.TypesOf(f.Code, instr.Args), 1, args...)
 		}
@@ -68,6 +70,15 @@ func (f *function) statement(v int, lane string) string {
 		expression = args[0]
 	}
 	return before + f.declare(instr.Type, variable(v), expression)
+}
+
+// unrounded returns the factors of the product that an addition may take without rounding it.
+func (f *function) unrounded(instr ir.Instr) ([]int, bool) {
+	if !instr.Sums || instr.Type != graph.Float32 && instr.Type != graph.Float64 {
+		return nil, false
+	}
+	term := f.Code[instr.Args[1]]
+	return term.Args, term.Code == ir.Apply && term.Op == graph.OpMul
 }
 
 func variable(v int) string { return fmt.Sprintf("v%d", v) }

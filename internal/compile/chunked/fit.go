@@ -129,7 +129,7 @@ func peak(nodes []*graph.Node) (most float64) {
 	}
 	var walk plan.Walk
 	walk.Visit(outputs)
-	p, held := walk.Plan(plan.Limits{BuildCost: plan.DriverBuildCost, ArgumentBytes: 1024}), 0.0
+	p, held := walk.Plan(plan.Limits{BuildCost: plan.DriverBuildCost, ByteCost: 3, ArgumentBytes: 1024}), 0.0
 	for _, step := range p.Steps {
 		for _, buffer := range step.Allocate {
 			held += float64(p.Bytes[buffer])

@@ -66,7 +66,7 @@ func (r *restrictor) widened(n *graph.Node, asked []int, what string, in *graph.
 
 func (r *restrictor) build(n *graph.Node, box Box) *graph.Node {
 	switch n.Class {
-	case graph.ScalarNode:
+	case graph.ScalarNode, graph.ConstantNode:
 		return n
 	case graph.IotaNode:
 		return box.Of(n)
@@ -76,6 +76,8 @@ func (r *restrictor) build(n *graph.Node, box Box) *graph.Node {
 		return graph.Copy(r.restrict(n.In[0], box))
 	case graph.JoinNode:
 		return r.join(n, box)
+	case graph.OverlayNode:
+		return r.overlay(n, box)
 	case graph.ViewNode:
 		return r.view(n.In[0], n.Map, box)
 	case graph.ReshapeNode:
@@ -118,7 +120,7 @@ func (r *restrictor) memory(w, n *graph.Node) *graph.Node {
 	if base.Class == graph.ArrayNode {
 		return w
 	}
-	if coordinates, ok := asView(w); ok {
+	if coordinates, ok := w.Coordinates(base.Shape); ok {
 		return r.view(base, coordinates, whole(w.Shape))
 	}
 	rows := whole(base.Shape)
@@ -133,35 +135,6 @@ func (r *restrictor) memory(w, n *graph.Node) *graph.Node {
 		held = graph.Copy(held)
 	}
 	return graph.Window(held, w.Type, w.Shape, layout)
-}
-
-// asView recovers, from a window's strides, the coordinates at which it reads its base. It
-// fails if an axis of the window crosses several of the base's, or shares one.
-func asView(w *graph.Node) ([]graph.Coordinate, bool) {
-	base, size := w.In[0], w.Type.Size()
-	if w.Type != base.Type || w.Layout.Offset%size != 0 {
-		return nil, false
-	}
-	strides := graph.RowMajor(base.Shape, size)
-	coordinates := make([]graph.Coordinate, len(strides))
-	for i, stride := range strides {
-		coordinates[i].Start = w.Layout.Offset / stride % base.Shape[i]
-	}
-	for axis, stride := range w.Layout.Strides {
-		if stride == 0 || w.Shape[axis] == 1 {
-			continue
-		}
-		i := slices.IndexFunc(strides, func(s int) bool { return s <= max(stride, -stride) })
-		if i < 0 || stride%strides[i] != 0 || coordinates[i].Step != 0 {
-			return nil, false
-		}
-		c := &coordinates[i]
-		c.Step, c.Axis = stride/strides[i], axis
-		if last := c.Start + c.Step*(w.Shape[axis]-1); last < 0 || last >= base.Shape[i] {
-			return nil, false
-		}
-	}
-	return coordinates, true
 }
 
 // view returns a box of the view that reads x at the coordinates.
@@ -181,14 +154,7 @@ func (r *restrictor) view(x *graph.Node, coordinates []graph.Coordinate, box Box
 
 func (r *restrictor) join(n *graph.Node, box Box) *graph.Node {
 	r.joins = true
-	axis := 0
-	for _, x := range n.In {
-		for i, length := range x.Shape {
-			if length != n.Shape[i] {
-				axis = i
-			}
-		}
-	}
+	axis := n.JoinAxis()
 	var parts []*graph.Node
 	start := box.Start[axis]
 	for _, x := range n.In {
@@ -204,6 +170,20 @@ func (r *restrictor) join(n *graph.Node, box Box) *graph.Node {
 	}
 	joined, _ := graph.Join(axis, parts...) // the parts differ only on that axis
 	return joined
+}
+
+func (r *restrictor) overlay(n *graph.Node, box Box) *graph.Node {
+	r.joins = true
+	var parts []graph.Part
+	for i, x := range n.In {
+		own, start := whole(x.Shape), make([]int, len(x.Shape))
+		for axis, first := range n.Starts[i] {
+			low, high := max(box.Start[axis], first), min(box.Start[axis]+box.Shape[axis], first+x.Shape[axis])
+			own.Start[axis], own.Shape[axis], start[axis] = low-first, max(high-low, 0), low-box.Start[axis]
+		}
+		parts = append(parts, graph.Part{Node: r.restrict(x, own), Start: start})
+	}
+	return graph.Overlay(box.Shape, parts...)
 }
 
 // reshape takes each group of axes that cover the same elements in both shapes as one line.

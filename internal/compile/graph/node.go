@@ -25,6 +25,8 @@ const (
 
 	// ScalarNode is Value, which reaches a kernel as an argument.
 	ScalarNode
+	// ConstantNode is the int64 Value, which the planner knows.
+	ConstantNode
 	// IotaNode is each element's position in row-major order, as an int64.
 	IotaNode
 	// ApplyNode is Op of its inputs, broadcast together.
@@ -51,6 +53,8 @@ const (
 	// TakeNode reads In[0] with the int64 coordinates In[1:] on the axes from
 	// Index on. They have one shape, which replaces those axes.
 	TakeNode
+	// OverlayNode has the elements of the last In[i] that lies at each point, from Starts[i] on.
+	OverlayNode
 )
 
 // Array is the memory behind an [ArrayNode]. The graph only compares it.
@@ -64,7 +68,9 @@ type Node struct {
 	Class Class
 	Op    Op
 	// Weak marks a scalar that, like Python's, gives way to its partner's type.
-	Weak  bool
+	Weak bool
+	// Sums marks an addition within a sum, which may take a product as its second operand unrounded.
+	Sums  bool
 	Type  Type
 	Shape []int
 	In    []*Node
@@ -88,6 +94,7 @@ type Detail struct {
 	Index   int
 	Layout  Layout
 	Parts   []Layout
+	Starts  [][]int
 	Map     []Coordinate
 	Func    *Func
 	Job     *Job
@@ -134,6 +141,9 @@ func Scalar(t Type, v Value, weak bool) *Node {
 
 // Int returns a single int64.
 func Int(n int) *Node { return Scalar(Int64, ValueOf(int64(n)), false) }
+
+// Constant returns a single int64 that is a part of the plan, where [Int] is one of its inputs.
+func Constant(n int) *Node { return &Node{Class: ConstantNode, Type: Int64, Value: ValueOf(int64(n))} }
 
 // Iota returns 0, 1, 2, … in a shape.
 func Iota(shape ...int) *Node { return newNode(IotaNode, Int64, shape, 1, nil) }

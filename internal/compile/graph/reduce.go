@@ -115,12 +115,18 @@ func (r Reduce) Choose(run *Node, m Machine) []*Node {
 		n, _ := Apply(op, a.Type, a, Cast(b, a.Type))
 		return n
 	}
-	// A scalar would be an input of the plan, and a position is a part of it.
-	constant := func(n int) *Node { return View(Iota(n+1), nil, []Coordinate{{Start: n}}) }
-	half, low := constant(32), sum(Cast(x, Uint32))
+	half, low := Constant(32), sum(Cast(x, Uint32))
 	high := apply(OpAdd, sum(apply(OpRightShift, x, half)), apply(OpRightShift, low, half))
-	scaled := apply(OpMul, Cast(high, Float64), apply(OpLeftShift, constant(1), half))
+	scaled := apply(OpMul, Cast(high, Float64), apply(OpLeftShift, Constant(1), half))
 	return []*Node{Copy(apply(OpAdd, scaled, Cast(low, Uint32)))}
+}
+
+// Positions implements [Positional].
+func (r Reduce) Positions(run *Node, _ int) Interval {
+	if !r.Folds[0].Arg {
+		return Unbounded
+	}
+	return run.In[1].Interval()
 }
 
 // Merge implements [Merger].

@@ -123,6 +123,9 @@ func AxesOf(list []int, rank int) (Axes, error) {
 // Has reports whether the set holds an axis.
 func (s Axes) Has(axis int) bool { return s>>axis&1 != 0 }
 
+// First is the least axis of a set that has one.
+func (s Axes) First() int { return bits.TrailingZeros64(uint64(s)) }
+
 // Split divides a shape into the lengths outside the set and those in it.
 func (s Axes) Split(shape []int) (outside, inside []int) {
 	for axis, n := range shape {

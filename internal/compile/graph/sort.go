@@ -53,6 +53,14 @@ func (Sort) Traits() Traits { return Traits{Activity: "sorting", Cost: 1} }
 // Follows implements [Divisible].
 func (Sort) Follows(run *Node) [][]int { return followAxes(run, run.Job.Axes) }
 
+// Positions implements [Positional].
+func (s Sort) Positions(run *Node, _ int) Interval {
+	if s.Carry != CarryColumns {
+		return Unbounded
+	}
+	return Interval{0, run.In[0].Shape[run.Job.Axes.First()] - 1}
+}
+
 func lastAxis(x *Node) Axes { return 1 << (len(x.Shape) - 1) }
 
 // Sorted returns the results of a sort along the last axis. It takes the keys, and for
@@ -106,6 +114,11 @@ func (Pick) Traits() Traits { return Traits{Activity: "sorting", Cost: 1} }
 // Follows implements [Divisible].
 func (Pick) Follows(run *Node) [][]int { return followAxes(run, run.Job.Axes) }
 
+// Positions implements [Positional].
+func (Pick) Positions(run *Node, _ int) Interval {
+	return Interval{0, run.In[0].Shape[run.Job.Axes.First()] - 1}
+}
+
 // Picked returns the result of a pick along the last axis.
 func Picked(p Pick, x *Node) *Node {
 	shape := slices.Clone(x.Shape)
@@ -133,6 +146,9 @@ func (Search) Traits() Traits { return Traits{Cost: 1} }
 
 // Follows implements [Divisible].
 func (Search) Follows(run *Node) [][]int { return followAxes(run, 0) }
+
+// Positions implements [Positional].
+func (Search) Positions(run *Node, _ int) Interval { return Interval{0, run.In[1].Count()} }
 
 // Searched returns the result of a search for the elements of x.
 func Searched(s Search, sorted, x *Node) *Node {

@@ -126,7 +126,6 @@ func appendMap(b, epilogue, m *ir.Body) {
 
 // argumentBytes bounds the arguments of a kernel that has all of the stages.
 func argumentBytes(stages ...*Stage) int {
-	const word = 8
 	bytes := ownArgumentBytes
 	for _, s := range stages {
 		bytes += 2 * word * len(s.Results)

@@ -9,9 +9,13 @@ import (
 const (
 	// maxRoots is how many values one kernel stores, and maxJobs how many jobs share it.
 	maxRoots = 32
-	maxJobs  = 8
+	maxJobs  = 16
 	// ownArgumentBytes is kept for an algorithm's own arguments.
 	ownArgumentBytes = 128
+	// word is the room for a pointer, an offset or a stride.
+	word = 8
+	// guardCost and digitCost are what it takes to compile a guard, and a division of coordinates.
+	guardCost, digitCost = 3, 40
 
 	// A kernel that keeps heldTemporaries alive takes no value that needs moreTemporaries. Those
 	// under largeBytes do not count.
@@ -21,10 +25,10 @@ const (
 
 // budget is what a kernel has taken so far.
 type budget struct {
-	reduces          bool
-	buildCost, bytes int
-	// digits are the symbols whose divisions are counted in bytes.
-	digits []int
+	reduces                  bool
+	values, buildCost, bytes int
+	// shared has the keys of the arguments that are counted in bytes, and serve several loads.
+	shared map[string]bool
 	// held has the temporaries that it loads, and expected those that its roots will.
 	held, expected temporaries
 }
@@ -63,6 +67,8 @@ func (p *planner) holdsTooMany(k *kernel, n *graph.Node, s *state) bool {
 func buildCost(n *graph.Node) int {
 	const least, longestFunc = 3, 200
 	switch n.Class {
+	case graph.ViewNode, graph.ReshapeNode, graph.OverlayNode, graph.TakeNode:
+		return 0
 	case graph.ApplyNode:
 		return max(least, 2+n.Op.Cost())
 	case graph.CallNode, graph.BlockNode:
@@ -71,29 +77,61 @@ func buildCost(n *graph.Node) int {
 	return least
 }
 
-// reserveDigits keeps room for the divisions that a place's coordinates come from. They
-// stay in the kernel even when the node that is read there is expanded.
-func (p *planner) reserveDigits(k *kernel, at int) {
-	for _, c := range p.places.all[at].coordinates {
+// reserveShared keeps room for what the loads of a kernel share: a buffer, strides, and the divisions
+// that coordinates come from. It stays taken even when the node that is read there is expanded.
+func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
+	if n.Class == graph.ScalarNode || n.Class == graph.ConstantNode {
+		return
+	}
+	reserve := func(key []byte, bytes, cost int) {
+		if k.shared == nil {
+			k.shared = map[string]bool{}
+		}
+		if !k.shared[string(key)] {
+			k.shared[string(key)], k.bytes, k.buildCost = true, k.bytes+bytes, k.buildCost+cost
+		}
+	}
+	where, strides := p.places.all[at], graph.AppendInts([]byte{'s'}, n.Type.Size())
+	if owner, layout := n.Memory(); n.Stored() {
+		reserve(graph.AppendInts([]byte{'b'}, p.bufferKey(owner)), word, 0)
+		strides = graph.AppendInts(strides, layout.Strides...)
+	}
+	for axis, c := range where.coordinates {
+		if len(c.terms) > 0 {
+			reserve(graph.AppendInts(slices.Clone(strides), axis, c.terms[0].scale), word*len(c.terms), 0)
+		}
+		strides = affine{steps: c.steps}.appendKey(strides)
 		for _, t := range c.terms {
-			if s := p.places.symbols[t.symbol]; s.node == nil && !slices.Contains(k.digits, t.symbol) {
-				k.digits = append(k.digits, t.symbol)
-				k.bytes += k.accessBytes() + 8*(2+len(s.of.terms))
+			if s := p.places.symbols[t.symbol]; s.node == nil {
+				reserve(graph.AppendInts([]byte{'d'}, t.symbol), k.accessBytes()+word*(2+len(s.of.terms)), max(digitCost*min(s.divisor, 1), 2*guardCost))
 			}
 		}
 	}
+	if !n.Stored() {
+		strides = graph.AppendInts(strides, where.shape...)
+	}
+	reserve(strides, k.accessBytes()-2*word, 0)
+	if where.strays(k.shape) {
+		reserve(append(strides, 'c'), k.accessBytes(), 0)
+	}
 }
 
-// argumentBytes is the room that a kernel needs to load a node at a place.
+// bufferKey tells apart the nodes that own memory, but not the shifts of one array.
+func (p *planner) bufferKey(owner *graph.Node) int {
+	if array, ok := p.leaves[owner]; ok {
+		return -1 - array.number
+	}
+	return p.find(owner)
+}
+
+// argumentBytes is the room that a kernel needs to load a node at a place, beyond what is shared.
 func (p *planner) argumentBytes(k *kernel, n *graph.Node, at int) int {
 	if n.Class == graph.ScalarNode {
 		return n.Type.Size()
 	}
-	bytes := k.accessBytes()
-	for _, c := range p.places.all[at].coordinates {
-		bytes += len(c.terms) * (k.accessBytes() + 8)
-	}
-	return bytes
+	where := p.places.all[at]
+	words := 1 + graph.Bit(!n.Stored() && len(n.In) > 0) + graph.Bit(where.strays(k.shape))
+	return word * words
 }
 
 // accessBytes is the room for a buffer, an offset and the strides.
@@ -108,13 +146,13 @@ func (k *kernel) accessBytes() int {
 }
 
 func (p *planner) fits(k *kernel, accesses int) bool {
-	return k.bytes+accesses*k.accessBytes() <= p.limits.ArgumentBytes
+	return k.bytes+min(accesses, 3)*k.accessBytes()+max(accesses-3, 0)*2*word <= p.limits.ArgumentBytes
 }
 
 // hasRoom says whether a kernel can take another root, and still have most of its arguments for
 // what the roots read, and few temporaries alive.
 func (p *planner) hasRoom(k *kernel, root *graph.Node) bool {
 	more, _ := p.state(root).loads.beyond(k.expected)
-	return len(k.roots) < maxRoots && len(k.jobs) < maxJobs && k.bytes+2*k.accessBytes() <= p.limits.ArgumentBytes*3/5 &&
+	return k.values < maxRoots && len(k.roots) < 2*maxRoots && len(k.jobs) < maxJobs && k.bytes+2*k.accessBytes() <= p.limits.ArgumentBytes*3/5 &&
 		(more == 0 || len(k.expected) < moreTemporaries)
 }

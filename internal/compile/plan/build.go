@@ -42,7 +42,6 @@ func (p *planner) build() {
 	}
 	p.listing = listing{}
 	p.list(outputs)
-	p.freeUpdates()
 }
 
 // updated returns the input of which a node or a job makes a changed copy, or nil.

@@ -13,6 +13,7 @@ type fusion struct {
 	places *places
 	states []state
 	used   map[use]bool
+	short  shortAxes
 	// at is the position of the node in hand.
 	at int
 	// merging has the latest kernel for each kind of job that can share one.
@@ -35,6 +36,8 @@ type state struct {
 	level int
 	// loads has the temporaries that the node would load if all that can fuse did.
 	loads temporaries
+	// harmless says that it can be computed at coordinates outside its shape.
+	harmless bool
 }
 
 // siblings has the latest kernel of each shape, among those that write outputs or one node's parts.
@@ -44,9 +47,11 @@ type siblings map[string]*kernel
 // a kernel of its own.
 func (p *planner) fuse() {
 	p.interleave()
-	p.fusion = fusion{places: newPlaces(), states: make([]state, len(p.nodes)), used: map[use]bool{}, merging: map[string]*kernel{}}
+	p.fusion = fusion{places: newPlaces(), states: make([]state, len(p.nodes)), used: map[use]bool{}, short: shortAxes{}, merging: map[string]*kernel{}}
 	for i, n := range p.nodes {
 		s := &p.states[i]
+		p.short.of(n)
+		s.harmless = n.Stored() || harmless(n) && !slices.ContainsFunc(n.In, func(in *graph.Node) bool { return !p.state(in).harmless })
 		for _, in := range n.In {
 			if s.level = max(s.level, p.state(in).level); len(s.loads) == 0 {
 				s.loads = p.state(in).loads
@@ -103,6 +108,11 @@ func (p *planner) memoryOf(n *graph.Node) ir.Access {
 func (p *planner) startOutputs() {
 	fresh, assigning, given := siblings{}, siblings{}, map[*graph.Node]bool{}
 	p.plan.Results = slices.Repeat([]int{-1}, len(p.outputs))
+	var values []*graph.Node
+	for _, output := range p.outputs {
+		values = append(values, output.Value)
+	}
+	p.alike(values)
 	for i, output := range p.outputs {
 		value := output.Value
 		owner := wholeTemporary(value)
@@ -144,6 +154,7 @@ func (p *planner) assign(n *graph.Node, s *state) {
 		p.write(siblings{}, copyRule, n.In[0], target{p.memoryOf(n), -1})
 	case n.Class == graph.JoinNode:
 		group, to := siblings{}, p.memoryOf(n)
+		p.alike(n.In)
 		for i, part := range n.In {
 			to.Layout = n.Parts[i]
 			p.write(group, joinRule, part, target{to, -1})
@@ -171,8 +182,8 @@ func (p *planner) decide(n *graph.Node, s *state) {
 		for _, u := range s.uses {
 			p.kernels[u.kernel].held = p.kernels[u.kernel].held.with(n)
 		}
-		s.uses, s.home = nil, p.newKernel(n.Shape, rule)
-		p.addRoot(s.home, n, target{p.memoryOf(n), -1})
+		s.uses, s.home = nil, p.newKernel(n.Shape, unrollable(p.short[n], n.Shape), rule)
+		p.addValue(s.home, n, target{p.memoryOf(n), -1})
 	}
 	for _, u := range s.uses {
 		k := p.kernels[u.kernel]
@@ -181,8 +192,9 @@ func (p *planner) decide(n *graph.Node, s *state) {
 		if n.Class != graph.BlockNode {
 			k.bytes -= p.argumentBytes(k, n, u.place)
 		}
-		for i, in := range n.In {
-			p.read(k, in, p.inputPlace(n, u.place, i))
+		for _, in := range p.inputs(k, n, u.place) {
+			k.buildCost, k.bytes = k.buildCost+guardCost*len(in.guards), k.bytes+2*word*len(in.guards)
+			p.read(k, in.Node, in.place)
 		}
 	}
 }
@@ -197,37 +209,64 @@ func (p *planner) read(k *kernel, n *graph.Node, at int) {
 	s := &p.states[u.node]
 	p.used[u], s.uses = true, append(s.uses, u)
 	k.bytes += p.argumentBytes(k, n, at)
-	p.reserveDigits(k, at)
+	p.reserveShared(k, n, at)
 	if n.Stored() {
 		k.held = k.held.with(s.loads...)
 	}
 }
 
-func (p *planner) newKernel(shape []int, why *Rule) *kernel {
-	k := &kernel{number: len(p.kernels), shape: shape, position: p.at}
+// alike gives values of one shape the same short axes, so that they can share a kernel.
+func (p *planner) alike(values []*graph.Node) {
+	all := map[string]graph.Axes{}
+	for range 2 {
+		for _, n := range values {
+			key := string(graph.AppendInts(nil, n.Shape...))
+			all[key] |= p.short[n]
+			p.short[n] = all[key]
+		}
+	}
+}
+
+func (p *planner) newKernel(shape []int, unrolled graph.Axes, why *Rule) *kernel {
+	k := &kernel{number: len(p.kernels), shape: slices.Clone(shape), unrolled: unrolled, position: p.at}
 	k.note(why)
+	for axis := range shape {
+		if unrolled.Has(axis) {
+			k.shape[axis] = 1
+			k.note(shortAxisRule)
+		}
+	}
 	k.bytes = ownArgumentBytes + 3*k.accessBytes() // to take a row or column apart
 	p.kernels = append(p.kernels, k)
 	return k
 }
 
-func (p *planner) addRoot(k *kernel, n *graph.Node, targets ...target) {
-	k.roots, k.targets = append(k.roots, n), append(k.targets, targets...)
-	k.bytes += k.accessBytes()
-	k.expected = k.expected.with(p.state(n).loads...)
+// addValue has a map write a value, a slice at a time if it unrolls axes.
+func (p *planner) addValue(k *kernel, n *graph.Node, to target) {
+	k.values, k.bytes = k.values+1, k.bytes+k.accessBytes()
+	for point := range max(n.Count()/max(graph.Count(k.shape), 1), 1) {
+		slice, at := to, p.places.slice(n.Shape, k.unrolled, point)
+		slice.Offset = p.places.all[at].offset(to.Layout).base
+		k.targets, k.bytes = append(k.targets, slice), k.bytes+word*min(point, 1)
+		p.addRoot(k, n, at)
+	}
+}
+
+func (p *planner) addRoot(k *kernel, n *graph.Node, at int) {
+	k.roots, k.expected = append(k.roots, input{Node: n, place: at}), k.expected.with(p.state(n).loads...)
 	if graph.Count(k.shape) > 0 {
-		p.read(k, n, p.places.identity(k.shape))
+		p.read(k, n, at)
 	}
 }
 
 // kernelFor returns a kernel to which a root can be added: the one with a key, or else its successor.
-func (p *planner) kernelFor(group siblings, key []byte, root *graph.Node, why *Rule) *kernel {
-	key = graph.AppendInts(key, graph.Bit(p.double[root]))
+func (p *planner) kernelFor(group siblings, key []byte, root *graph.Node, unrolled graph.Axes, why *Rule) *kernel {
+	key = graph.AppendInts(key, graph.Bit(p.double[root]), int(unrolled))
 	if k := group[string(key)]; k != nil && p.hasRoom(k, root) {
 		k.note(siblingsRule)
 		return k
 	}
-	group[string(key)] = p.newKernel(root.Shape, why)
+	group[string(key)] = p.newKernel(root.Shape, unrolled, why)
 	return group[string(key)]
 }
 
@@ -242,8 +281,8 @@ func (p *planner) write(group siblings, why *Rule, value *graph.Node, to target)
 			value, to.Layout = value.In[0], layout
 		}
 	}
-	k := p.kernelFor(group, graph.AppendInts(nil, value.Shape...), value, why)
-	p.addRoot(k, value, to)
+	k := p.kernelFor(group, graph.AppendInts(nil, value.Shape...), value, unrollable(p.short[value], value.Shape), why)
+	p.addValue(k, value, to)
 	return k
 }
 
@@ -253,17 +292,23 @@ func (p *planner) startJob(n *graph.Node) {
 	var k *kernel
 	switch _, merges := job.Algorithm.(graph.Merger); {
 	case len(fused) == 0:
-		k = p.newKernel(nil, algorithmRule)
+		k = p.newKernel(nil, 0, algorithmRule)
 	case merges && len(job.Faults) == 0 && !job.Preliminary:
 		// Jobs of one level cannot depend on each other.
-		key := fmt.Appendf(graph.AppendInts(nil, fused[0].Shape...), "%T %d %d", job.Algorithm, job.Axes, p.state(n).level)
-		k = p.kernelFor(p.merging, key, fused[0], algorithmRule)
+		key := fmt.Appendf(nil, "%T %d", job.Algorithm, p.state(n).level)
+		for axis, length := range fused[0].Shape {
+			if length != 1 {
+				key = graph.AppendInts(key, length, graph.Bit(job.Axes.Has(axis)))
+			}
+		}
+		k = p.kernelFor(p.merging, key, fused[0], 0, algorithmRule)
 	default:
-		k = p.newKernel(fused[0].Shape, algorithmRule)
+		k = p.newKernel(fused[0].Shape, 0, algorithmRule)
 	}
 	k.jobs, k.reduces = append(k.jobs, n), job.Algorithm.Traits().Reduces
 	for _, in := range fused {
-		p.addRoot(k, in)
+		k.bytes += k.accessBytes()
+		p.addRoot(k, in, p.places.identity(k.shape))
 	}
 	for _, operand := range operands {
 		k.bytes += 16 + 16*len(operand.Shape)

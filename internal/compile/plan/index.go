@@ -20,7 +20,8 @@ type affine struct {
 type term struct{ symbol, scale int }
 
 // symbol is an integer known only at run time: the value of a node at a place, or
-// else of / divisor % modulus, where a modulus of 0 is left out.
+// else of / divisor % modulus, where a modulus of 0 is left out. With a divisor of 0 it is
+// of, clamped to the range of such remainders.
 type symbol struct {
 	node             *graph.Node
 	place            int
@@ -111,10 +112,17 @@ func (ps *places) number(shape []int, coordinates []affine) int {
 }
 
 // identity is the place of a kernel's own shape.
-func (ps *places) identity(shape []int) int {
+func (ps *places) identity(shape []int) int { return ps.slice(shape, 0, 0) }
+
+// slice is the place of a shape's elements at one point of some axes, which are numbered in row-major order.
+func (ps *places) slice(shape []int, fixed graph.Axes, point int) int {
 	coordinates := make([]affine, len(shape))
-	for i := range coordinates {
-		coordinates[i].steps = append(make([]int, i), 1)
+	for i, n := range slices.Backward(shape) {
+		if fixed.Has(i) {
+			coordinates[i].base, point = point%n, point/n
+		} else {
+			coordinates[i].steps = append(make([]int, i), 1)
+		}
 	}
 	return ps.number(shape, coordinates)
 }
@@ -131,8 +139,14 @@ func (ps *places) digit(of affine, divisor, modulus int) affine {
 	return affine{terms: []term{{id, 1}}}
 }
 
+// clamped is the coordinate on an axis of some length that is nearest to an integer.
+func (ps *places) clamped(of affine, length int) affine { return ps.digit(of, 0, length) }
+
 // value is the element of an int64 node, with this position in the listing, at a place.
 func (ps *places) value(n *graph.Node, position, at int) affine {
+	if n.Class == graph.ConstantNode {
+		return affine{base: graph.As[int](n.Value)}
+	}
 	key := use{node: position, place: at}
 	id, ok := ps.values[key]
 	if !ok {

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 )
@@ -12,44 +10,40 @@ import (
 type lowering struct {
 	*planner
 	kernel  *kernel
-	body    *ir.Body
+	body    *ir.Builder
 	values  map[use]int
 	symbols map[int]int
-	// known finds an instruction that is already there, so that equal
-	// subexpressions are computed once even if they were built twice.
-	known map[string]int
 }
 
 // lower writes each kernel as straight-line code, with strides that belong to the kernel's shape.
 func (p *planner) lower() {
 	for _, k := range p.kernels {
 		faults := len(p.plan.Faults)
-		l := &lowering{
-			planner: p, kernel: k, body: &ir.Body{},
-			values: map[use]int{}, symbols: map[int]int{}, known: map[string]int{},
-		}
+		l := &lowering{planner: p, kernel: k, body: ir.NewBuilder(k.shape), values: map[use]int{}, symbols: map[int]int{}}
 		for _, root := range k.roots {
 			l.body.Values = append(l.body.Values, l.root(root))
 		}
 		for _, to := range k.targets {
 			l.store(to.Access)
 		}
-		if len(k.roots) > 0 {
-			k.step.Body = l.body
-		}
 		for _, n := range k.jobs {
 			l.job(n)
+		}
+		if len(k.roots) > 0 {
+			k.step.Body = l.body.Pruned()
 		}
 		k.fails = len(p.plan.Faults) > faults
 	}
 }
 
-func (l *lowering) root(n *graph.Node) int {
+func (l *lowering) root(n input) int {
 	if n.Count() == 0 {
 		// Nothing will run, but an algorithm still needs a value of the right type.
-		return l.access(ir.Load, l.newBuffer(n.Type, n.Shape), affine{})
+		nothing := l.newBuffer(n.Type, n.Shape)
+		nothing.Strides = nil
+		return l.body.Load(nothing)
 	}
-	return l.value(n, l.places.identity(l.kernel.shape))
+	return l.value(n.Node, n.place)
 }
 
 func (l *lowering) store(a ir.Access) {
@@ -101,7 +95,7 @@ func (l *lowering) compute(n *graph.Node, s *state, at int) int {
 	if n.Stored() || s.home != nil && s.home != l.kernel {
 		return l.load(n, at)
 	}
-	instr := ir.Instr{Type: n.Type, Op: n.Op}
+	instr := ir.Instr{Type: n.Type, Op: n.Op, Sums: n.Sums}
 	switch n.Class {
 	case graph.ViewNode, graph.ReshapeNode, graph.TakeNode:
 		if n.Class == graph.TakeNode {
@@ -111,6 +105,10 @@ func (l *lowering) compute(n *graph.Node, s *state, at int) int {
 			}
 		}
 		return l.value(n.In[0], l.inputPlace(n, at, 0))
+	case graph.OverlayNode:
+		return l.overlay(n, at)
+	case graph.ConstantNode:
+		return l.body.Size(graph.As[int](n.Value))
 	case graph.IotaNode:
 		return l.position(at)
 	case graph.BlockNode:
@@ -145,20 +143,32 @@ func (l *lowering) compute(n *graph.Node, s *state, at int) int {
 	return l.emit(instr)
 }
 
-// emit adds an instruction, which can fail in the given ways, unless it is there.
+// emit adds an instruction, which can fail in the given ways, unless it is there or needless.
 func (l *lowering) emit(instr ir.Instr, faults ...string) int {
-	key := graph.AppendInts(graph.AppendInts(nil, int(instr.Code), int(instr.Op), int(instr.Type), instr.Ref), instr.Args...)
-	if instr.Func != nil {
-		key = graph.AppendInts(key, int(instr.Func.ID()))
+	if len(faults) > 0 {
+		instr.Ref = len(l.plan.Faults)
 	}
-	v, ok := l.known[string(key)]
-	if !ok {
-		if len(faults) > 0 {
-			instr.Ref = l.faults(faults...)
+	next := len(l.body.Code)
+	v := l.body.Add(instr)
+	if v == next {
+		l.faults(faults...)
+	}
+	return v
+}
+
+func (l *lowering) overlay(n *graph.Node, at int) int {
+	parts := l.inputs(l.kernel, n, at)
+	v := l.value(parts[0].Node, parts[0].place)
+	for _, part := range parts[1:] {
+		inside := l.body.Cast(l.body.Size(1), graph.Bool)
+		for _, g := range part.guards {
+			op := graph.OpGreaterEqual
+			if g.below {
+				op = graph.OpLess
+			}
+			inside = l.body.Apply(graph.OpAnd, inside, l.body.Apply(op, l.integer(g.coordinate), l.body.Size(g.bound)))
 		}
-		v = len(l.body.Code)
-		l.body.Code = append(l.body.Code, instr)
-		l.known[string(key)] = v
+		v = l.body.Apply(graph.OpWhere, inside, l.value(part.Node, part.place), v)
 	}
 	return v
 }
@@ -171,25 +181,21 @@ func (l *lowering) load(n *graph.Node, at int) int {
 	} else {
 		where = l.places.resolve(at, n.Shape)
 	}
-	offset := where.offset(layout)
-	if len(offset.terms) == 0 {
-		return l.access(ir.Load, memory, offset)
+	if where.strays(l.kernel.shape) {
+		// Any element serves where an overlay does not show the value.
+		extent := ir.Span(graph.Layout{Strides: layout.Strides}, where.shape)
+		memory.Strides = nil
+		return l.body.Gather(memory, l.clamp(l.integer(where.offset(graph.Layout{Strides: layout.Strides})), extent))
 	}
-	return l.access(ir.Gather, memory, offset, l.sum(offset.terms))
+	offset := where.offset(layout)
+	if memory.Layout = (graph.Layout{Offset: offset.base, Strides: offset.steps}); len(offset.terms) == 0 {
+		return l.body.Load(memory)
+	}
+	return l.body.Gather(memory, l.integer(affine{terms: offset.terms}))
 }
 
-// access emits an instruction on the affine part of an offset.
-func (l *lowering) access(code ir.Code, a ir.Access, offset affine, args ...int) int {
-	a.Layout = graph.Layout{Offset: offset.base, Strides: make([]int, len(l.kernel.shape))}
-	copy(a.Strides, offset.steps)
-	key := graph.AppendInts([]byte{'a'}, slices.Concat([]int{int(code), int(a.Type), a.Buffer, a.Shift, a.Offset}, a.Strides, args)...)
-	v, ok := l.known[string(key)]
-	if !ok {
-		l.body.Accesses = append(l.body.Accesses, a)
-		v = l.emit(ir.Instr{Code: code, Type: a.Type, Args: args, Ref: len(l.body.Accesses) - 1})
-		l.known[string(key)] = v
-	}
-	return v
+func (l *lowering) clamp(v int, to graph.Interval) int {
+	return l.body.Apply(graph.OpMinimum, l.body.Apply(graph.OpMaximum, v, l.body.Size(to.Low)), l.body.Size(to.High))
 }
 
 // position is a place's position in row-major order.
@@ -199,23 +205,11 @@ func (l *lowering) position(at int) int {
 }
 
 func (l *lowering) integer(a affine) int {
-	v := l.access(ir.Index, ir.Access{Type: graph.Int64, Buffer: -1}, a)
-	if len(a.terms) > 0 {
-		v = l.apply(graph.OpAdd, v, l.sum(a.terms))
+	v := l.body.Index(graph.Layout{Offset: a.base, Strides: a.steps})
+	for _, t := range a.terms {
+		v = l.body.Apply(graph.OpAdd, v, l.body.Apply(graph.OpMul, l.symbol(t.symbol), l.body.Size(t.scale)))
 	}
 	return v
-}
-
-func (l *lowering) sum(terms []term) int {
-	total := -1
-	for _, t := range terms {
-		v := l.apply(graph.OpMul, l.symbol(t.symbol), l.size(t.scale))
-		if total >= 0 {
-			v = l.apply(graph.OpAdd, total, v)
-		}
-		total = v
-	}
-	return total
 }
 
 func (l *lowering) symbol(id int) int {
@@ -223,25 +217,19 @@ func (l *lowering) symbol(id int) int {
 	if ok {
 		return v
 	}
-	if s := l.places.symbols[id]; s.node != nil {
+	switch s := l.places.symbols[id]; {
+	case s.node != nil:
 		v = l.value(s.node, s.place)
-	} else {
+	case s.divisor == 0:
+		v = l.clamp(l.integer(s.of), graph.Interval{High: s.modulus - 1})
+	default:
 		if v = l.integer(s.of); s.divisor != 1 {
-			v = l.apply(graph.OpFloorDiv, v, l.size(s.divisor))
+			v = l.body.Apply(graph.OpFloorDiv, v, l.body.Size(s.divisor))
 		}
 		if s.modulus != 0 {
-			v = l.apply(graph.OpMod, v, l.size(s.modulus))
+			v = l.body.Apply(graph.OpMod, v, l.body.Size(s.modulus))
 		}
 	}
 	l.symbols[id] = v
 	return v
-}
-
-func (l *lowering) apply(op graph.Op, a, b int) int {
-	return l.emit(ir.Instr{Code: ir.Apply, Op: op, Type: graph.Int64, Args: []int{a, b}})
-}
-
-func (l *lowering) size(n int) int {
-	l.body.Sizes = append(l.body.Sizes, n)
-	return l.emit(ir.Instr{Code: ir.Size, Type: graph.Int64, Ref: len(l.body.Sizes) - 1})
 }

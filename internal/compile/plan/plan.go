@@ -11,6 +11,9 @@ type Limits struct {
 	// BuildCost is the most that one kernel should cost to compile, where an addition costs 3
 	// and a sine 22.
 	BuildCost int
+	// ByteCost and LaunchCost are the additions that the engine does in the time that it takes to move a
+	// byte from or to memory, and to start a step.
+	ByteCost, LaunchCost int
 	// ArgumentBytes is the room for a kernel's arguments.
 	ArgumentBytes int
 	// Epilogues says that a reduction can have one.

@@ -25,7 +25,7 @@ func apply(op graph.Op, a, b *graph.Node) *graph.Node {
 	return n
 }
 
-var smallest = Limits{BuildCost: DriverBuildCost, ArgumentBytes: 1024}
+var smallest = Limits{BuildCost: DriverBuildCost, ByteCost: 10, ArgumentBytes: 1024}
 
 func planOf(value *graph.Node) *Plan {
 	var w Walk
@@ -110,7 +110,7 @@ func TestALongWeightedSumIsCutOnlyBetweenItsTerms(t *testing.T) {
 	for bytes := 1024; bytes < 1064; bytes += 8 {
 		var w Walk
 		w.Visit([]Output{{Value: sum}})
-		for i, step := range w.Plan(Limits{BuildCost: DriverBuildCost, ArgumentBytes: bytes}).Steps {
+		for i, step := range w.Plan(Limits{BuildCost: DriverBuildCost, ByteCost: 10, ArgumentBytes: bytes}).Steps {
 			if last := step.Body.Code[step.Body.Values[0]]; last.Op != graph.OpAdd {
 				t.Fatalf("with %d bytes of arguments, step %d stores the result of %v", bytes, i, last.Op)
 			}

@@ -12,6 +12,7 @@ import (
 var passes = []func(*planner){
 	(*planner).build,    // a graph with no offsets, and no reader in the way of a write
 	(*planner).simplify, // equal nodes become one, and algorithms choose their methods
+	(*planner).inline,   // joins, updates and algorithms over short axes become values that can fuse
 	(*planner).isolate,  // what must fall back to the host is kept apart from what need not
 	(*planner).fuse,     // which nodes share a kernel, by the rules of rules.go and the maps of index.go
 	(*planner).lower,    // each kernel as typed code
@@ -22,7 +23,7 @@ var passes = []func(*planner){
 	(*planner).allocate, // the lives of buffers, and what is written in place
 }
 
-// planner is what the passes share. The first three rewrite the graph, and the rest the kernels.
+// planner is what the passes share. The first four rewrite the graph, and the rest the kernels.
 type planner struct {
 	limits Limits
 	plan   *Plan
@@ -33,6 +34,7 @@ type planner struct {
 	leaves map[*graph.Node]leaf
 	// double has the nodes whose kernel would need float64, on an engine that has none.
 	double map[*graph.Node]bool
+	cones  cones
 
 	fusion
 	kernels []*kernel
@@ -44,8 +46,10 @@ type leaf struct{ number, shift int }
 // kernel is a step in the making.
 type kernel struct {
 	number int
-	shape  []int
-	roots  []*graph.Node
+	// shape has a length of 1 on the axes that are unrolled, for each point of which a value has a root.
+	shape    []int
+	unrolled graph.Axes
+	roots    []input
 	// targets has one entry for each root of a map.
 	targets []target
 	// jobs has one node for an algorithm, or several that share a pass.
@@ -69,7 +73,7 @@ type target struct {
 
 // Plan plans the graph that was visited.
 func (w *Walk) Plan(limits Limits) *Plan {
-	p := &planner{limits: limits, plan: &Plan{}, walk: w, listing: w.listing}
+	p := &planner{limits: limits, plan: &Plan{}, walk: w, listing: w.listing, cones: cones{}}
 	for _, pass := range passes {
 		pass(p)
 	}

@@ -20,41 +20,34 @@ const (
 	costly = 15
 	// expansion is how much larger one count must be than another to matter.
 	expansion = 4
-	// maxKernels and maxViews bound how often one node is computed. Without them
-	// the work of a chain could grow with its square, or exponentially.
+	// maxKernels bounds how often one node is computed. Without it the work of a chain could grow with its square.
 	maxKernels = 4
-	maxViews   = 8
 )
 
 // fusionRules decide whether a computed value is stored, or fused into each kernel that reads it.
 // The first that applies decides.
 var fusionRules = []*Rule{
 	{"view", "it only maps indices", false, func(r *reading) bool {
-		// A reshape's divisions take arguments, so a long chain of them has to be cut.
-		return r.Class == graph.ViewNode || r.Class == graph.ReshapeNode && !r.outOfArguments
+		// A reshape's divisions take arguments and time to compile, so a long chain of them has to be cut.
+		return r.Class == graph.ViewNode || r.Class == graph.ReshapeNode && !r.outOfArguments && !r.tooCostly
 	}},
 	{"call", "only its results can be stored", false, func(r *reading) bool { return r.Class == graph.CallNode }},
 	{"cast-load", "it is no more work than a load", false, func(r *reading) bool { return r.Class == graph.CastNode && r.In[0].Stored() }},
 	{"arguments", "its reader has no room for more arguments", true, func(r *reading) bool { return r.outOfArguments }},
 	{"build-cost", "its reader would take too long to compile", true, func(r *reading) bool { return r.tooCostly }},
 	{"live-memory", "its reader would keep too many temporaries alive", true, func(r *reading) bool { return r.holdsTooMany }},
-	{"many-reads", "it is read too often", true, func(r *reading) bool {
-		return r.reads > maxViews && (r.kernels < r.reads || !r.inflated || r.reads > maxViews*maxKernels)
-	}},
 	{"read-once", "no element is computed twice", false, func(r *reading) bool { return !r.repeated }},
+	{"index-map", "it is a little arithmetic on positions", false, func(r *reading) bool { return positional(r.Node) }},
 	{"reduced-broadcast", "it is much larger than its inputs, and only reduced", false, func(r *reading) bool {
-		return r.inflated && r.reduced && (r.Reads > 1 || !r.expanded || r.Cost < costly)
+		return r.inflated && r.reduced && (r.Reads > 1 || !r.expanded || r.cheap())
 	}},
 	{"row-index", "it is cheap, and its reduction needs no launch before it", false, func(r *reading) bool {
-		return r.inRowPasses && r.Cost >= costly && r.kernels == r.reads && r.kernels <= maxKernels && cheap(r.Node)
+		return r.inRowPasses && r.kernels == r.reads && r.kernels <= maxKernels && r.cheap()
 	}},
-	{"costly-broadcast", "a broadcast would repeat costly work", true, func(r *reading) bool { return r.expanded && r.Cost >= costly }},
+	{"costly-broadcast", "a broadcast would repeat costly work", true, func(r *reading) bool { return r.expanded && !r.cheap() && r.gain() > 0 }},
 	{"cheap-broadcast", "it is cheap, and much larger than its inputs", false, func(r *reading) bool { return r.inflated && r.Cost < costly }},
-	{"few-views", "storing it would cost more than computing it for each view", false, func(r *reading) bool {
-		return r.kernels == 1 && r.reads > 1 && (r.Cost < costly && overLeaves(r.Node) || r.inflated && r.reads == 2)
-	}},
-	{"several-views", "one kernel reads it through several views", true, func(r *reading) bool { return r.kernels < r.reads }},
 	{"many-kernels", "too many kernels read it", true, func(r *reading) bool { return r.kernels > maxKernels }},
+	{"reuse", "storing it is cheaper than computing it again", true, func(r *reading) bool { return r.gain() > 0 && !(r.expanded && r.cheap() && r.reads == 1) }},
 	{"recompute", "computing it again is cheaper than storing it", false, func(*reading) bool { return true }},
 }
 
@@ -66,6 +59,7 @@ var (
 	joinRule      = &Rule{Name: "join", Reason: "its parts are written side by side"}
 	updateRule    = &Rule{Name: "update", Reason: "a part of it is replaced"}
 	stagingRule   = &Rule{Name: "staging", Reason: "an array is written only after all has been read and checked"}
+	shortAxisRule = &Rule{Name: "short-axis"}
 	siblingsRule  = &Rule{Name: "siblings"}
 	epilogueRule  = &Rule{Name: "epilogue"}
 	prologueRule  = &Rule{Name: "prologue"}
@@ -86,6 +80,26 @@ type reading struct {
 	inRowPasses bool
 	// These say what some reader cannot take if it computes the node.
 	outOfArguments, tooCostly, holdsTooMany bool
+	// points is how often its elements are read, and fetched the same if each kernel's cache serves repeats.
+	points, fetched float64
+	planner         *planner
+}
+
+// cheap reports whether the node is not costly.
+func (r *reading) cheap() bool { return r.planner.cones.of(r.Node).operations < costly+loadCost }
+
+// gain estimates, in additions, what storing the node saves in arithmetic and bytes moved, less a launch.
+func (r *reading) gain() float64 {
+	c, limits := r.planner.cones.of(r.Node), r.planner.limits
+	count, size := float64(r.Count()), float64(r.Type.Size())
+	repeats := r.points - count
+	if r.kernels == 1 && !r.expanded {
+		repeats /= 2 // neighbours share their work
+	}
+	moved := (r.fetched-count)*c.bytes - (count+r.fetched)*size
+	// A kernel of few points is not worth the long code that would spare its launch.
+	launch := min(float64(limits.LaunchCost), count*8*float64(limits.ByteCost))
+	return repeats*(c.operations-loadCost) + moved*float64(limits.ByteCost) - launch
 }
 
 // ruleFor returns the rule that decides a fusible node, now that all its uses are known.
@@ -98,38 +112,23 @@ func (p *planner) ruleFor(n *graph.Node, s *state) *Rule {
 		inputs = 1 // or else the last product of each part of a long sum gets a kernel of its own
 	}
 	count := n.Count()
-	r := reading{Node: n, reads: len(s.uses), inflated: count/expansion >= max(n.Reads, 1), reduced: true}
-	views, work := map[int]int{}, 0
+	r := reading{Node: n, reads: len(s.uses), inflated: count/expansion >= max(n.Reads, 1), reduced: true, planner: p}
+	views := map[int]int{}
 	for _, u := range s.uses {
 		k := p.kernels[u.kernel]
-		views[u.kernel]++
 		points := graph.Count(k.shape)
-		work = min(work+points, count+1)
+		r.points += float64(points)
+		r.fetched += min(max(float64(count)-float64(views[u.kernel])*float64(points), 0), float64(points))
+		views[u.kernel]++
 		r.reduced = r.reduced && k.reduces
 		r.expanded = r.expanded || points/expansion >= count
 		r.inRowPasses = r.inRowPasses || k.reduces && points/expansion >= count && p.limits.Rows.Passes > 0 && p.outputs[0].Dest == nil
 		r.outOfArguments = r.outOfArguments || !p.fits(k, views[u.kernel]*inputs)
-		r.tooCostly = r.tooCostly || k.buildCost >= p.limits.BuildCost && !scalesAnArray(n)
+		r.tooCostly = r.tooCostly || k.buildCost+(views[u.kernel]-1)*buildCost(n) >= p.limits.BuildCost<<graph.Bit(r.inflated && n.Reads > 0) && !scalesAnArray(n)
 		r.holdsTooMany = r.holdsTooMany || p.holdsTooMany(k, n, s)
 	}
-	r.kernels, r.repeated = len(views), work > count
+	r.kernels, r.repeated = len(views), r.points > float64(count)
 	return fusionRules[slices.IndexFunc(fusionRules, func(rule *Rule) bool { return rule.applies(&r) })]
-}
-
-// cheap reports whether a node is not costly once what it shares is counted once, as Cost does not.
-// A checked index is such a node.
-func cheap(n *graph.Node) bool {
-	cost, seen := 0, []*graph.Node{n}
-	for i := 0; i < len(seen) && cost < costly && len(seen) < 4*costly; i++ {
-		own := int(seen[i].Cost)
-		for _, in := range seen[i].In {
-			if own -= int(in.Cost); in.Cost > 0 && !slices.Contains(seen, in) {
-				seen = append(seen, in)
-			}
-		}
-		cost += max(own, 0)
-	}
-	return cost < costly && len(seen) < 4*costly
 }
 
 // scalesAnArray reports whether a node combines stored memory with a scalar. Its load then takes
@@ -137,9 +136,4 @@ func cheap(n *graph.Node) bool {
 func scalesAnArray(n *graph.Node) bool {
 	return len(n.In) == 2 && slices.ContainsFunc(n.In, (*graph.Node).Stored) &&
 		slices.ContainsFunc(n.In, func(in *graph.Node) bool { return in.Class == graph.ScalarNode })
-}
-
-// overLeaves reports whether a node's inputs are all scalars, or in memory whatever the plan.
-func overLeaves(n *graph.Node) bool {
-	return !slices.ContainsFunc(n.In, func(in *graph.Node) bool { return !in.Stored() && in.Class != graph.ScalarNode })
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
@@ -89,6 +90,12 @@ func appendNode(key []byte, n *graph.Node) []byte {
 		key = graph.AppendInts(key, n.Index)
 	case graph.CallNode, graph.BlockNode:
 		key = binary.AppendUvarint(key, n.Func.ID())
+	case graph.ConstantNode:
+		key = graph.AppendInts(key, graph.As[int](n.Value))
+	case graph.OverlayNode:
+		for _, start := range n.Starts {
+			key = graph.AppendInts(key, start...)
+		}
 	case graph.CheckNode:
 		key = graph.AppendText(key, n.Message)
 	case graph.ViewNode:
@@ -106,8 +113,8 @@ func appendNode(key []byte, n *graph.Node) []byte {
 }
 
 // shiftWindows makes an input of as much of each window's offset as no pass needs. Windows share
-// a shift if they start together or, in an array that is written, may overlap. So the key keeps
-// their alignment and their distances within such a group.
+// a shift if they start together, are neighbours or, in an array that is written, may overlap. So the key
+// keeps their alignment and their distances within such a group.
 func (w *Walk) shiftWindows() {
 	const unshifted = -1
 	w.written = append(w.written[:0], make([]bool, len(w.nodes))...)
@@ -124,6 +131,14 @@ func (w *Walk) shiftWindows() {
 		r := graph.Region{Memory: w.find(n.In[0]), Size: 1, Layout: n.Layout, ID: i}
 		if w.written[r.Memory] {
 			r.Size, r.Shape = n.Type.Size(), n.Shape
+		} else {
+			// A stencil may take turns between a few arrays.
+			for j := i - 1; j >= max(i-8, 0); j-- {
+				if neighbours(w.windows[j].node, n) {
+					r.Offset = w.regions[j].Offset
+					break
+				}
+			}
 		}
 		w.regions = append(w.regions, r)
 	}
@@ -165,4 +180,24 @@ func (w *Walk) shiftWindows() {
 		}
 		w.key = graph.AppendInts(w.key, window.shift, window.offset)
 	}
+}
+
+// neighbours reports whether two large windows are a few steps apart on each axis, as those of a
+// stencil and the columns of a narrow table are. A kernel gains from knowing how far.
+func neighbours(a, b *graph.Node) bool {
+	const reach, large = 2 * shortAxis, 1024
+	size, strides := a.Type.Size(), a.Layout.Strides
+	if a.In[0] != b.In[0] || a.Type != b.Type || a.Count() < large || !slices.Equal(strides, b.Layout.Strides) || len(strides) == 1 && strides[0] == size {
+		return false
+	}
+	apart := abs(a.Layout.Offset - b.Layout.Offset)
+	for _, stride := range strides {
+		if stride = abs(stride); stride > 0 {
+			steps := (apart + stride/2) / stride
+			if apart = abs(apart - steps*stride); steps > reach {
+				return false
+			}
+		}
+	}
+	return apart <= reach*size
 }

@@ -28,7 +28,8 @@ func (d Profile) Limits() plan.Limits {
 	cpu := d.Target.Tier == skeleton.CPU
 	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
 	return plan.Limits{
-		Machine:   graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
+		Machine:  graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
+		ByteCost: 10 - 4*graph.Bit(cpu), LaunchCost: 1e8,
 		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.ArgumentBytes,
 		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64), Products: skeleton.MatMulLimits(d.Target),
 	}

@@ -1,0 +1,191 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// Builder writes a body. It computes nothing twice, and works out at once what follows from the
+// ranges of integers. So a guard that holds everywhere goes, and a gather at an affine index is a load.
+type Builder struct {
+	Body
+	known map[string]int
+	// ranges holds each value, if it is an integer.
+	ranges []graph.Interval
+}
+
+// NewBuilder returns a builder for the points of a shape.
+func NewBuilder(shape []int) *Builder {
+	return &Builder{Body: Body{Shape: slices.Clone(shape)}, known: map[string]int{}}
+}
+
+// Add returns the number of a value that an instruction computes, which has no access and no size.
+func (b *Builder) Add(instr Instr) int {
+	if v, ok := b.fold(instr); ok {
+		return v
+	}
+	ref := instr.Ref
+	if instr.Code == Check || instr.Func != nil {
+		ref = 0 // one report serves
+	}
+	return b.intern(instr, ref, graph.Bit(instr.Sums), int(instr.Func.ID()))
+}
+
+// intern adds an instruction unless one has the same operands and details.
+func (b *Builder) intern(instr Instr, details ...int) int {
+	key := graph.AppendInts(graph.AppendInts(graph.AppendInts(nil, int(instr.Code), int(instr.Op), int(instr.Type)), instr.Args...), details...)
+	v, ok := b.known[string(key)]
+	if !ok {
+		v = len(b.Code)
+		b.known[string(key)], b.Code = v, append(b.Code, instr)
+		b.ranges = append(b.ranges, b.rangeOf(instr, b.ranges))
+	}
+	return v
+}
+
+// Apply adds an operation on values of its loop's types.
+func (b *Builder) Apply(op graph.Op, args ...int) int {
+	return b.Add(Instr{Code: Apply, Op: op, Type: op.Result(b.Code[args[len(args)-1]].Type), Args: args})
+}
+
+// Cast converts a value.
+func (b *Builder) Cast(v int, t graph.Type) int {
+	return b.Add(Instr{Code: Cast, Type: t, Args: []int{v}})
+}
+
+// Size adds an int64 that is the same at every point.
+func (b *Builder) Size(n int) int {
+	b.Sizes = append(b.Sizes, n)
+	return b.intern(Instr{Code: Size, Type: graph.Int64, Ref: len(b.Sizes) - 1}, n)
+}
+
+// Index adds an int64 that is an affine function of the coordinates.
+func (b *Builder) Index(l graph.Layout) int {
+	a := b.trimmed(Access{Type: graph.Int64, Buffer: -1, Layout: l})
+	if !slices.ContainsFunc(a.Strides, func(stride int) bool { return stride != 0 }) {
+		return b.Size(a.Offset)
+	}
+	return b.access(Index, a)
+}
+
+// Load adds a load.
+func (b *Builder) Load(a Access) int { return b.access(Load, b.trimmed(a)) }
+
+// Gather adds a load from so many bytes further on. Their affine part moves into the access.
+func (b *Builder) Gather(a Access, bytes int) int {
+	a, rest := b.trimmed(a), -1
+	for terms := []int{bytes}; len(terms) > 0; {
+		v := terms[0]
+		terms = terms[1:]
+		if l, ok := b.affine(v); ok {
+			a.Layout = sum(a.Layout, 1, l)
+		} else if instr := b.Code[v]; instr.Code == Apply && instr.Op == graph.OpAdd {
+			terms = slices.Concat(instr.Args, terms)
+		} else if rest < 0 {
+			rest = v
+		} else {
+			rest = b.Apply(graph.OpAdd, rest, v)
+		}
+	}
+	if rest < 0 {
+		return b.access(Load, a)
+	}
+	return b.access(Gather, a, rest)
+}
+
+// Store writes a value through an access.
+func (b *Builder) Store(v int, a Access) {
+	b.Values, b.Stores, b.Accesses = append(b.Values, v), append(b.Stores, len(b.Accesses)), append(b.Accesses, a)
+}
+
+// trimmed returns an access with a stride of its own for each axis, which is 0 where there is one point.
+func (b *Builder) trimmed(a Access) Access {
+	strides := make([]int, len(b.Shape))
+	for axis, stride := range a.Strides {
+		if b.Shape[axis] > 1 {
+			strides[axis] = stride
+		}
+	}
+	a.Strides = strides
+	return a
+}
+
+func (b *Builder) access(code Code, a Access, args ...int) int {
+	b.Accesses = append(b.Accesses, a)
+	return b.intern(Instr{Code: code, Type: a.Type, Args: args, Ref: len(b.Accesses) - 1}, append([]int{a.Buffer, a.Shift, a.Offset}, a.Strides...)...)
+}
+
+// Copy adds the code of another body, with each access where move puts it, and returns the number
+// that each of its values has here. A load for which given has a value is that value.
+func (b *Builder) Copy(from *Body, move func(Access) Access, given func(Access) (int, bool)) []int {
+	numbers := make([]int, len(from.Code))
+	for v, instr := range from.Code {
+		instr.Args = renumbered(instr.Args, numbers)
+		switch instr.Code {
+		case Load:
+			a, ok := move(from.Accesses[instr.Ref]), false
+			if given != nil {
+				numbers[v], ok = given(a)
+			}
+			if !ok {
+				numbers[v] = b.Load(a)
+			}
+		case Gather:
+			numbers[v] = b.Gather(move(from.Accesses[instr.Ref]), instr.Args[0])
+		case Index:
+			numbers[v] = b.Index(move(from.Accesses[instr.Ref]).Layout)
+		case Size:
+			numbers[v] = b.Size(from.Sizes[instr.Ref])
+		default:
+			numbers[v] = b.Add(instr)
+		}
+	}
+	return numbers
+}
+
+func renumbered(values, numbers []int) []int {
+	list := make([]int, len(values))
+	for i, v := range values {
+		list[i] = numbers[v]
+	}
+	return list
+}
+
+// Fails reports whether an instruction can fail on data.
+func (i Instr) Fails() bool { return i.Code == Check || i.Func != nil && len(i.Func.Faults) > 0 }
+
+// Pruned returns a body without what no value needs, but with all that can fail.
+func (b *Body) Pruned() *Body {
+	live := make([]bool, len(b.Code))
+	for _, v := range b.Values {
+		live[v] = true
+	}
+	for v, instr := range slices.Backward(b.Code) {
+		live[v] = live[v] || instr.Fails()
+		for _, arg := range instr.Args {
+			live[arg] = live[arg] || live[v]
+		}
+	}
+	pruned, numbers := &Body{Shape: b.Shape, Split: b.Split, Crossed: b.Crossed}, make([]int, len(b.Code))
+	keep := func(access int) int {
+		pruned.Accesses = append(pruned.Accesses, b.Accesses[access])
+		return len(pruned.Accesses) - 1
+	}
+	for v, instr := range b.Code {
+		if !live[v] {
+			continue
+		}
+		if instr.Args = renumbered(instr.Args, numbers); instr.HasAccess() {
+			instr.Ref = keep(instr.Ref)
+		} else if instr.Code == Size {
+			pruned.Sizes, instr.Ref = append(pruned.Sizes, b.Sizes[instr.Ref]), len(pruned.Sizes)
+		}
+		numbers[v], pruned.Code = len(pruned.Code), append(pruned.Code, instr)
+	}
+	pruned.Values = renumbered(b.Values, numbers)
+	for _, store := range b.Stores {
+		pruned.Stores = append(pruned.Stores, keep(store))
+	}
+	return pruned
+}

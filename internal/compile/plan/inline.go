@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// maxParts is how many parts an overlay may have, unless they are the slices of a short axis.
+const maxParts = 8
+
+// inline turns stored values into ones that can fuse. A join or an update becomes an overlay of its
+// parts, and an algorithm over a few columns becomes element-wise work. Windows on them become views.
+func (p *planner) inline() {
+	pinned, returned := p.pinned()
+	short := shortAxes{}
+	// inlined has, by the old node, what computes it or a job's results.
+	inlined := map[*graph.Node][]*graph.Node{}
+	p.rewrite(func(old, n *graph.Node) *graph.Node {
+		var value *graph.Node
+		switch {
+		case old.Class == graph.WindowNode && inlined[old.In[0]] != nil:
+			n = old.Over(inlined[old.In[0]][0])
+		case old.Class == graph.JobNode:
+			if inlined[old] = p.unrolled(n); inlined[old] == nil {
+				inlined[old] = short.split(n)
+			}
+		case old.Class == graph.ResultNode && inlined[old.In[0]] != nil:
+			value = inlined[old.In[0]][old.Index]
+		case old.Class == graph.JoinNode && !pinned[old] && !returned[old]:
+			value = joinedOverlay(n)
+		case old.Class == graph.UpdateNode:
+			value = updatedOverlay(n)
+		}
+		if value != nil && pinned[old] {
+			n = graph.Copy(value)
+		} else if value != nil {
+			n, inlined[old] = value, []*graph.Node{value}
+		}
+		short.of(n)
+		return n
+	})
+	p.freeUpdates()
+}
+
+// pinned finds the nodes that must be in memory, and those that are results as they stand.
+func (p *planner) pinned() (pinned, returned map[*graph.Node]bool) {
+	pinned, returned = map[*graph.Node]bool{}, map[*graph.Node]bool{}
+	for _, n := range p.nodes {
+		switch {
+		case n.Class == graph.JobNode:
+			for _, operand := range n.In[n.Job.Fused:] {
+				owner, _ := operand.Memory()
+				pinned[owner] = true
+			}
+		case n.Class == graph.WindowNode && !onArray(n) && n.Over(n.In[0]) == nil:
+			pinned[n.In[0]] = true
+		}
+	}
+	for _, output := range p.outputs {
+		if output.Dest == nil {
+			returned[wholeTemporary(output.Value)] = true
+		}
+	}
+	return pinned, returned
+}
+
+func joinedOverlay(n *graph.Node) *graph.Node {
+	axis := n.JoinAxis()
+	if n.Count() == 0 || len(n.In) > maxParts/2 && n.Shape[axis] > longestUnrolled {
+		return nil
+	}
+	return graph.SideBySide(axis, n.In...)
+}
+
+// updatedOverlay returns nil for an update that is better made in place, which takes a step over only its part.
+func updatedOverlay(n *graph.Node) *graph.Node {
+	part, ok := n.Updated()
+	if !ok {
+		return nil
+	}
+	old := n.In[0]
+	all := graph.Overlay(n.Shape, graph.Part{Node: old, Start: make([]int, len(n.Shape))}, part)
+	switch {
+	case all.Class != graph.OverlayNode, stackAxis(all) >= 0 && wholeTemporary(old) == nil:
+	case len(all.In) > maxParts:
+		return nil
+	case 2*part.Count() >= n.Count():
+	case wholeTemporary(old) != nil || !plain(part.Node):
+		return nil
+	}
+	return all
+}
+
+// plain reports whether a node is a scalar or a part of an array, perhaps cast or broadcast.
+func plain(n *graph.Node) bool {
+	for slices.Contains([]graph.Class{graph.ViewNode, graph.ReshapeNode, graph.CastNode, graph.WindowNode}, n.Class) {
+		n = n.In[0]
+	}
+	return len(n.In) == 0
+}
+
+// unrolled returns a job's results as element-wise work, if a work-item does well to take all of a row.
+func (p *planner) unrolled(run *graph.Node) []*graph.Node {
+	algorithm, ok := run.Job.Algorithm.(graph.Unroller)
+	if !ok {
+		return nil
+	}
+	x, axes := run.In[0], run.Job.Axes
+	kept, reduced := axes.Split(x.Shape)
+	rows, columns := graph.Count(kept), graph.Count(reduced)
+	// Neighbouring work-items read neighbouring memory if a long axis comes after the columns.
+	inner := 1
+	for axis := len(x.Shape) - 1; axis >= 0 && (!axes.Has(axis) || x.Shape[axis] == 1); axis-- {
+		inner *= x.Shape[axis]
+	}
+	limit := max(shortAxis/inner, 4)
+	if x.Count()/(2*expansion) >= x.Reads {
+		limit = longestUnrolled
+	} else if inner >= 2*shortAxis {
+		limit = longestUnrolled / 2
+	}
+	if columns > limit || rows < 2*columns || columns*p.cones.of(x).build > p.limits.BuildCost {
+		return nil
+	}
+	return algorithm.Unroll(run)
+}
