@@ -121,7 +121,7 @@ func (b *Builder) access(code Code, a Access, args ...int) int {
 func (b *Builder) Copy(from *Body, move func(Access) Access, given func(Access) (int, bool)) []int {
 	numbers := make([]int, len(from.Code))
 	for v, instr := range from.Code {
-		instr.Args = renumbered(instr.Args, numbers)
+		instr.Args = Renumbered(instr.Args, numbers)
 		switch instr.Code {
 		case Load:
 			a, ok := move(from.Accesses[instr.Ref]), false
@@ -144,7 +144,8 @@ func (b *Builder) Copy(from *Body, move func(Access) Access, given func(Access) 
 	return numbers
 }
 
-func renumbered(values, numbers []int) []int {
+// Renumbered returns the new numbers of some values.
+func Renumbered(values, numbers []int) []int {
 	list := make([]int, len(values))
 	for i, v := range values {
 		list[i] = numbers[v]
@@ -155,35 +156,42 @@ func renumbered(values, numbers []int) []int {
 // Fails reports whether an instruction can fail on data.
 func (i Instr) Fails() bool { return i.Code == Check || i.Func != nil && len(i.Func.Faults) > 0 }
 
-// Pruned returns a body without what no value needs, but with all that can fail.
-func (b *Body) Pruned() *Body {
-	live := make([]bool, len(b.Code))
-	for _, v := range b.Values {
+// Needed returns the code that some values need, with all that can fail, and their numbers in it.
+func Needed(code []Instr, values []int) (needed []Instr, _ []int) {
+	live, numbers := make([]bool, len(code)), make([]int, len(code))
+	for _, v := range values {
 		live[v] = true
 	}
-	for v, instr := range slices.Backward(b.Code) {
+	for v, instr := range slices.Backward(code) {
 		live[v] = live[v] || instr.Fails()
 		for _, arg := range instr.Args {
 			live[arg] = live[arg] || live[v]
 		}
 	}
-	pruned, numbers := &Body{Shape: b.Shape, Split: b.Split, Crossed: b.Crossed}, make([]int, len(b.Code))
+	for v, instr := range code {
+		if live[v] {
+			instr.Args = Renumbered(instr.Args, numbers)
+			numbers[v], needed = len(needed), append(needed, instr)
+		}
+	}
+	return needed, Renumbered(values, numbers)
+}
+
+// Pruned returns a body with only the code, accesses and sizes that are needed.
+func (b *Body) Pruned() *Body {
+	pruned := &Body{Shape: b.Shape, Split: b.Split, Crossed: b.Crossed}
+	pruned.Code, pruned.Values = Needed(b.Code, b.Values)
 	keep := func(access int) int {
 		pruned.Accesses = append(pruned.Accesses, b.Accesses[access])
 		return len(pruned.Accesses) - 1
 	}
-	for v, instr := range b.Code {
-		if !live[v] {
-			continue
-		}
-		if instr.Args = renumbered(instr.Args, numbers); instr.HasAccess() {
-			instr.Ref = keep(instr.Ref)
+	for v, instr := range pruned.Code {
+		if instr.HasAccess() {
+			pruned.Code[v].Ref = keep(instr.Ref)
 		} else if instr.Code == Size {
-			pruned.Sizes, instr.Ref = append(pruned.Sizes, b.Sizes[instr.Ref]), len(pruned.Sizes)
+			pruned.Sizes, pruned.Code[v].Ref = append(pruned.Sizes, b.Sizes[instr.Ref]), len(pruned.Sizes)
 		}
-		numbers[v], pruned.Code = len(pruned.Code), append(pruned.Code, instr)
 	}
-	pruned.Values = renumbered(b.Values, numbers)
 	for _, store := range b.Stores {
 		pruned.Stores = append(pruned.Stores, keep(store))
 	}

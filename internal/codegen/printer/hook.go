@@ -47,16 +47,12 @@ type function struct {
 // Print adds a hook for one element.
 func (p *Program) Print(h Hook) {
 	f := p.begin(h, false)
-	for v := range h.Code {
-		p.printed.WriteString(f.statement(v, ""))
-	}
+	f.printCode()
 	values := make([]string, len(h.Values))
 	for i, v := range h.Values {
 		values[i] = variable(v)
 	}
-	for i, store := range h.Stores {
-		p.printf("    *%s = %s;\n", f.destination(store, ""), values[i])
-	}
+	f.printStores(values)
 	if h.Gives != nil {
 		p.printed.WriteString(returnItem(h.Gives, values))
 	}
@@ -106,6 +102,12 @@ func (p *Program) begin(h Hook, wide bool) *function {
 func (h *Hook) Add(instr ir.Instr) int {
 	h.Code = append(h.Code, instr)
 	return len(h.Code) - 1
+}
+
+// Pruned returns a hook without the code that its values do not need.
+func (h Hook) Pruned() Hook {
+	h.Code, h.Values = ir.Needed(h.Code, h.Values)
+	return h
 }
 
 // Constant adds a number, as [graph.FromFloat] makes it.

@@ -17,6 +17,9 @@ var mapTunings = []tuned[mapTuning]{
 	{tier: GPU, values: mapTuning{group: 256, items: 4, heavyRuns: 4, tileBytes: 16 << 10}},
 }
 
+// borderRun is how many points of a border a CPU work-item takes, as map_cpu.cl has it.
+const borderRun = 1024
+
 // MapSpec describes a map. It needs the hooks clove_load and clove_store, and
 // wide ones run along the columns.
 type MapSpec struct {
@@ -26,6 +29,12 @@ type MapSpec struct {
 	// Crossed says that loads are contiguous down the rows, and stores along the
 	// columns. The wide hooks are then not used.
 	Crossed bool
+	// Long code is worth one copy only, which has loads enough to keep in flight.
+	LongCode bool
+	// Border is the number of further points, each of which takes a call of
+	//
+	//	void clove_border(clove_index i)
+	Border int
 }
 
 // Map stores, at every place of a table, the item that is loaded there.
@@ -49,6 +58,8 @@ func NewMap(c Compiler, spec MapSpec) (*Map, error) {
 	switch {
 	case m.side > 0:
 		stem, values["SIDE"] = "cross", m.side
+	case spec.LongCode && !spec.Heavy:
+		m.tuning.items = 1
 	case spec.Heavy:
 		m.tuning.items, m.tuning.run = 1, m.tuning.run/64
 	}
@@ -58,7 +69,7 @@ func NewMap(c Compiler, spec MapSpec) (*Map, error) {
 		if spec.Heavy && spec.Width > 1 {
 			m.tuning.items = m.tuning.heavyRuns * spec.Width
 		}
-		values["ITEMS"], values["ONE_ROW"] = m.tuning.items, bit(spec.OneRow)
+		values["ITEMS"], values["ONE_ROW"], values["BORDER"] = m.tuning.items, bit(spec.OneRow), bit(spec.Border > 0)
 	}
 	var err error
 	m.program, err = build(c, spec.Hooks, m.tuning.group, values, []string{tierFile(stem, target)}, "clove_map")
@@ -89,8 +100,8 @@ func (m *Map) Run(q Queue, t Table) error {
 		if t.Rows > 1 && t.Columns%max(m.spec.Width, 1) != 0 {
 			run = divideUp(run, t.Columns) * t.Columns
 		}
-		return q.Launch(m.kernels[0], divideUp(count, run), m.group,
-			Args{number(count), number(run), number(t.Columns), number(t.Wide)})
+		return q.Launch(m.kernels[0], divideUp(count, run)+divideUp(m.spec.Border, borderRun), m.group,
+			Args{number(count), number(run), number(t.Columns), number(t.Wide), number(m.spec.Border)})
 	}
 	wide := t.Wide * t.Rows
 	if t.Rows > 1 && t.Wide != t.Columns {
@@ -101,5 +112,8 @@ func (m *Map) Run(q Queue, t Table) error {
 		multiplier, shift := Reciprocal(t.Columns, m.spec.Long)
 		args[2], args[3], args[4] = number(t.Columns), number(multiplier), number(shift)
 	}
-	return q.Launch(m.kernels[0], divideUp(count, m.group*m.tuning.items), m.group, args)
+	if m.spec.Border > 0 {
+		args[2+3*bit(!m.spec.OneRow)] = number(m.spec.Border)
+	}
+	return q.Launch(m.kernels[0], divideUp(count, m.group*m.tuning.items)+divideUp(m.spec.Border, m.group), m.group, args)
 }

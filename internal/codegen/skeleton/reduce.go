@@ -64,9 +64,9 @@ func NewReduce(c Compiler, spec ReduceSpec) (*Reduce, error) {
 	}
 	r.band = max(spec.Width, floorPower(4096/spec.ItemBytes))
 	values := defines{"DOWN": bit(spec.Down), "BATCH": r.tuning.batch, "BAND": r.band}
-	files := []string{"fold_gpu.cl", "reduce_gpu.cl"}
+	files := []string{"fold_gpu.cl", "reduce_gpu.cl", "reduce_finish_gpu.cl"}
 	if target.Tier == CPU {
-		files = []string{"reduce_cpu.cl"}
+		files = []string{"reduce_cpu.cl", "reduce_finish_cpu.cl"}
 	} else if spec.Heavy {
 		files = append([]string{warpFile}, files...)
 	}
@@ -115,9 +115,18 @@ func (r *Reduce) runCPU(q Queue, t Table) error {
 	if err != nil || splits == 1 {
 		return err
 	}
-	band = divideUp(r.tuning.run, splits)
-	return q.Launch(r.kernels[1], divideUp(t.Rows, band), r.group,
-		Args{number(t.Rows), number(band), number(splits), buffer(partials)})
+	return finishReduction(q, r.program, t.Rows, splits, buffer(partials))
+}
+
+// finishReduction queues a program's second kernel, which combines partial results.
+func finishReduction(q Queue, p program, rows, splits int, partials Arg) error {
+	tuning := tune(p.target, reduceTunings)
+	if p.target.Tier == CPU {
+		band := divideUp(tuning.run, splits)
+		return q.Launch(p.kernels[1], divideUp(rows, band), p.group, Args{number(rows), number(band), number(splits), partials})
+	}
+	perRow := min(p.group, ceilPower(splits/tuning.batch))
+	return q.Launch(p.kernels[1], divideUp(rows*perRow, p.group), p.group, Args{number(rows), number(log2(perRow)), number(splits), partials})
 }
 
 // perRow returns how many work-items share a row of so many loads. Where there are rows to spare,
@@ -171,7 +180,5 @@ func (r *Reduce) runGPU(q Queue, t Table) error {
 	if err != nil || splits == 1 {
 		return err
 	}
-	perRow = min(r.group, ceilPower(splits/r.tuning.batch))
-	return q.Launch(r.kernels[1], divideUp(t.Rows*perRow, r.group), r.group,
-		Args{number(t.Rows), number(log2(perRow)), number(splits), buffer(partials)})
+	return finishReduction(q, r.program, t.Rows, splits, buffer(partials))
 }

@@ -28,6 +28,8 @@ type Target struct {
 	// GroupSize is the largest work-group to use, and LocalBytes the usable local
 	// memory.
 	GroupSize, LocalBytes int
+	// ArgumentBytes is the room for a kernel's arguments.
+	ArgumentBytes int
 	// SubGroup is the size of the sub-groups that serve the GPU tier as warps: a power of two
 	// from 4 to 64, or 0 for the portable kernels.
 	SubGroup int

@@ -15,7 +15,7 @@ type step interface {
 func prepare(s *plan.Step) (step, error) {
 	switch algorithm := s.Algorithm.(type) {
 	case nil:
-		return prepareMap(s)
+		return prepareBoxes(s)
 	case graph.Reduce:
 		return prepareReduce(s, algorithm)
 	case graph.Indexed:

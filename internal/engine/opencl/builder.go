@@ -17,6 +17,8 @@ import (
 type builder struct {
 	*printer.Program
 	*plan.Stage
+	// planned is the stage's body before its integers were narrowed.
+	planned  *ir.Body
 	compiler skeleton.Compiler
 	// suffix ends the names of the hooks of one pass among several.
 	suffix string
@@ -32,7 +34,11 @@ func buildStep(c skeleton.Compiler, traits cl.Traits, p *plan.Plan, s *plan.Step
 			return step{}, fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
 		}
 	}
-	b := &builder{Program: printer.New(c.Target().Tier, traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results)), Stage: &s.Stage, compiler: c}
+	program := printer.New(c.Target().Tier, traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results))
+	b := &builder{Program: program, Stage: new(s.Stage), planned: s.Body, compiler: c}
+	if b.Body != nil && len(s.Passes) == 0 {
+		b.Body = b.Body.Narrowed()
+	}
 	if b.Body != nil {
 		b.axis, b.item = len(b.Body.Shape)-1, b.itemOf(b.Body.Values)
 	}

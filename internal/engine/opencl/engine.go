@@ -21,16 +21,15 @@ type Engine struct {
 	// Link reaches a device of this machine, unless it is replaced before the engine's first use.
 	Link Link
 
-	name          string
-	queue         *cl.Queue
-	owned         bool // whether Close closes the queue and its context
-	argumentBytes int
-	compiler      *skeleton.Driver
-	pool          *engine.Pool
-	counters      engine.Counters
-	recorder      *profile.Slot
-	staging       staging
-	failure       atomic.Pointer[error]
+	name     string
+	queue    *cl.Queue
+	owned    bool // whether Close closes the queue and its context
+	compiler *skeleton.Driver
+	pool     *engine.Pool
+	counters engine.Counters
+	recorder *profile.Slot
+	staging  staging
+	failure  atomic.Pointer[error]
 	// building is read-locked by each build that its caller may leave behind.
 	building sync.RWMutex
 
@@ -78,7 +77,6 @@ func New(q *cl.Queue) (*Engine, error) {
 	}
 	e := &Engine{
 		Traits: traits, name: d.String(), queue: q, lock: engine.NewLock(),
-		argumentBytes: device.ArgumentBytes,
 	}
 	e.Link, e.run.engine, e.run.Queue = local{e}, e, q
 	e.recorder = profile.SlotOf(q.Context())
@@ -125,7 +123,7 @@ func (e *Engine) Tier() skeleton.Tier { return e.compiler.Target().Tier }
 // Limits implements [engine.Engine].
 func (e *Engine) Limits() plan.Limits { return e.profile().Limits() }
 
-func (e *Engine) profile() Profile { return Profile{e.compiler.Target(), e.Traits, e.argumentBytes} }
+func (e *Engine) profile() Profile { return Profile{e.compiler.Target(), e.Traits} }
 
 // Pool implements [engine.Engine].
 func (e *Engine) Pool() *engine.Pool { return e.pool }

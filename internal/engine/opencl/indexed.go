@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
@@ -31,5 +32,5 @@ func (b *builder) indexedStep(algorithm graph.Indexed) (queuer, error) {
 		b.Number("calls", b.Body.Columns())
 	}
 	b.Include("indexed.cl")
-	return b.buildMap()
+	return b.buildMap(skeleton.MapSpec{})
 }

@@ -10,6 +10,9 @@ import (
 )
 
 func (b *builder) reduceStep(reduce graph.Reduce) (queuer, error) {
+	if c, ok := b.contraction(reduce); ok {
+		return b.contractStep(reduce, c)
+	}
 	down := b.Body.RunsDown()
 	if down {
 		b.axis = b.Body.Split - 1
@@ -24,6 +27,11 @@ func (b *builder) reduceStep(reduce graph.Reduce) (queuer, error) {
 // reduceHooks prints a reduction, whose store is its epilogue.
 func (b *builder) reduceHooks(reduce graph.Reduce) {
 	b.printFolds(reduce.Folds...)
+	b.finishHook(reduce)
+}
+
+// finishHook prints clove_store for a reduction.
+func (b *builder) finishHook(reduce graph.Reduce) {
 	// A result is the last of its fold's fields.
 	var fields []int
 	end := 0

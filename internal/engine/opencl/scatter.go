@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/codegen/skeleton"
 	"github.com/clove/clove/internal/compile/graph"
 )
 
@@ -50,7 +51,7 @@ func (b *builder) scatterStep() (queuer, error) {
 	for i, phase := range phases {
 		b.Define("PHASE", phase)
 		var err error
-		if maps[i], err = b.buildMap(); err != nil {
+		if maps[i], err = b.buildMap(skeleton.MapSpec{}); err != nil {
 			return nil, err
 		}
 	}

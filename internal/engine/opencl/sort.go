@@ -91,5 +91,5 @@ func (b *builder) searchStep(search graph.Search) (queuer, error) {
 	b.Number("length", sorted.Shape[0])
 	b.Include("search.cl")
 	b.storeHooks()
-	return b.buildMap()
+	return b.buildMap(skeleton.MapSpec{})
 }

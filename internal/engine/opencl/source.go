@@ -12,15 +12,14 @@ import (
 
 // Profile is all that a device's plans and kernels depend on. It needs no context.
 type Profile struct {
-	Target        skeleton.Target
-	Traits        cl.Traits
-	ArgumentBytes int
+	Target skeleton.Target
+	Traits cl.Traits
 }
 
 // ProfileOf returns the profile of a device.
 func ProfileOf(d *cl.Device) (Profile, error) {
 	target, err := skeleton.TargetOf(d)
-	return Profile{target, d.Traits(), min(max(d.Info().MaxParameterSize, 256), 4096)}, err
+	return Profile{target, d.Traits()}, err
 }
 
 // Limits are those of the device's engine.
@@ -30,7 +29,7 @@ func (d Profile) Limits() plan.Limits {
 	return plan.Limits{
 		Machine:  graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
 		ByteCost: 10 - 4*graph.Bit(cpu), LaunchCost: 1e8,
-		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.ArgumentBytes,
+		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.Target.ArgumentBytes,
 		Epilogues: !cpu, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64), Products: skeleton.MatMulLimits(d.Target),
 	}
 }

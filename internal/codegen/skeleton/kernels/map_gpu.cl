@@ -19,9 +19,24 @@
 #define CLOVE_AT(i) CLOVE_ROW(i), (i) - CLOVE_ROW(i) * (clove_index)columns
 #endif
 
-CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong count, ulong wide_count CLOVE_ROW_PARAMS) {
-    const clove_index tile = (clove_index)get_group_id(0) * (CLOVE_GROUP * CLOVE_ITEMS);
+#if CLOVE_BORDER
+#define CLOVE_BORDER_PARAMS , ulong border
+#else
+#define CLOVE_BORDER_PARAMS
+#endif
+
+CLOVE_KERNEL clove_map(CLOVE_PARAMS, ulong count, ulong wide_count CLOVE_ROW_PARAMS CLOVE_BORDER_PARAMS) {
     const clove_index me = get_local_id(0);
+    clove_index group = get_group_id(0);
+#if CLOVE_BORDER
+    // The first groups take the border, whose code is slower.
+    if (group * CLOVE_GROUP < (clove_index)border) {
+        if (group * CLOVE_GROUP + me < (clove_index)border) clove_border(CLOVE_ARGS, group * CLOVE_GROUP + me);
+        return;
+    }
+    group -= ((clove_index)border + CLOVE_GROUP - 1) / CLOVE_GROUP;
+#endif
+    const clove_index tile = group * (CLOVE_GROUP * CLOVE_ITEMS);
 
 #if CLOVE_WIDTH > 1
     if (tile + CLOVE_GROUP * CLOVE_ITEMS <= (clove_index)wide_count) {

@@ -71,17 +71,3 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
     }
 #endif
 }
-
-CLOVE_KERNEL clove_reduce_finish(CLOVE_PARAMS, ulong rows, ulong band, ulong splits, global const clove_item* partials) {
-    const clove_index top = get_global_id(0) * band;
-    for (clove_index row = top; row < min(top + band, rows); row++) {
-        clove_item total = clove_identity(CLOVE_ARGS);
-        for (clove_index split = 0; split < splits;) {
-            clove_item run = clove_identity(CLOVE_ARGS);
-            for (const clove_index end = min((ulong)split + CLOVE_RUN, splits); split < end; split++)
-                run = CLOVE_COMBINE(run, partials[row * splits + split]);
-            total = CLOVE_COMBINE(total, run);
-        }
-        clove_store(CLOVE_ARGS, row, 0, total);
-    }
-}

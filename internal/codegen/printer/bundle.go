@@ -1,0 +1,79 @@
+package printer
+
+import (
+	"fmt"
+
+	"github.com/clove/clove/internal/codegen/clib"
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// A GPU moves a bundle of neighbouring elements, which a hook for one element loads or stores, as one.
+
+// member is an element's place in a bundle of some length, whose first access it names.
+type member struct{ first, lane, length int }
+
+// members returns the bundles of some accesses, by position in their list.
+func (f *function) members(accesses []int) map[int]member {
+	all := map[int]member{}
+	if f.vectors || f.Body == nil {
+		return all
+	}
+	for _, bundle := range f.Body.Bundles(accesses) {
+		for lane, i := range bundle {
+			all[i] = member{accesses[bundle[0]], lane, len(bundle)}
+		}
+	}
+	return all
+}
+
+// bundle returns the type that moves a bundle, and the statement that declares its union.
+func (f *function) bundle(m member) (whole, declaration string) {
+	t := f.Body.Accesses[m.first].Type
+	if whole = clib.TypeName(t, m.length); t.Size() < 4 && m.length*t.Size() >= 4 {
+		whole = clib.TypeName(graph.Uint32, m.length*t.Size()/4)
+	}
+	return whole, fmt.Sprintf("    union { %s whole; %s lane[%d]; } bundle%d;\n", whole, f.typeName(t), m.length, m.first)
+}
+
+// printCode prints the statements of a hook for one element.
+func (f *function) printCode() {
+	values, accesses := ir.Loads(f.Code)
+	members, loaded := f.members(accesses), map[int]bool{}
+	for v, i := 0, 0; v < len(f.Code); v++ {
+		m, bundled := members[i]
+		if isLoad := i < len(values) && values[i] == v; isLoad {
+			i++
+		} else {
+			bundled = false
+		}
+		if !bundled {
+			f.printed.WriteString(f.statement(v, ""))
+			continue
+		}
+		if whole, declaration := f.bundle(m); !loaded[m.first] {
+			loaded[m.first] = true
+			f.printf("%s    bundle%d.whole = *(global const %s*)%s;\n", declaration, m.first, whole, f.address(m.first, ""))
+		}
+		f.printed.WriteString(f.declare(f.Code[v].Type, variable(v), fmt.Sprintf("bundle%d.lane[%d]", m.first, m.lane)))
+	}
+}
+
+// printStores writes values through the hook's stores.
+func (f *function) printStores(values []string) {
+	members, filled := f.members(f.Stores), map[int]int{}
+	for i, store := range f.Stores {
+		m, bundled := members[i]
+		if !bundled {
+			f.printf("    *%s = %s;\n", f.destination(store, ""), values[i])
+			continue
+		}
+		whole, declaration := f.bundle(m)
+		if filled[m.first]++; filled[m.first] == 1 {
+			f.printed.WriteString(declaration)
+		}
+		if f.printf("    bundle%d.lane[%d] = %s;\n", m.first, m.lane, values[i]); filled[m.first] == m.length {
+			f.printf("    *(global %s*)%s = bundle%d.whole;\n", whole, f.destination(m.first, ""), m.first)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package skeleton
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+type patchTuning struct {
+	// rows is the most rows in a patch, and work the most additions that it may cost.
+	rows, work int
+	// perUnit is how many patches it takes to keep a unit busy.
+	perUnit int
+}
+
+var patchTunings = []tuned[patchTuning]{
+	{tier: CPU, values: patchTuning{rows: 1, perUnit: 256}},
+	{tier: GPU, values: patchTuning{rows: 4, work: 400, perUnit: 512}},
+	{tier: NVIDIA, values: patchTuning{rows: 8, work: 1000, perUnit: 1024}},
+}
+
+// Patches returns the quickest body for a box with most of a map's points. In that box the guards
+// of pads, rolls and updates are decided, and on a GPU a point is a patch of neighbours, which share
+// their loads and their work. The rest is the map's border. The body is nil if none is quicker.
+func Patches(target Target, b *ir.Body) (inner *ir.Body, box ir.Box) {
+	tuning, last := tune(target, patchTunings), len(b.Shape)-1
+	busy, weight := tuning.perUnit*target.Units, b.Weight()
+	if graph.Count(b.Shape) < busy || b.Crossed || weight.HeavyFunc ||
+		slices.ContainsFunc(b.Code, func(i ir.Instr) bool { return i.Code == ir.Block || i.Type.IsStruct() }) {
+		return nil, box
+	}
+	interior := b.Interior(graph.AllAxes(last + 1))
+	if target.Tier == CPU {
+		if graph.Count(interior.Shape) == graph.Count(b.Shape) || 2*argumentBytes(b) > target.ArgumentBytes-256 {
+			return nil, box
+		}
+		return b.Within(interior), interior
+	}
+	if plainlyWide(b) {
+		return nil, box
+	}
+	least := 0.9 * pointCost(b, 1)
+	// Whole rows keep a warp's stores aligned, at the price of the guards on the last axis.
+	for _, from := range []ir.Box{b.Interior(graph.AllAxes(last)), interior} {
+		for _, columns := range []int{1, 2, 4, 8, 16} {
+			for axis := max(last-2, 0); axis < last; axis++ {
+				for rows := 1 + bit(axis < last-1); rows <= tuning.rows; rows *= 2 {
+					own := trimmed(trimmed(from, axis, rows, 1), last, columns, columns)
+					points := graph.Count(own.Shape)
+					if 4*points < 3*graph.Count(b.Shape) || points < busy*rows*columns || columns == 1 && own.Shape[last] < b.Shape[last] {
+						break
+					}
+					patch := b.Unrolled(own, last, columns)
+					if patch = patch.Unrolled(patch.Whole(), axis, rows); patch.Weight().Cost > tuning.work || len(patch.Stores) > 64 ||
+						argumentBytes(b)+argumentBytes(patch) > target.ArgumentBytes-256 {
+						break
+					}
+					share := float64(points) / float64(graph.Count(b.Shape))
+					if cost := share*pointCost(patch, rows*columns) + 4*(1-share)*pointCost(b, 1); cost < 0.95*least {
+						inner, box, least = patch, own, cost
+					}
+				}
+			}
+		}
+	}
+	return inner, box
+}
+
+// plainlyWide reports whether wide hooks leave a map nothing to gain: it reads each buffer once,
+// with no index, and all its accesses are aligned runs or broadcasts.
+func plainlyWide(b *ir.Body) bool {
+	last, seen := len(b.Shape)-1, map[[2]int]bool{}
+	for _, instr := range b.Code {
+		if instr.Code == ir.Gather {
+			return false
+		}
+		if instr.Code == ir.Load {
+			a := b.Accesses[instr.Ref]
+			if key := [2]int{a.Buffer, a.Shift}; seen[key] && b.Rows() > 1 {
+				return false
+			} else {
+				seen[key] = true
+			}
+		}
+	}
+	return !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
+		return a.Buffer >= 0 && a.Strides[last] != 0 && (a.Strides[last] != a.Type.Size() || b.Rows() > 1 && a.Strides[last-1]%4 != 0)
+	})
+}
+
+// argumentBytes bounds the room for a body's arguments.
+func argumentBytes(b *ir.Body) int {
+	words, strides, buffers := len(b.Accesses)+len(b.Sizes)+3*len(b.Shape), [][]int(nil), []int(nil)
+	for _, a := range b.Accesses {
+		if own := append([]int{a.Type.Size()}, a.Strides...); !slices.ContainsFunc(strides, func(s []int) bool { return slices.Equal(s, own) }) {
+			strides, words = append(strides, own), words+len(a.Strides)
+		}
+		if !slices.Contains(buffers, a.Buffer) {
+			buffers, words = append(buffers, a.Buffer), words+1
+		}
+	}
+	_, loads := ir.Loads(b.Code)
+	for _, bundle := range slices.Concat(b.Bundles(loads), b.Bundles(b.Stores)) {
+		words -= len(bundle) - 1
+	}
+	for _, instr := range b.Code {
+		words += bit(instr.Code == ir.Scalar || instr.Fails()) * divideUp(max(instr.Type.Size(), 8), 8)
+	}
+	return 8 * words
+}
+
+// trimmed shortens a box on an axis, to a multiple of a length from a multiple of an alignment.
+func trimmed(box ir.Box, axis, length, alignment int) ir.Box {
+	box = ir.Box{Start: slices.Clone(box.Start), Shape: slices.Clone(box.Shape)}
+	end := box.Start[axis] + box.Shape[axis]
+	box.Start[axis] = divideUp(box.Start[axis], alignment) * alignment
+	box.Shape[axis] = max(end-box.Start[axis], 0) / length * length
+	return box
+}
+
+// pointCost estimates, in additions, a GPU's work for one of the points that a body takes at a time.
+// An access costs its address, and the lines of cache that a warp touches with it.
+func pointCost(b *ir.Body, points int) float64 {
+	const start, address, line = 12, 2, 3
+	last := len(b.Shape) - 1
+	cost := start*len(b.Shape) + b.Weight().Cost
+	_, loads := ir.Loads(b.Code)
+	gathers := []int(nil)
+	for _, instr := range b.Code {
+		if instr.Code == ir.Gather {
+			gathers = append(gathers, instr.Ref)
+		}
+	}
+	for kind, accesses := range [][]int{loads, b.Stores, gathers} {
+		each := func(i int) int {
+			a := b.Accesses[accesses[i]]
+			return address + line*(1+kind%2)*min(1+max(a.Strides[last], -a.Strides[last])/4, 32)
+		}
+		for i := range accesses {
+			cost += each(i)
+		}
+		for _, bundle := range b.Bundles(accesses[:len(accesses)*bit(kind < 2)]) {
+			cost -= (len(bundle) - 1) * each(bundle[0])
+		}
+	}
+	return float64(cost) / float64(points)
+}
