@@ -211,8 +211,8 @@ func TestForgottenArraysAreReclaimed(t *testing.T) {
 func TestDeviceWorksAfterRunningOutOfMemory(t *testing.T) {
 	dev := ndtest.Open(t, nd.MemoryLimit(64<<10))
 	x := ndtest.From(t, dev, ramp(6000, 7))
-	sine := nd.Sin(x)
-	_, err := nd.Eval(t.Context(), dev, nd.Add(sine.Slice("1:"), sine.Slice(":-1")))
+	totals := nd.CumSum(x)
+	_, err := nd.Eval(t.Context(), dev, nd.Add(totals.Slice("1:"), totals.Slice(":-1")))
 	expectCause(t, err, nd.ErrOutOfMemory)
 	if inUse := dev.Stats().InUse; inUse > 4*6000*17/16 {
 		t.Errorf("the failed evaluation left %d bytes in use", inUse)

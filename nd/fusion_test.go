@@ -141,16 +141,16 @@ func TestLaunchesOfTypicalGraphs(t *testing.T) {
 		values []nd.Value
 		steps  int
 	}{
-		"views, casts and broadcasts fuse":    {[]nd.Value{nd.Mul(nd.Add(a, row).T().Flip().Reshape(-1).AsType(nd.Int32), 2)}, 1},
-		"gathers, pads and ranges fuse":       {[]nd.Value{nd.Pad(nd.Take(nd.Mul(a, 2), nd.Arange(nd.Int32, 0, 9, 2), nd.Axis(0), nd.ClipIndices), [][2]int{{1, 1}})}, 1},
-		"a stencil of an array is one kernel": {[]nd.Value{nd.Add(a.Slice("1:"), a.Slice(":-1"))}, 1},
-		"a node under two views is stored":    {[]nd.Value{nd.Add(shifted.Slice("1:"), shifted.Slice(":-1"))}, 2},
-		"a costly broadcast node is stored":   {[]nd.Value{nd.Mul(a, nd.Exp(row))}, 2},
-		"a cheap broadcast node is not":       {[]nd.Value{nd.Mul(a, nd.Add(row, 1))}, 1},
-		"outputs of one shape share a kernel": {[]nd.Value{shifted, nd.Mul(shifted, 2), nd.Less(a, 2)}, 1},
-		"reductions of one shape share one":   {[]nd.Value{nd.Min(shifted), nd.Max(shifted), nd.ArgMax(a)}, 1},
-		"a reduction of a gather is one":      {[]nd.Value{nd.Min(nd.Take(a, row.AsType(nd.Int32)))}, 1},
-		"an input is computed again, unsaved": {[]nd.Value{nd.Div(shifted, nd.Sum(shifted, nd.Axis(1), nd.KeepDims))}, 2},
+		"views, casts and broadcasts fuse":     {[]nd.Value{nd.Mul(nd.Add(a, row).T().Flip().Reshape(-1).AsType(nd.Int32), 2)}, 1},
+		"gathers, pads and ranges fuse":        {[]nd.Value{nd.Pad(nd.Take(nd.Mul(a, 2), nd.Arange(nd.Int32, 0, 9, 2), nd.Axis(0), nd.ClipIndices), [][2]int{{1, 1}})}, 1},
+		"a stencil of an array is one kernel":  {[]nd.Value{nd.Add(a.Slice("1:"), a.Slice(":-1"))}, 1},
+		"a node under two views is not stored": {[]nd.Value{nd.Add(shifted.Slice("1:"), shifted.Slice(":-1"))}, 1},
+		"a costly broadcast node is stored":    {[]nd.Value{nd.Mul(a, nd.Exp(row))}, 2},
+		"a cheap broadcast node is not":        {[]nd.Value{nd.Mul(a, nd.Add(row, 1))}, 1},
+		"outputs of one shape share a kernel":  {[]nd.Value{shifted, nd.Mul(shifted, 2), nd.Less(a, 2)}, 1},
+		"reductions of one shape share one":    {[]nd.Value{nd.Min(shifted), nd.Max(shifted), nd.ArgMax(a)}, 1},
+		"a reduction of a gather is one":       {[]nd.Value{nd.Min(nd.Take(a, row.AsType(nd.Int32)))}, 1},
+		"an input is computed again, unsaved":  {[]nd.Value{nd.Div(shifted, nd.Sum(shifted, nd.Axis(1), nd.KeepDims))}, 2},
 	} {
 		text, err := nd.Explain(dev, c.values...)
 		if err != nil {
@@ -180,7 +180,7 @@ func TestSumOfTenThousandTerms(t *testing.T) {
 	}
 }
 
-func TestTwentyChainedStencilsTakeTwentyLaunches(t *testing.T) {
+func TestChainedStencilsShareLaunchesInTwosOrMore(t *testing.T) {
 	dev := ndtest.Open(t)
 	n := 48
 	want := ramp(n*n, 13)
@@ -196,7 +196,7 @@ func TestTwentyChainedStencilsTakeTwentyLaunches(t *testing.T) {
 		want, n = next, n-2
 	}
 	var got []float32
-	if cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, u) }); cost.Launches != 20 || !slices.Equal(got, want) {
+	if cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, u) }); cost.Launches < 4 || cost.Launches > 10 || !slices.Equal(got, want) {
 		t.Errorf("%d launches; got %v, want %v", cost.Launches, got, want)
 	}
 }

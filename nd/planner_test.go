@@ -106,10 +106,10 @@ func TestALoopOverOffsetsIsPlannedOnce(t *testing.T) {
 func TestExplainNamesTheRuleBehindEachStoredValue(t *testing.T) {
 	dev := ndtest.Device(t)
 	a, row := ndtest.From(t, dev, ramp(64, 5), 8, 8), ndtest.From(t, dev, ramp(8, 5))
-	shifted := nd.Sin(a)
+	shifted := nd.Gamma(nd.GammaLn(nd.Gamma(a)))
 	for rule, e := range map[string]nd.Expr{
-		"rule several-views:":    nd.Add(shifted.Slice("1:"), shifted.Slice(":-1")),
-		"rule costly-broadcast:": nd.Mul(a, nd.Exp(row)),
+		"rule reuse:":            nd.Add(shifted.Slice("1:"), shifted.Slice(":-1")),
+		"rule costly-broadcast:": nd.Mul(a, nd.Gamma(row)),
 		"recompute":              nd.Mul(a, nd.Add(row, 1)),
 	} {
 		text, err := nd.Explain(dev, e)

@@ -10,14 +10,25 @@ import (
 // ranges of integers. So a guard that holds everywhere goes, and a gather at an affine index is a load.
 type Builder struct {
 	Body
-	known map[string]int
+	known map[key]int
 	// ranges holds each value, if it is an integer.
 	ranges []graph.Interval
 }
 
+// key tells instructions apart. Its text has the operands that do not fit, or an access.
+type key struct {
+	code         Code
+	op           graph.Op
+	sums         bool
+	t            graph.Type
+	args         [3]int32
+	ref, another int
+	text         string
+}
+
 // NewBuilder returns a builder for the points of a shape.
 func NewBuilder(shape []int) *Builder {
-	return &Builder{Body: Body{Shape: slices.Clone(shape)}, known: map[string]int{}}
+	return &Builder{Body: Body{Shape: slices.Clone(shape)}, known: map[key]int{}}
 }
 
 // Add returns the number of a value that an instruction computes, which has no access and no size.
@@ -29,16 +40,23 @@ func (b *Builder) Add(instr Instr) int {
 	if instr.Code == Check || instr.Func != nil {
 		ref = 0 // one report serves
 	}
-	return b.intern(instr, ref, graph.Bit(instr.Sums), int(instr.Func.ID()))
+	return b.intern(instr, key{ref: ref, another: int(instr.Func.ID())})
 }
 
 // intern adds an instruction unless one has the same operands and details.
-func (b *Builder) intern(instr Instr, details ...int) int {
-	key := graph.AppendInts(graph.AppendInts(graph.AppendInts(nil, int(instr.Code), int(instr.Op), int(instr.Type)), instr.Args...), details...)
-	v, ok := b.known[string(key)]
+func (b *Builder) intern(instr Instr, k key) int {
+	k.code, k.op, k.sums, k.t = instr.Code, instr.Op, instr.Sums, instr.Type
+	for i, arg := range instr.Args {
+		if i == len(k.args) {
+			k.text = string(graph.AppendInts(nil, instr.Args...))
+			break
+		}
+		k.args[i] = int32(arg)
+	}
+	v, ok := b.known[k]
 	if !ok {
 		v = len(b.Code)
-		b.known[string(key)], b.Code = v, append(b.Code, instr)
+		b.known[k], b.Code = v, append(b.Code, instr)
 		b.ranges = append(b.ranges, b.rangeOf(instr, b.ranges))
 	}
 	return v
@@ -57,7 +75,7 @@ func (b *Builder) Cast(v int, t graph.Type) int {
 // Size adds an int64 that is the same at every point.
 func (b *Builder) Size(n int) int {
 	b.Sizes = append(b.Sizes, n)
-	return b.intern(Instr{Code: Size, Type: graph.Int64, Ref: len(b.Sizes) - 1}, n)
+	return b.intern(Instr{Code: Size, Type: graph.Int64, Ref: len(b.Sizes) - 1}, key{ref: n})
 }
 
 // Index adds an int64 that is an affine function of the coordinates.
@@ -113,7 +131,8 @@ func (b *Builder) trimmed(a Access) Access {
 
 func (b *Builder) access(code Code, a Access, args ...int) int {
 	b.Accesses = append(b.Accesses, a)
-	return b.intern(Instr{Code: code, Type: a.Type, Args: args, Ref: len(b.Accesses) - 1}, append([]int{a.Buffer, a.Shift, a.Offset}, a.Strides...)...)
+	return b.intern(Instr{Code: code, Type: a.Type, Args: args, Ref: len(b.Accesses) - 1},
+		key{ref: a.Offset, another: a.Buffer<<32 | a.Shift, text: string(graph.AppendInts(make([]byte, 0, 32), a.Strides...))})
 }
 
 // Copy adds the code of another body, with each access where move puts it, and returns the number

@@ -39,7 +39,7 @@ func (b *Body) rangeOf(instr Instr, ranges []graph.Interval) graph.Interval {
 		for i, arg := range instr.Args {
 			in[i] = ranges[arg]
 		}
-		return instr.Op.Interval(instr.Op.LoopType(TypesOf(b.Code, instr.Args)), in[:len(instr.Args)]...)
+		return instr.Op.Interval(b.Code[instr.Args[graph.Bit(instr.Op == graph.OpWhere)]].Type, in[:len(instr.Args)]...)
 	}
 	return instr.Type.Interval()
 }

@@ -40,31 +40,71 @@ func Patches(target Target, b *ir.Body) (inner *ir.Body, box ir.Box) {
 	if plainlyWide(b) {
 		return nil, box
 	}
-	least := 0.9 * pointCost(b, 1)
-	// Whole rows keep a warp's stores aligned, at the price of the guards on the last axis.
-	for _, from := range []ir.Box{b.Interior(graph.AllAxes(last)), interior} {
-		for _, columns := range []int{1, 2, 4, 8, 16} {
-			for axis := max(last-2, 0); axis < last; axis++ {
-				for rows := 1 + bit(axis < last-1); rows <= tuning.rows; rows *= 2 {
-					own := trimmed(trimmed(from, axis, rows, 1), last, columns, columns)
-					points := graph.Count(own.Shape)
-					if 4*points < 3*graph.Count(b.Shape) || points < busy*rows*columns || columns == 1 && own.Shape[last] < b.Shape[last] {
-						break
-					}
-					patch := b.Unrolled(own, last, columns)
-					if patch = patch.Unrolled(patch.Whole(), axis, rows); patch.Weight().Cost > tuning.work || len(patch.Stores) > 64 ||
-						argumentBytes(b)+argumentBytes(patch) > target.ArgumentBytes-256 {
-						break
-					}
-					share := float64(points) / float64(graph.Count(b.Shape))
-					if cost := share*pointCost(patch, rows*columns) + 4*(1-share)*pointCost(b, 1); cost < 0.95*least {
-						inner, box, least = patch, own, cost
-					}
+	// A patch's costs grow in step with its rows, so one of two rows tells those of the others.
+	whole, count := pointCost(b), float64(graph.Count(b.Shape))
+	least, best := 0.9*whole, struct{ axis, rows, columns int }{}
+	room := target.ArgumentBytes - 256 - argumentBytes(b)
+	for _, columns := range patchWidths(b) {
+		// Whole rows keep a warp's stores aligned, at the price of the guards on the last axis.
+		from := ir.Box{Start: append(slices.Clone(interior.Start[:last]), 0), Shape: append(slices.Clone(interior.Shape[:last]), b.Shape[last])}
+		if from = trimmed(from, last, columns, columns); graph.Count(from.Shape) == 0 {
+			continue
+		}
+		one := b.Unrolled(from, last, columns)
+		for axis := max(last-2, 0); axis < last; axis++ {
+			two := one
+			if from.Shape[axis] > 1 {
+				two = one.Unrolled(trimmed(one.Whole(), axis, 2, 1), axis, 2)
+			}
+			first, second := sizeOf(one), sizeOf(two)
+			for rows := 1; rows <= tuning.rows; rows *= 2 {
+				own, size := trimmed(from, axis, rows, 1), first
+				for i := range size {
+					size[i] += (rows - 1) * (second[i] - first[i])
+				}
+				points := graph.Count(own.Shape)
+				if points < busy*rows*columns || size[workSize] > tuning.work || size[argumentSize] > room || rows*len(one.Stores) > 64 {
+					break
+				}
+				share := float64(points) / count
+				if cost := share*float64(size[costSize])/float64(rows*columns) + 4*(1-share)*whole; cost < 0.95*least {
+					box, least, best.axis, best.rows, best.columns = own, cost, axis, rows, columns
 				}
 			}
 		}
 	}
+	if best.rows == 0 {
+		return nil, box
+	}
+	inner = b.Unrolled(box, last, best.columns)
+	if inner = inner.Unrolled(inner.Whole(), best.axis, best.rows); argumentBytes(inner) > room {
+		return nil, box
+	}
 	return inner, box
+}
+
+// The measures of a patch.
+const (
+	costSize = iota
+	workSize
+	argumentSize
+)
+
+func sizeOf(b *ir.Body) [3]int {
+	return [...]int{costSize: int(pointCost(b)), workSize: b.Weight().Cost, argumentSize: argumentBytes(b)}
+}
+
+// patchWidths are the numbers of columns that are worth trying: one, and those whose stores are aligned bundles.
+func patchWidths(b *ir.Body) []int {
+	last, widths := len(b.Shape)-1, []int{1}
+	store := b.Accesses[b.Stores[0]]
+	for bytes := 4; bytes <= ir.ShiftAlignment; bytes *= 2 {
+		aligned := store.Offset%bytes == 0 && !slices.ContainsFunc(store.Strides[:last], func(stride int) bool { return stride%bytes != 0 })
+		if columns := bytes / store.Type.Size(); aligned && columns > 1 && columns*b.Weight().Cost < 2000 {
+			widths = append(widths, columns)
+		}
+	}
+	return widths
 }
 
 // plainlyWide reports whether wide hooks leave a map nothing to gain: it reads each buffer once,
@@ -119,9 +159,9 @@ func trimmed(box ir.Box, axis, length, alignment int) ir.Box {
 	return box
 }
 
-// pointCost estimates, in additions, a GPU's work for one of the points that a body takes at a time.
+// pointCost estimates, in additions, a GPU's work for one point of a body.
 // An access costs its address, and the lines of cache that a warp touches with it.
-func pointCost(b *ir.Body, points int) float64 {
+func pointCost(b *ir.Body) float64 {
 	const start, address, line = 12, 2, 3
 	last := len(b.Shape) - 1
 	cost := start*len(b.Shape) + b.Weight().Cost
@@ -144,5 +184,5 @@ func pointCost(b *ir.Body, points int) float64 {
 			cost -= (len(bundle) - 1) * each(bundle[0])
 		}
 	}
-	return float64(cost) / float64(points)
+	return float64(cost)
 }

@@ -51,13 +51,13 @@ func (f Fold) unrolls(columns int) bool { return f.Func == nil || columns <= 8 }
 // Unroll implements [Unroller].
 func (r Reduce) Unroll(run *Node) []*Node {
 	fold, columns := r.Folds[0], columnsOf(run.In[0], run.Job.Axes)
-	if !fold.unrolls(len(columns)) {
+	if !fold.unrolls(len(columns)) || fold.Arg && run.In[1].Reads > 0 { // stored positions may be in any order
 		return nil
 	}
 	total := columns[0]
 	switch {
 	case fold.Arg:
-		total = fold.position(columns)
+		total = fold.position(columns, columnsOf(run.In[1], run.Job.Axes))
 	case fold.Func == nil && fold.Op == OpAdd:
 		total = Cast(Constant(0), fold.Type)
 		for _, column := range columns {
@@ -73,8 +73,8 @@ func (r Reduce) Unroll(run *Node) []*Node {
 }
 
 // position is that of the first extreme, or the first NaN.
-func (f Fold) position(columns []*Node) *Node {
-	best, at := columns[0], BroadcastTo(Cast(Constant(0), Int32), columns[0].Shape)
+func (f Fold) position(columns, positions []*Node) *Node {
+	best, at := columns[0], positions[0]
 	for i, column := range columns[1:] {
 		holds := applied(OpLessEqual, best, column)
 		if f.Op == OpMaximum {
@@ -83,9 +83,9 @@ func (f Fold) position(columns []*Node) *Node {
 		if f.Type.IsFloat() || f.Type.IsComplex() {
 			holds = applied(OpOr, holds, applied(OpNotEqual, best, best))
 		}
-		best, at = applied(OpWhere, holds, best, column), applied(OpWhere, holds, at, Cast(Constant(i+1), Int32))
+		best, at = applied(OpWhere, holds, best, column), applied(OpWhere, holds, at, positions[i+1])
 	}
-	return Cast(at, Int64)
+	return at
 }
 
 // Unroll implements [Unroller].

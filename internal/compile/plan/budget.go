@@ -16,6 +16,8 @@ const (
 	word = 8
 	// guardCost and digitCost are what it takes to compile a guard, and a division of coordinates.
 	guardCost, digitCost = 3, 40
+	// leastBuildCost is that of an addition, and longestFunc the most that a function counts for.
+	leastBuildCost, longestFunc = 3, 200
 
 	// A kernel that keeps heldTemporaries alive takes no value that needs moreTemporaries. Those
 	// under largeBytes do not count.
@@ -65,16 +67,15 @@ func (p *planner) holdsTooMany(k *kernel, n *graph.Node, s *state) bool {
 // buildCost is what a fusible node adds to the time to compile a kernel. A compiler inlines
 // the mathematical functions, and users' too, though a loop makes those longer to run than to build.
 func buildCost(n *graph.Node) int {
-	const least, longestFunc = 3, 200
 	switch n.Class {
 	case graph.ViewNode, graph.ReshapeNode, graph.OverlayNode, graph.TakeNode:
 		return 0
 	case graph.ApplyNode:
-		return max(least, 2+n.Op.Cost())
+		return max(leastBuildCost, 2+n.Op.Cost())
 	case graph.CallNode, graph.BlockNode:
-		return least + min(n.Func.Cost, longestFunc)
+		return leastBuildCost + min(n.Func.Cost, longestFunc)
 	}
-	return least
+	return leastBuildCost
 }
 
 // reserveShared keeps room for what the loads of a kernel share: a buffer, strides, and the divisions
@@ -93,7 +94,7 @@ func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
 	}
 	where, strides := p.places.all[at], graph.AppendInts([]byte{'s'}, n.Type.Size())
 	if owner, layout := n.Memory(); n.Stored() {
-		reserve(graph.AppendInts([]byte{'b'}, p.bufferKey(owner)), word, 0)
+		reserve(p.bufferKey(owner), word, 0)
 		strides = graph.AppendInts(strides, layout.Strides...)
 	}
 	for axis, c := range where.coordinates {
@@ -117,11 +118,11 @@ func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
 }
 
 // bufferKey tells apart the nodes that own memory, but not the shifts of one array.
-func (p *planner) bufferKey(owner *graph.Node) int {
+func (p *planner) bufferKey(owner *graph.Node) []byte {
 	if array, ok := p.leaves[owner]; ok {
-		return -1 - array.number
+		return graph.AppendInts([]byte{'a'}, array.number)
 	}
-	return p.find(owner)
+	return graph.AppendInts([]byte{'b'}, p.find(owner))
 }
 
 // argumentBytes is the room that a kernel needs to load a node at a place, beyond what is shared.

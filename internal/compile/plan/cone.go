@@ -16,34 +16,59 @@ const (
 // cone is the work for one element of a node, down to what is stored or could be: a value that is
 // read through a view, or broadcast.
 type cone struct {
-	// operations counts additions, and bytes what comes from memory.
-	operations, bytes float64
+	// operations counts additions.
+	operations float64
+	sources    []source
 	// build is the cost of compiling it, with all that is beneath its views.
 	build int
-	// loads says that it depends on more than positions and scalars.
-	loads bool
 }
 
-type cones map[*graph.Node]cone
+// source is the owner of some memory, and the bytes that come from it.
+type source struct {
+	owner *graph.Node
+	bytes float64
+}
+
+// bytes is what comes from memory, but for the sources that are free, if there are any.
+func (c cone) bytes(free func(owner *graph.Node) bool) (total float64) {
+	for _, s := range c.sources {
+		if free == nil || !free(s.owner) {
+			total += s.bytes
+		}
+	}
+	return total
+}
+
+// cones finds the cones of nodes. Given how many readers each node has, a cone ends at one that is
+// also read from outside it, since that is decided on its own.
+type cones struct {
+	known   map[*graph.Node]cone
+	readers map[*graph.Node]int
+}
 
 // of counts once what a node's inputs share, as [graph.Node.Cost] does not.
 func (all cones) of(root *graph.Node) cone { return all.within(root, 8) }
 
 // within follows so many views.
 func (all cones) within(root *graph.Node, views int) cone {
-	c, ok := all[root]
+	c, ok := all.known[root]
 	if ok {
 		return c
 	}
-	var owners []*graph.Node
 	load := func(n *graph.Node, share float64) {
 		owner, _ := n.Memory()
-		if c.operations, c.loads = c.operations+share*loadCost, true; !slices.Contains(owners, owner) {
-			owners = append(owners, owner)
-			c.bytes += share * float64(n.Type.Size()) * min(float64(min(n.Count(), owner.Count()))/float64(max(root.Count(), 1)), 1)
+		if n.Class == graph.ViewNode {
+			owner = n.In[0]
 		}
+		i := slices.IndexFunc(c.sources, func(s source) bool { return s.owner == owner })
+		if i < 0 {
+			i, c.sources = len(c.sources), append(c.sources, source{owner: owner})
+		}
+		each := float64(n.Type.Size()) / float64(max(root.Count(), 1))
+		c.operations, c.sources[i].bytes = c.operations+share*loadCost*float64(spread(n)), min(c.sources[i].bytes+share*each*float64(n.Count()), each*float64(owner.Count()))
 	}
-	nodes, shares := []*graph.Node{root}, []float64{1}
+	nodes, shares, reads := []*graph.Node{root}, []float64{1}, map[*graph.Node]int{}
+	var met []*graph.Node
 	for i := 0; i < len(nodes); i++ {
 		n, share, inputs := nodes[i], shares[i], nodes[i].In
 		switch {
@@ -51,7 +76,7 @@ func (all cones) within(root *graph.Node, views int) cone {
 			load(n, share)
 			continue
 		case len(nodes) > coneNodes:
-			c.operations, c.build, c.loads = c.operations+float64(n.Cost), c.build+int(n.Cost), true
+			c.operations, c.build = c.operations+float64(n.Cost), c.build+int(n.Cost)
 			continue
 		case n != root && n.Cost >= costly && n.Count() <= root.Count()/expansion && n.Class != graph.CallNode && !isPart(n, nodes) && !positional(n):
 			load(n, share)
@@ -71,14 +96,32 @@ func (all cones) within(root *graph.Node, views int) cone {
 			c.build += int(share * float64(buildCost(n)))
 		}
 		for _, in := range inputs {
-			if !slices.Contains(nodes, in) {
+			if reads[in]++; reads[in] == 1 {
+				met = append(met, in)
+			}
+			if needed := max(all.readers[in], 1); reads[in] == needed {
 				nodes, shares = append(nodes, in), append(shares, share)
 			}
 		}
 	}
+	for _, n := range met {
+		if reads[n] < all.readers[n] && (n.Reads > 0 || n.Cost >= costly) {
+			load(n, shares[len(shares)-1])
+		}
+	}
 	c.build = min(c.build, 1<<20)
-	all[root] = c
+	all.known[root] = c
 	return c
+}
+
+// spread is how many times as many lines of cache a load of a node touches as one of neighbours would.
+func spread(n *graph.Node) int {
+	for axis, length := range slices.Backward(n.Shape) {
+		if length > 1 && n.Class == graph.WindowNode {
+			return min(max(abs(n.Layout.Strides[axis])/max(n.Type.Size(), 4), 1), shortAxis)
+		}
+	}
+	return 1
 }
 
 // isPart reports whether one of some nodes is an overlay of n.

@@ -48,11 +48,13 @@ type siblings map[string]*kernel
 func (p *planner) fuse() {
 	p.interleave()
 	p.fusion = fusion{places: newPlaces(), states: make([]state, len(p.nodes)), used: map[use]bool{}, short: shortAxes{}, merging: map[string]*kernel{}}
+	p.cones = cones{map[*graph.Node]cone{}, map[*graph.Node]int{}}
 	for i, n := range p.nodes {
 		s := &p.states[i]
 		p.short.of(n)
 		s.harmless = n.Stored() || harmless(n) && !slices.ContainsFunc(n.In, func(in *graph.Node) bool { return !p.state(in).harmless })
 		for _, in := range n.In {
+			p.cones.readers[in]++
 			if s.level = max(s.level, p.state(in).level); len(s.loads) == 0 {
 				s.loads = p.state(in).loads
 			} else {
@@ -73,6 +75,7 @@ func (p *planner) fuse() {
 			p.assign(n, s)
 		}
 	}
+	p.kernels = slices.DeleteFunc(p.kernels, func(k *kernel) bool { return len(k.roots)+len(k.jobs) == 0 })
 }
 
 func (p *planner) state(n *graph.Node) *state { return &p.states[p.find(n)] }
@@ -182,6 +185,10 @@ func (p *planner) decide(n *graph.Node, s *state) {
 		for _, u := range s.uses {
 			p.kernels[u.kernel].held = p.kernels[u.kernel].held.with(n)
 		}
+		if k, buffer := p.writerOf(n, s); k != nil {
+			k.leave(buffer)
+			s.buffers = []int{buffer}
+		}
 		s.uses, s.home = nil, p.newKernel(n.Shape, unrollable(p.short[n], n.Shape), rule)
 		p.addValue(s.home, n, target{p.memoryOf(n), -1})
 	}
@@ -195,6 +202,28 @@ func (p *planner) decide(n *graph.Node, s *state) {
 		for _, in := range p.inputs(k, n, u.place) {
 			k.buildCost, k.bytes = k.buildCost+guardCost*len(in.guards), k.bytes+2*word*len(in.guards)
 			p.read(k, in.Node, in.place)
+		}
+	}
+}
+
+// writerOf finds a kernel that writes all of a node to a new buffer: a result, or a copy.
+func (p *planner) writerOf(n *graph.Node, s *state) (*kernel, int) {
+	for _, u := range s.uses {
+		k := p.kernels[u.kernel]
+		i := slices.IndexFunc(k.roots, func(root input) bool { return root.Node == n })
+		if i >= 0 && len(k.jobs) == 0 && (k.step.Rules[0] == outputRule && !k.assigns() || k.step.Rules[0] == copyRule) &&
+			k.targets[i].Contiguous(n.Shape, n.Type.Size()) {
+			return k, k.targets[i].Buffer
+		}
+	}
+	return nil, 0
+}
+
+// leave has a map no longer write a buffer.
+func (k *kernel) leave(buffer int) {
+	for i, to := range slices.Backward(k.targets) {
+		if to.Buffer == buffer {
+			k.roots, k.targets = slices.Delete(k.roots, i, i+1), slices.Delete(k.targets, i, i+1)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func harmless(n *graph.Node) bool {
 	case graph.TakeNode, graph.CheckNode, graph.CallNode, graph.BlockNode:
 		return false
 	case graph.ReshapeNode:
-		return !slices.ContainsFunc(graph.Regroup(n.In[0].Shape, n.Shape), func(g graph.Group) bool { return len(g.From)+len(g.To) > 2 })
+		return n.Count() > 0 && !slices.ContainsFunc(graph.Regroup(n.In[0].Shape, n.Shape), func(g graph.Group) bool { return len(g.From)+len(g.To) > 2 })
 	}
 	return true
 }

@@ -16,10 +16,10 @@ type Limits struct {
 	ByteCost, LaunchCost int
 	// ArgumentBytes is the room for a kernel's arguments.
 	ArgumentBytes int
-	// Epilogues says that a reduction can have one.
-	Epilogues bool
-	Rows      RowLimits
-	Products  ProductLimits
+	// Epilogues says that a reduction can have one, and SideStores that its body can store its last values as a map does.
+	Epilogues, SideStores bool
+	Rows                  RowLimits
+	Products              ProductLimits
 	// Refuses, unless it is nil, says why the engine cannot run a stage, or nothing if it can.
 	Refuses func(*Stage) string
 }

@@ -20,6 +20,7 @@ var passes = []func(*planner){
 	(*planner).arrange,  // each kernel's rows and columns
 	(*planner).place,    // which kernels fall back
 	(*planner).absorb,   // what follows a reduction joins its kernel
+	(*planner).merge,    // kernels over the same data share a pass
 	(*planner).allocate, // the lives of buffers, and what is written in place
 }
 
@@ -73,7 +74,7 @@ type target struct {
 
 // Plan plans the graph that was visited.
 func (w *Walk) Plan(limits Limits) *Plan {
-	p := &planner{limits: limits, plan: &Plan{}, walk: w, listing: w.listing, cones: cones{}}
+	p := &planner{limits: limits, plan: &Plan{}, walk: w, listing: w.listing, cones: cones{known: map[*graph.Node]cone{}}}
 	for _, pass := range passes {
 		pass(p)
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -35,7 +36,7 @@ var fusionRules = []*Rule{
 	{"cast-load", "it is no more work than a load", false, func(r *reading) bool { return r.Class == graph.CastNode && r.In[0].Stored() }},
 	{"arguments", "its reader has no room for more arguments", true, func(r *reading) bool { return r.outOfArguments }},
 	{"build-cost", "its reader would take too long to compile", true, func(r *reading) bool { return r.tooCostly }},
-	{"live-memory", "its reader would keep too many temporaries alive", true, func(r *reading) bool { return r.holdsTooMany }},
+	liveMemoryRule,
 	{"read-once", "no element is computed twice", false, func(r *reading) bool { return !r.repeated }},
 	{"index-map", "it is a little arithmetic on positions", false, func(r *reading) bool { return positional(r.Node) }},
 	{"reduced-broadcast", "it is much larger than its inputs, and only reduced", false, func(r *reading) bool {
@@ -50,6 +51,8 @@ var fusionRules = []*Rule{
 	{"reuse", "storing it is cheaper than computing it again", true, func(r *reading) bool { return r.gain() > 0 && !(r.expanded && r.cheap() && r.reads == 1) }},
 	{"recompute", "computing it again is cheaper than storing it", false, func(*reading) bool { return true }},
 }
+
+var liveMemoryRule = &Rule{"live-memory", "its reader would keep too many temporaries alive", true, func(r *reading) bool { return r.holdsTooMany }}
 
 // The choices that are not between storing and fusing.
 var (
@@ -80,9 +83,12 @@ type reading struct {
 	inRowPasses bool
 	// These say what some reader cannot take if it computes the node.
 	outOfArguments, tooCostly, holdsTooMany bool
-	// points is how often its elements are read, and fetched the same if each kernel's cache serves repeats.
-	points, fetched float64
-	planner         *planner
+	// points is how often its elements are read, and fetched the same for each kernel, whose cache serves repeats.
+	points  float64
+	fetched map[*kernel]float64
+	// writer, unless it is nil, is the reader that only writes it to a buffer, which could be its own.
+	writer  *kernel
+	planner *planner
 }
 
 // cheap reports whether the node is not costly.
@@ -96,9 +102,14 @@ func (r *reading) gain() float64 {
 	if r.kernels == 1 && !r.expanded {
 		repeats /= 2 // neighbours share their work
 	}
-	moved := (r.fetched-count)*c.bytes - (count+r.fetched)*size
 	// A kernel of few points is not worth the long code that would spare its launch.
-	launch := min(float64(limits.LaunchCost), count*8*float64(limits.ByteCost))
+	moved, launch := -count*(c.bytes(nil)+size), min(float64(limits.LaunchCost), count*8*float64(limits.ByteCost))
+	for _, k := range slices.SortedFunc(maps.Keys(r.fetched), func(a, b *kernel) int { return a.number - b.number }) {
+		anyway := func(owner *graph.Node) bool { return owner.Stored() && k.shared[string(r.planner.bufferKey(owner))] }
+		if moved += r.fetched[k] * (c.bytes(anyway) - size); k == r.writer {
+			moved, launch = moved+2*count*size, launch*float64(graph.Bit(k.values > 1))
+		}
+	}
 	return repeats*(c.operations-loadCost) + moved*float64(limits.ByteCost) - launch
 }
 
@@ -112,13 +123,14 @@ func (p *planner) ruleFor(n *graph.Node, s *state) *Rule {
 		inputs = 1 // or else the last product of each part of a long sum gets a kernel of its own
 	}
 	count := n.Count()
-	r := reading{Node: n, reads: len(s.uses), inflated: count/expansion >= max(n.Reads, 1), reduced: true, planner: p}
+	r := reading{Node: n, reads: len(s.uses), inflated: count/expansion >= max(n.Reads, 1), reduced: true, fetched: map[*kernel]float64{}, planner: p}
+	r.writer, _ = p.writerOf(n, s)
 	views := map[int]int{}
 	for _, u := range s.uses {
 		k := p.kernels[u.kernel]
 		points := graph.Count(k.shape)
 		r.points += float64(points)
-		r.fetched += min(max(float64(count)-float64(views[u.kernel])*float64(points), 0), float64(points))
+		r.fetched[k] = min(r.fetched[k]+float64(points), float64(count))
 		views[u.kernel]++
 		r.reduced = r.reduced && k.reduces
 		r.expanded = r.expanded || points/expansion >= count

@@ -36,7 +36,7 @@ func buildStep(c skeleton.Compiler, traits cl.Traits, p *plan.Plan, s *plan.Step
 	}
 	program := printer.New(c.Target().Tier, traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results))
 	b := &builder{Program: program, Stage: new(s.Stage), planned: s.Body, compiler: c}
-	if b.Body != nil && len(s.Passes) == 0 {
+	if _, numbered := s.Algorithm.(plan.Rows); b.Body != nil && !numbered {
 		b.Body = b.Body.Narrowed()
 	}
 	if b.Body != nil {
@@ -70,7 +70,23 @@ func (b *builder) printBoth(name string, h printer.Hook) {
 func (b *builder) loadHooks() {
 	b.Declare(b.item)
 	b.GetLane(b.hook("lane"), b.item)
-	b.printBoth("load", b.loading())
+	if !b.Traits().Reduces || len(b.Body.Stores) == 0 {
+		b.printBoth("load", b.loading())
+		return
+	}
+	terms := len(b.item.Fields)
+	all := &printer.Item{Name: "clove_all", Wide: "clove_all_wide", Fields: slices.Concat(b.item.Fields, ir.TypesOf(b.Body.Code, b.Body.Values[terms:]))}
+	b.Declare(all)
+	b.printBoth("load_all", printer.Hook{Body: b.Body, Code: b.Body.Code, Values: b.Body.Values, Gives: all})
+	side, given := taking(all), taking(all)
+	for field := range all.Fields {
+		side.Values = append(side.Values, field)
+	}
+	given.Values, given.Gives, given.Pure = side.Values[:terms], b.item, true
+	side.Values, side.Body, side.Stores = side.Values[terms:], b.Body, b.Body.Stores
+	b.printBoth("store_side", side)
+	b.printBoth("terms", given)
+	b.Include("side.cl")
 }
 
 func (b *builder) loading() printer.Hook {

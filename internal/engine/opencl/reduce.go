@@ -10,6 +10,7 @@ import (
 )
 
 func (b *builder) reduceStep(reduce graph.Reduce) (queuer, error) {
+	b.item.Fields = b.item.Fields[:len(b.Body.Values)-len(b.Body.Stores)]
 	if c, ok := b.contraction(reduce); ok {
 		return b.contractStep(reduce, c)
 	}

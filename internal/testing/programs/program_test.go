@@ -71,7 +71,7 @@ func (p *program) shaped(t *rapid.T, shape []int) *term {
 // extend returns a new term that reads x.
 func (p *program) extend(t *rapid.T, x *term) *term {
 	axis := between(t, 0, len(x.shape)-1)
-	switch between(t, 0, 12) {
+	switch between(t, 0, 13) {
 	case 0, 1:
 		return viewed(t, x)
 	case 2:
@@ -91,6 +91,8 @@ func (p *program) extend(t *rapid.T, x *term) *term {
 	case 9: // the same operation on the same operands, built twice
 		twin := *x
 		return combined(t, x, &twin, x.shape)
+	case 11:
+		return p.patterned(t, x)
 	case 10:
 		y := rapid.SampledFrom(p.terms).Draw(t, "partner")
 		if shape, ok := broadcast(x.shape, y.shape); ok {
@@ -243,11 +245,17 @@ func (s statement) String() string {
 }
 
 func TestRandomProgramsGiveWhatAPlainEvaluatorGives(t *testing.T) {
+	compare(t, programs, 1500)
+}
+
+func TestRandomPatternsGiveWhatAPlainEvaluatorGives(t *testing.T) { compare(t, patternedPrograms, 100) }
+
+func compare(t *testing.T, programs *rapid.Generator[*program], onHost int) {
 	dev := ndtest.Device(t)
-	count := 8 // a driver builds kernels for each
+	count := 6 // a driver builds kernels for each
 	switch {
 	case ndtest.IsHost(dev):
-		count = 2000
+		count = onHost
 	case ndtest.IsFull():
 		count = 160
 	}

@@ -107,12 +107,21 @@ func rearranged(t *rapid.T, x *term) *term {
 		}
 		return reshaped(x, shape)
 	case 1:
-		shift := between(t, 0, n-1)
-		return moved(x, fmt.Sprint("roll ", axis, shift), x.shape, func(_ int, at []int) { at[axis] = (at[axis] + n - shift) % n },
-			func(_ int, e nd.Expr) nd.Expr { return nd.Roll(e, shift, nd.Axis(axis)) })
+		return rolled(x, axis, between(t, 0, n-1))
 	}
-	widths, mode := make([][2]int, len(x.shape)), rapid.SampledFrom([]nd.PadMode{nd.PadConstant, nd.PadEdge, nd.PadWrap}).Draw(t, "mode")
-	widths[axis] = [2]int{between(t, 0, 2), between(t, 0, 2)}
+	return padded(t, x, axis, [2]int{between(t, 0, 2), between(t, 0, 2)})
+}
+
+func rolled(x *term, axis, shift int) *term {
+	n := x.shape[axis]
+	return moved(x, fmt.Sprint("roll ", axis, shift), x.shape, func(_ int, at []int) { at[axis] = (at[axis] + n - shift) % n },
+		func(_ int, e nd.Expr) nd.Expr { return nd.Roll(e, shift-n*(2*shift/n), nd.Axis(axis)) })
+}
+
+func padded(t *rapid.T, x *term, axis int, width [2]int) *term {
+	n, widths := x.shape[axis], make([][2]int, len(x.shape))
+	widths[axis] = width
+	mode := rapid.SampledFrom([]nd.PadMode{nd.PadConstant, nd.PadEdge, nd.PadWrap}).Draw(t, "mode")
 	return computed(fmt.Sprint("pad ", widths, mode), withLength(x.shape, axis, n+widths[axis][0]+widths[axis][1]),
 		func(in []tensor, at []int) int32 {
 			switch i := at[axis] - widths[axis][0]; {
@@ -152,7 +161,7 @@ func gathered(x, indices *term, axis int, checked bool) *term {
 		},
 		func(in []nd.Expr) nd.Expr {
 			if checked {
-				return nd.Take(in[0], nd.Sub(nd.Mod(in[1], n), n), nd.Axis(axis))
+				return nd.Take(in[0], nd.BitwiseXor(nd.Sub(nd.Mod(in[1], n), n), 0), nd.Axis(axis))
 			}
 			return nd.Take(in[0], in[1], nd.Axis(axis), nd.WrapIndices)
 		}, x, indices)
@@ -160,7 +169,10 @@ func gathered(x, indices *term, axis int, checked bool) *term {
 
 // alongAxis reduces, scans or sorts.
 func alongAxis(t *rapid.T, x *term) *term {
-	axis := len(x.shape) - 1 - between(t, 0, len(x.shape)-1)*between(t, 0, 1)
+	return along(t, x, len(x.shape)-1-between(t, 0, len(x.shape)-1)*between(t, 0, 1))
+}
+
+func along(t *rapid.T, x *term, axis int) *term {
 	on := nd.Axis(axis)
 	op := rapid.SampledFrom([]struct {
 		name    string
@@ -179,7 +191,7 @@ func alongAxis(t *rapid.T, x *term) *term {
 	shape := x.shape
 	if op.reduces {
 		shape = withLength(shape, axis, 1)
-	} else if shape[axis] > 100 { // the plain evaluator takes the square of that
+	} else if shape[axis]*sizeOf(shape) > 100*maxElements { // the plain evaluator takes the square of that
 		return x
 	}
 	return computed(fmt.Sprint(op.name, " ", axis), shape,

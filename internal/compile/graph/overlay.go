@@ -129,6 +129,9 @@ func (n *Node) Coordinates(shape []int) ([]Coordinate, bool) {
 // Over returns the view that has of x what a window has of its base, whose shape x has. It returns
 // nil if no view of x, under any shape, does.
 func (n *Node) Over(x *Node) *Node {
+	if n.Count() == 0 || x.Count() == 0 {
+		return nil
+	}
 	if n.Type == x.Type && n.Count() == x.Count() && n.Layout.Contiguous(n.Shape, n.Type.Size()) {
 		return Reshape(x, n.Shape...)
 	}
