@@ -64,8 +64,7 @@ func (Deviations) Choose(run *Node, m Machine) []*Node {
 		n, _ := Apply(op, op.Result(t), in...) // the shapes agree
 		return n
 	}
-	// A scalar would be an input of the plan, and a position is a part of it.
-	number := func(n int) *Node { return Cast(View(Iota(n+1), nil, []Coordinate{{Start: n}}), t) }
+	number := func(n int) *Node { return Cast(Constant(n), t) }
 
 	job := Job{Algorithm: Reduce{Folds: []Fold{FoldOf(OpAdd, t, 0)}}, Axes: sampleAxes, Unordered: true, Preliminary: true}
 	job.Results = []Result{{Type: t, Shape: run.Job.Results[0].Shape}}

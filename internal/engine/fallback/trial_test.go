@@ -16,7 +16,7 @@ import (
 
 func TestEachQuestionHasAStepOfItsKindAndNoFloat64(t *testing.T) {
 	limits := opencl.Profile{
-		Target: skeleton.Target{Tier: skeleton.GPU, GroupSize: 256, LocalBytes: 32 << 10}, Traits: cl.Traits{Float64: true, ArgumentBytes: 1024},
+		Target: skeleton.Target{Tier: skeleton.GPU, GroupSize: 256, LocalBytes: 32 << 10, ArgumentBytes: 1024}, Traits: cl.Traits{Float64: true},
 	}.Limits()
 	for k, question := range questions {
 		var walk plan.Walk
