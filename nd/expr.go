@@ -1,6 +1,7 @@
 package nd
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -23,7 +24,7 @@ func exprFrom(n *graph.Node) Expr { return Expr(handle.ExprOf(n)) }
 // carrying returns an expression that carries an error which is located already.
 func carrying(err error) Expr { return Expr(handle.Invalid(err)) }
 
-// Value is an [*Array] or an [Expr].
+// Value is an [*Array] or an [Expr]. It is no [Operand] itself: pass v.Expr() to a function such as [Add].
 type Value interface {
 	// Expr returns the value as an expression.
 	Expr() Expr
@@ -53,6 +54,18 @@ func (e Expr) Err() error {
 		return locate(errNoValue)
 	}
 	return e.err()
+}
+
+// String gives the type and the shape, as in "nd.Expr(float32, shape (3, 4))", or the error.
+// An expression has no elements until it is evaluated; [Format] prints those.
+func (e Expr) String() string {
+	switch {
+	case e.node() != nil:
+		return fmt.Sprintf("nd.Expr(%v, shape %s)", e.node().Type, graph.FormatShape(e.node().Shape))
+	case e.err() != nil:
+		return fmt.Sprintf("nd.Expr(error: %v)", e.err())
+	}
+	return "nd.Expr{}"
 }
 
 // Shape returns the length of each axis. It is empty for a single number.

@@ -2,6 +2,7 @@ package nd_test
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -34,5 +35,12 @@ func TestArrayIsAStringer(t *testing.T) {
 	}
 	if got := (*nd.Array)(nil).String(); !strings.Contains(got, "nil") {
 		t.Errorf("a nil array prints as %q", got)
+	}
+}
+
+func TestAnExprPrintsItsTypeAndShapeOrItsError(t *testing.T) {
+	got := fmt.Sprint(nd.Full(float32(1), 3, 4), nd.Invalid(io.EOF), nd.Expr{})
+	if want := "nd.Expr(float32, shape (3, 4)) nd.Expr(error: EOF) nd.Expr{}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

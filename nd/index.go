@@ -130,7 +130,10 @@ func Take(x, indices Value, options ...IndexOption) Expr {
 
 // At is NumPy's x[i, j, …] with an integer array for each of the leading axes. The
 // indices broadcast together, and are checked as by [CheckIndices].
-func At(x Value, indices ...Value) Expr {
+func At(x Value, indices ...Value) Expr { return CheckIndices.At(x, indices...) }
+
+// At is the function [At] in this mode, as in nd.ClipIndices.At(image, rows, columns).
+func (m IndexMode) At(x Value, indices ...Value) Expr {
 	e := exprOf(x)
 	if bad, ok := firstBad(e); ok {
 		return bad
@@ -143,7 +146,7 @@ func At(x Value, indices ...Value) Expr {
 	}
 	coordinates := make([]Expr, len(indices))
 	for axis, index := range indices {
-		coordinates[axis] = CheckIndices.inRange(exprOf(index), e, axis)
+		coordinates[axis] = m.inRange(exprOf(index), e, axis)
 	}
 	return gather(e, 0, coordinates...)
 }
@@ -181,6 +184,11 @@ func Put[T Operand](ctx context.Context, dst, indices Value, values T, options .
 // PutAt is [Put] for the elements that [At] would read.
 func PutAt[T Operand](ctx context.Context, dst Value, indices []Value, values T) error {
 	return scatter(ctx, exprOf(dst), AsExpr(values), func(x Expr) Expr { return At(x, indices...) })
+}
+
+// PutAt is the function [PutAt] in this mode. [AsExpr] makes the values of a Go scalar.
+func (m IndexMode) PutAt(ctx context.Context, dst Value, indices []Value, values Value) error {
+	return scatter(ctx, exprOf(dst), exprOf(values), func(x Expr) Expr { return m.At(x, indices...) })
 }
 
 // scatter finds where to write by picking from the positions of dst's own elements.
