@@ -19,7 +19,9 @@
 //   - indexing by integers, slices, None, ..., integer arrays, masks and field names;
 //   - attributes and methods: a.T, a.shape[0], a.astype(float32), a.max(axis=0);
 //   - assignments before the last expression, ended by ";" or a new line:
-//     "d = x - y; d[d < 0] = 0; sum(d*d)".
+//     "d = x - y; d[d < 0] = 0; sum(d*d)";
+//   - for, while, if, def and the imports of NumPy and math, in Python's layout, so that the
+//     numerical part of a script can be pasted.
 //
 // As in NumPy, "y = x" and views such as x[1:] or x.T share their elements with x, so that
 // += or an assignment to an index changes both for the rest of the formula. It never
@@ -29,7 +31,8 @@
 //
 // Some forms need their operands' values before the rest can be built: x[x > 0] and
 // unique(x), whose lengths depend on the data, or int(max(x)). [Expr] refuses them with
-// [ErrNeedsEval]. [Eval] takes a device, and runs every form. For arrays that are
+// [ErrNeedsEval]. [Eval] takes a device, and runs every form. Expr unrolls loops, where Eval runs
+// a long one step by step, in memory that does not grow with its passes. For arrays that are
 // larger than the device, pass the result of Expr to package stream.
 //
 // # Errors

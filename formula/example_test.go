@@ -36,6 +36,22 @@ func ExampleEval() {
 	// Output: [ 1  4  7 10] <nil>
 }
 
+func ExampleEval_loop() {
+	dev, err := nd.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+
+	fmt.Println(formula.Eval(context.Background(), dev, `
+		u = np.zeros(5, np.float32)
+		u[-1] = 100
+		for _ in range(steps):
+			u[1:-1] = (u[:-2] + u[2:]) / 2
+		np.round(u)`, formula.Vars{"steps": 200}))
+	// Output: [  0.  25.  50.  75. 100.] <nil>
+}
+
 func ExampleError() {
 	fmt.Println(formula.Expr("2 * sinn(pi)", nil).Err())
 	// Output:

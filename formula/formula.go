@@ -2,6 +2,9 @@ package formula
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/nd"
@@ -15,6 +18,8 @@ import (
 //   - any other [nd.Operand], such as a float32, which keeps its type;
 //   - a []int, which is a tuple, for a shape or axes;
 //   - an [nd.DType];
+//   - an [*nd.Func], or a Go function that takes and returns [nd.Expr], such as
+//     escapeExpr[nd.Expr, nd.Expr] for a //clove:func. The formula can call it;
 //   - under the name "rng", the [*random.Generator] from which uniform, normal and the
 //     like draw. Without one, they differ in each run.
 //
@@ -35,37 +40,48 @@ func Expr(text string, vars Vars) nd.Expr {
 	return e
 }
 
-// Eval computes a formula into a new array. Unlike [Expr], it takes the forms whose
-// length depends on the data.
+// Eval computes a formula into a new array. Unlike [Expr], it takes the forms that depend on
+// the data, and loops of any length. If the context ends, a loop stops between two passes.
 func Eval(ctx context.Context, dev *nd.Device, text string, vars Vars) (*nd.Array, error) {
-	results, release, err := interpreter.Run(ctx, dev, text, vars, false)
+	results, err := interpreter.Eval(ctx, dev, text, vars, interpreter.Options{})
 	if err != nil {
-		return nil, (*Error)(err)
+		return nil, public(err)
 	}
-	defer release()
-	return nd.Eval(ctx, dev, results[0])
+	return results[0], nil
 }
 
 // EvalAll is [Eval] for a formula that may end in a tuple of arrays, such as
 // "min(x), max(x)" or "unique(x, return_counts=True)". It returns an array for each.
 func EvalAll(ctx context.Context, dev *nd.Device, text string, vars Vars) ([]*nd.Array, error) {
-	results, release, err := interpreter.Run(ctx, dev, text, vars, true)
-	if err != nil {
-		return nil, (*Error)(err)
-	}
-	defer release()
-	return nd.EvalAll(ctx, dev, results...)
+	results, err := interpreter.Eval(ctx, dev, text, vars, interpreter.Options{Several: true})
+	return results, public(err)
 }
 
-// Explain is [nd.Explain] for the last evaluation that [EvalAll] would make. The forms
-// that depend on the data come before that one, and Explain runs them.
+// Explain is [nd.Explain] for the last evaluation that [EvalAll] would make, and for one pass of
+// each loop that runs step by step. It runs those loops, and the forms that depend on the data.
 func Explain(ctx context.Context, dev *nd.Device, text string, vars Vars) (string, error) {
-	results, release, err := interpreter.Run(ctx, dev, text, vars, true)
+	var all strings.Builder
+	err := interpreter.Inspect(ctx, dev, text, vars, interpreter.Options{Several: true}, func(e interpreter.Evaluation) error {
+		steps, err := nd.Explain(dev, e.Values...)
+		if e.Line > 0 {
+			fmt.Fprintf(&all, "line %d, %s:\n", e.Line, e.When)
+		} else if all.Len() > 0 {
+			all.WriteString("at the end:\n")
+		}
+		all.WriteString(steps)
+		return err
+	})
 	if err != nil {
-		return "", (*Error)(err)
+		return "", public(err)
 	}
-	defer release()
-	return nd.Explain(dev, results...)
+	return all.String(), nil
+}
+
+func public(err error) error {
+	if located, ok := errors.AsType[*interpreter.Error](err); ok {
+		return (*Error)(located)
+	}
+	return err
 }
 
 // Error is an error at one place in a formula.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/x448/float16"
 
@@ -165,7 +166,7 @@ func TestOnlyEvalRunsWhatDependsOnTheData(t *testing.T) {
 	x := ndtest.From(t, dev, []int64{3, -1, 2})
 	vars, before := formula.Vars{"x": x}, dev.Stats().InUse
 	for text, want := range map[string][]int64{
-		"x[x > 0]": {3, 2}, "arange(max(x))": {0, 1, 2}, "x[1] = 9; x": {3, 9, 2}, "where(x < 0)[0]": {1},
+		"x[x > 0]": {3, 2}, "arange(max(x))": {0, 1, 2}, "x[[1]] = 9; x": {3, 9, 2}, "where(x < 0)[0]": {1},
 	} {
 		if err := formula.Expr(text, vars).Err(); !errors.Is(err, formula.ErrNeedsEval) {
 			t.Errorf("%s: Expr gave %v", text, err)
@@ -260,12 +261,13 @@ func TestAlgorithmsBeyondNumPy(t *testing.T) {
 }
 
 func FuzzFormula(f *testing.F) {
-	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:16], readGroups(f, "aliasing")[:1], readGroups(f, "ranges")[:1]) {
+	for _, g := range slices.Concat(readGroups(f, "language")[:1], readGroups(f, "arrays")[15:16], readGroups(f, "aliasing")[:1], readGroups(f, "ranges")[:1],
+		readGroups(f, "statements")[:1]) {
 		for _, c := range g.Cases {
 			f.Add(c.Formula)
 		}
 	}
-	dev := host(f)
+	dev := host(f, nd.MemoryLimit(64<<20))
 	vars := formula.Vars{
 		"a": ndtest.From(f, dev, make([]float32, 60), 3, 4, 5), "x": ndtest.From(f, dev, []float64{1, -2, 3}),
 		"i": ndtest.From(f, dev, []int8{2, 0, -1, 1, 1, 0}, 2, 3),
@@ -276,6 +278,17 @@ func FuzzFormula(f *testing.F) {
 	f.Add("array.copy(1), array.view(1, int8), array.conj([1])")
 	f.Fuzz(func(t *testing.T, text string) {
 		err := formula.Expr(text, vars).Err()
+		if strings.Contains(text, ":\n") || strings.Contains(text, ": ") { // Eval has its own way with loops
+			ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+			defer cancel()
+			results, err := formula.EvalAll(ctx, dev, text, vars)
+			for _, a := range results {
+				_ = a.Close()
+			}
+			if errors.Is(err, nd.ErrClosed) {
+				t.Errorf("an array was freed while it was in use: %v", err)
+			}
+		}
 		if err == nil {
 			return
 		}

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/clove/clove/formula"
+	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/npy"
 	"github.com/clove/clove/random"
@@ -23,8 +25,9 @@ type evalCommand struct {
 	Memory  byteSize `placeholder:"SIZE" help:"Use at most this much of the device's memory, such as 2GiB. Larger data is streamed."`
 	JSON    bool     `name:"json" help:"Print the result, and any steps and profile, as one JSON object."`
 	profileFlags
+	File string `short:"f" placeholder:"FILE" help:"Read the formula from a file, or with - from standard input."`
 
-	Formula   string   `arg:"" help:"A NumPy expression without the np., after any number of 'name = ...;'."`
+	Formula   string   `arg:"" optional:"" help:"A NumPy expression without the np., after any statements. It is left out with -f."`
 	Variables []string `arg:"" optional:"" name:"name=file|number" sep:"none" help:"A .npy file, FILE.npz:MEMBER, a PNG or JPEG image, or a number."`
 
 	output evalOutput
@@ -35,6 +38,7 @@ func (*evalCommand) Help() string {
 
 	clove eval 'mean(arange(1e6)**2)'
 	clove eval 'd = x - y; sqrt(sum(d*d))' x=a.npy y=b.npy
+	clove eval -f heat.py -o u.npy u=start.npy steps=5000
 	clove eval --profile 'sum(sin(arange(1e8)))'
 	clove eval -o z.npy 'k * x[x > 0]' x=data.npz:weights k=2.5
 	clove eval -o data.npz:weights 'x / sum(x)' x=data.npz:weights
@@ -52,9 +56,9 @@ func shieldFormula(args []string) []string {
 		return args
 	}
 	i := slices.IndexFunc(args, func(arg string) bool {
-		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h"
+		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && arg[1] != 'o' && arg != "-h" && arg != "-f"
 	})
-	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed", "--trace", "--memory"}, args[i-1]) {
+	if i < 0 || slices.Contains([]string{"-o", "--output", "--device", "--seed", "--trace", "--memory", "-f", "--file"}, args[i-1]) {
 		return args
 	}
 	args = slices.Clone(args)
@@ -64,6 +68,9 @@ func shieldFormula(args []string) []string {
 
 func (c *evalCommand) Run(ctx context.Context, out console) error {
 	err := c.evaluate(ctx, out)
+	if _, placed := errors.AsType[*interpreter.Error](err); c.File != "" && (placed || errors.As(err, new(*formula.Error))) {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
 	if located, ok := errors.AsType[*nd.Error](err); ok { // a line of our own source helps nobody here
 		return errors.New(strings.Replace(err.Error(), located.Error(), located.Err.Error(), 1))
 	}
@@ -71,6 +78,9 @@ func (c *evalCommand) Run(ctx context.Context, out console) error {
 }
 
 func (c *evalCommand) evaluate(ctx context.Context, out console) error {
+	if err := c.readFormula(); err != nil {
+		return err
+	}
 	variables, err := parseVariables(c.Variables)
 	if err != nil {
 		return err
@@ -103,7 +113,7 @@ func noteFallbacks(out console, dev *nd.Device) {
 }
 
 func (c *evalCommand) compute(ctx context.Context, dev *nd.Device, variables []variable, out console, report *evalReport) error {
-	e := &evaluation{evalCommand: c, dev: dev, out: out, json: report, text: strings.TrimPrefix(c.Formula, shield), vars: formula.Vars{}}
+	e := &evaluation{evalCommand: c, dev: dev, out: out, json: report, text: c.Formula, vars: formula.Vars{}}
 	defer e.files.close()
 	// A small array is loaded even beside streamed ones, so that every form works on it.
 	small := min(dev.Stats().Limit/32, 32<<20)
@@ -144,8 +154,9 @@ func (e *evaluation) loaded(ctx context.Context) error {
 	if err := e.explain(func() (string, error) { return formula.Explain(ctx, e.dev, e.text, e.seeded(vars)) }); err != nil {
 		return err
 	}
-	results, err := formula.EvalAll(ctx, e.dev, e.text, e.seeded(vars))
-	if err != nil {
+	bar := newProgress(e.out.stderr)
+	results, err := interpreter.Eval(ctx, e.dev, e.text, e.seeded(vars), interpreter.Options{Several: true, Progress: bar.looping(300 * time.Millisecond)})
+	if bar.clear(); err != nil {
 		return err
 	}
 	return e.deliver(ctx, results)

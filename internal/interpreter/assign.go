@@ -8,74 +8,56 @@ import (
 	"github.com/clove/clove/nd"
 )
 
-// execute makes an assignment. As in Python, the target of += or the like is evaluated once,
+// assign makes an assignment. As in Python, the target of += or the like is evaluated once,
 // and before the value.
-func (in *interpreter) execute(s statement) {
-	if s.operator == "" {
-		in.bind(s.target, in.operand(s.value, "the value"))
+func (in *interpreter) assign(s *simple) {
+	if s.operator == "" { // there may be no target
+		v := in.operand(s.value, "the value")
+		for _, target := range s.targets {
+			in.bind(target, v)
+		}
 		return
 	}
-	if name, ok := s.target.(*nameNode); ok {
-		old := in.operand(name, "the target")
-		in.bindings[name.name] = in.update(s, old)
+	if name, ok := s.targets[0].(*nameNode); ok {
+		in.frame.bindings[name.name] = in.update(s, in.operand(name, "the target"))
 		return
 	}
-	t := in.target(s.target)
+	t := in.target(s.targets[0])
 	old := t.array.with(t.get())
 	v := in.operand(s.value, "the value")
-	t.set(v.with(updated(s.at, s.operator, old, v)))
+	if t.array.value.kind() == "list" {
+		t.set(v.with(in.updateWith(s, old, v)))
+		return
+	}
+	t.set(v.with(updated(s.position, s.operator, old, v)))
 }
 
-// update is the new value of a name after += or the like. An array or a list changes in place.
-func (in *interpreter) update(s statement, old operand) value {
-	result := updated(s.at, s.operator, old, in.operand(s.value, "the value"))
+// update is the new value of a name after += or the like.
+func (in *interpreter) update(s *simple, old operand) value {
+	return in.updateWith(s, old, in.operand(s.value, "the value"))
+}
+
+// updateWith changes an array or a list in place.
+func (in *interpreter) updateWith(s *simple, old, v operand) value {
+	if list, ok := old.value.(*sequence); ok && list.list && s.operator == "+" && v.value.kind() != "array" {
+		old.extend(s.position, v.listed(false).items...)
+		return list
+	}
+	result := updated(s.position, s.operator, old, v)
 	switch v := old.value.(type) {
 	case array:
 		if v.view != nil {
 			old.overwrite(result.(array).Expr)
 			return v
 		}
-	case sequence:
-		if longer, ok := result.(sequence); ok && v.list {
-			in.replaceList(s.at, v.identity, longer)
+	case *sequence:
+		if repeated, ok := result.(*sequence); ok && v.list {
+			v.items, v.weight, v.constant = nil, 0, 0
+			old.extend(s.position, repeated.items...)
+			return v
 		}
 	}
-	return result
-}
-
-// replaceList makes every name that reaches a list reach another in its place.
-func (in *interpreter) replaceList(at position, identity *byte, by sequence) {
-	var replaced func(value) (value, bool)
-	replaced = func(v value) (value, bool) {
-		s, ok := v.(sequence)
-		if !ok {
-			return v, false
-		}
-		if s.identity == identity {
-			return by, true
-		}
-		var items []value
-		for i, item := range s.items {
-			if item, changed := replaced(item); changed {
-				if items == nil {
-					items = slices.Clone(s.items)
-				}
-				items[i] = item
-			}
-		}
-		if items == nil {
-			return v, false
-		}
-		rebuilt := sequenceOf(at, s.list, items...)
-		rebuilt.identity = s.identity
-		return rebuilt, true
-	}
-	if _, circular := replaced(by); circular {
-		at.failf("a list cannot hold itself")
-	}
-	for name, v := range in.bindings {
-		in.bindings[name], _ = replaced(v)
-	}
+	return in.note(s.position, result)
 }
 
 // updated is the value of a after a += b, or the like. An array keeps its type and shape.
@@ -99,7 +81,7 @@ func updated(at position, operator string, a, b operand) value {
 func (in *interpreter) bind(target node, v operand) {
 	switch target := target.(type) {
 	case *nameNode:
-		in.bindings[target.name] = v.value
+		in.frame.bindings[target.name] = v.value
 	case *sequenceNode:
 		items := v.items()
 		if len(items) != len(target.items) {
@@ -123,7 +105,9 @@ func (in *interpreter) target(n node) target {
 		rest.suffixes = rest.suffixes[:len(rest.suffixes)-1]
 		if last.index != nil || last.attribute == "real" || last.attribute == "imag" {
 			x := in.suffixed(&rest).as("the target")
-			x.destination()
+			if last.index == nil || x.value.kind() != "list" {
+				x.destination()
+			}
 			if last.index == nil {
 				return target{array: x.with(attribute(last.at, x, last.attribute))}
 			}
@@ -147,6 +131,10 @@ func (t target) set(v operand) {
 		x.fill(v)
 		return
 	}
+	if x.value.kind() == "list" {
+		x.replace(index, v.value)
+		return
+	}
 	a := x.value.(array)
 	if mask, ok := index.value.(array); ok && mask.DType() == nd.Bool && !v.plural() {
 		if shape := a.Shape(); mask.rank() <= len(shape) && slices.Equal(mask.Shape(), shape[:mask.rank()]) {
@@ -155,12 +143,12 @@ func (t target) set(v operand) {
 			return
 		}
 	}
-	index.in.device(index.position, "an assignment to an index")
 	if part, _, ok := indexedView(x, index); ok {
 		part.view.layout() // an index that is out of range fails here
 		x.with(part).fill(v)
 		return
 	}
+	index.in.device(index.position, indexCheck)
 	positions := index.checked(selectionOf(a.Expr, index).from(counting(a.Size()).Reshape(a.Shape()...))).Expr
 	if a.view.flat {
 		put(x, positions, v, nd.CheckIndices)
@@ -169,11 +157,14 @@ func (t target) set(v operand) {
 	x.scatter(index.position, positions, v.broadcast(a.DType(), positions.Shape()))
 }
 
+const indexCheck = "whether the indices of this write are in range"
+
 // scatter writes values to positions of their shape, which count an array's elements. It computes
 // the positions at once, so that an index that is out of range fails here.
 func (o operand) scatter(at position, positions, values nd.Expr) {
-	ctx, dev := o.in.device(at, "an assignment to an index")
+	ctx, dev := o.in.device(at, indexCheck)
 	stored, err := nd.Eval(ctx, dev, positions)
+	o.in.blame(err)
 	at.check(err)
 	if positions = o.in.keep(stored); positions.Size() > 0 {
 		o.overwrite(exprOf(graph.Scattered(nodeOf(o.expr()), nodeOf(positions), nodeOf(values))))
@@ -202,7 +193,7 @@ func (o operand) broadcast(dtype nd.DType, to []int) nd.Expr {
 // put writes values, over and over, to the positions that count an array's elements.
 func put(x operand, positions nd.Expr, v operand, mode nd.IndexMode) {
 	x.destination()
-	x.in.device(x.position, "the result of put")
+	x.in.device(x.position, indexCheck)
 	values := ravel(v.arrayOf(x.value.(array).DType()))
 	if values.Size() == 0 {
 		return

@@ -39,7 +39,7 @@ var arrayMethods = strings.Fields(`all any argmax argmin argsort astype clip con
 
 func attribute(at position, o operand, name string) value {
 	if f, ok := functions[o.value.kind()+"."+name]; ok {
-		return callable{f, o.value}
+		return method(f, o.value)
 	}
 	var known []string
 	switch v := o.value.(type) {
@@ -47,7 +47,13 @@ func attribute(at position, o operand, name string) value {
 		if member := global(string(v) + name); member != nil {
 			return member
 		}
+		refuseAbsent(at, string(v)+name)
 		at.failf("unknown name %s%s", quoted(string(v)+name), suggestion(name, globalNames(string(v))))
+	case generator:
+		if f, ok := functions[name]; ok && slices.Contains(generatorMethods, name) {
+			return method(f, v)
+		}
+		known = generatorMethods
 	case callable:
 		if f, ok := functions[v.name+"."+name]; ok {
 			return callable{function: f}
@@ -61,7 +67,7 @@ func attribute(at position, o operand, name string) value {
 			return get(at, v.Expr)
 		}
 		if f, ok := functions[name]; ok && slices.Contains(arrayMethods, name) {
-			return callable{f, v}
+			return method(f, v)
 		}
 		if slices.ContainsFunc(v.DType().Fields(), func(f nd.Field) bool { return f.Name == name }) {
 			at.failf("a field is read with brackets: [%q]", name)

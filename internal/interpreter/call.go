@@ -17,11 +17,13 @@ type function struct {
 	// variadic makes the last of those a tuple of all the remaining arguments.
 	variadic bool
 	body     func(*call) value
+	// passes says that the result holds only what was given, and no new array.
+	passes bool
 }
 
 type parameter struct {
 	name     string
-	fallback string // the default, as a formula; empty if an argument is required
+	fallback node // the default; nil if an argument is required
 }
 
 var functions = map[string]*function{}
@@ -36,7 +38,7 @@ func defineValue(signature string, body func(*call) value) {
 		name, fallback, _ := strings.Cut(declaration, "=")
 		name, starred := strings.CutPrefix(name, "*")
 		if name != "" {
-			f.parameters = append(f.parameters, parameter{name, fallback})
+			f.parameters = append(f.parameters, parameter{name, parseDefault(fallback)})
 		}
 		if starred {
 			f.positional, f.variadic = len(f.parameters), name != ""
@@ -51,6 +53,22 @@ func defineValue(signature string, body func(*call) value) {
 		named.signature = named.name + "(" + list + ")"
 		functions[name] = &named
 	}
+}
+
+// definePassing is [defineValue] for a function that makes no array.
+func definePassing(signature string, body func(*call) value) {
+	defineValue(signature, body)
+	name, _, _ := strings.Cut(signature, "(")
+	functions[name].passes = true
+}
+
+func parseDefault(source string) node {
+	if source == "" {
+		return nil
+	}
+	p := parser{scanner: scanner{source: source}}
+	p.advance()
+	return p.expression()
 }
 
 // define is [defineValue] for a function that gives one array.
@@ -74,6 +92,8 @@ type call struct {
 	in        *interpreter
 	arguments []operand
 	written   []argumentNode
+	// drawsFrom is the generator whose method this is, if it is one's.
+	drawsFrom generator
 	// ufunc is set by a function that NumPy applies to each element.
 	ufunc bool
 }
@@ -101,32 +121,51 @@ func (in *interpreter) call(at position, callee operand, written []argumentNode)
 	if t, ok := callee.value.(dtype); ok {
 		callee.value = constructor(t)
 	}
-	f, ok := callee.value.(callable)
-	if !ok {
+	if callee.value == module("") { // random is a module, and one of its functions
+		callee.value = callable{function: functions["random"]}
+	}
+	if f, ok := callee.value.(*closure); ok {
+		return in.enter(f, in.bindArguments(at, callee.with(callable{function: f.signature}), written))
+	}
+	if _, ok := callee.value.(callable); !ok {
 		at.failf("%s cannot be called; a product needs its *", describe(callee.value))
 	}
+	c := in.bindArguments(at, callee, written)
+	for i, p := range c.parameters {
+		if c.arguments[i].value == nil {
+			if p.fallback == nil {
+				c.lacks(p)
+			}
+			c.arguments[i] = operand{position: at, value: in.evaluate(p.fallback), in: in}
+		}
+		c.arguments[i].role = p.name + " in " + c.name
+	}
+	return in.note(at, c.own(c.body(c)))
+}
+
+func (c *call) lacks(p parameter) { c.failf("%s needs its argument %s", c.signature, p.name) }
+
+// bindArguments evaluates those that are written. The others have no value yet.
+func (in *interpreter) bindArguments(at position, callee operand, written []argumentNode) *call {
+	f := callee.value.(callable)
 	c := &call{position: at, function: f.function, in: in, arguments: make([]operand, len(f.parameters)), written: written}
 	var positional []operand
 	if f.receiver != nil {
-		positional = append(positional, callee.with(f.receiver))
+		if c.drawsFrom, _ = f.receiver.items[0].(generator); c.drawsFrom.Generator == nil {
+			positional = append(positional, callee.with(f.receiver.items[0]))
+		}
 	}
 	for len(written) > 0 && written[0].keyword == "" {
 		positional, written = append(positional, in.operand(written[0].value, "")), written[1:]
+	}
+	if (f.name == "min" || f.name == "max") && f.receiver == nil && len(written) == 0 && len(positional) > 1 && !positional[0].plural() {
+		c.function, c.arguments = functions["builtin."+f.name], c.arguments[:1] // NumPy's would refuse the axis
 	}
 	c.bindPositional(positional)
 	for _, a := range written {
 		c.bindKeyword(a)
 	}
-	for i, p := range c.parameters {
-		if c.arguments[i].value == nil {
-			if p.fallback == "" {
-				at.failf("%s needs its argument %s", c.signature, p.name)
-			}
-			c.arguments[i] = operand{position: at, value: new(interpreter).evaluate(parsed(p.fallback)[0].value), in: in}
-		}
-		c.arguments[i].role = p.name + " in " + c.name
-	}
-	return c.own(c.body(c))
+	return c
 }
 
 func (c *call) bindPositional(arguments []operand) {

@@ -91,11 +91,14 @@ func (e respelled) Error() string { return spellings.Replace(e.error.Error()) }
 func (e respelled) Unwrap() error { return e.error }
 
 // catch, when deferred, turns a failure into an [*Error].
-func catch(formula string, err **Error) {
+func (in *interpreter) catch(formula string, err **Error) {
 	switch m := recover().(type) {
 	case nil:
 	case failure:
 		before := formula[:m.at]
+		if in.pass > 0 {
+			m.cause = fmt.Errorf("in pass %d: %w", in.pass, m.cause)
+		}
 		*err = &Error{
 			Formula: formula,
 			Line:    1 + strings.Count(before, "\n"),

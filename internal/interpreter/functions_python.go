@@ -6,14 +6,26 @@ import "github.com/clove/clove/nd"
 func init() {
 	defineValue("len(x)", func(c *call) value {
 		x := c.arg("x")
-		if s, ok := x.value.(sequence); ok {
-			return integerOf(len(s.items))
-		}
 		if !x.plural() {
 			x.refuse("a tuple, a list or an array with an axis")
 		}
-		return integerOf(x.expr().Shape()[0])
+		return integerOf(x.length())
 	})
+	for name, operator := range map[string]string{"min": "<", "max": ">"} {
+		defineValue("builtin."+name+"(*numbers)", func(c *call) value {
+			numbers := c.arg("numbers").items()
+			best := numbers[0]
+			for _, x := range numbers[1:] {
+				if x.plural() {
+					x.failf("%s compares single numbers; for arrays, use %[1]simum", name)
+				}
+				if x.with(applyBinary(c.position, operator, x, best)).truth() {
+					best = x
+				}
+			}
+			return best.value
+		})
+	}
 	defineValue("array.item(self)", func(c *call) value { return c.arg("self").number() })
 
 	defineValue("constructor.bool(x)", func(c *call) value { return boolean(c.arg("x").truth()) })

@@ -3,6 +3,7 @@ package interpreter
 import (
 	"math"
 	"math/big"
+	"strings"
 
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
@@ -13,6 +14,22 @@ import (
 func init() {
 	distribution("uniform(low=0.0, high=1.0, size=None, *, dtype=None)", random.Uniform, random.Uniform)
 	distribution("normal(loc=0.0, scale=1.0, size=None, *, dtype=None)", random.Normal, random.Normal)
+	define("random(size=None, dtype=None)", func(c *call) nd.Expr {
+		return random.Uniform(c.generator(), c.arg("dtype").dtypeOr(nd.Float64), 0.0, 1.0, c.drawShape()...)
+	})
+	define("standard_normal(size=None, dtype=None)", func(c *call) nd.Expr {
+		return random.Normal(c.generator(), c.arg("dtype").dtypeOr(nd.Float64), 0.0, 1.0, c.drawShape()...)
+	})
+	defineValue("default_rng(seed=None)", func(c *call) value {
+		seed := c.arg("seed")
+		if !seed.given() {
+			return generator{c.generator()}
+		}
+		if !seed.bigInteger().IsUint64() {
+			seed.refuse("from 0 to 2**64 - 1")
+		}
+		return generator{random.New(seed.bigInteger().Uint64())}
+	})
 	define("exponential(scale=1.0, size=None, *, dtype=None)", func(c *call) nd.Expr {
 		g, t, scale := c.generator(), c.arg("dtype").dtypeOr(nd.Float64), c.arg("scale")
 		if rankOf(scale.value) > 0 {
@@ -31,8 +48,19 @@ func init() {
 	})
 }
 
-// generator is the one that the variables have under the name rng, or else an unseeded one.
+// generator is NumPy's Generator.
+type generator struct{ *random.Generator }
+
+func (generator) kind() string { return "generator" }
+
+var generatorMethods = strings.Fields("uniform normal exponential integers permutation random standard_normal")
+
+// generator is the one whose method is called, or the variable rng, or else an unseeded one.
 func (c *call) generator() *random.Generator {
+	c.in.unrepeatable++
+	if c.drawsFrom.Generator != nil {
+		return c.drawsFrom.Generator
+	}
 	if g, ok := c.in.vars["rng"].(*random.Generator); ok {
 		return g
 	}

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -87,8 +88,8 @@ func binCount(c *call) nd.Expr {
 	if bins < 0 {
 		c.arg("minlength").failf("minlength cannot be negative")
 	}
-	if keys.Size() > 0 {
-		bins = max(bins, x.as("the length of bincount").with(array{Expr: nd.Max(keys)}).int()+1)
+	if keys.Size() > 0 && (keys.DType() != nd.Uint8 || bins <= math.MaxUint8) {
+		bins = max(bins, greatest(x.as("the length of bincount"), keys)+1)
 	}
 	if !c.arg("weights").given() || keys.Size() == 0 {
 		return nd.BinCount(keys, bins)
@@ -98,6 +99,20 @@ func binCount(c *call) nd.Expr {
 		c.arg("weights").refuse("real")
 	}
 	return nd.SumByKey(keys, weights.AsType(nd.Float64), bins)
+}
+
+// greatest computes the greatest of some integers. For a caller's array, which no loop can change, it
+// does so once.
+func greatest(o operand, keys nd.Expr) int {
+	n := nodeOf(keys)
+	most, known := o.in.greatest[n]
+	if !known {
+		most = o.with(array{Expr: nd.Max(keys)}).int()
+	}
+	if o.in.memories[n] != nil {
+		o.in.greatest[n] = most
+	}
+	return most
 }
 
 func histogram(c *call) value {

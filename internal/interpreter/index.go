@@ -21,24 +21,20 @@ func subscript(x, index operand) value {
 		}
 		s := selectionOf(v.Expr, index)
 		return x.in.own(index.checked(s.from(x.expr())), s.order(x, index))
-	case sequence:
+	case *sequence:
 		return sequenceItem(v, index)
-	case callable:
+	case callable, *closure:
 		index.failf("%s is called with round brackets", describe(v))
 	}
 	index.failf("%s cannot be indexed", describe(x.value))
 	return nil
 }
 
-func sequenceItem(s sequence, index operand) value {
+func sequenceItem(s *sequence, index operand) value {
 	n := len(s.items)
 	part, ok := index.value.(slice)
 	if !ok {
-		i := index.int()
-		if i < -n || i >= n {
-			index.failf("index %d is out of range for a %s of length %d", i, s.kind(), n)
-		}
-		return s.items[(i+n)%n]
+		return s.items[s.place(index)]
 	}
 	items := make([]value, index.checked(counting(n).Slice(part.spelling())).Size())
 	step, start := 1, 0
@@ -99,7 +95,7 @@ type selection struct {
 // as arrays, and the number of axes that they consume.
 func indexItems(index operand) (items []operand, consumed int) {
 	items = []operand{index}
-	if tuple, ok := index.value.(sequence); ok && !tuple.list {
+	if tuple, ok := index.value.(*sequence); ok && !tuple.list {
 		items = index.items()
 	}
 	for i, item := range items {
@@ -107,9 +103,9 @@ func indexItems(index operand) (items []operand, consumed int) {
 		case none, ellipsis:
 		case integer, slice:
 			consumed++
-		case boolean, sequence, array:
+		case boolean, *sequence, span, array:
 			e := item.array()
-			if _, listed := v.(sequence); listed && e.Size() == 0 {
+			if _, listed := v.(*sequence); listed && e.Size() == 0 {
 				e = e.AsType(nd.Int64)
 			}
 			if items[i].value = (array{Expr: e}); e.DType() == nd.Bool {

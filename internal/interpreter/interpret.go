@@ -13,19 +13,36 @@ import (
 
 // interpreter walks one formula, and builds its expression.
 type interpreter struct {
-	vars     map[string]any
-	bindings map[string]value
-	// With tracks set, arrays have views. The memories are those of the variables' arrays.
+	Options
+	vars map[string]any
+	// frame is that of the call in progress, and globals that of the formula itself.
+	frame, globals *frame
+	// With tracks set, arrays have views. The memories are those of the variables' arrays, and
+	// greatest has what [greatest] has found in them.
 	tracks   bool
 	memories map[*graph.Node]*memory
+	greatest map[*graph.Node]int
+	// reshapedLists counts the changes to lists that other lists or tuples hold.
+	reshapedLists int
 
 	// With runs set, the forms that depend on the data are computed on dev.
-	runs        bool
-	ctx         context.Context
-	dev         *nd.Device
-	temporaries []*nd.Array
+	runs bool
+	ctx  context.Context
+	dev  *nd.Device
+	// owned has the arrays that the formula has made, by their nodes.
+	owned map[*graph.Node]ownedArray
+	// unrepeatable counts the things done that the graph does not show: evaluations, draws, calls
+	// of Go functions and changes to lists.
+	unrepeatable int
 	// streaming is nil unless the variables may be streamed.
 	streaming *streaming
+
+	stepping
+}
+
+type ownedArray struct {
+	*nd.Array
+	birth
 }
 
 // device returns where to compute something that depends on the data.
@@ -33,48 +50,56 @@ func (in *interpreter) device(at position, what string) (context.Context, *nd.De
 	if !in.runs {
 		at.failf("%s %w", what, ErrNeedsEval)
 	}
+	in.unrepeatable++
+	in.evaluated = true
 	return in.ctx, in.dev
 }
 
-// keep holds an array until the formula has been evaluated.
+// keep holds an array until the formula has been evaluated, or a checkpoint finds it unused.
 func (in *interpreter) keep(a *nd.Array) nd.Expr {
-	in.temporaries = append(in.temporaries, a)
-	return a.Expr()
+	in.unrepeatable++
+	in.evaluated = true
+	return exprOf(in.adopt(a))
+}
+
+func (in *interpreter) adopt(a *nd.Array) *graph.Node {
+	if in.owned == nil {
+		in.owned = map[*graph.Node]ownedArray{}
+	}
+	n := nodeOf(a.Expr())
+	in.owned[n] = ownedArray{a, now()}
+	return n
 }
 
 func (in *interpreter) close() {
-	for _, a := range in.temporaries {
+	for _, a := range in.owned {
 		_ = a.Close() // it cannot fail
 	}
 }
 
 // results returns what a formula ends in: one array, or if several are allowed, one for
 // each item of a tuple that holds arrays.
-func (in *interpreter) results(source string, several bool) (results []nd.Value, err *Error) {
-	defer catch(source, &err)
-	in.bindings = map[string]value{}
-	var last operand
-	statements := parsed(source)
-	if in.tracks = mayWrite(source, statements); in.tracks {
-		in.memories = map[*graph.Node]*memory{}
+func (in *interpreter) results(source string) (results []nd.Value, err *Error) {
+	defer in.catch(source, &err)
+	return in.resultsOf(parsed(source)), nil
+}
+
+func (in *interpreter) resultsOf(t *tree) []nd.Value {
+	in.globals = &frame{bindings: map[string]value{}}
+	in.frame = in.globals
+	if in.tracks = t.tracks; in.tracks {
+		in.memories, in.greatest = map[*graph.Node]*memory{}, map[*graph.Node]int{}
 	}
-	for _, s := range statements {
-		if s.target != nil {
-			in.execute(s)
-		} else {
-			last = in.operand(s.value, "the value")
-		}
-	}
-	last = last.as("the result")
-	tuple, _ := last.value.(sequence)
-	holdsArrays := slices.ContainsFunc(tuple.items, func(v value) bool { return v.kind() == "array" })
+	in.block(t.statements)
+	last := in.operand(t.result, "the result")
+	tuple, ok := last.value.(*sequence)
 	switch {
-	case tuple.list || !holdsArrays:
-		return []nd.Value{last.expr()}, nil
-	case !several:
+	case !ok || tuple.list || !slices.ContainsFunc(tuple.items, func(v value) bool { return v.kind() == "array" }):
+		return []nd.Value{last.expr()}
+	case !in.Several:
 		last.failf("the result is a tuple of %d arrays; pick one, as with [0], or use formula.EvalAll", len(tuple.items))
 	}
-	return last.arrays(), nil
+	return last.arrays()
 }
 
 func (in *interpreter) operand(n node, role string) operand {
@@ -103,7 +128,7 @@ func (in *interpreter) evaluate(n node) value {
 		}
 		return s
 	case *unaryNode:
-		return applyUnary(n.position, n.operator, in.operand(n.operand, "the operand of "+n.operator))
+		return in.note(n.position, applyUnary(n.position, n.operator, in.operand(n.operand, "the operand of "+n.operator)))
 	case *chainNode:
 		return in.chain(n)
 	case *conditionalNode:
@@ -113,31 +138,6 @@ func (in *interpreter) evaluate(n node) value {
 		return in.evaluate(n.otherwise)
 	}
 	return in.suffixed(n.(*suffixedNode)).value
-}
-
-func (in *interpreter) lookUp(n *nameNode) value {
-	if v, ok := in.bindings[n.name]; ok {
-		return v
-	}
-	if v, ok := in.vars[n.name]; ok {
-		found := valueOf(n.position, n.name, v)
-		if a, ok := found.(array); ok && in.tracks {
-			found = in.variable(a)
-			in.bindings[n.name] = found
-		}
-		return found
-	}
-	v := global(n.name)
-	if v == nil {
-		own := slices.Sorted(maps.Keys(in.bindings))
-		own = append(own, slices.DeleteFunc(slices.Sorted(maps.Keys(in.vars)), func(name string) bool { return in.bindings[name] != nil })...)
-		hint := suggestion(n.name, slices.Concat(own, []string{"True", "False", "None"}, globalNames("")))
-		if hint == "" && len(own) > 0 && len(own) <= 8 {
-			hint = "; the variables are " + strings.Join(own, ", ")
-		}
-		n.failf("unknown name %s%s", quoted(n.name), hint)
-	}
-	return v
 }
 
 // global returns what one of NumPy's names, such as "pi" or "linalg.norm", stands for, or nil.
@@ -192,7 +192,9 @@ func (in *interpreter) comparisons(left operand, links []link) value {
 		if a, ok := holds.value.(array); ok && a.Size() != 1 && i < len(links)-1 {
 			links[i+1].at.failf("comparisons of arrays cannot be chained; write (a < x) & (x < b), with the brackets")
 		}
-		all.value, left = applyBinary(link.at, "&", all, holds), right
+		if all.value, left = applyBinary(link.at, "&", all, holds), right; all.value == boolean(false) {
+			break
+		}
 	}
 	return all.value
 }
@@ -207,7 +209,7 @@ func (in *interpreter) suffixed(n *suffixedNode) operand {
 		case s.index != nil:
 			o.value = in.note(s.at, subscript(o, in.operand(s.index, "an index")))
 		default:
-			o.value = in.note(named, in.call(named, o, s.arguments))
+			o.value = in.call(named, o, s.arguments)
 		}
 	}
 	return o

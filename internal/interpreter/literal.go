@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -14,6 +15,7 @@ const maxInline = 16
 // assemble makes an array of nested tuples and lists. The zero type asks for the common
 // type of the items.
 func (o operand) assemble(t nd.DType) nd.Expr {
+	o.value.(*sequence).remeasure(o.position, o.in.reshapedLists)
 	var leaves []operand
 	shape := o.flatten(&leaves)
 	if len(leaves) == 0 {
@@ -40,7 +42,10 @@ func (o operand) assemble(t nd.DType) nd.Expr {
 
 // flatten appends the numbers and arrays within a value, and returns its shape.
 func (o operand) flatten(leaves *[]operand) []int {
-	s, ok := o.value.(sequence)
+	if _, ok := o.value.(span); ok {
+		o.value = o.listed(true)
+	}
+	s, ok := o.value.(*sequence)
 	if !ok {
 		*leaves = append(*leaves, o.as("an element"))
 		a, _ := o.value.(array)
@@ -59,6 +64,9 @@ func (o operand) flatten(leaves *[]operand) []int {
 
 // upload puts a long list of ints and floats on the device, if there is one.
 func (o operand) upload(leaves []operand, t nd.DType) (nd.Expr, bool) {
+	if e, ok := o.uploadKnown(leaves, t); ok {
+		return e, true
+	}
 	whole := true
 	for _, leaf := range leaves {
 		n, isInt := leaf.value.(integer)
@@ -77,6 +85,36 @@ func (o operand) upload(leaves []operand, t nd.DType) (nd.Expr, bool) {
 		return uploadAs(o, leaves, func(leaf operand) int64 { return leaf.bigInteger().Int64() }), true
 	}
 	return nd.Expr{}, false
+}
+
+// uploadKnown is upload for single numbers of one type whose values are known, as are those
+// that a loop has appended to a list.
+func (o operand) uploadKnown(leaves []operand, t nd.DType) (nd.Expr, bool) {
+	first, _ := leaves[0].value.(array)
+	if !o.in.runs || len(leaves) <= maxInline {
+		return nd.Expr{}, false
+	}
+	var data []byte
+	var others []nd.Value // the latest may be still to compute
+	for _, leaf := range leaves {
+		a, ok := leaf.value.(array)
+		if !ok || a.view != nil || a.rank() > 0 || a.DType() != first.DType() {
+			return nd.Expr{}, false
+		}
+		if n := nodeOf(a.Expr); n.Class == graph.ScalarNode && others == nil {
+			data = append(data, n.Value.Bytes(n.Type)...)
+		} else {
+			others = append(others, a.Reshape(1))
+		}
+	}
+	if len(leaves)-len(others) <= maxInline {
+		return nd.Expr{}, false
+	}
+	a, err := nd.Empty(o.in.dev, first.DType(), len(leaves)-len(others))
+	o.check(err)
+	e := o.in.keep(a)
+	o.check(nd.WriteBytes(o.in.ctx, a, data))
+	return nd.Concat(0, append([]nd.Value{e}, others...)...).AsType(cmp.Or(t, first.DType())), true
 }
 
 func uploadAs[T graph.Number](o operand, leaves []operand, convert func(operand) T) nd.Expr {

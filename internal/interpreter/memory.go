@@ -12,6 +12,7 @@ import (
 // expression keeps the values that it was built from, and the caller's arrays stay as they are.
 // It is the planner that makes a write in place, where nothing is left to read the old contents.
 type memory struct {
+	birth
 	// model is a contiguous node on which views work out their strides. It is never evaluated.
 	model *graph.Node
 	// orderUnknown says that NumPy may have the model's axes in another order.
@@ -23,6 +24,10 @@ type memory struct {
 	contents nd.Expr
 	writes   []write
 	applied  int
+	// stored is the array or number that the writes start from, if they start from one. The
+	// generation counts the checkpoints that have replaced it.
+	stored     *graph.Node
+	generation int
 
 	// sharedWrites counts the writes to all the memories that NumPy may or may not make one,
 	// and is nil if there are no others. This one is up to date with the first seen of them.
@@ -52,7 +57,7 @@ func fresh(e nd.Expr, order []int) array {
 		}
 		window = graph.Permute(model, inverse)
 	}
-	return array{e, &view{memory: &memory{model: model, contents: contents}, window: window, value: e}}
+	return array{e, &view{memory: &memory{birth: now(), model: model, contents: contents}, window: window, value: e}}
 }
 
 // mayShareWith notes that NumPy might give a view of m where a formula has made a copy.

@@ -51,7 +51,9 @@ func describe(v value) string {
 		return "the function " + v.name
 	case none:
 		return "None"
-	case integer, ellipsis:
+	case *closure:
+		return "the function " + v.signature.name
+	case integer, ellipsis, *zipped:
 		return "an " + v.kind()
 	}
 	return "a " + v.kind()
@@ -66,7 +68,7 @@ func (o operand) given() bool {
 func (o operand) items() []operand {
 	var items []operand
 	switch v := o.value.(type) {
-	case sequence:
+	case *sequence:
 		for _, item := range v.items {
 			items = append(items, o.with(item))
 		}
@@ -77,6 +79,8 @@ func (o operand) items() []operand {
 		for i := range v.Shape()[0] {
 			items = append(items, o.with(subscript(o, o.with(integerOf(i)))))
 		}
+	case span, *zipped:
+		return o.with(o.listed(false)).items()
 	default:
 		o.refuse("a tuple or a list")
 	}
@@ -88,9 +92,10 @@ const maxRows = 1 << 12
 
 // plural reports whether the value has items.
 func (o operand) plural() bool {
-	_, isSequence := o.value.(sequence)
+	_, isSequence := o.value.(*sequence)
+	_, isRange := o.value.(span)
 	a, isArray := o.value.(array)
-	return isSequence || isArray && a.rank() > 0
+	return isSequence || isRange || isArray && a.rank() > 0
 }
 
 // number returns one of Python's numbers. That of an array with one element is computed.
@@ -124,6 +129,7 @@ func (o operand) number() value {
 func download[T graph.Number](o operand, a array) T {
 	ctx, dev := o.in.device(o.position, o.role)
 	x, err := scalarOf[T](ctx, dev, o.with(a).expr(), o.in.streaming)
+	o.in.blame(err)
 	o.check(err)
 	return x
 }
@@ -198,8 +204,10 @@ func (o operand) truth() bool {
 		return false
 	case text:
 		return v != ""
-	case sequence:
+	case *sequence:
 		return len(v.items) > 0
+	case span:
+		return v.count > 0
 	case array:
 		if v.Size() != 1 {
 			o.failf("%s is neither true nor false; use &, |, ~ or where for each element, and any or all for the whole", describe(v))
@@ -255,8 +263,10 @@ func (o operand) expr() nd.Expr {
 			return ravel(v.view.read(o))
 		}
 		return v.view.read(o)
-	case sequence:
+	case *sequence:
 		return o.assemble(nd.DType{})
+	case span:
+		return o.checked(nd.Add(nd.Mul(counting(v.count), v.step), v.start)).Expr
 	case boolean:
 		return nd.AsExpr(bool(v))
 	case float:
@@ -294,7 +304,7 @@ func (o operand) described() nd.Expr {
 func (o operand) arrayOf(t nd.DType) nd.Expr {
 	switch rank := rankOf(o.value); {
 	case rank == 0:
-		if _, ok := o.value.(sequence); ok {
+		if _, ok := o.value.(*sequence); ok {
 			return o.assemble(t)
 		}
 	case t == nd.Bool:

@@ -33,6 +33,12 @@ func applyUnary(at position, operator string, x operand) value {
 func applyBinary(at position, operator string, a, b operand) value {
 	var result value
 	switch {
+	case operator == "is" || operator == "is not":
+		return boolean(identical(at, a, b) == (operator == "is"))
+	case operator == "in" || operator == "not in":
+		return boolean(contains(at, b, a) == (operator == "in"))
+	case (operator == "==" || operator == "!=") && (isSymbolic(a.value) || isSymbolic(b.value)) && !a.plural() && !b.plural():
+		return boolean(sameSymbol(at, a, b) == (operator == "=="))
 	case a.value.kind() == "array" || b.value.kind() == "array":
 		operands := elementwise(operator == "/" || precedences[operator] == comparisonLevel, a, b)
 		e := binaryOperators[operator](operands[0], operands[1])
@@ -54,9 +60,37 @@ func applyBinary(at position, operator string, a, b operand) value {
 	return result
 }
 
+// identical is Python's is, for the objects of which there is only one.
+func identical(at position, a, b operand) bool {
+	switch b.value.(type) {
+	case none, boolean:
+		return a.value == b.value
+	}
+	at.failf("only None, True or False can follow is; compare values with ==")
+	return false
+}
+
+// isSymbolic reports whether a value is a string or None, which only == and != take.
+func isSymbolic(v value) bool { return v.kind() == "str" || v.kind() == "None" }
+
+func sameSymbol(at position, a, b operand) bool {
+	if a.value.kind() == "dtype" || b.value.kind() == "dtype" {
+		at.failf("types cannot be compared")
+	}
+	return a.value == b.value
+}
+
+// contains is Python's in.
+func contains(at position, all, item operand) bool {
+	if all.value.kind() == "array" {
+		return all.with(at.checked(nd.Any(all.with(applyBinary(at, "==", all, item)).expr()))).truth()
+	}
+	return slices.ContainsFunc(all.items(), func(other operand) bool { return item.with(applyBinary(at, "==", item, other)).truth() })
+}
+
 func operatorHint(operator string, operands ...operand) string {
 	switch {
-	case slices.ContainsFunc(operands, func(o operand) bool { _, ok := o.value.(sequence); return ok }):
+	case slices.ContainsFunc(operands, func(o operand) bool { _, ok := o.value.(*sequence); return ok }):
 		return "; make an array of it with array(...)"
 	case operator == "^":
 		return "; a power is written **"
@@ -69,13 +103,13 @@ func operatorHint(operator string, operands ...operand) string {
 // sequenceArithmetic joins and repeats tuples and lists, as Python does. It returns nil
 // for anything else.
 func sequenceArithmetic(at position, operator string, a, b operand) value {
-	if _, ok := a.value.(sequence); !ok {
+	if _, ok := a.value.(*sequence); !ok {
 		a, b = b, a
 	}
-	s, ok := a.value.(sequence)
+	s, ok := a.value.(*sequence)
 	switch {
 	case ok && operator == "+" && s.kind() == b.value.kind():
-		return sequenceOf(at, s.list, slices.Concat(s.items, b.value.(sequence).items)...)
+		return sequenceOf(at, s.list, slices.Concat(s.items, b.value.(*sequence).items)...)
 	case ok && operator == "*" && rankOf(b.value) == integerRank:
 		enough := maxItems/max(len(s.items), 1) + 1 // to be refused
 		return sequenceOf(at, s.list, slices.Repeat(s.items, min(max(b.int(), 0), enough))...)

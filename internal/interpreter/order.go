@@ -26,12 +26,12 @@ func (in *interpreter) own(v value, order ordering) value {
 		if v.view == nil && v.rank() > 0 {
 			return laidOut(v, order)
 		}
-	case sequence:
-		v.items = slices.Clone(v.items)
+	case *sequence:
 		for i, item := range v.items {
-			v.items[i] = in.own(item, order)
+			if a, ok := item.(array); ok && a.view == nil {
+				v.items[i] = in.own(a, order)
+			}
 		}
-		return v
 	}
 	return v
 }
@@ -57,9 +57,9 @@ func byStride(strides []int) []int {
 // are known to be in NumPy's order. A number has none.
 func stridesOf(v value) (strides, shape []int, known bool) {
 	switch v := v.(type) {
-	case sequence: // it becomes a row-major array
-		for item := value(v); item.kind() == "list" || item.kind() == "tuple"; item = item.(sequence).items[0] {
-			items := item.(sequence).items
+	case *sequence: // it becomes a row-major array
+		for item := value(v); item.kind() == "list" || item.kind() == "tuple"; item = item.(*sequence).items[0] {
+			items := item.(*sequence).items
 			if shape = append(shape, len(items)); len(items) == 0 {
 				break
 			}
@@ -154,7 +154,7 @@ func productOrder(operands ...operand) ordering {
 }
 
 func isRowMajor(v value) bool {
-	if s, ok := v.(sequence); ok {
+	if s, ok := v.(*sequence); ok {
 		return !slices.ContainsFunc(s.items, func(item value) bool { return !isRowMajor(item) })
 	}
 	strides, shape, known := stridesOf(v)
@@ -169,7 +169,7 @@ func isRowMajor(v value) bool {
 
 // own gives memory to the new arrays in a function's result.
 func (c *call) own(result value) value {
-	if !c.in.tracks {
+	if !c.in.tracks || c.passes {
 		return result
 	}
 	order, neverSingle := usualOrder(c.arguments...), false

@@ -1,7 +1,5 @@
 package interpreter
 
-import "strings"
-
 // maxNesting is how deep brackets, signs and powers may nest. A long chain such as
 // a + b + c + … is not nesting, and has no limit.
 const maxNesting = 200
@@ -10,59 +8,9 @@ type parser struct {
 	scanner
 	token token
 	depth int
-}
-
-// parse returns a formula's statements, of which the last is an expression.
-func parse(source string) []statement {
-	p := parser{scanner: scanner{source: source}}
-	p.advance()
-	var statements []statement
-	margin, lineStart := margin{}, 0
-	for p.token.kind != endToken {
-		if p.sees("\n") {
-			lineStart = int(p.token.at) + 1
-		}
-		if p.accept(";") || p.accept("\n") {
-			continue
-		}
-		if lineStart > 0 || len(statements) == 0 {
-			margin.check(&p, lineStart)
-			lineStart = 0
-		}
-		statements = append(statements, p.statement())
-		if !p.sees(";", "\n") && p.token.kind != endToken {
-			p.unexpected("an operator")
-		}
-	}
-	if len(statements) == 0 {
-		p.token.at.failf("the formula is empty")
-	}
-	if last := statements[len(statements)-1]; last.target != nil {
-		last.at.failf("a formula must end with an expression, not an assignment; a comparison is ==")
-	}
-	return statements
-}
-
-// margin is the indentation that all lines share. Python allows none, and so refuses a line
-// that was meant to continue the one before. A formula may be indented as a whole, as in a
-// raw string of Go, whose first line may follow the quote.
-type margin struct {
-	text  string
-	fixed bool
-	lines int
-}
-
-// check looks at the statement that the parser sees, which is the first on a line.
-func (m *margin) check(p *parser, lineStart int) {
-	line := p.source[lineStart:p.token.at]
-	indentation := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-	if m.lines > 0 && indentation != m.text && (m.fixed || p.sees("+", "-", "(", "[")) {
-		p.token.at.failf("unexpected indentation; to continue a line, put the expression in brackets or end the line with \\")
-	}
-	if m.lines++; lineStart > 0 {
-		m.fixed = true
-	}
-	m.text = indentation
+	layout
+	// inLoop and inFunction say which jumps are allowed.
+	inLoop, inFunction bool
 }
 
 func (p *parser) advance() token {
@@ -80,6 +28,22 @@ func (p *parser) sees(symbols ...string) bool {
 	return false
 }
 
+// seesWord is sees for a keyword that can be a name too.
+func (p *parser) seesWord(word string) bool { return p.token.kind == nameToken && p.token.text == word }
+
+func (p *parser) acceptWord(word string) bool {
+	seen := p.seesWord(word)
+	if seen {
+		p.advance()
+	}
+	return seen
+}
+
+func (p *parser) peek() token {
+	ahead := p.scanner
+	return ahead.scan()
+}
+
 func (p *parser) accept(symbol string) bool {
 	seen := p.sees(symbol)
 	if seen {
@@ -89,6 +53,9 @@ func (p *parser) accept(symbol string) bool {
 }
 
 func (p *parser) unexpected(wanted string) {
+	if p.seesWord("for") {
+		p.token.at.failf("there are no comprehensions; write a loop that appends to a list")
+	}
 	p.token.at.failf("expected %s, but found %v", wanted, p.token)
 }
 
@@ -122,16 +89,6 @@ func (p *parser) bracketed(closer string, item func()) (comma bool) {
 	return comma
 }
 
-func (p *parser) statement() statement {
-	first := p.expressions()
-	operator, assigns := strings.CutSuffix(p.token.text, "=")
-	if !assigns || p.token.kind != symbolToken {
-		return statement{at: first.start(), value: first}
-	}
-	at := p.advance().at
-	return statement{at: at, target: first, operator: operator, value: p.expressions()}
-}
-
 // expressions is an expression, or a tuple without its brackets.
 func (p *parser) expressions() node {
 	first := p.expression()
@@ -139,7 +96,7 @@ func (p *parser) expressions() node {
 		return first
 	}
 	tuple := &sequenceNode{position: first.start(), items: []node{first}}
-	for p.accept(",") && !p.sees("=", ";", "\n") && p.token.kind != endToken {
+	for p.accept(",") && !p.sees("=", ";", ":", "\n") && p.token.kind != endToken {
 		tuple.items = append(tuple.items, p.expression())
 	}
 	return tuple
@@ -161,7 +118,12 @@ func (p *parser) expression() node {
 }
 
 func (p *parser) level() precedence {
-	if p.token.kind != symbolToken {
+	if p.sees("not") {
+		if next := p.peek(); next.kind == nameToken && next.text == "in" {
+			return comparisonLevel
+		}
+	}
+	if p.token.kind == literalToken {
 		return 0
 	}
 	return precedences[p.token.text]
@@ -175,6 +137,9 @@ func (p *parser) binary(lowest precedence) node {
 		for p.level() == level {
 			operator := p.advance()
 			next := link{at: operator.at, operator: operator.text}
+			if operator.text == "is" && p.accept("not") || operator.text == "not" && p.acceptWord("in") {
+				next.operator = map[string]string{"is": "is not", "not": "not in"}[operator.text]
+			}
 			if level == powerLevel { // it groups from the right, and takes a sign: 2**-x**2
 				p.nested(operator, func() { next.operand = p.binary(signLevel) })
 			} else {
@@ -228,7 +193,9 @@ func (p *parser) suffixed() node {
 func (p *parser) atom() node {
 	switch t := p.token; {
 	case t.kind == nameToken:
-		return &nameNode{p.advance().at, t.text}
+		p.advance()
+		p.refuseAfter(t)
+		return &nameNode{t.at, t.text}
 	case t.kind == literalToken:
 		return &literalNode{p.advance().at, t.literal}
 	case p.sees("..."):
@@ -242,6 +209,17 @@ func (p *parser) atom() node {
 	}
 	p.unexpected("a value")
 	return nil
+}
+
+// refuseAfter explains the parts of Python that begin as a name does.
+func (p *parser) refuseAfter(name token) {
+	_, isString := p.token.literal.(text)
+	switch {
+	case name.text == "f" && isString:
+		name.at.failf("there are no f-strings; a formula prints nothing, and ends in its results")
+	case name.text == "lambda" && (p.token.kind == nameToken || p.sees(":") && p.brackets == 0):
+		name.at.failf("there is no lambda; write a function with def")
+	}
 }
 
 // tuple parses what is in brackets, which is a tuple unless it is one item with no comma.

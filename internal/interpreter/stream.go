@@ -19,15 +19,16 @@ type Evaluator func(nd.Value) (*nd.Array, error)
 // is needed on the way, such as an end of a histogram's range, comes from evaluate. If a part of
 // the formula cannot be streamed, the error points at it.
 func Stream(ctx context.Context, dev *nd.Device, text string, vars map[string]any, evaluate Evaluator, use func([]nd.Value) error) error {
-	in := interpreter{vars: vars, runs: true, ctx: ctx, dev: dev, streaming: &streaming{evaluate: evaluate}}
+	in := running(ctx, dev, vars, Options{Several: true})
+	in.streaming = &streaming{evaluate: evaluate}
 	defer in.close()
-	results, failed := in.results(text, true)
+	results, failed := in.results(text)
 	if failed != nil {
 		return failed
 	}
 	err := use(results)
 	func() {
-		defer catch(text, &failed)
+		defer in.catch(text, &failed)
 		in.streaming.blame(err)
 	}()
 	if failed != nil {
@@ -41,27 +42,6 @@ type streaming struct {
 	evaluate Evaluator
 	// made lists the arrays that calls, operators and subscripts gave, in order.
 	made []origin
-}
-
-type origin struct {
-	at   position
-	node *graph.Node
-}
-
-// note records where the arrays of a value were made, and returns the value.
-func (in *interpreter) note(at position, v value) value {
-	if in.streaming == nil {
-		return v
-	}
-	switch v := v.(type) {
-	case array:
-		in.streaming.made = append(in.streaming.made, origin{at, nodeOf(v.Expr)})
-	case sequence:
-		for _, item := range v.items {
-			in.note(at, item)
-		}
-	}
-	return v
 }
 
 // blame fails at the part of the formula that an error says cannot be streamed, if it says so.

@@ -1,7 +1,5 @@
 package interpreter
 
-import "github.com/clove/clove/internal/base/cache"
-
 // node is a piece of a parsed formula. Chains of operators and of suffixes are lists,
 // so that the depth of the tree, and of the recursion over it, is only that of the nesting.
 type node interface{ start() position }
@@ -72,13 +70,83 @@ type argumentNode struct {
 	value   node
 }
 
-// statement is an expression, which is assigned if there is a target. The operator is
-// that of an assignment such as +=.
-type statement struct {
-	at            position
-	target, value node
-	operator      string
+// statement is a pointer to one of the types below.
+type statement interface{ start() position }
+
+type (
+	// simple is an expression, which is assigned to each of the targets. The operator is that
+	// of an assignment such as +=.
+	simple struct {
+		position
+		targets  []node
+		value    node
+		operator string
+		// live has the names that may be read later, if a target is an index.
+		live []string
+	}
+	// branching is if, with its elifs and its else.
+	branching struct {
+		position
+		branches  []*branch
+		otherwise []statement
+	}
+	// loop is for, whose subject has the items, or with no target while, whose subject is the condition.
+	loop struct {
+		position
+		target, subject node
+		body, otherwise []statement
+		// live has the names that may be read after the start of a pass.
+		live []string
+		// reads has those that a pass may read before it assigns them, and readsTarget says that
+		// the body may read the item.
+		reads       names
+		readsTarget bool
+	}
+	// jump is break, continue, or return with a value that may be nil.
+	jump struct {
+		position
+		flow  flow
+		value node
+	}
+	assertion struct {
+		position
+		condition, message node
+	}
+	// definition is def.
+	definition struct {
+		position
+		// signature has no body, and no fallbacks: the last parameters have the defaults.
+		signature *function
+		defaults  []node
+		body      []statement
+		// locals are the names that it assigns, and free those that it reads from outside.
+		locals names
+		free   []string
+	}
+	// importing is import, or with no names pass.
+	importing struct {
+		position
+		names  []string
+		values []value
+	}
+)
+
+type branch struct {
+	condition node
+	body      []statement
+	// live has the names that may be read after the condition.
+	live []string
 }
+
+// flow is the way in which a statement ends.
+type flow uint8
+
+const (
+	onward flow = iota
+	breaking
+	continuing
+	returning
+)
 
 type precedence uint8
 
@@ -101,24 +169,9 @@ var precedences = map[string]precedence{
 	"or": orLevel, "and": andLevel,
 	"<": comparisonLevel, "<=": comparisonLevel, ">": comparisonLevel, ">=": comparisonLevel,
 	"==": comparisonLevel, "!=": comparisonLevel,
+	"is": comparisonLevel, "is not": comparisonLevel, "in": comparisonLevel, "not in": comparisonLevel,
 	"|": bitOrLevel, "^": bitXorLevel, "&": bitAndLevel, "<<": shiftLevel, ">>": shiftLevel,
 	"+": sumLevel, "-": sumLevel,
 	"*": productLevel, "/": productLevel, "//": productLevel, "%": productLevel, "@": productLevel,
 	"**": powerLevel,
-}
-
-// trees spares a loop the parsing of its formula, which can take longer than a GPU does to
-// run it. Nothing changes a tree.
-var trees = cache.Cache[[]statement]{Entries: 256, KeyBytes: 32 << 10}
-
-// parsed is parse, with a memory for short texts.
-func parsed(source string) []statement {
-	const longest = 1 << 10
-	if len(source) > longest {
-		return parse(source)
-	}
-	if tree, ok := trees.Get([]byte(source)); ok {
-		return tree
-	}
-	return trees.Add([]byte(source), parse(source))
 }

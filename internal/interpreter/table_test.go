@@ -83,12 +83,9 @@ func TestNoArgumentsMakeAFunctionPanic(t *testing.T) {
 		if e, err := Expr(text, vars); err == nil && e.Err() == nil || strings.Contains(text, "2**61") {
 			return
 		}
-		if values, release, err := Run(t.Context(), dev, text, vars, true); err == nil {
-			defer release()
-			results, _ := nd.EvalAll(t.Context(), dev, values...)
-			for _, a := range results {
-				_ = a.Close()
-			}
+		results, _ := Eval(t.Context(), dev, text, vars, Options{Several: true})
+		for _, a := range results {
+			_ = a.Close()
 		}
 	}
 	tried := map[uintptr]bool{}
@@ -111,7 +108,7 @@ func TestNoArgumentsMakeAFunctionPanic(t *testing.T) {
 					for i, p := range f.parameters[first:] {
 						if i+first == varied {
 							arguments = append(arguments, p.name+"="+value)
-						} else if p.fallback == "" {
+						} else if p.fallback == nil {
 							arguments = append(arguments, p.name+"="+usual[min(i+first, 1)])
 						}
 					}

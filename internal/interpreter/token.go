@@ -45,9 +45,10 @@ func quoted(text string) string {
 }
 
 // symbols has each symbol before any that it starts with.
-var symbols = strings.Fields(`**= //= <<= >>= ... ** // << >> <= >= == != += -= *= /= %= &= |= ^= @= && ||
+var symbols = strings.Fields(`-> **= //= <<= >>= ... ** // << >> <= >= == != += -= *= /= %= &= |= ^= @= && ||
 	+ - * / % @ & | ^ ~ < > = ( ) [ ] , : ; . !`)
 
+// keywords are never names. Python's others, such as in and from, are names wherever one may stand.
 var keywords = map[string]bool{"and": true, "or": true, "not": true, "if": true, "else": true}
 
 var reserved = map[string]value{"True": boolean(true), "False": boolean(false), "None": none{}}
@@ -72,6 +73,12 @@ func (s *scanner) scan() token {
 	case isDigit(rest[0]) || first == '.' && len(rest) > 1 && isDigit(rest[1]):
 		t.kind = literalToken
 		t.text, t.literal = scanNumber(t.at, rest)
+	case strings.HasPrefix(rest, `"""`) || strings.HasPrefix(rest, "'''"):
+		inside, _, closed := strings.Cut(rest[3:], rest[:3])
+		if !closed {
+			t.at.failf("this string is never closed")
+		}
+		t.kind, t.text, t.literal = literalToken, rest[:len(inside)+6], text(inside)
 	case first == '\'' || first == '"':
 		end := 1 + strings.IndexAny(rest[1:], string(first)+"\n")
 		if end == 0 || rest[end] == '\n' {

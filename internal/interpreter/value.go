@@ -36,16 +36,6 @@ type (
 	ellipsis struct{}
 	slice    [3]operand
 
-	// sequence is a tuple or a list.
-	sequence struct {
-		items []value
-		list  bool
-		// identity tells a list from an equal one.
-		identity *byte
-		// weight counts the items at every depth.
-		weight, depth int
-	}
-
 	// dtype is an element type. Python's own int, float, complex and bool are builtin.
 	dtype struct {
 		nd.DType
@@ -58,7 +48,8 @@ type (
 	// callable is a function, or with a receiver a method.
 	callable struct {
 		*function
-		receiver value
+		// receiver has one item, which a checkpoint may replace.
+		receiver *sequence
 	}
 )
 
@@ -75,51 +66,13 @@ func (dtype) kind() string         { return "dtype" }
 func (module) kind() string        { return "module" }
 func (callable) kind() string      { return "function" }
 
-func (s sequence) kind() string {
-	if s.list {
-		return "list"
-	}
-	return "tuple"
+func method(f *function, receiver value) callable {
+	return callable{f, &sequence{birth: now(), items: []value{receiver}}}
 }
 
 func (a array) rank() int { return len(a.Shape()) }
 
 func integerOf(n int) integer { return integer{big.NewInt(int64(n))} }
-
-// maxItems bounds a sequence, which a few bindings could otherwise double without end.
-const maxItems = 1 << 20
-
-func sequenceOf(at position, list bool, items ...value) sequence {
-	s := sequence{items: items, list: list, weight: len(items), depth: 1}
-	if list {
-		s.identity = new(byte)
-	}
-	for _, item := range items {
-		if inner, ok := item.(sequence); ok {
-			s.weight, s.depth = s.weight+inner.weight, max(s.depth, inner.depth+1)
-		}
-	}
-	if s.weight > maxItems || s.depth > maxNesting {
-		at.failf("a %s may have at most %d items, nested %d deep", s.kind(), maxItems, maxNesting)
-	}
-	return s
-}
-
-func tupleOfInts(at position, numbers []int) sequence {
-	items := make([]value, len(numbers))
-	for i, n := range numbers {
-		items[i] = integerOf(n)
-	}
-	return sequenceOf(at, false, items...)
-}
-
-func tupleOfArrays[V nd.Value](at position, arrays ...V) sequence {
-	items := make([]value, len(arrays))
-	for i, a := range arrays {
-		items[i] = at.checked(a.Expr())
-	}
-	return sequenceOf(at, false, items...)
-}
 
 // checked returns an expression as a value, or fails with its error.
 func (p position) checked(e nd.Expr) array {
@@ -135,13 +88,20 @@ func valueOf(at position, name string, v any) value {
 	case nd.DType:
 		return dtype{DType: v}
 	case *random.Generator:
-		return constants["rng"] // whose methods are the functions of those names
+		if v == nil {
+			return constants["rng"]
+		}
+		return generator{v}
+	case *nd.Func:
+		return elementFunction(name, v)
 	case []int:
 		return tupleOfInts(at, v)
 	case float16.Float16:
 		return array{Expr: nd.AsExpr(v)}
 	}
 	switch r := reflect.ValueOf(v); {
+	case r.Kind() == reflect.Func:
+		return goFunction(at, name, r)
 	case r.Kind() == reflect.Bool:
 		return boolean(r.Bool())
 	case r.Kind() == reflect.Int:
@@ -179,7 +139,7 @@ var constants = map[string]value{
 	"bool": dtype{nd.Bool, true}, "int": dtype{nd.Int64, true},
 	"float": dtype{nd.Float64, true}, "complex": dtype{nd.Complex128, true},
 	"np": module(""), "numpy": module(""), "scipy": module(""), "special": module(""),
-	"random": module(""), "rng": module(""),
+	"random": module(""), "rng": module(""), "math": module("math."),
 }
 
 func isInteger(t nd.DType) bool { return t.Kind() == 'i' || t.Kind() == 'u' }

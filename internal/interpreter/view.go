@@ -1,7 +1,6 @@
 package interpreter
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -23,27 +22,10 @@ type view struct {
 	// flat marks x.flat, whose array has the elements of the window along one axis.
 	flat bool
 
-	// value has the elements as they were after the first version writes to the memory.
-	value   nd.Expr
-	version int
-}
-
-// writingFunctions can change an argument.
-var writingFunctions = []string{"put", "nan_to_num"}
-
-// mayWrite reports whether a formula might change an array. If not, no array needs a view.
-func mayWrite(source string, statements []statement) bool {
-	for _, name := range writingFunctions {
-		if strings.Contains(source, name) {
-			return true
-		}
-	}
-	for _, s := range statements {
-		if _, plain := s.target.(*nameNode); s.operator != "" || s.target != nil && !plain {
-			return true
-		}
-	}
-	return false
+	// value has the elements as they were after the first version writes of the memory's
+	// generation that is given.
+	value                    nd.Expr
+	version, valueGeneration int
 }
 
 func exprOf(n *graph.Node) nd.Expr { return nd.Expr(handle.ExprOf(n)) }
@@ -56,10 +38,13 @@ func (in *interpreter) variable(a array) value {
 	n := nodeOf(a.Expr)
 	base, layout := n.Memory()
 	if base.Class != graph.ArrayNode {
-		return in.own(a, rowMajor)
+		if a = in.own(a, rowMajor).(array); a.view != nil {
+			a.view.born = 0
+		}
+		return a
 	}
 	if in.memories[base] == nil {
-		m := &memory{model: base, contents: exprOf(base)}
+		m := &memory{model: base, contents: exprOf(base), stored: base}
 		for _, other := range in.vars {
 			if v, ok := other.(nd.Value); ok && v.Err() == nil {
 				under, _ := nodeOf(v.Expr()).Memory()
@@ -78,6 +63,7 @@ func (in *interpreter) variable(a array) value {
 // read returns the elements that the view has now. The operand is the place for errors.
 func (v *view) read(o operand) nd.Expr {
 	v.checkCertain(o)
+	v.refresh()
 	for _, w := range v.writes[v.version:] {
 		if v.mayOverlap(w.to) {
 			v.value = v.over(v.current(o))
@@ -86,6 +72,13 @@ func (v *view) read(o operand) nd.Expr {
 	}
 	v.version = len(v.writes)
 	return v.value
+}
+
+// refresh drops a value from before the memory's last checkpoint, whose arrays may be gone.
+func (v *view) refresh() {
+	if v.valueGeneration != v.generation {
+		v.value, v.version, v.valueGeneration = v.over(exprOf(v.stored)), 0, v.generation
+	}
 }
 
 // layout is where the elements lie. It may have to compute an index.
@@ -99,6 +92,9 @@ func (v *view) layout() graph.Layout {
 
 // over returns the view's elements in some contents of its memory.
 func (v *view) over(contents nd.Expr) nd.Expr {
+	if v.window == v.model && v.shift == nil {
+		return exprOf(contiguous(contents))
+	}
 	return exprOf(graph.Window(contiguous(contents), v.window.Type, v.window.Shape, v.layout()))
 }
 
@@ -160,7 +156,10 @@ func (o operand) overwrite(e nd.Expr) {
 	v.checkCertain(o)
 	v.value = o.checked(e.Reshape(v.window.Shape...)).Expr
 	v.record(write{v, v.value})
-	v.version = len(v.writes)
+	v.version, v.valueGeneration = len(v.writes), v.generation
+	o.in.frame.changes(v.memory)
+	o.in.lastWritten = v.memory
+	o.in.spend(o.position, nodeOf(v.value))
 }
 
 // viewed applies a function for which NumPy gives a view, if strides can describe the result.
@@ -174,6 +173,7 @@ func (o operand) viewed(at position, f func(nd.Expr) nd.Expr) array {
 	if parent == nil {
 		return at.checked(f(o.array()))
 	}
+	parent.refresh()
 	value, window := f(parent.value), nodeOf(at.checked(f(exprOf(parent.window))).Expr)
 	if value.Err() != nil { // the elements are stored in another order than NumPy's
 		value = at.checked(f(exprOf(contiguous(parent.value)))).Expr
@@ -260,13 +260,13 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		return array{}, false, false
 	}
 	items := []operand{index}
-	if tuple, ok := index.value.(sequence); ok && !tuple.list {
+	if tuple, ok := index.value.(*sequence); ok && !tuple.list {
 		items = index.items()
 	}
 	computed := false
 	for _, item := range items {
 		switch v := item.value.(type) {
-		case boolean, sequence:
+		case boolean, *sequence, span:
 			return array{}, false, false
 		case array:
 			if computed = true; v.view != nil || v.rank() > 0 || !isInteger(v.DType()) {
@@ -288,6 +288,7 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		return index.with(sequenceOf(index.position, false, values...))
 	}
 	if parent := source.view; computed {
+		parent.refresh()
 		picked := index.checked(pick(index)(parent.value)).Expr
 		result = x.viewed(index.position, pick(with(func(operand) value { return integerOf(0) })))
 		_, first := result.view.window.Memory()

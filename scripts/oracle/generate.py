@@ -15,6 +15,7 @@ import language
 import printing
 import ranges
 import reductions
+import statements
 from answers import encode_group
 
 TOPICS = {
@@ -24,6 +25,7 @@ TOPICS = {
     "algorithms": algorithms.groups,
     "printing": printing.groups,
     "aliasing": aliasing.groups,
+    "statements": statements.groups,
     "ranges": ranges.groups,
     "ends": ends.groups,
 }

@@ -12,8 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/clove/clove/check"
+	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/handle"
+	"github.com/clove/clove/internal/interpreter"
 	"github.com/clove/clove/nd"
 )
 
@@ -146,7 +148,7 @@ func largestOf(arrays []*nd.Array) (bytes int) {
 
 // summaries runs the program, and also returns the bytes of its largest result.
 func (in *instance) summaries() (all []Summary, largest int, err error) {
-	results, err := in.run(nil)
+	results, err := in.run()
 	if err != nil {
 		return nil, 0, err
 	}
@@ -163,9 +165,15 @@ func (in *instance) summaries() (all []Summary, largest int, err error) {
 
 // inspect looks at the plans of the program's evaluations.
 func (in *instance) inspect(explain bool, m *Measurement) error {
-	results, err := in.run(func(values []nd.Value) error {
-		outputs := make([]plan.Output, len(values))
-		for i, v := range values {
+	if explain {
+		text, err := formula.Explain(in.ctx, in.dev, in.text, in.vars)
+		if m.Details += text + "\n"; err != nil {
+			return err
+		}
+	}
+	return interpreter.Inspect(in.ctx, in.dev, in.text, in.vars, interpreter.Options{Several: true}, func(e interpreter.Evaluation) error {
+		outputs := make([]plan.Output, len(e.Values))
+		for i, v := range e.Values {
 			outputs[i].Value = handle.Expr(v.Expr()).Node()
 		}
 		var walk plan.Walk
@@ -179,21 +187,14 @@ func (in *instance) inspect(explain bool, m *Measurement) error {
 				m.Temporary = max(m.Temporary, bytes)
 			}
 		}
-		if explain {
-			text, err := nd.Explain(in.dev, values...)
-			m.Details += text + "\n"
-			return err
-		}
 		return nil
 	})
-	closeAll(results)
-	return err
 }
 
 // timed runs the program and waits for it.
 func (in *instance) timed() (time.Duration, error) {
 	start := time.Now()
-	results, err := in.run(nil)
+	results, err := in.run()
 	if err == nil {
 		err = in.dev.Wait(in.ctx)
 	}

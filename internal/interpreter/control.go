@@ -1,0 +1,163 @@
+package interpreter
+
+import (
+	"slices"
+
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// block runs statements until one jumps.
+func (in *interpreter) block(statements []statement) flow {
+	for _, s := range statements {
+		if f := in.statement(s); f != onward {
+			return f
+		}
+	}
+	return onward
+}
+
+func (in *interpreter) statement(s statement) flow {
+	switch s := s.(type) {
+	case *simple:
+		in.lastWritten = nil
+		if in.assign(s); s.live != nil && in.steps() && in.lastWritten != nil && in.savesCopy(in.lastWritten) {
+			in.checkpointIfCheap(checkpoint{s.position, "at the write"}, s.live, nil)
+		}
+	case *branching:
+		return in.branch(s)
+	case *loop:
+		return in.loop(s)
+	case *jump:
+		if s.value != nil {
+			result := in.evaluate(s.value)
+			in.frame.result = result
+		}
+		return s.flow
+	case *assertion:
+		in.assert(s)
+	case *definition:
+		in.define(s)
+	case *importing:
+		for i, name := range s.names {
+			in.frame.bindings[name] = s.values[i]
+		}
+	}
+	return onward
+}
+
+func (in *interpreter) assert(s *assertion) {
+	if in.operand(s.condition, "the condition").truth() {
+		return
+	}
+	if s.message != nil {
+		if message, ok := in.evaluate(s.message).(text); ok {
+			s.failf("the assertion fails: %s", string(message))
+		}
+	}
+	s.failf("the assertion fails")
+}
+
+func (in *interpreter) branch(s *branching) flow {
+	for _, b := range s.branches {
+		condition := in.operand(b.condition, "the condition")
+		// Reading the condition computes the pass so far, which is better kept than computed again.
+		if a, ok := condition.value.(array); ok && in.steps() && a.Size() == 1 && nodeOf(condition.expr()).Class != graph.ScalarNode {
+			held := sequenceOf(s.position, false, a)
+			in.checkpointIfCheap(checkpoint{condition.position, "at the condition"}, b.live, held)
+			condition.value = held.items[0]
+		}
+		if condition.truth() {
+			return in.block(b.body)
+		}
+	}
+	return in.block(s.otherwise)
+}
+
+// A short loop is unrolled, so that its passes fuse. One that reads its item may be longer, since it
+// often goes over an axis.
+const (
+	shortLoop, shortAxis = 16, 64
+	// unrolledWork is the operations after which a short loop has a checkpoint all the same.
+	unrolledWork = 1024
+)
+
+func (in *interpreter) loop(s *loop) flow {
+	f, outerPass, total := in.frame, in.pass, -1
+	var subject operand
+	if s.target != nil {
+		subject = in.operand(s.subject, "what a loop goes over")
+		total = subject.length()
+		if f.subjects == nil {
+			f.subjects = &sequence{birth: now()}
+		}
+		f.subjects.items, f.subjects.constant = append(f.subjects.items, subject.value), 0
+	}
+	in.loops++
+	run := loopRun{loop: s, in: in, subject: subject, total: total}
+	ended := run.passes()
+	in.loops--
+	if in.pass = outerPass; s.target != nil {
+		f.subjects.items = slices.Delete(f.subjects.items, len(f.subjects.items)-1, len(f.subjects.items))
+	}
+	if in.loops == 0 && in.Progress != nil {
+		in.Progress(total, total)
+	}
+	switch ended {
+	case onward:
+		return in.block(s.otherwise)
+	case returning:
+		return returning
+	}
+	return onward
+}
+
+// loopRun is one run of a loop.
+type loopRun struct {
+	*loop
+	in      *interpreter
+	subject operand
+	// total is the number of passes that are expected, or -1.
+	total int
+}
+
+func (r *loopRun) passes() flow {
+	in := r.in
+	long := r.total < 0 || r.total > shortAxis || r.total > shortLoop && !r.readsTarget
+	var last *state
+	if long && in.steps() {
+		last = in.checkpoint(checkpoint{r.position, "before the loop"}, r.live)
+	}
+	for done := 0; ; done++ {
+		r.begin(done)
+		if r.target == nil {
+			if !in.operand(r.loop.subject, "the condition").truth() {
+				return onward
+			}
+		} else if item := r.subject.next(done); item != nil {
+			in.bind(r.target, r.subject.with(item))
+		} else {
+			return onward
+		}
+		if f := in.block(r.body); f == breaking || f == returning {
+			return f
+		}
+		if in.steps() && (long && in.work > 0 || in.evaluated || in.work > unrolledWork) {
+			next := in.checkpoint(checkpoint{r.position, "in each pass of the loop"}, r.live)
+			if r.repeats(last, next) {
+				done, next = r.replay(last, next, done+1)-1, nil
+			}
+			last = next
+		} else {
+			last = nil
+		}
+	}
+}
+
+// begin starts the pass that follows so many others.
+func (r *loopRun) begin(done int) {
+	r.in.pass = done + 1
+	r.in.tick(r.position)
+	if r.in.loops == 1 && r.in.Progress != nil && done != r.total {
+		r.in.Progress(done, r.total)
+	}
+}

@@ -1,0 +1,60 @@
+package interpreter
+
+import "math"
+
+// Python's module math. Its results are Python's floats, and so leave a float32 array as it is.
+func init() {
+	for _, name := range []string{"pi", "e", "inf", "nan"} {
+		constants["math."+name] = constants[name]
+	}
+	constants["math.tau"] = float(2 * math.Pi)
+	for name, f := range map[string]func(float64) float64{
+		"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": math.Exp, "expm1": math.Expm1, "fabs": math.Abs,
+		"log": math.Log, "log2": math.Log2, "log10": log10, "log1p": math.Log1p,
+		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
+		"sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh, "erf": math.Erf, "erfc": math.Erfc, "gamma": math.Gamma,
+		"radians": func(x float64) float64 { return x * (math.Pi / 180) },
+		"degrees": func(x float64) float64 { return x * (180 / math.Pi) },
+	} {
+		defineValue("math."+name+"(x)", func(c *call) value {
+			x := c.arg("x").float()
+			return c.inDomain(f(x), x)
+		})
+	}
+	for name, f := range map[string]func(a, b float64) float64{"atan2": math.Atan2, "hypot": math.Hypot, "pow": math.Pow} {
+		defineValue("math."+name+"(a, b)", func(c *call) value {
+			a, b := c.arg("a").float(), c.arg("b").float()
+			return c.inDomain(f(a, b), a, b)
+		})
+	}
+	for name, f := range map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc} {
+		defineValue("math."+name+"(x)", func(c *call) value {
+			x := c.arg("x")
+			if x.value = x.number(); rankOf(x.value) > integerRank {
+				x.value = float(f(x.float()))
+			}
+			return x.truncated()
+		})
+	}
+}
+
+// log10 is exact for powers of ten, as C's is and Go's is not.
+func log10(x float64) float64 {
+	y := math.Log10(x)
+	if n := math.Round(y); math.Abs(n) <= 308 && math.Pow10(int(n)) == x {
+		return n
+	}
+	return y
+}
+
+// inDomain refuses, as Python does, a NaN or an infinity that no argument had.
+func (c *call) inDomain(result float64, arguments ...float64) value {
+	nan, infinite := false, false
+	for _, x := range arguments {
+		nan, infinite = nan || math.IsNaN(x), infinite || math.IsInf(x, 0)
+	}
+	if math.IsNaN(result) && !nan || math.IsInf(result, 0) && !infinite {
+		c.failf("math.%s has no finite value at %v", c.name, arguments[0])
+	}
+	return float(result)
+}
