@@ -160,31 +160,32 @@ func (a *access) spans(t tile) (outer, inner span) {
 	return outer, inner
 }
 
-// inPlace returns the memory of a tile and the distance between its lines, if they are
-// contiguous and evenly spaced, and otherwise nil.
-func (w *worker) inPlace(a *access, t tile, size int) (at unsafe.Pointer, pitch int) {
+// gridAt returns the memory of a tile's lines, if it is evenly spaced, and otherwise the zero grid.
+// A side of one element counts as contiguous.
+func (w *worker) gridAt(a *access, t tile, size int) grid {
 	outer, inner := span{&a.rows, t.row, t.rows}, span{&a.columns, t.column, t.columns}
 	if t.down {
 		outer, inner = inner, outer
 	}
-	if inner.n > 1 && inner.step() != size {
-		return nil, 0
-	}
 	outerOffset, outerAhead := outer.locate(outer.first)
 	innerOffset, innerAhead := inner.locate(inner.first)
 	if outerAhead < outer.n || innerAhead < inner.n {
-		return nil, 0
+		return grid{}
 	}
-	if pitch = outer.step(); outer.n == 1 {
-		pitch = inner.n * size
+	g := grid{unsafe.Add(w.run.base(a.buffer, a.shift), a.offset+outerOffset+innerOffset), outer.step(), inner.step()}
+	if inner.n == 1 {
+		g.inner = size
 	}
-	return unsafe.Add(w.run.base(a.buffer, a.shift), a.offset+outerOffset+innerOffset), pitch
+	if outer.n == 1 {
+		g.outer = inner.n * size
+	}
+	return g
 }
 
 // contiguous returns the memory of a tile if it has no gaps, and otherwise nil.
 func (w *worker) contiguous(a *access, t tile, size int) unsafe.Pointer {
-	if at, pitch := w.inPlace(a, t, size); pitch == t.line()*size {
-		return at
+	if g := w.gridAt(a, t, size); g == t.dense(g.start, size) {
+		return g.start
 	}
 	return nil
 }

@@ -82,6 +82,9 @@ type instruction struct {
 	copied bool
 	// rising says that the positions of a block function rise along each row, and from row to row.
 	rising bool
+	// accumulates says that a loop's result replaces its last argument, line after line.
+	accumulates bool
+	segment     *segment
 }
 
 // The host has these instructions beside those of package ir.
@@ -93,6 +96,10 @@ const (
 	// runsCode and linesCode make up a gather of whole runs; see lines.go.
 	runsCode
 	linesCode
+	// segmentCode runs a [segment].
+	segmentCode
+	// totalsCode is a line of totals, which the step resets and a segment adds each line to.
+	totalsCode
 )
 
 // compile returns a body whose values are contiguous, row after row.
@@ -206,6 +213,7 @@ func (b *body) finish(l layout) {
 	}
 	b.fuseChains()
 	b.connectStages()
+	b.joinSegments()
 	b.allocate()
 }
 
@@ -247,7 +255,7 @@ func (b *body) prune() {
 	for s, code := range slices.Backward(b.code[:]) {
 		var kept []instruction
 		for _, c := range slices.Backward(code) {
-			if c.canFail() || uses[c.out] > 0 {
+			if c.canFail() || c.accumulates || uses[c.out] > 0 {
 				kept = append(kept, c)
 				continue
 			}

@@ -20,6 +20,10 @@ type registers struct {
 	// windows are the parts of the table's sides for which their stages have been computed.
 	windows [everywhere]struct{ first, n int }
 	args    []unsafe.Pointer
+	tables  []vector.Operand
+	room    vector.Room
+	// totals is the memory of the [totalsCode] instructions.
+	totals unsafe.Pointer
 	// The rest is room for offsets, and for a block function's results.
 	lines, points, blocks []uint64
 	// touched takes the results of [touch], so that the compiler keeps its loads.
@@ -94,12 +98,12 @@ func (w *worker) store(b *body, i int, t tile, values unsafe.Pointer, size int) 
 func (w *worker) redirect(slot int, a *access, t tile) {
 	s, home := &w.body.slots[slot], &w.home[slot]
 	home.At, home.Pitch = w.register(slot), 0
-	switch at, pitch := w.inPlace(a, t, s.size); {
-	case at == nil:
-	case pitch == t.line()*s.size:
-		home.At = at
+	switch to := w.gridAt(a, t, s.size); {
+	case to.start == nil || to.inner != s.size:
+	case to.outer == t.line()*s.size:
+		home.At = to.start
 	case !s.dense && s.strides:
-		home.At, home.Pitch = at, pitch
+		home.At, home.Pitch = to.start, to.outer
 	}
 }
 
@@ -129,6 +133,7 @@ func (w *worker) unbind() {
 		w.body = nil
 		clear(w.home)
 		clear(w.at)
+		clear(w.tables[:cap(w.tables)])
 		clear(w.args[:cap(w.args)])
 	}
 }
@@ -148,15 +153,21 @@ func (w *worker) execute(code []instruction, t tile, lines, n int) error {
 			}
 			continue
 		}
-		out, home := &w.at[c.out], &w.home[c.out]
-		size, pitch := home.Step, home.Pitch
-		if pitch == 0 {
-			pitch = n * size
+		for s := c.out; s < c.out+c.results; s++ {
+			at, home := &w.at[s], &w.home[s]
+			if at.At, at.Pitch, at.Step = home.At, home.Pitch, home.Step; home.Pitch == 0 {
+				at.Pitch = n * home.Step
+			}
 		}
-		out.At, out.Pitch, out.Step = home.At, pitch, size
+		if c.code == segmentCode {
+			w.runSegment(c, lines, n)
+			continue
+		}
+		out := &w.at[c.out]
+		size := out.Step
 		switch c.code {
 		case ir.Apply, ir.Cast:
-			w.apply(c, lines, n)
+			w.apply(c, count)
 		case ir.Load:
 			w.load(c, t, lines, n)
 		case ir.Gather:
@@ -170,9 +181,6 @@ func (w *worker) execute(code []instruction, t tile, lines, n int) error {
 		case ir.Field:
 			moveLine(out.At, size, unsafe.Add(w.at[c.in[0]].At, c.number), w.body.slots[c.in[0]].size, count, size)
 		case ir.Call:
-			for s := c.out + 1; s < c.out+c.results; s++ {
-				w.at[s].At, w.at[s].Pitch = w.home[s].At, n*w.home[s].Step
-			}
 			if err := w.callInParts(c, count); err != nil {
 				return err
 			}
@@ -189,6 +197,8 @@ func (w *worker) execute(code []instruction, t tile, lines, n int) error {
 			}
 		case spreadCode:
 			w.spread(c, t, lines, n)
+		case totalsCode:
+			out.At, out.Pitch = unsafe.Add(w.totals, c.number), 0
 		case runsCode:
 			findRuns(unsafe.Slice((*int32)(out.At), n), w.integers(c.in[0], n))
 		case linesCode:
@@ -198,36 +208,32 @@ func (w *worker) execute(code []instruction, t tile, lines, n int) error {
 	return nil
 }
 
-func (w *worker) apply(c *instruction, lines, n int) {
-	var operands [4]vector.Operand
-	out := &w.at[c.out]
-	operands[0] = *out
-	gaps := out.Pitch ^ n*out.Step
+// apply runs a loop outside a segment, where its operands are contiguous or repeated.
+func (w *worker) apply(c *instruction, n int) {
+	operands := [4]vector.Operand{w.at[c.out]}
 	for i, s := range c.in {
-		in := &w.at[s]
-		operands[i+1] = *in
-		gaps |= in.Pitch ^ n*in.Step
+		operands[i+1] = w.at[s]
 	}
-	switch {
-	case c.loop.Vector == nil:
-		c.loop.Plain(lines*n, out.At, operands[1].At, operands[2].At, operands[3].At)
-	case gaps == 0:
-		c.loop.Vector.Run(1, lines*n, &operands)
-	default:
-		c.loop.Vector.Run(lines, n, &operands)
+	if c.loop.Vector != nil {
+		c.loop.Vector.Run(1, n, &operands)
+	} else {
+		c.loop.Plain(n, operands[0].At, operands[1].At, operands[2].At, operands[3].At)
 	}
 }
 
 func (w *worker) load(c *instruction, t tile, lines, n int) {
-	out := &w.at[c.out]
-	at, pitch := w.inPlace(c.access, t, out.Step)
-	switch {
-	case at == nil || c.copied:
-	case pitch == t.line()*out.Step:
-		out.At, out.Pitch = at, n*out.Step
+	out, dense := &w.at[c.out], w.body.slots[c.out].dense
+	switch from := w.gridAt(c.access, t, out.Step); {
+	case from.start == nil || c.copied:
+	case from.inner == 0 && !dense && moverOf(out.Step) != nil:
+		w.repeatAlong(out, from, lines, n, false)
 		return
-	case !w.body.slots[c.out].dense:
-		out.At, out.Pitch = at, pitch
+	case from.inner != out.Step:
+	case from.outer == t.line()*out.Step:
+		out.At = from.start
+		return
+	case !dense:
+		out.At, out.Pitch = from.start, from.outer
 		return
 	}
 	w.exchange(loading, c.access, t, t.dense(out.At, out.Step), out.Step)
@@ -238,18 +244,24 @@ func (w *worker) spread(c *instruction, t tile, lines, n int) {
 	b, out, side := w.body, &w.at[c.out], w.side(c.in[0], t)
 	size, dense := out.Step, b.slots[c.out].dense
 	switch along := b.slots[c.in[0]].stage == b.inner(); {
-	case along && lines == 1:
+	case !along:
+		w.repeatAlong(out, grid{side, size, 0}, lines, n, dense)
+	case lines == 1:
 		out.At = side
-	case along && !dense:
-		out.At, out.Pitch = side, 0
-	case along:
+	case dense:
 		move(gridOf(*out), grid{side, 0, size}, lines, n, size)
-	case dense || lines > b.windows[everywhere]/shortLine+1:
-		move(gridOf(*out), grid{side, size, 0}, lines, n, size)
 	default:
-		out.Pitch, out.Step = vector.Splat, 0
-		move(grid{out.At, vector.Splat, size}, grid{side, size, 0}, lines, vector.Splat/size, size)
+		out.At, out.Pitch = side, 0
 	}
+}
+
+// repeatAlong fills a register with an element for each line. One vector of it will do, if that is less.
+func (w *worker) repeatAlong(out *vector.Operand, from grid, lines, n int, dense bool) {
+	size := out.Step
+	if !dense && n*size > vector.Splat {
+		n, out.Pitch, out.Step = vector.Splat/size, vector.Splat, 0
+	}
+	move(grid{out.At, out.Pitch, size}, from, lines, n, size)
 }
 
 func (w *worker) integers(slot, n int) []int64 { return unsafe.Slice((*int64)(w.at[slot].At), n) }

@@ -9,7 +9,7 @@ import (
 
 const (
 	// mapBlock is the block of a body with few and small registers.
-	mapBlock = 4 * maxBlock
+	mapBlock = 8 * maxBlock
 	// crossedSide is the side of a transposed tile: it uses whole cache lines both ways.
 	crossedSide = 64
 )
@@ -72,19 +72,25 @@ func (b *body) canComputeInPlace(i int) bool {
 	if producer.code == spreadCode && !b.slots[value].dense {
 		return false
 	}
-	// Nothing after the producer may read what the store replaces.
+	// Nothing after the loop that computes it may read what the store replaces.
 	old, past := map[int]bool{}, false
 	for j := range code {
 		c := &code[j]
 		loads := c.access != nil && c.code != ir.Index && c.access.buffer == b.stores[i].buffer
-		reads := loads || slices.ContainsFunc(c.in, func(s int) bool { return old[s] })
-		if past && (reads || c.canFail() && len(old) > 0) || c == producer && reads && (c.loop.Vector == nil || !c.loop.Vector.FastInPlace()) {
+		if loads && (past || b.slots[c.out].size != b.size(i) || slices.Contains(b.values, c.out)) || past && len(old) > 0 && c.canFail() {
 			return false
 		}
-		if past = past || c == producer; loads {
-			if old[c.out] = true; b.slots[c.out].size != b.size(i) || slices.Contains(b.values, c.out) {
+		for k, in := range c.in {
+			switch s := c.segment; {
+			case !old[in] || !past && c != producer:
+			case past || s == nil || s.declines || s.lastRead[k] > s.written[value-c.out]:
 				return false
+			default:
+				s.overwrites = true
 			}
+		}
+		if past = past || c == producer; loads {
+			old[c.out] = true
 		}
 	}
 	return true

@@ -82,11 +82,17 @@ func (b *body) borrows(c *instruction) bool {
 		if b.down {
 			along = c.access.rows.step()
 		}
-		return along == b.slots[c.out].size && b.length(b.inner()) >= shortLine
+		return (along == b.slots[c.out].size || along == 0 && !b.slots[c.out].dense) && b.length(b.inner()) >= shortLine
 	case spreadCode:
 		return !b.slots[c.out].dense
 	}
 	return false
+}
+
+// isStored reports whether a slot is likely to be computed right where a map stores it.
+func (b *body) isStored(slot int) bool {
+	i := slices.Index(b.values, slot)
+	return i >= 0 && i < min(len(b.strided), len(b.stores)) && b.stores[i].columns.step() == b.slots[slot].size
 }
 
 // register is the memory for one slot at a time.
@@ -98,7 +104,7 @@ type register struct {
 }
 
 // assign gives the slots of the stages that loop their registers. One is used again after the last
-// instruction that reads it, and by that instruction itself if it can work in place.
+// instruction that reads it, so no result overlaps its own arguments.
 func (b *body) assign() (registers []register, registerOf []int) {
 	const forever = -1
 	lastUse := make([]int, len(b.slots))
@@ -116,7 +122,7 @@ func (b *body) assign() (registers []register, registerOf []int) {
 	}
 	registerOf = make([]int, len(b.slots))
 	for s := byColumn; s <= everywhere; s++ {
-		free, computed := map[register][]int{}, map[int]bool{}
+		free := map[register][]int{}
 		release := func(slot, i int) {
 			if b.slots[slot].stage == s && lastUse[slot] != forever && lastUse[slot] <= i {
 				r := registerOf[slot]
@@ -125,19 +131,13 @@ func (b *body) assign() (registers []register, registerOf []int) {
 		}
 		for i := range b.code[s] {
 			c := &b.code[s][i]
-			for _, in := range c.in {
-				if computed[in] && c.loop.Vector != nil && c.loop.Vector.FastInPlace() {
-					release(in, i)
-				}
-			}
 			for out := c.out; out < c.out+c.results; out++ {
-				kind := register{s, b.slots[out].size, b.borrows(c)}
+				kind := register{s, b.slots[out].size, b.borrows(c) || b.isStored(out)}
 				if n := len(free[kind]); n > 0 {
 					registerOf[out], free[kind] = free[kind][n-1], free[kind][:n-1]
 				} else {
 					registerOf[out], registers = len(registers), append(registers, kind)
 				}
-				computed[out] = c.loop.Plain != nil
 			}
 			for out := c.out; out < c.out+c.results; out++ {
 				release(out, i)
@@ -165,7 +165,7 @@ func (b *body) allocate() {
 			perElement[c.number] += b.slots[c.out].size
 		}
 	}
-	all := perElement[everywhere] + (perElement[byRow]+perElement[byColumn])/4
+	all := busy + (perElement[everywhere]-busy+perElement[byRow]+perElement[byColumn])/4
 	for b.block > 1 && b.block*all > registerBytes || b.block > leastBlock && b.block*busy > busyBytes {
 		b.block /= 2
 	}
@@ -184,11 +184,7 @@ func (b *body) allocate() {
 	}
 	offsets := make([]int, len(registers))
 	for i, r := range registers {
-		bytes := r.size * b.windows[r.stage]
-		if r.idle { // it may hold a vector for each line
-			bytes = max(bytes, vector.Splat*(b.windows[r.stage]/shortLine+1))
-		}
-		offsets[i] = place(bytes)
+		offsets[i] = place(r.size * b.windows[r.stage])
 	}
 	for s, code := range b.code {
 		for i, c := range code {

@@ -36,9 +36,6 @@ func (s *Set) Map(name string, twin Twin) *Map {
 	return m
 }
 
-// FastInPlace reports whether the result may replace an operand at no cost.
-func (m *Map) FastInPlace() bool { return m.masks && !m.declines }
-
 // Loop is [Map.Run] on one row of contiguous elements.
 func (m *Map) Loop(n int, out, a, b, c unsafe.Pointer) {
 	if n > 0 {
@@ -74,7 +71,7 @@ func from(operands *[4]Operand, row, column int) (part [4]Operand) {
 func (m *Map) compute(rows, columns int, operands *[4]Operand) (declined bool) {
 	passes, rest := columns>>m.shift, columns&(m.lanes-1)
 	if m.masks || rest == 0 {
-		return enter(m.entry, m.masks, rows, passes, m.lanes, 1<<rest-1, operands)
+		return enter(m.entry, m.masks, rows, passes, m.lanes, rest, operands)
 	}
 	if passes > 0 {
 		declined = enter(m.entry, false, rows, passes, m.lanes, 0, operands)

@@ -12,7 +12,7 @@ func detect() (sets []*Set) {
 	if !x.HasAVX2 || !x.HasFMA {
 		return nil
 	}
-	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL {
+	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2 {
 		sets = append(sets, &Set{Name: "AVX-512", Bytes: 64, masks: true, registers: 32, entries: &avx512Entries})
 	}
 	return append(sets, &Set{Name: "AVX2", Bytes: 32, registers: 16, entries: &avx2Entries})

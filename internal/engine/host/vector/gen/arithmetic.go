@@ -21,7 +21,6 @@ func unrolledIf(unrolled bool, name string, lane int, result number, operands []
 		l.sizes = append(l.sizes, t.size)
 	}
 	l.describe = func(r *routine) {
-		r.masked = r.target.has(masks)
 		r.repeat(func() {
 			for offset := 0; offset < pick(unrolled, 64, 1); offset += r.target.bytes() {
 				var in [3]value

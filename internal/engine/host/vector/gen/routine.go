@@ -33,7 +33,7 @@ type target interface {
 type feature int
 
 const (
-	// masks are registers of their own, and can cut a load or store short.
+	// masks says that the results of comparisons have registers of their own.
 	masks feature = iota
 	// longIntegers are products and extremes of 64-bit lanes.
 	longIntegers
@@ -98,8 +98,6 @@ type instruction struct {
 // routine is one loop for one target, as it is being described.
 type routine struct {
 	target target
-	// masked makes loads and stores keep to the lanes that the caller has left on.
-	masked bool
 	// declines says that some lanes may be left to Go.
 	declines bool
 	declined []value

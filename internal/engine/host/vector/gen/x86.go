@@ -249,12 +249,8 @@ func (m *x86) splat(r *routine, pattern uint64) value {
 	})
 }
 
-func (m *x86) moveName(r *routine, t number) string {
-	return pick(r.masked, fmt.Sprint("VMOVDQU", t.bits()), "VMOVUPS")
-}
-
 func (m *x86) load(r *routine, at address, memory, lanes number) value {
-	name := m.moveName(r, lanes)
+	name := "VMOVUPS"
 	switch {
 	case memory.size == lanes.size:
 	case memory.float():
@@ -262,13 +258,7 @@ func (m *x86) load(r *routine, at address, memory, lanes number) value {
 	default:
 		name = pick(memory.kind == 'i', "VPMOVSX", "VPMOVZX") + sizeLetter(memory.size) + sizeLetter(lanes.size)
 	}
-	return r.compute(lanes, nil, func(out int, _ []int) {
-		if r.masked {
-			m.emit(name+"_Z", m.memory(at), reg.K1, m.vector(out))
-		} else {
-			m.emit(name, m.memory(at), m.vector(out))
-		}
-	})
+	return r.compute(lanes, nil, func(out int, _ []int) { m.emit(name, m.memory(at), m.vector(out)) })
 }
 
 func (m *x86) loadOne(r *routine, at address, t number) value {
@@ -276,19 +266,12 @@ func (m *x86) loadOne(r *routine, at address, t number) value {
 }
 
 func (m *x86) store(r *routine, at address, memory number, x value) {
-	bytes, name := r.lanes(x.t)*memory.size, m.moveName(r, memory)
+	bytes := r.lanes(x.t) * memory.size
 	if memory.size < x.t.size {
 		x = m.narrow(r, x, memory)
 	}
 	r.effect([]value{x}, func(in []int) {
-		switch from := operandOf(in[0], bytes); {
-		case r.masked:
-			m.emit(name, from, reg.K1, m.memory(at))
-		case bytes < 16:
-			m.emit("VMOV"+sizeLetter(bytes), from, m.memory(at))
-		default:
-			m.emit(name, from, m.memory(at))
-		}
+		m.emit(pick(bytes < 16, "VMOV"+sizeLetter(bytes), "VMOVUPS"), operandOf(in[0], bytes), m.memory(at))
 	})
 }
 
@@ -328,16 +311,13 @@ func (m *x86) storeOne(r *routine, at address, x value) {
 
 func (m *x86) report(r *routine, where value) {
 	r.effect([]value{where}, func(in []int) {
-		switch {
-		case r.masked:
+		if m.wide {
 			m.emit("KANDQ", maskOf(in[0]), reg.K1, reg.K6)
 			m.emit("KORQ", reg.K6, reg.K0, reg.K0)
-		case m.wide:
-			m.emit("KORQ", maskOf(in[0]), reg.K0, reg.K0)
-		default:
-			m.emit("VPMOVMSKB", m.vector(in[0]), reg.EDX)
-			m.emit("ORL", reg.EDX, reg.EAX)
+			return
 		}
+		m.emit("VPMOVMSKB", m.vector(in[0]), reg.EDX)
+		m.emit("ORL", reg.EDX, reg.EAX)
 	})
 }
 
