@@ -34,8 +34,9 @@ type matMulTuning struct {
 	groupsPerUnit, small, smallPerUnit int
 	// splitDepth is the least depth that is worth a group of its own.
 	splitDepth int
-	// A tile whose group would be small is shared by several slices of the depth, up to a group of sliced.
-	sliced int
+	// A tile whose group would be small is shared by several slices of the depth, up to a group of
+	// sliced, with slicedBytes of local memory.
+	sliced, slicedBytes int
 }
 
 var matMulTunings = []tuned[matMulTuning]{
@@ -45,15 +46,15 @@ var matMulTunings = []tuned[matMulTuning]{
 	}},
 	{tier: GPU, values: matMulTuning{
 		tilings:       tilings{{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128, slicedBytes: 32 << 10,
 	}},
 	{tier: GPU, vendor: amd, values: matMulTuning{
 		tilings:       tilings{{128, 64, 8, 8, 4}, {64, 64, 8, 4, 4}, {32, 64, 8, 2, 4}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128, slicedBytes: 32 << 10,
 	}},
 	{tier: GPU, vendor: intel, values: matMulTuning{
 		tilings:       tilings{{64, 64, 8, 4, 4}, {64, 32, 8, 4, 2}, {32, 32, 8, 2, 2}},
-		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128,
+		groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128, slicedBytes: 32 << 10,
 	}},
 	{tier: NVIDIA, values: nvidiaMatMul(tilings{})},
 	{tier: NVIDIA, device: "H100", values: nvidiaMatMul(hopperTensors)},
@@ -69,7 +70,7 @@ func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
-		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 256,
+		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 256, slicedBytes: 40 << 10,
 	}
 }
 
@@ -290,7 +291,7 @@ func (spec MatMulSpec) fit(t tiling, groupLimit int, target Target) tiling {
 // slice gives a product with few tiles more work-items. Its tiles shrink if even splits of the depth would
 // leave units idle, and the work-items of a small tile come in several slices, which share each slab.
 func (spec MatMulSpec) slice(t tiling, tuning matMulTuning, groupLimit int, target Target) (_ tiling, slices int) {
-	const leastSteps, mostLocalBytes = 4, 40 << 10
+	const leastSteps = 4
 	if spec.Depth <= 16 || spec.tiles(t) >= 4*target.Units {
 		return t, 1
 	}
@@ -305,7 +306,7 @@ func (spec MatMulSpec) slice(t tiling, tuning matMulTuning, groupLimit int, targ
 	for slices = 1; t.group() < tuning.small && 2*slices*t.group() <= min(tuning.sliced, groupLimit); slices *= 2 {
 		deeper := t
 		deeper.depth = max(t.depth, min(2*slices*2*leastSteps, 32), 2*slices*leastSteps)
-		if spec.localBytes(deeper)+(2*slices-1)*t.rows*t.columns*spec.sumBytes() > min(target.LocalBytes, mostLocalBytes) {
+		if spec.localBytes(deeper)+(2*slices-1)*t.rows*t.columns*spec.sumBytes() > min(target.LocalBytes, tuning.slicedBytes) {
 			break
 		}
 		t = deeper

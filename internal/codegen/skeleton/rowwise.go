@@ -106,7 +106,7 @@ func (spec RowwiseSpec) passes() string {
 // divide returns how many work-items share a row, up to a limit. Each has room for some chunks of the
 // width, of which the first few are sure to be within the row.
 func (t rowwiseTuning) divide(spec RowwiseSpec, target Target, limit int) (perRow, each, sure int) {
-	// Shares are multiples of a grain, so that there are few sizes of them.
+	// Shares are 1, 2, 3, 4, 6, 8, … grains, so that there are few sizes of them.
 	grain := max(4, spec.Width)
 	grains := divideUp(spec.Table.Columns, grain)
 	most := max(t.shareBytes/max(spec.KeptBytes, 4)/grain, 1)
@@ -125,7 +125,9 @@ func (t rowwiseTuning) divide(spec RowwiseSpec, target Target, limit int) (perRo
 	}
 	perRow = min(perRow, limit)
 	share := divideUp(grains, perRow)
-	return perRow, share * grain / spec.Width, (share - 1) * grain / spec.Width
+	step := max(ceilPower(share)/4, 1)
+	share = divideUp(share, step) * step
+	return perRow, share * grain / spec.Width, (share - step) * grain / spec.Width
 }
 
 // Run queues the passes.

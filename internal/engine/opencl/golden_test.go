@@ -179,6 +179,23 @@ func TestSourceHoldsNoLengthOffsetOrScalar(t *testing.T) {
 	}
 }
 
+func TestRowsOfAnyLengthTakeFewKernels(t *testing.T) {
+	for _, target := range targets {
+		sources := map[string]bool{}
+		for columns := 68; columns <= 4000; columns += 52 {
+			text := fmt.Sprintf("r = x[:25*%d].reshape(25, -1); r - max(r, 1, keepdims=True)", columns)
+			all, err := opencl.SourcesOf(target, traits, planOf(t, text, opencl.LimitsOf(target, traits, 4096)), 0)
+			if err != nil || !strings.Contains(all[0], "clove_rowwise") {
+				t.Fatalf("%v: %s has no passes along rows, or fails: %v", target.Tier, text, err)
+			}
+			sources[all[0]] = true
+		}
+		if len(sources) > 5 {
+			t.Errorf("%v: %d kernels", target.Tier, len(sources))
+		}
+	}
+}
+
 func TestADeviceWithoutFloat64IsGivenNone(t *testing.T) {
 	for _, target := range targets {
 		sources := func(text string) ([]string, error) {
