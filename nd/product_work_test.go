@@ -65,7 +65,7 @@ func TestAWeightedGramMatrixStoresNoOperand(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	// The second launch adds up the splits of the depth.
-	if !ndtest.IsHost(dev) && (cost.Launches > 2 || cost.Allocated >= int64(len(xs))) {
+	if joinsAllSteps(dev) && (cost.Launches > 2 || cost.Allocated >= int64(len(xs))) {
 		t.Errorf("%d launches and %d bytes", cost.Launches, cost.Allocated)
 	}
 }
@@ -81,10 +81,33 @@ func TestAProductUpdatesAnArrayUnlessItIsAnOperand(t *testing.T) {
 		expect(t, dev, to, want...)
 		return cost
 	}
-	if cost := update(y, ys); !ndtest.IsHost(dev) && (cost.Launches != 1 || cost.Allocated != 0) {
+	if cost := update(y, ys); joinsAllSteps(dev) && (cost.Launches != 1 || cost.Allocated != 0) {
 		t.Errorf("%d launches and %d bytes", cost.Launches, cost.Allocated)
 	}
 	if cost := update(x, xs); cost.Launches != 2 {
 		t.Errorf("an operand was written in %d launches", cost.Launches)
+	}
+}
+
+func TestSumsByMembershipStoreOnlyTheLabels(t *testing.T) {
+	dev := ndtest.Open(t)
+	const n, classes, columns = 1100, 16, 3
+	xs := ramp(n*columns, 11)
+	x := ndtest.From(t, dev, xs, n, columns)
+	labels := nd.Mod(nd.Sum(nd.Square(x), nd.Axis(1), nd.KeepDims), classes)
+	members := nd.Equal(labels, ndtest.From(t, dev, ramp(classes, classes))).AsType(nd.Float32)
+	var got []float32
+	cost := spent(dev, func() { got = ndtest.Get[float32](t, dev, nd.MatMul(members.T(), x)) })
+	want := make([]float32, classes*columns)
+	for row := range slices.Chunk(xs, columns) {
+		for j, x := range row {
+			want[int(row[0]*row[0]+row[1]*row[1]+row[2]*row[2])%classes*columns+j] += x
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if joinsAllSteps(dev) && cost.Allocated >= 4*n*classes {
+		t.Errorf("%d bytes, in %d launches", cost.Allocated, cost.Launches)
 	}
 }

@@ -81,7 +81,12 @@ func TestSoftmaxOfShortRowsIsOneKernelOnADriver(t *testing.T) {
 	}
 }
 
-// wantOneKernel evaluates a value on a new device, where a driver must need one launch and no temporary.
+// joinsAllSteps reports whether a device makes passes of scans, and takes work into products.
+func joinsAllSteps(dev *nd.Device) bool {
+	return !ndtest.IsHost(dev) && !strings.Contains(dev.String(), "rusticl, cpu kernels")
+}
+
+// wantOneKernel evaluates a value on a new device, where most drivers must need one launch and no temporary.
 func wantOneKernel(t *testing.T, xs []float32, shape []int, value func(x *nd.Array) nd.Expr) (got []float32) {
 	t.Helper()
 	dev := ndtest.Open(t)
@@ -90,7 +95,7 @@ func wantOneKernel(t *testing.T, xs []float32, shape []int, value func(x *nd.Arr
 	cost := spent(dev, func() { result = ndtest.Eval(t, dev, value(x)) })
 	got = ndtest.Get[float32](t, dev, result)
 	alone := spent(dev, func() { ndtest.From(t, dev, got) })
-	if !ndtest.IsHost(dev) && (cost.Launches != 1 || cost.Allocated != alone.Allocated) {
+	if joinsAllSteps(dev) && (cost.Launches != 1 || cost.Allocated != alone.Allocated) {
 		t.Errorf("%d launches and %d bytes, for a result of %d", cost.Launches, cost.Allocated, alone.Allocated)
 	}
 	return got

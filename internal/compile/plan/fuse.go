@@ -339,6 +339,7 @@ func (p *planner) startJob(n *graph.Node) {
 		k.bytes += k.accessBytes()
 		p.addRoot(k, in, p.places.identity(k.shape))
 	}
+	p.favourPrologues(n)
 	for _, operand := range operands {
 		k.bytes += 16 + 16*len(operand.Shape)
 		if job.Updates {

@@ -58,6 +58,22 @@ func (p *planner) surroundProducts() {
 	}
 }
 
+// favourPrologues keeps the short axes of a thin product's operand as axes, if it is much larger than
+// its inputs. A map that unrolls them could be no prologue, and would have to store it.
+func (p *planner) favourPrologues(run *graph.Node) {
+	if !run.Job.Algorithm.Traits().Multiplies {
+		return
+	}
+	shape := run.Job.Results[0].Shape
+	for i, operand := range run.In {
+		if owner, _ := operand.Memory(); owner.Class == graph.CopyNode && shape[len(shape)-1-i] <= p.limits.Products.TileLines {
+			if value := owner.In[0]; value.Count()/expansion >= value.Reads && stackAxis(value) < 0 {
+				p.short[value] = 0
+			}
+		}
+	}
+}
+
 // takes reports whether a product can do the work of a map. That runs past the edges of the matrices, where it must not fail.
 func (l ProductLimits) takes(product, m *kernel) bool {
 	return product.step.Traits().Multiplies && m.step.Algorithm == nil && product.step.Fallback == "" && m.step.Fallback == "" &&

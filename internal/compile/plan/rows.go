@@ -57,7 +57,7 @@ type RowPass struct {
 }
 
 // String implements [graph.Algorithm].
-func (r Rows) String() string { return fmt.Sprintf("%d passes along rows", len(r.Passes)) }
+func (r Rows) String() string { return "passes along rows" }
 
 // AppendKey implements [graph.Algorithm]. No graph has this algorithm, so no key needs its settings.
 func (Rows) AppendKey(key []byte) []byte { return graph.AppendText(key, "rows") }

@@ -25,12 +25,16 @@ func ProfileOf(d *cl.Device) (Profile, error) {
 // Limits are those of the device's engine.
 func (d Profile) Limits() plan.Limits {
 	cpu := d.Target.Tier == skeleton.CPU
+	products := skeleton.MatMulLimits(d.Target)
+	if cpu && d.Traits.Family == cl.Mesa {
+		products = plan.ProductLimits{} // Mesa 25 can take 20 seconds to compile an epilogue, and gives it no vectors
+	}
 	// On a CPU an epilogue would be scalar code, where a map of its own has vectors.
 	return plan.Limits{
 		Machine:  graph.Machine{CheapDouble: cpu && d.Traits.Float64, NoDouble: !d.Traits.Float64},
 		ByteCost: 10 - 4*graph.Bit(cpu), LaunchCost: 1e8,
 		BuildCost: plan.DriverBuildCost, ArgumentBytes: d.Target.ArgumentBytes,
-		Epilogues: !cpu, SideStores: true, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64), Products: skeleton.MatMulLimits(d.Target),
+		Epilogues: !cpu, SideStores: true, Rows: skeleton.RowwiseLimits(d.Target, d.Traits.Float64), Products: products,
 	}
 }
 
