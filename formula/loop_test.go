@@ -93,6 +93,28 @@ func TestAShortLoopFusesAndNeedsNoEval(t *testing.T) {
 	}
 }
 
+func TestOnlyALoopThatKeepsElementsInPlaceIsUnrolled(t *testing.T) {
+	dev := host(t)
+	vars := formula.Vars{"x": ndtest.From(t, dev, []int64{1, 2, 4, 8}), "w": ndtest.From(t, dev, []int64{1, 2, 4, 8})}
+	for body, unrolled := range map[string]bool{
+		"x = x * x + 1": true, "x += roll(w, i)": true, "x = maximum(x, w[i])": true, "x[i] = sum(w[i:])": true,
+		"x = x + roll(x, 1)": false, "x[1:] += x[:-1]": false, "y = x + 1; x = y - sum(y)": false,
+	} {
+		text, err := formula.Explain(t.Context(), dev, "for i in range(4): "+body+"\nx", vars)
+		if err != nil || strings.Contains(text, "each pass") == unrolled {
+			t.Errorf("%s: got (error %v)\n%s", body, err, text)
+		}
+	}
+}
+
+func TestALoopHoistsAnAlgorithmWhoseOperandsDoNotChange(t *testing.T) {
+	dev := host(t)
+	vars := formula.Vars{"w": ndtest.From(t, dev, []int64{1, 2, 4}), "x": ndtest.From(t, dev, []int64{0, 0, 0})}
+	if got := printed(t, dev, "for _ in range(100): x = x + cumsum(w)\nx", vars); got != "[100 300 700]" || dev.Stats().Launches > 105 {
+		t.Errorf("got %s in %d launches", got, dev.Stats().Launches)
+	}
+}
+
 func TestAConditionDoesNotComputeItsPassTwice(t *testing.T) {
 	dev := host(t)
 	text, err := formula.Explain(t.Context(), dev, "x = arange(9)\nwhile True:\n x = cumsum(x) % 7 + x\n if max(x) > 99: break\nx + 1", nil)

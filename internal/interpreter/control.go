@@ -73,14 +73,6 @@ func (in *interpreter) branch(s *branching) flow {
 	return in.block(s.otherwise)
 }
 
-// A short loop is unrolled, so that its passes fuse. One that reads its item may be longer, since it
-// often goes over an axis.
-const (
-	shortLoop, shortAxis = 16, 64
-	// unrolledWork is the operations after which a short loop has a checkpoint all the same.
-	unrolledWork = 1024
-)
-
 func (in *interpreter) loop(s *loop) flow {
 	f, outerPass, total := in.frame, in.pass, -1
 	var subject operand
@@ -118,11 +110,13 @@ type loopRun struct {
 	subject operand
 	// total is the number of passes that are expected, or -1.
 	total int
+	// seen has the nodes that [loopRun.mixes] has looked at.
+	seen map[*graph.Node]bool
 }
 
 func (r *loopRun) passes() flow {
 	in := r.in
-	long := r.total < 0 || r.total > shortAxis || r.total > shortLoop && !r.readsTarget
+	long := !r.short()
 	var last *state
 	if long && in.steps() {
 		last = in.checkpoint(checkpoint{r.position, "before the loop"}, r.live)
@@ -138,9 +132,15 @@ func (r *loopRun) passes() flow {
 		} else {
 			return onward
 		}
+		var before []carried
+		if !long && in.steps() && r.total > 1 {
+			before = r.carried()
+		}
+		made := len(in.made)
 		if f := in.block(r.body); f == breaking || f == returning {
 			return f
 		}
+		long = long || r.mixes(before, in.made[min(made, len(in.made)):])
 		if in.steps() && (long && in.work > 0 || in.evaluated || in.work > unrolledWork) {
 			next := in.checkpoint(checkpoint{r.position, "in each pass of the loop"}, r.live)
 			if r.repeats(last, next) {

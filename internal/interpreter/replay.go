@@ -2,9 +2,11 @@ package interpreter
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/nd"
 )
 
 // repeats reports whether every later pass would build the graph that this one did. That is so if it
@@ -22,7 +24,11 @@ func (r *loopRun) repeats(last, next *state) bool {
 func (r *loopRun) replay(last, next *state, done int) int {
 	in := r.in
 	outputs, numbers := next.computed()
-	pass, place := newTemplate(last.after, outputs), map[*graph.Node]int{}
+	if done == r.total {
+		return done
+	}
+	hoisted := r.hoist(last, next, outputs)
+	pass, place := newTemplate(last.after, outputs, maps.Clone(hoisted)), map[*graph.Node]int{}
 	for i, n := range last.after {
 		place[n] = i
 	}
@@ -57,6 +63,51 @@ func (r *loopRun) replay(last, next *state, done int) int {
 		current, following = following, current
 		in.queue(r.position)
 	}
+	for _, array := range hoisted {
+		in.release(array)
+	}
 	next.commit(current)
 	return done
+}
+
+// hoist computes once the results of a pass's algorithms, such as sorts and products, that read only arrays
+// which stay as they are. It returns the array for each.
+func (r *loopRun) hoist(last, next *state, outputs []*graph.Node) map[*graph.Node]*graph.Node {
+	varies := map[*graph.Node]bool{}
+	for i, n := range last.after {
+		varies[n] = varies[n] || next.before[i] != n
+	}
+	var constant []*graph.Node
+	var visit func(*graph.Node) bool
+	visit = func(n *graph.Node) bool {
+		if v, seen := varies[n]; seen {
+			return v
+		}
+		v := false
+		for _, in := range n.In {
+			v = visit(in) || v
+		}
+		varies[n] = v
+		return v
+	}
+	seen := map[*graph.Node]bool{}
+	for pending := slices.Clone(outputs); len(pending) > 0; {
+		n := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; seen[n] {
+			continue
+		}
+		if seen[n] = true; n.Class == graph.ResultNode && n.Stored() && !visit(n) {
+			constant = append(constant, n)
+		} else {
+			pending = append(pending, n.In...)
+		}
+	}
+	hoisted := map[*graph.Node]*graph.Node{}
+	if len(constant) > 0 {
+		arrays, _ := nd.EvalAll(r.in.ctx, r.in.dev, valuesOf(constant)...) // if it fails, each pass computes them
+		for i, a := range arrays {
+			hoisted[constant[i]] = r.in.adopt(a)
+		}
+	}
+	return hoisted
 }

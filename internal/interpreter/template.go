@@ -17,8 +17,10 @@ type template struct {
 	foreign bool
 }
 
-func newTemplate(inputs, outputs []*graph.Node) *template {
-	t, copies := &template{leaves: make([]*graph.Node, len(inputs))}, map[*graph.Node]*graph.Node{}
+// newTemplate copies the outputs' graph. It adds to copies, which may begin with arrays that
+// replace some nodes.
+func newTemplate(inputs, outputs []*graph.Node, copies map[*graph.Node]*graph.Node) *template {
+	t := &template{leaves: make([]*graph.Node, len(inputs))}
 	for i, n := range inputs {
 		if n.Class == graph.ArrayNode && copies[n] == nil {
 			t.leaves[i] = new(*n)

@@ -37,6 +37,7 @@ def f(): return t|for t in range(1): pass|for t in range(40): k = k + f()|k   fo
 y = zeros(40000, int)|s = 0|for i in range(1, 70):|>y[i] = y[i - 1] + k[i % 6]|>s += y[i]|y[:80], s
 s = 0|for _ in range(20): s = s + bincount(k, minlength=3)|s   b = broadcast_to(k, (2, 6))|for _ in range(20): k += 1|b
 y = m.T + 1|for _ in range(20): y = y * 3 % 17|v = y.T.ravel()|v[1] = 0|y   s = array(1)|t = s|for _ in range(20): s += s|t
+u, v, w = k, k * 2, k * 3|s = 0|for _ in range(20):|>s = s * 2 + sort(u)|>u, v, w = v, w, u|s   u = k * 2|for _ in range(20):|>m += cumsum(u)|>u = k|m
 import numpy as xp|xp.sum(k)   import numpy.linalg|numpy.sum(k)   from numpy import (sum as total, arange,)|total(arange(4))
 from numpy import *|cumsum(k)   import math|float32(k) * math.sqrt(4)
 from math import *|floor(2.5), ceil(-2.5), log10(1000), hypot(3, 4), pi   2 in (1, 2), 3 not in range(3), 9 in k, 'a' in ['b'], 'a' != 'b'
