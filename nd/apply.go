@@ -66,6 +66,11 @@ func applyExact(op graph.Op, operands ...Expr) Expr {
 	if bad, ok := firstBad(operands...); ok {
 		return bad
 	}
+	if op == graph.OpDiv || op == graph.OpFloorDiv || op == graph.OpMod {
+		if cheaper, ok := byPowerOfTwo(op, operands[0], operands[1]); ok {
+			return cheaper
+		}
+	}
 	var nodes [3]*graph.Node
 	for i, x := range operands {
 		nodes[i] = x.node()

@@ -125,6 +125,10 @@ func raise(x, y Expr, mayBeNegative bool) Expr {
 			return Sqrt(x)
 		case exponent == -1:
 			return Reciprocal(x)
+		default:
+			if power, ok := smallPower(x, exponent); ok {
+				return power
+			}
 		}
 	} else if integers && mayBeNegative {
 		wide := cast(y, graph.Int64).node()

@@ -1,7 +1,6 @@
 package interpreter
 
 import (
-	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -88,7 +87,7 @@ func binCount(c *call) nd.Expr {
 	if bins < 0 {
 		c.arg("minlength").failf("minlength cannot be negative")
 	}
-	if keys.Size() > 0 && (keys.DType() != nd.Uint8 || bins <= math.MaxUint8) {
+	if keys.Size() > 0 && nodeOf(keys).Interval().High >= bins {
 		bins = max(bins, greatest(x.as("the length of bincount"), keys)+1)
 	}
 	if !c.arg("weights").given() || keys.Size() == 0 {

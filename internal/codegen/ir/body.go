@@ -72,8 +72,8 @@ type Instr struct {
 	Args []int
 	Ref  int
 	Func *graph.Func
-	// Sums marks an addition that may take its second operand, if that is a product, unrounded.
-	Sums bool
+	// Folds marks a step of a reduction. It may take a product as its second operand unrounded, and either of two zeros.
+	Folds bool
 	// Memory is the value of a [Constant].
 	Memory string
 }

@@ -45,7 +45,7 @@ func (b *Builder) Add(instr Instr) int {
 
 // intern adds an instruction unless one has the same operands and details.
 func (b *Builder) intern(instr Instr, k key) int {
-	k.code, k.op, k.sums, k.t = instr.Code, instr.Op, instr.Sums, instr.Type
+	k.code, k.op, k.sums, k.t = instr.Code, instr.Op, instr.Folds, instr.Type
 	for i, arg := range instr.Args {
 		if i == len(k.args) {
 			k.text = string(graph.AppendInts(nil, instr.Args...))

@@ -47,3 +47,13 @@ func Loads(code []Instr) (values, accesses []int) {
 	}
 	return values, accesses
 }
+
+// Gathers lists the accesses of a body's [Gather] instructions.
+func (b *Body) Gathers() (accesses []int) {
+	for _, instr := range b.Code {
+		if instr.Code == Gather {
+			accesses = append(accesses, instr.Ref)
+		}
+	}
+	return accesses
+}

@@ -36,27 +36,18 @@ func (f *function) bundle(m member) (whole, declaration string) {
 	return whole, fmt.Sprintf("    union { %s whole; %s lane[%d]; } bundle%d;\n", whole, f.typeName(t), m.length, m.first)
 }
 
-// printCode prints the statements of a hook for one element.
-func (f *function) printCode() {
-	values, accesses := ir.Loads(f.Code)
-	members, loaded := f.members(accesses), map[int]bool{}
-	for v, i := 0, 0; v < len(f.Code); v++ {
-		m, bundled := members[i]
-		if isLoad := i < len(values) && values[i] == v; isLoad {
-			i++
-		} else {
-			bundled = false
+// loadBundles returns, for each value that is loaded in a bundle, all of that one's values.
+func (f *function) loadBundles() map[int][]int {
+	all := map[int][]int{}
+	if values, accesses := ir.Loads(f.Code); !f.vectors && len(values) > 1 {
+		for _, bundle := range f.Body.Bundles(accesses) {
+			members := ir.Renumbered(bundle, values)
+			for _, v := range members {
+				all[v] = members
+			}
 		}
-		if !bundled {
-			f.printed.WriteString(f.statement(v, ""))
-			continue
-		}
-		if whole, declaration := f.bundle(m); !loaded[m.first] {
-			loaded[m.first] = true
-			f.printf("%s    bundle%d.whole = *(global const %s*)%s;\n", declaration, m.first, whole, f.address(m.first, ""))
-		}
-		f.printed.WriteString(f.declare(f.Code[v].Type, variable(v), fmt.Sprintf("bundle%d.lane[%d]", m.first, m.lane)))
 	}
+	return all
 }
 
 // printStores writes values through the hook's stores.

@@ -42,6 +42,8 @@ type function struct {
 	shared []bool
 	// axis is that of the body along which a wide hook's lanes lie.
 	axis int
+	// divisors counts the quotients that share each value as their divisor.
+	divisors []int
 }
 
 // Print adds a hook for one element.

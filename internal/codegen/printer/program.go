@@ -25,9 +25,13 @@ type Program struct {
 	// [Program.Widen] sets both.
 	Width int
 	Heavy bool
+	// OnePoint says that a work-item calls each hook once.
+	OnePoint bool
 
 	// vectors says that lanes are the elements of a vector, as on a CPU. hints allows __builtin_assume.
 	vectors, hints, long bool
+	// nanExtremes allows the minimum and maximum of NVIDIA's sm_80, and quotients those of quotient.cl.
+	nanExtremes, quotients bool
 	// bytes is the size of each buffer.
 	bytes []int
 
@@ -53,9 +57,10 @@ type Program struct {
 
 // New returns a program for a device. Its indices are as wide as the bodies and operands need, given
 // the size of each buffer.
-func New(tier skeleton.Tier, traits cl.Traits, bytes []int, bodies []*ir.Body, operands []ir.Operand) *Program {
+func New(target skeleton.Target, traits cl.Traits, bytes []int, bodies []*ir.Body, operands []ir.Operand) *Program {
 	p := &Program{
-		Width: 1, bytes: bytes, vectors: tier == skeleton.CPU, hints: traits.Family == cl.NVIDIA,
+		Width: 1, bytes: bytes, vectors: target.Tier == skeleton.CPU, hints: traits.Family == cl.NVIDIA,
+		nanExtremes: target.Ampere, quotients: target.Tier != skeleton.CPU && target.FusedMultiplyAdd && traits.CorrectlyRoundedDivideSqrt,
 		defines: map[string]int{}, named: map[string]bool{},
 	}
 	p.long = p.vectors || needsLong(bytes, bodies, operands)

@@ -42,8 +42,8 @@ func (f *function) statement(v int, lane string) string {
 	case ir.Apply:
 		if instr.Op == graph.OpWhere {
 			expression = fmt.Sprintf("%s ? %s : %s", args[0], args[1], args[2])
-		} else if product, ok := f.unrounded(instr); ok {
-			expression = fmt.Sprintf("mad(%s, %s, %s)", variable(product[0]), variable(product[1]), args[0])
+		} else if quicker, ok := f.shortcut(v, variable); ok {
+			expression = quicker
 		} else {
 			expression = f.library.Apply(instr.Op, ir.TypesOf(f.Code, instr.Args), 1, args...)
 		}
@@ -66,19 +66,14 @@ func (f *function) statement(v int, lane string) string {
 		before += fmt.Sprintf("    for (uint k = 1; k < %d; k++) if (k == %s) %s_0[0] = %[3]s_0[k];\n", length, within, block)
 		expression = f.fromUser(instr.Func.Results[0], block+"_0[0]")
 	case ir.Check:
-		before = fmt.Sprintf("    if (!%s) clove_fail(%s, 0, %s, %s);\n", args[1], f.fault(instr.Ref), args[2], args[3])
-		expression = args[0]
+		before, expression = f.report(instr), args[0]
 	}
 	return before + f.declare(instr.Type, variable(v), expression)
 }
 
-// unrounded returns the factors of the product that an addition may take without rounding it.
-func (f *function) unrounded(instr ir.Instr) ([]int, bool) {
-	if !instr.Sums || instr.Type != graph.Float32 && instr.Type != graph.Float64 {
-		return nil, false
-	}
-	term := f.Code[instr.Args[1]]
-	return term.Args, term.Code == ir.Apply && term.Op == graph.OpMul
+// report is the statement by which a check fails.
+func (f *function) report(check ir.Instr) string {
+	return fmt.Sprintf("    if (!v%d) clove_fail(%s, 0, v%d, v%d);\n", check.Args[1], f.fault(check.Ref), check.Args[2], check.Args[3])
 }
 
 func variable(v int) string { return fmt.Sprintf("v%d", v) }

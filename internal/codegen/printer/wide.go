@@ -199,8 +199,8 @@ func (w *wideFunction) vector(v int) {
 			args[i] = w.vectorOf(arg)
 		}
 		expression = w.library.Apply(instr.Op, ir.TypesOf(w.Code, instr.Args), w.Width, args...)
-		if product, ok := w.unrounded(instr); ok {
-			expression = fmt.Sprintf("mad(%s, %s, %s)", w.vectorOf(product[0]), w.vectorOf(product[1]), args[0])
+		if quicker, ok := w.shortcut(v, w.vectorOf); ok {
+			expression = quicker
 		}
 	case ir.Cast:
 		expression = w.library.Cast(w.Code[instr.Args[0]].Type, instr.Type, w.Width, w.vectorOf(instr.Args[0]))

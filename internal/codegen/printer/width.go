@@ -50,7 +50,9 @@ func (p *Program) gpuWidth(b *ir.Body, axis int, item *Item, cost int) int {
 			widest = max(widest, a.Type.Size())
 		}
 	}
-	if p.Heavy || widest == 0 {
+	// Lanes would break up bundles, and spread a warp's other accesses over as many more lines.
+	if _, loads := ir.Loads(b.Code); p.Heavy || widest == 0 || len(b.Bundles(loads))+len(b.Bundles(b.Stores)) > 0 ||
+		slices.ContainsFunc(b.Stores, func(store int) bool { return !dense(b.Accesses[store], axis) && b.Accesses[store].Strides[axis] != 0 }) {
 		return 1
 	}
 	itemBytes, _ := item.layout()

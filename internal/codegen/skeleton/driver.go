@@ -23,6 +23,7 @@ func TargetOf(d *cl.Device) (Target, error) {
 		Tier: GPU, Vendor: info.Vendor, Name: info.Name,
 		Units: max(info.MaxComputeUnits, 1), GroupSize: max(info.MaxWorkGroupSize, 1), LocalBytes: traits.LocalMemory,
 		Cut: traits.Watchdog || traits.MaxGlobalSize > 0, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096),
+		FusedMultiplyAdd: info.SingleFPConfig&cl.FPFMA != 0,
 	}
 	if traits.Family == cl.PoCL && traits.Kind == cl.CPU {
 		t.ArgumentBytes = 4096 // it states the standard's least, but passes pointers to its arguments
@@ -42,7 +43,7 @@ func TargetOf(d *cl.Device) (Target, error) {
 		return t, fmt.Errorf("CLOVE_TUNING is %q; for %s it may be %s, or unset", tuning, info.Name, strings.Join(choices, " or "))
 	case traits.Family == cl.NVIDIA && info.NVIDIA != nil && info.NVIDIA.ComputeCapabilityMajor >= 7:
 		// Earlier chips do not promise that a spinning warp lets the others run.
-		t.Tier, t.Hopper = NVIDIA, isHopper(info)
+		t.Tier, t.Ampere, t.Hopper = NVIDIA, info.NVIDIA.ComputeCapabilityMajor >= 8, isHopper(info)
 	default:
 		if sizes := subGroupSizes(info, traits); len(sizes) > 0 {
 			t.SubGroup = sizes[0]
@@ -73,7 +74,7 @@ type compiled struct {
 func NewDriver(c *cl.Context, target Target, options ...cl.BuildOption) *Driver {
 	// A context builds for all its devices, and the others may be of another kind.
 	if len(c.Devices()) > 1 {
-		target.Hopper, target.SubGroup = false, 0
+		target.Ampere, target.Hopper, target.SubGroup = false, false, 0
 	}
 	if slices.ContainsFunc(c.Devices(), func(d *cl.Device) bool { return d.Traits().Simulator }) {
 		// Oclgrind cannot run some of the instructions that its own optimiser and inliner make.

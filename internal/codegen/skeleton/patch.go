@@ -44,7 +44,7 @@ func Patches(target Target, b *ir.Body) (inner *ir.Body, box ir.Box) {
 	whole, count := pointCost(b), float64(graph.Count(b.Shape))
 	least, best := 0.9*whole, struct{ axis, rows, columns int }{}
 	room := target.ArgumentBytes - 256 - argumentBytes(b)
-	for _, columns := range patchWidths(b) {
+	for _, columns := range patchWidths(b, interior) {
 		// Whole rows keep a warp's stores aligned, at the price of the guards on the last axis.
 		from := ir.Box{Start: append(slices.Clone(interior.Start[:last]), 0), Shape: append(slices.Clone(interior.Shape[:last]), b.Shape[last])}
 		if from = trimmed(from, last, columns, columns); graph.Count(from.Shape) == 0 {
@@ -95,8 +95,11 @@ func sizeOf(b *ir.Body) [3]int {
 }
 
 // patchWidths are the numbers of columns that are worth trying: one, and those whose stores are aligned bundles.
-func patchWidths(b *ir.Body) []int {
+func patchWidths(b *ir.Body, interior ir.Box) []int {
 	last, widths := len(b.Shape)-1, []int{1}
+	if len(b.Within(interior).Gathers()) > 2 { // neighbouring work-items may read neighbours
+		return widths
+	}
 	store := b.Accesses[b.Stores[0]]
 	for bytes := 4; bytes <= ir.ShiftAlignment; bytes *= 2 {
 		aligned := store.Offset%bytes == 0 && !slices.ContainsFunc(store.Strides[:last], func(stride int) bool { return stride%bytes != 0 })
@@ -166,13 +169,7 @@ func pointCost(b *ir.Body) float64 {
 	last := len(b.Shape) - 1
 	cost := start*len(b.Shape) + b.Weight().Cost
 	_, loads := ir.Loads(b.Code)
-	gathers := []int(nil)
-	for _, instr := range b.Code {
-		if instr.Code == ir.Gather {
-			gathers = append(gathers, instr.Ref)
-		}
-	}
-	for kind, accesses := range [][]int{loads, b.Stores, gathers} {
+	for kind, accesses := range [][]int{loads, b.Stores, b.Gathers()} {
 		each := func(i int) int {
 			a := b.Accesses[accesses[i]]
 			return address + line*(1+kind%2)*min(1+max(a.Strides[last], -a.Strides[last])/4, 32)

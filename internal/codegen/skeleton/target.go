@@ -33,8 +33,10 @@ type Target struct {
 	// SubGroup is the size of the sub-groups that serve the GPU tier as warps: a power of two
 	// from 4 to 64, or 0 for the portable kernels.
 	SubGroup int
-	// Hopper allows the instructions of NVIDIA's sm_90a.
-	Hopper bool
+	// Ampere allows the instructions of NVIDIA's sm_80, and Hopper those of its sm_90a.
+	Ampere, Hopper bool
+	// FusedMultiplyAdd says that fma is one instruction.
+	FusedMultiplyAdd bool
 	// Cut builds kernels whose launches can be cut into pieces.
 	Cut bool
 }

@@ -69,8 +69,8 @@ type Node struct {
 	Op    Op
 	// Weak marks a scalar that, like Python's, gives way to its partner's type.
 	Weak bool
-	// Sums marks an addition within a sum, which may take a product as its second operand unrounded.
-	Sums  bool
+	// Folds marks a step of a reduction, which may take a product as its second operand unrounded.
+	Folds bool
 	Type  Type
 	Shape []int
 	In    []*Node

@@ -12,6 +12,6 @@ func (n *Node) With(shape []int, in ...*Node) *Node {
 		cost = max(cost-old.Cost, 0)
 	}
 	rebuilt := newNode(n.Class, n.Type, shape, int(cost), n.Detail, in...)
-	rebuilt.Op, rebuilt.Weak, rebuilt.Sums, rebuilt.Value = n.Op, n.Weak, n.Sums, n.Value
+	rebuilt.Op, rebuilt.Weak, rebuilt.Folds, rebuilt.Value = n.Op, n.Weak, n.Folds, n.Value
 	return rebuilt
 }

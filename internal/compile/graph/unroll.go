@@ -62,11 +62,12 @@ func (r Reduce) Unroll(run *Node) []*Node {
 		total = Cast(Constant(0), fold.Type)
 		for _, column := range columns {
 			total = applied(OpAdd, total, column)
-			total.Sums = true
+			total.Folds = true
 		}
 	default:
 		for _, column := range columns[1:] {
 			total = fold.combine(total, column)
+			total.Folds = fold.Func == nil
 		}
 	}
 	return []*Node{Reshape(total, run.Job.Results[0].Shape...)}

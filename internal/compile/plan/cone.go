@@ -133,6 +133,9 @@ func isPart(n *graph.Node, nodes []*graph.Node) bool {
 func ownCost(n *graph.Node) int {
 	switch n.Class {
 	case graph.ApplyNode:
+		if n.Op == graph.OpDiv || n.Op == graph.OpReciprocal || n.Op == graph.OpSqrt { // rounding them correctly doubles their work
+			return 2 * n.Op.Cost()
+		}
 		return n.Op.Cost()
 	case graph.CallNode, graph.BlockNode:
 		return n.Func.Cost

@@ -95,7 +95,7 @@ func (l *lowering) compute(n *graph.Node, s *state, at int) int {
 	if n.Stored() || s.home != nil && s.home != l.kernel {
 		return l.load(n, at)
 	}
-	instr := ir.Instr{Type: n.Type, Op: n.Op, Sums: n.Sums}
+	instr := ir.Instr{Type: n.Type, Op: n.Op, Folds: n.Folds}
 	switch n.Class {
 	case graph.ViewNode, graph.ReshapeNode, graph.TakeNode:
 		if n.Class == graph.TakeNode {

@@ -43,7 +43,7 @@ var fusionRules = []*Rule{
 		return r.inflated && r.reduced && (r.Reads > 1 || !r.expanded || r.cheap())
 	}},
 	{"row-index", "it is cheap, and its reduction needs no launch before it", false, func(r *reading) bool {
-		return r.inRowPasses && r.kernels == r.reads && r.kernels <= maxKernels && r.cheap()
+		return r.inRowPasses && r.kernels == r.reads && r.kernels <= maxKernels && r.planner.cones.of(r.Node).operations < costly+loadCost
 	}},
 	{"costly-broadcast", "a broadcast would repeat costly work", true, func(r *reading) bool { return r.expanded && !r.cheap() && r.gain() > 0 }},
 	{"cheap-broadcast", "it is cheap, and much larger than its inputs", false, func(r *reading) bool { return r.inflated && r.Cost < costly }},
@@ -92,7 +92,7 @@ type reading struct {
 }
 
 // cheap reports whether the node is not costly.
-func (r *reading) cheap() bool { return r.planner.cones.of(r.Node).operations < costly+loadCost }
+func (r *reading) cheap() bool { return r.planner.cones.of(r.Node).operations < costly/2+loadCost }
 
 // gain estimates, in additions, what storing the node saves in arithmetic and bytes moved, less a launch.
 func (r *reading) gain() float64 {
@@ -103,7 +103,7 @@ func (r *reading) gain() float64 {
 		repeats /= 2 // neighbours share their work
 	}
 	// A kernel of few points is not worth the long code that would spare its launch.
-	moved, launch := -count*(c.bytes(nil)+size), min(float64(limits.LaunchCost), count*8*float64(limits.ByteCost))
+	moved, launch := -count*(c.bytes(nil)+size), min(float64(limits.LaunchCost), max(count, r.points/expansion)*8*float64(limits.ByteCost))
 	for _, k := range slices.SortedFunc(maps.Keys(r.fetched), func(a, b *kernel) int { return a.number - b.number }) {
 		anyway := func(owner *graph.Node) bool { return owner.Stored() && k.shared[string(r.planner.bufferKey(owner))] }
 		if moved += r.fetched[k] * (c.bytes(anyway) - size); k == r.writer {

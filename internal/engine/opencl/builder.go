@@ -34,7 +34,7 @@ func buildStep(c skeleton.Compiler, traits cl.Traits, p *plan.Plan, s *plan.Step
 			return step{}, fmt.Errorf("function %s has no OpenCL C, so it runs only on \"host\": %w", f.Name, errors.ErrUnsupported)
 		}
 	}
-	program := printer.New(c.Target().Tier, traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results))
+	program := printer.New(c.Target(), traits, p.Bytes, s.Bodies(), slices.Concat(s.Operands, s.Results))
 	b := &builder{Program: program, Stage: new(s.Stage), planned: s.Body, compiler: c}
 	if _, numbered := s.Algorithm.(plan.Rows); b.Body != nil && !numbered {
 		b.Body = b.Body.Narrowed()

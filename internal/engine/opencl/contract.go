@@ -71,7 +71,7 @@ func appendCombine(h *printer.Hook, combine printer.Hook, values []int) {
 			numbers[v] = h.Cast(values[instr.Ref-len(values)], instr.Type)
 			continue
 		}
-		instr.Args, instr.Sums = ir.Renumbered(instr.Args, numbers), instr.Code == ir.Apply && instr.Op == graph.OpAdd
+		instr.Args = ir.Renumbered(instr.Args, numbers)
 		numbers[v] = h.Add(instr)
 	}
 	h.Values = ir.Renumbered(combine.Values, numbers)

@@ -31,7 +31,7 @@ func (b *builder) foldHooks(folds ...graph.Fold) (identity, combine printer.Hook
 			combine.Values = append(combine.Values,
 				combine.Apply(graph.OpWhere, f.Type, later, y, x), combine.Apply(graph.OpWhere, position, later, y+1, x+1))
 		default:
-			combine.Values = append(combine.Values, combine.Apply(f.Op, f.Type, x, y))
+			combine.Values = append(combine.Values, combine.Add(ir.Instr{Code: ir.Apply, Op: f.Op, Type: f.Type, Args: []int{x, y}, Folds: b.Traits().Reduces}))
 		}
 	}
 	identity.Gives, combine.Gives = b.item, b.item

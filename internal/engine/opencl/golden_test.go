@@ -169,7 +169,7 @@ func TestSourceHoldsNoLengthOffsetOrScalar(t *testing.T) {
 		}
 		for _, pair := range [][2]string{
 			{"2*x[:70] + y[5:75]", "3*y[9:900] + x[:891]"},
-			{"mean(a[3:50, 1:9], 1)", "mean(b[:400, 8:], 1)"},
+			{"mean(a[3:50, 1:20], 1)", "mean(b[:400, 8:], 1)"},
 			{"a[:40, :30] @ b[:30, :50]", "b[8:52, :34] @ a[:34, 4:58]"},
 		} {
 			if diff := cmp.Diff(source(pair[0]), source(pair[1])); diff != "" {

@@ -25,6 +25,7 @@ func (b *builder) mapStep() (queuer, error) {
 	if b.Widen(b.Body, b.axis, b.item, nil); b.Body.Crossed || inner != nil && target.Tier != skeleton.CPU {
 		b.Width = 1
 	}
+	b.OnePoint = spec.LongCode && b.Width == 1
 	b.loadHooks()
 	b.storeHooks()
 	return b.buildMap(spec)
