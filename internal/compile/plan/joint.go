@@ -86,7 +86,7 @@ func accessKey(a ir.Access) []int {
 func (j *joint) append(b *ir.Body, inputs []int) []int {
 	numbers := make([]int, len(b.Code))
 	for v, instr := range b.Code {
-		switch instr.Args = Pick(numbers, instr.Args); {
+		switch instr.Args = At(numbers, instr.Args); {
 		case instr.Code == ir.Input:
 			numbers[v] = inputs[instr.Ref]
 		case instr.HasAccess():
@@ -112,7 +112,7 @@ func (j *joint) append(b *ir.Body, inputs []int) []int {
 			numbers[v] = j.emit(instr, []int{instr.Ref * graph.Bit(instr.Code != ir.Check && instr.Func == nil)})
 		}
 	}
-	return Pick(numbers, b.Values)
+	return At(numbers, b.Values)
 }
 
 // emit adds an instruction unless it is there. What its Ref stands for is given apart.

@@ -93,7 +93,7 @@ func (r Rows) describe(b *ir.Body) (text string) {
 			terms = terms[f.Inputs():]
 		}
 		if len(pass.Stores) > 0 {
-			parts = append(parts, "store "+names(Pick(b.Values, pass.Stores)))
+			parts = append(parts, "store "+names(At(b.Values, pass.Stores)))
 		}
 		if len(pass.Keeps) > 0 {
 			parts = append(parts, "keep "+names(pass.Keeps))
@@ -103,8 +103,8 @@ func (r Rows) describe(b *ir.Body) (text string) {
 	return text
 }
 
-// Pick returns the elements of a list at some positions.
-func Pick(list, positions []int) []int {
+// At returns the elements of a list at some positions.
+func At(list, positions []int) []int {
 	picked := slices.Clone(positions)
 	for i, at := range positions {
 		picked[i] = list[at]

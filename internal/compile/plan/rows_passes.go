@@ -113,7 +113,7 @@ func (j *joint) stage(l RowLimits, needed func(buffer int) bool) *Stage {
 	itemBytes, keptBytes, scans := 0, 0, false
 	for _, pass := range r.Passes {
 		terms, kept := j.bytes(pass.Terms), j.bytes(pass.Keeps)
-		r.WorkBytes += terms + kept + j.bytes(Pick(j.Values, pass.Stores))
+		r.WorkBytes += terms + kept + j.bytes(At(j.Values, pass.Stores))
 		if itemBytes += (terms + 7) &^ 7; pass.Running {
 			kept, scans = kept+terms, true
 		}
@@ -228,7 +228,7 @@ func (j *joint) keep(passes []RowPass) {
 		reached[v] = by
 	}
 	for i, pass := range passes {
-		for _, v := range slices.Concat(pass.Terms, pass.Checks, Pick(j.Values, pass.Stores)) {
+		for _, v := range slices.Concat(pass.Terms, pass.Checks, At(j.Values, pass.Stores)) {
 			need(v, i)
 		}
 		for _, total := range pass.Totals {

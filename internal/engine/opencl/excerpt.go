@@ -67,7 +67,7 @@ func (e *excerpt) giving(result bundle) printer.Hook {
 
 // storing returns the hook that makes some of the body's stores.
 func (e *excerpt) storing(positions []int, guarded bool) printer.Hook {
-	e.Values, e.Stores, e.Guarded = e.compute(plan.Pick(e.Body.Values, positions)...), plan.Pick(e.Body.Stores, positions), guarded
+	e.Values, e.Stores, e.Guarded = e.compute(plan.At(e.Body.Values, positions)...), plan.At(e.Body.Stores, positions), guarded
 	return e.Hook
 }
 

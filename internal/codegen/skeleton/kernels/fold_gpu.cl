@@ -40,20 +40,20 @@
         for (uint k = 1; k < leaders; k++) total = COMBINE(CLOVE_ARGS, total, shared[at + k * (apart)]); \
 }
 
-// Folds a work-item's share of the columns of `row` into total. The hooks' names end in S.
+// Folds a work-item's share of the columns of `row` into total.
 #if CLOVE_WIDTH > 1
-#define CLOVE_FOLD_WIDE(S, total, first, step) {                                            \
-    clove_wide##S lanes = clove_identity_wide##S(CLOVE_ARGS);                               \
-    CLOVE_FOLD(clove_wide##S, lanes, clove_combine_wide##S, clove_load_wide##S, row,        \
-               (first) * CLOVE_WIDTH, row < rows ? (clove_index)wide : 0, (step) * CLOVE_WIDTH)              \
-    _Pragma("unroll") for (int lane = 0; lane < CLOVE_WIDTH; lane++)                        \
-        total = clove_combine##S(CLOVE_ARGS, total, clove_lane##S(&lanes, lane));           \
+#define CLOVE_FOLD_WIDE(total, first, step) {                                                   \
+    clove_wide lanes = clove_identity_wide(CLOVE_ARGS);                                         \
+    CLOVE_FOLD(clove_wide, lanes, clove_combine_wide, clove_load_wide, row,                     \
+               (first) * CLOVE_WIDTH, row < rows ? (clove_index)wide : 0, (step) * CLOVE_WIDTH) \
+    _Pragma("unroll") for (int lane = 0; lane < CLOVE_WIDTH; lane++)                            \
+        total = clove_combine(CLOVE_ARGS, total, clove_lane(&lanes, lane));                     \
 }
 #else
-#define CLOVE_FOLD_WIDE(S, total, first, step)
+#define CLOVE_FOLD_WIDE(total, first, step)
 #endif
-#define CLOVE_FOLD_ROW(S, total, first, step) {                                             \
-    if (wide) CLOVE_FOLD_WIDE(S, total, first, step);                                       \
-    CLOVE_FOLD(clove_item##S, total, clove_combine##S, clove_load##S, row, \
-               (clove_index)wide + (first), row < rows ? (clove_index)columns : 0, step) \
+#define CLOVE_FOLD_ROW(total, first, step) {                                                    \
+    if (wide) CLOVE_FOLD_WIDE(total, first, step);                                              \
+    CLOVE_FOLD(clove_item, total, clove_combine, clove_load, row,                               \
+               (clove_index)wide + (first), row < rows ? (clove_index)columns : 0, step)        \
 }

@@ -68,7 +68,7 @@ CLOVE_KERNEL clove_reduce(CLOVE_PARAMS, ulong rows, ulong columns, ulong wide, u
     const clove_index first = split * per_row + rank, step = (clove_index)splits * per_row;
 
     clove_item total = clove_identity(CLOVE_ARGS);
-    CLOVE_FOLD_ROW(, total, first, step)
+    CLOVE_FOLD_ROW(total, first, step)
     CLOVE_ROW_TOTAL(total, clove_combine, shared, 1)
     if (rank == 0 && row < rows) clove_deliver(CLOVE_ARGS, partials, row, split, splits, total);
 }
