@@ -133,8 +133,9 @@ func selectionOf(x nd.Expr, index operand) (s selection) {
 	if name, ok := index.value.(text); ok && name != "" {
 		return selection{field: string(name)}
 	}
-	shape := x.Shape()
+	shape := nodeOf(x).Shape
 	items, consumed := indexItems(index)
+	s.view = make([]string, 0, len(shape)+1)
 	if consumed > len(shape) {
 		index.failf("%d indices are too many for shape %s", consumed, graph.FormatShape(shape))
 	}
@@ -205,6 +206,18 @@ func (s selection) order(x, index operand) ordering {
 		axes, end := byStride(make([]int, rank)), s.place+rank-others
 		return slices.Concat(axes[s.place:end], axes[:s.place], axes[end:]), true
 	}
+}
+
+// viewer is from, for several arrays of one shape. It works out a basic index only once.
+func (s selection) viewer(shape []int) func(nd.Expr) nd.Expr {
+	if s.field != "" || !s.basic() {
+		return s.from
+	}
+	model := nodeOf(s.from(exprOf(graph.Iota(shape...))))
+	if model == nil || model.Class != graph.ViewNode {
+		return s.from
+	}
+	return func(x nd.Expr) nd.Expr { return exprOf(graph.View(nodeOf(x), model.Shape, model.Map)) }
 }
 
 func (s selection) from(x nd.Expr) nd.Expr {

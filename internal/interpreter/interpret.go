@@ -121,10 +121,9 @@ func (in *interpreter) evaluate(n node) value {
 	case *sliceNode:
 		var s slice
 		for i, part := range n.parts {
-			if part == nil {
-				part = &literalNode{n.position, none{}}
+			if s[i] = (operand{n.position, none{}, "a part of a slice", in}); part != nil {
+				s[i] = in.operand(part, s[i].role)
 			}
-			s[i] = in.operand(part, "a part of a slice")
 		}
 		return s
 	case *unaryNode:

@@ -69,8 +69,9 @@ func (o operand) items() []operand {
 	var items []operand
 	switch v := o.value.(type) {
 	case *sequence:
-		for _, item := range v.items {
-			items = append(items, o.with(item))
+		items = make([]operand, len(v.items))
+		for i, item := range v.items {
+			items[i] = o.with(item)
 		}
 	case array:
 		if v.rank() == 0 || v.Shape()[0] > maxRows {

@@ -162,6 +162,9 @@ func (p *parser) prefixed(lowest precedence) node {
 	operator := p.advance()
 	n := &unaryNode{position: operator.at, operator: operator.text}
 	p.nested(operator, func() { n.operand = p.binary(level) })
+	if number, ok := n.operand.(*literalNode); ok && n.operator == "-" && rankOf(number.value) > 0 {
+		return &literalNode{n.position, unaryArithmetic("-", number.value)}
+	}
 	return n
 }
 

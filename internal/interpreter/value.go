@@ -70,7 +70,7 @@ func method(f *function, receiver value) callable {
 	return callable{f, &sequence{birth: now(), items: []value{receiver}}}
 }
 
-func (a array) rank() int { return len(a.Shape()) }
+func (a array) rank() int { return len(nodeOf(a.Expr).Shape) }
 
 func integerOf(n int) integer { return integer{big.NewInt(int64(n))} }
 

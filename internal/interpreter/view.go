@@ -275,8 +275,7 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		}
 	}
 	pick := func(index operand) func(nd.Expr) nd.Expr {
-		s := selectionOf(source.Expr, index)
-		return s.from
+		return selectionOf(source.Expr, index).viewer(nodeOf(source.Expr).Shape)
 	}
 	with := func(number func(operand) value) operand {
 		values := make([]value, len(items))
