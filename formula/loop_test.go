@@ -71,6 +71,9 @@ func TestALoopStoresOnlyWhatALaterStatementReads(t *testing.T) {
 
 func TestASmallWriteInALoopDoesNotCopyTheArray(t *testing.T) {
 	const n = 100_000
+	if ndtest.IsSimulator(ndtest.Device(t)) {
+		t.Skip("the array is too large for a simulator")
+	}
 	for body, want := range map[string]string{
 		"y[t] = t": "2415", "y[t + 1] = y[t] + 1": "2485", "y[t] = 1; s += y[t]": "140", "s = s + 1; y[t] = s": "2555",
 	} {

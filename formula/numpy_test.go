@@ -22,7 +22,13 @@ func TestReductionsMatchNumPy(t *testing.T)  { checkTopic(t, "reductions", 4) }
 func TestAlgorithmsMatchNumPy(t *testing.T)  { checkTopic(t, "algorithms", 2) }
 func TestPrintingMatchesNumPy(t *testing.T)  { checkTopic(t, "printing", 2) }
 func TestViewsAliasAsInPython(t *testing.T)  { checkTopic(t, "aliasing", 4) }
-func TestStatementsMatchPython(t *testing.T) { checkTopic(t, "statements", 2) }
+
+func TestStatementsMatchPython(t *testing.T) {
+	if ndtest.IsSimulator(ndtest.Device(t)) && !ndtest.IsFull() {
+		t.Skip("a simulator takes seconds over a script's hundreds of launches")
+	}
+	checkTopic(t, "statements", 2)
+}
 
 // batchSize is the number of formulas in one evaluation on a driver, which builds them
 // as few programs. There are as many reductions.
