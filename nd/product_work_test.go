@@ -111,3 +111,12 @@ func TestSumsByMembershipStoreOnlyTheLabels(t *testing.T) {
 		t.Errorf("%d bytes, in %d launches", cost.Allocated, cost.Launches)
 	}
 }
+
+func TestADeepGramMatrixIsMirroredFromItsUpperHalf(t *testing.T) {
+	dev := ndtest.Device(t)
+	depth, side := scaled(dev, 4100, 1030), scaled(dev, 100, 18)
+	xs := ramp(depth*side, 13)
+	x := ndtest.From(t, dev, xs, depth, side)
+	expect(t, dev, nd.MatMul(x.T(), x), plainProduct(side, depth, side, func(i, k int) float32 { return xs[k*side+i] }, matrixOf(xs, side),
+		func(sum float32, _, _ int) float32 { return sum })...)
+}

@@ -133,6 +133,8 @@ type MatMulSpec struct {
 	Batches, Rows, Columns, Depth int
 	Left, Right                   Factor
 	Epilogue                      Epilogue
+	// Symmetric says that the right operand is the transpose of the left.
+	Symmetric bool
 }
 
 // MatMul multiplies matrices, in an order that depends only on their sizes and the
@@ -177,18 +179,28 @@ func NewMatMul(c Compiler, spec MatMulSpec) (*MatMul, error) {
 				t, slices = spec.slice(t, tuning, limit, target)
 			}
 		}
-		m.tiles = spec.tiles(t)
 		busy := tuning.groupsPerUnit * target.Units
 		if slices > 1 {
 			busy *= 2
 		} else if t.group() < tuning.small {
 			busy = tuning.smallPerUnit / max(t.group(), 32) * target.Units
 		}
-		m.splits = max(min(busy/m.tiles, spec.Depth/(tuning.splitDepth*min(slices, 2))), 1)
-		m.span = divideUp(divideUp(spec.Depth, m.splits), t.depth) * t.depth
-		m.splits = divideUp(spec.Depth, m.span)
+		split := func(tiles int) {
+			m.tiles, m.splits = tiles, max(min(busy/tiles, spec.Depth/(tuning.splitDepth*min(slices, 2))), 1)
+			m.span = divideUp(divideUp(spec.Depth, m.splits), t.depth) * t.depth
+			m.splits = divideUp(spec.Depth, m.span)
+		}
+		// The kernel that adds up splits can mirror them as well.
+		mirrored := false
+		if spec.Symmetric {
+			split(spec.upperTiles(t))
+			mirrored = m.splits > 1
+		}
+		if !mirrored {
+			split(spec.tiles(t))
+		}
 		values := spec.defines(t, cores || spec.Type.Size() >= 4)
-		values["SPLIT_K"], values["HALF_CORES"] = bit(m.splits > 1), bit(cores)
+		values["SPLIT_K"], values["MIRRORED"], values["HALF_CORES"] = bit(m.splits > 1), bit(mirrored), bit(cores)
 		values["TENSOR"], values["SLICES"] = bit(tensor && t.suitsTensors() && slices == 1), slices
 		var err error
 		m.program, err = build(c, spec.Hooks, t.group()*slices, values, []string{"matmul.cl", file}, name, "clove_matmul_finish")
@@ -240,6 +252,14 @@ func (spec MatMulSpec) wide(f Factor, lines int) bool {
 
 func (spec MatMulSpec) tiles(t tiling) int {
 	return spec.Batches * divideUp(spec.Rows, t.rows) * divideUp(spec.Columns, t.columns)
+}
+
+// upperTiles counts those that are not wholly below the diagonal.
+func (spec MatMulSpec) upperTiles(t tiling) (tiles int) {
+	for row := 0; row < spec.Rows; row += t.rows {
+		tiles += divideUp(spec.Columns, t.columns) - row/t.columns
+	}
+	return spec.Batches * tiles
 }
 
 func (spec MatMulSpec) localBytes(t tiling) int {

@@ -112,7 +112,8 @@ func (t rowwiseTuning) divide(spec RowwiseSpec, target Target, limit int) (perRo
 	most := max(t.shareBytes/max(spec.KeptBytes, 4)/grain, 1)
 	usual := min(max(t.share/grain, 1), most)
 	if !spec.Kept {
-		return min(t.group, limit, ceilPower(divideUp(grains, usual))), max(usual*grain/spec.Width/(1+bit(spec.Width == 1)), 1), 0
+		// The larger the groups, the fewer rows the cache must hold.
+		return min(limit, ceilPower(divideUp(grains, usual))), max(usual*grain/spec.Width/(1+bit(spec.Width == 1)), 1), 0
 	}
 	perRow = ceilPower(divideUp(grains, usual))
 	// Larger shares are worth a row that needs no barrier, or no larger group.

@@ -18,6 +18,8 @@ func (b *builder) matMulStep() (queuer, error) {
 		Left:  skeleton.Factor{LineStep: x.Strides[rank], DepthStep: x.Strides[rank+1]},
 		Right: skeleton.Factor{LineStep: y.Strides[rank+1], DepthStep: y.Strides[rank]},
 	}
+	spec.Symmetric = b.Prologues == [2]*ir.Body{} && spec.Rows == spec.Columns && spec.Left == spec.Right &&
+		x.Buffer == y.Buffer && x.Shift == y.Shift && x.Offset == y.Offset && slices.Equal(x.Strides[:rank], y.Strides[:rank])
 	for i, f := range []*skeleton.Factor{&spec.Left, &spec.Right} {
 		side := [...]string{"left", "right"}[i]
 		if f.Computed = b.Prologues[i] != nil; f.Computed {

@@ -81,13 +81,27 @@ typedef struct {
     ulong origin;
 } clove_task;
 
+// A symmetric product that is CLOVE_MIRRORED leaves out the tiles below its diagonal: so many in a band of rows.
+#define CLOVE_BELOW(band) ((band) * CLOVE_TILE_ROWS / CLOVE_TILE_COLUMNS)
+
 CLOVE_INLINE clove_task clove_task_of(clove_index rows, clove_index columns, clove_index depth, uint splits, clove_index span) {
     const uint across = (columns + CLOVE_TILE_COLUMNS - 1) / CLOVE_TILE_COLUMNS;
     const uint down = (rows + CLOVE_TILE_ROWS - 1) / CLOVE_TILE_ROWS;
-    const uint group = get_group_id(0), layer = group / across / down;
+    const uint group = get_group_id(0);
     clove_task task;
+#if CLOVE_MIRRORED
+    uint tiles = 0, band = 0;
+    for (uint i = 0; i < down; i++) tiles += across - CLOVE_BELOW(i);
+    const uint layer = group / tiles;
+    uint tile = group % tiles;
+    for (; tile >= across - CLOVE_BELOW(band); band++) tile -= across - CLOVE_BELOW(band);
+    task.column = (clove_index)(CLOVE_BELOW(band) + tile) * CLOVE_TILE_COLUMNS;
+    task.row = (clove_index)band * CLOVE_TILE_ROWS;
+#else
+    const uint layer = group / across / down;
     task.column = (clove_index)(group % across) * CLOVE_TILE_COLUMNS;
     task.row = (clove_index)(group / across % down) * CLOVE_TILE_ROWS;
+#endif
     task.batch = layer / splits;
     task.first = layer % splits * span;
     task.depth = min(span, depth - task.first);
@@ -138,8 +152,10 @@ CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong c
                                  global clove_real* partials) {
 #if CLOVE_SPLIT_K
     const ulong i = get_global_id(0) % total, start = get_global_id(0) / total * run;
-    if (start >= splits) return;
-    partials += ((i / count * splits + start) * count + i % count) * CLOVE_PARTS;
+    const clove_index line = (clove_index)(i % count) / (clove_index)columns, column = i % count - line * columns;
+    const bool below = CLOVE_MIRRORED && line > column;
+    if (start >= splits || below && run < splits) return;
+    partials += ((i / count * splits + start) * count + (below ? column * columns + line : i % count)) * CLOVE_PARTS;
     const uint end = min(run, splits - start);
     clove_real sum[1][CLOVE_PARTS];
     CLOVE_EACH(p, CLOVE_PARTS) sum[0][p] = partials[p];
@@ -152,7 +168,7 @@ CLOVE_KERNEL clove_matmul_finish(CLOVE_PARAMS, ulong total, ulong count, ulong c
     }
 #if CLOVE_EPILOGUE
     CLOVE_WRAP(clove_sum, 1, whole, sum)
-    const clove_index row = (clove_index)i / (clove_index)columns, column = i - row * columns;
+    const clove_index row = (clove_index)i / (clove_index)columns;
     clove_store(CLOVE_ARGS, row, column, clove_after(CLOVE_ARGS, row, column, whole.item));
 #else
     CLOVE_EACH(p, CLOVE_PARTS) clove_put(clove_result(CLOVE_ARGS), i * CLOVE_PARTS + p, sum[0][p]);

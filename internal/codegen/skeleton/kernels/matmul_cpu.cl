@@ -31,6 +31,9 @@ typedef union { clove_vector vector; clove_real lanes[CLOVE_LANES]; } clove_lane
     CLOVE_##SIDE##_AT(line + j, task.first + k), clove_fetch_##side(CLOVE_ARGS, CLOVE_##SIDE##_AT(line + j, task.first + k))))
 #define CLOVE_TAKE(SIDE, side, line, j, k) CLOVE_BY_KIND(CLOVE_TAKE_, SIDE)(SIDE, side, line, j, k)
 
+// A row of a mirrored product begins at the diagonal.
+#define CLOVE_FIRST_STRIP(i) (CLOVE_MIRRORED ? sub_sat(task.row + (i), task.column) / CLOVE_LANES : 0)
+
 #define CLOVE_PACK_LANE(j) {                                                \
     CLOVE_TAKE(RIGHT, right, task.column + s * CLOVE_LANES, j, done + k)    \
     CLOVE_EACH(p, CLOVE_PARTS) strip[k][p].lanes[j] = element[0][p];        \
@@ -52,7 +55,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
                 CLOVE_EACH(p, CLOVE_PARTS) packed[row][p][k] = element[0][p];
             }
         }
-        for (uint s = 0; s < strips; s++) {
+        for (uint s = CLOVE_FIRST_STRIP(0); s < strips; s++) {
             const long lanes = min(width - s * CLOVE_LANES, (uint)CLOVE_LANES);
             for (uint k = 0; k < slab; k++) {
                 if (lanes == CLOVE_LANES) {
@@ -62,7 +65,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
                     for (long j = 0; j < lanes; j++) CLOVE_PACK_LANE(j)
                 }
             }
-            for (uint row = 0; row < height; row += CLOVE_BAND) {
+            for (uint row = 0; row < height && CLOVE_FIRST_STRIP(row) <= s; row += CLOVE_BAND) {
                 clove_vector sum[CLOVE_BAND][CLOVE_PARTS];
                 CLOVE_EACH(i, CLOVE_BAND) CLOVE_EACH(p, CLOVE_PARTS) sum[i][p] = done ? sums[s][row + i][p].vector : (clove_vector)(0);
                 for (uint k = 0; k < slab; k++) CLOVE_EACH(i, CLOVE_BAND) {
@@ -83,7 +86,7 @@ CLOVE_KERNEL clove_matmul(CLOVE_PARAMS, CLOVE_PRODUCT_PARAMS) {
     global uchar* result = CLOVE_RESULT;
     for (uint row = 0; row < height; row++) {
         const ulong at = (task.origin + (task.row + row) * columns + task.column) * CLOVE_PARTS;
-        for (uint s = 0; s < strips; s++) {
+        for (uint s = CLOVE_FIRST_STRIP(row); s < strips; s++) {
             const ulong lanes = min(width - s * CLOVE_LANES, (uint)CLOVE_LANES), first = at + s * CLOVE_LANES * CLOVE_PARTS;
 #if CLOVE_EPILOGUE && !CLOVE_SPLIT_K
             const clove_index line = task.batch * rows + task.row + row, column = task.column + s * CLOVE_LANES;
