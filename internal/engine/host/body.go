@@ -85,6 +85,7 @@ type instruction struct {
 	// accumulates says that a loop's result replaces its last argument, line after line.
 	accumulates bool
 	segment     *segment
+	record      *record
 }
 
 // The host has these instructions beside those of package ir.
@@ -96,6 +97,9 @@ const (
 	// runsCode and linesCode make up a gather of whole runs; see lines.go.
 	runsCode
 	linesCode
+	// unpackCode loads the first number fields of a [record], and fieldCode is one of them.
+	unpackCode
+	fieldCode
 	// segmentCode runs a [segment].
 	segmentCode
 	// totalsCode is a line of totals, which the step resets and a segment adds each line to.
@@ -209,10 +213,14 @@ func (b *body) finish(l layout) {
 	b.prune()
 	b.cost = 1
 	for _, c := range b.code[everywhere] {
+		if c.function != nil { // which may be slow, and is stopped only between tiles
+			b.block = min(b.block, maxBlock)
+		}
 		b.cost += min(c.cost(), taskWork)
 	}
 	b.fuseChains()
 	b.connectStages()
+	b.unpackRecords()
 	b.joinSegments()
 	b.allocate()
 }

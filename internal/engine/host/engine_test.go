@@ -94,7 +94,7 @@ func TestContextEndsEveryKindOfWrite(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var calls atomic.Int64
 		stop := function("stop", func(x int64) int64 {
-			if calls.Add(1) == 5000 {
+			if calls.Add(1) >= 5000 {
 				cancel()
 			}
 			return x

@@ -17,12 +17,14 @@ type registers struct {
 	// home is where each slot is computed, with a Pitch of 0 if that is contiguous. at is where it
 	// is now, which for a load may be the array itself.
 	home, at []vector.Operand
+	// filled counts, by slot, the lines that an instruction that repeats lines has left in its register.
+	filled []int
 	// windows are the parts of the table's sides for which their stages have been computed.
 	windows [everywhere]struct{ first, n int }
 	args    []unsafe.Pointer
 	tables  []vector.Operand
 	room    vector.Room
-	// totals is the memory of the [totalsCode] instructions.
+	// totals is a reduction's memory, in which the [totalsCode] instructions have theirs.
 	totals unsafe.Pointer
 	// The rest is room for offsets, and for a block function's results.
 	lines, points, blocks []uint64
@@ -119,7 +121,7 @@ func (w *worker) bind(b *body) error {
 	for s := range b.slots {
 		w.home[s] = vector.Operand{At: w.register(s), Step: b.slots[s].size}
 	}
-	w.at = append(w.at[:0], w.home...)
+	w.at, w.filled = append(w.at[:0], w.home...), append(w.filled[:0], make([]int, len(b.slots))...)
 	err := w.execute(b.code[uniform], tile{rows: 1, columns: 1}, 1, 1)
 	if err != nil {
 		w.unbind()
@@ -197,6 +199,10 @@ func (w *worker) execute(code []instruction, t tile, lines, n int) error {
 			}
 		case spreadCode:
 			w.spread(c, t, lines, n)
+		case unpackCode:
+			w.unpack(c, t)
+		case fieldCode:
+			out.At = unsafe.Add(w.at[c.in[0]].At, c.number*count*size)
 		case totalsCode:
 			out.At, out.Pitch = unsafe.Add(w.totals, c.number), 0
 		case runsCode:
@@ -248,7 +254,13 @@ func (w *worker) spread(c *instruction, t tile, lines, n int) {
 		w.repeatAlong(out, grid{side, size, 0}, lines, n, dense)
 	case lines == 1:
 		out.At = side
+	case b.repeatsLines(c) && n == b.length(b.inner()) && out.At == w.register(c.out):
+		if w.filled[c.out] < lines {
+			w.filled[c.out] = lines
+			move(gridOf(*out), grid{side, 0, size}, lines, n, size)
+		}
 	case dense:
+		w.filled[c.out] = 0
 		move(gridOf(*out), grid{side, 0, size}, lines, n, size)
 	default:
 		out.At, out.Pitch = side, 0
@@ -300,8 +312,8 @@ func (w *worker) callInParts(c *instruction, n int) error {
 
 func (w *worker) gather(c *instruction, t tile, out unsafe.Pointer, size int) {
 	base, picked := w.run.base(c.access.buffer, c.access.shift), w.integers(c.in[0], t.count())
-	if c.access.stage() == uniform && c.access.offset == 0 {
-		gather(out, base, picked, size)
+	if c.access.stage() == uniform {
+		gatherTable(out, base, []int64{int64(c.access.offset)}, picked, size)
 		return
 	}
 	offsets := w.table(len(picked))

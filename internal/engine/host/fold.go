@@ -66,7 +66,7 @@ func (f *folder) copy(dst, src items, n int) {
 // reset sets n items to the identity.
 func (f *folder) reset(x items, n int) {
 	copy(bytesAt(x.values, f.size), f.identity)
-	repeat(x.values, n, f.size)
+	move(grid{x.values, 0, f.size}, grid{start: x.values}, 1, n, f.size)
 	if f.arg {
 		*(*int64)(x.positions) = math.MaxInt64
 		repeat(x.positions, n, 8)

@@ -23,7 +23,11 @@ type mapStep struct {
 	perTask              int
 	// direct lists the stores whose value may be computed right where it belongs.
 	direct []int
-	task   func(*worker, int) error
+	// packed marks the stores that are fields of the records, which take roomBytes of scratch.
+	records   []record
+	packed    []bool
+	roomBytes int
+	task      func(*worker, int) error
 }
 
 func prepareMap(s *plan.Step) (step, error) {
@@ -48,6 +52,14 @@ func prepareMap(s *plan.Step) (step, error) {
 			m.direct = append(m.direct, i)
 		}
 	}
+	m.records, m.packed = b.storedRecords(), make([]bool, len(b.values))
+	for _, r := range m.records {
+		m.roomBytes = max(m.roomBytes, r.fields*r.size*m.height*m.width)
+		for _, i := range r.members {
+			m.packed[i] = true
+		}
+	}
+	m.direct = slices.DeleteFunc(m.direct, func(i int) bool { return m.packed[i] })
 	m.task = m.runTiles
 	return m, nil
 }
@@ -113,9 +125,24 @@ func (m *mapStep) runTiles(w *worker, task int) error {
 		if err := w.evaluate(b, t); err != nil {
 			return err
 		}
-		for store, a := range b.stores {
-			w.exchange(storing, a, t, gridOf(w.at[b.values[store]]), b.size(store))
-		}
+		m.store(w, t)
 	}
 	return nil
+}
+
+func (m *mapStep) store(w *worker, t tile) {
+	b := m.body
+	one := func(i int) { w.exchange(storing, b.stores[i], t, gridOf(w.at[b.values[i]]), b.size(i)) }
+	for i := range b.stores {
+		if !m.packed[i] {
+			one(i)
+		}
+	}
+	for i := range m.records {
+		if r := &m.records[i]; !w.pack(r, t, w.scratch(m.roomBytes)) {
+			for _, store := range r.members {
+				one(store)
+			}
+		}
+	}
 }

@@ -127,9 +127,20 @@ func moveVectors(m *vector.Mover, dst, src grid, outer, inner, size int) bool {
 	if dst.inner != size && dst.outer == size && outer > 1 {
 		dst, src, outer, inner = dst.transposed(), src.transposed(), inner, outer
 	}
+	if dst.inner == size && src.outer == size && !m.Transposes(outer, inner) && moveRecords(m, dst, src, outer, inner, size) {
+		return true
+	}
 	switch {
-	case dst.inner != size || inner < m.Lanes:
+	case dst.inner != size:
 		return false
+	case inner < m.Lanes:
+		// Each line's vector runs over into the lines after it, which are written later.
+		last := ceilDiv(m.Lanes, inner)
+		if src.inner != 0 || dst.outer != inner*size || outer < 2*last || dst.start == src.start {
+			return false
+		}
+		m.Fill(dst.operand(), src.operand(), outer-last, m.Lanes)
+		move(dst.from(outer-last, 0), src.from(outer-last, 0), last, inner, size)
 	case src.inner == 0:
 		m.Fill(dst.operand(), src.operand(), outer, inner)
 	case src.inner == size && outer > 1 && inner*size < longLine:
@@ -140,6 +151,22 @@ func moveVectors(m *vector.Mover, dst, src grid, outer, inner, size int) bool {
 		return false
 	}
 	return true
+}
+
+// moveRecords transposes a table with short rows and no gaps, or makes one. It reports whether this is such a case.
+func moveRecords(m *vector.Mover, dst, src grid, outer, inner, size int) bool {
+	var done int
+	switch {
+	case src.inner == outer*size:
+		done = m.Unpack(dst.operand(), src.start, outer, inner)
+	case dst.outer == inner*size:
+		dst, src, outer, inner = dst.transposed(), src.transposed(), inner, outer
+		done = m.Pack(dst.start, src.operand(), outer, inner)
+	}
+	for field := 0; field < outer && 0 < done && done < inner; field++ {
+		moveLine(dst.from(field, done).start, dst.inner, src.from(field, done).start, src.inner, inner-done, size)
+	}
+	return done > 0
 }
 
 // moveLine copies n elements of the given size that lie at even steps, in bytes.

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/engine/host/vector"
 )
 
 // order maps numbers to unsigned ranks that rise in NumPy's order, or against it. NaN
@@ -17,6 +18,12 @@ type order struct {
 	low, bits int
 }
 
+// vectorRanks are [floatRanks] for float32 and float64, or nil. They take one of flips.
+var (
+	vectorRanks = [2]*vector.Map{vector.Best.Map("rank_float32", nil), vector.Best.Map("rank_float64", nil)}
+	flips       = [2][vector.Splat / 8]int64{1: {-1, -1, -1, -1, -1, -1, -1, -1}}
+)
+
 func (o order) words() int { return ceilDiv(o.t.Size(), 8) }
 
 // ranks fills dst with one word of the ranks of contiguous elements.
@@ -26,12 +33,16 @@ func (o order) ranks(dst []uint64, src unsafe.Pointer, word int) {
 		flip = math.MaxUint64
 	}
 	switch o.t {
+	case graph.Float32, graph.Float64:
+		if m := vectorRanks[o.t.Size()/8]; m != nil && len(dst) > 0 {
+			m.Run(1, len(dst), &[4]vector.Operand{{At: unsafe.Pointer(&dst[0]), Step: 8}, {At: src, Step: o.t.Size()}, {At: unsafe.Pointer(&flips[flip&1])}})
+		} else if o.t == graph.Float32 {
+			floatRanks(dst, src, uint32(infinity32), flip)
+		} else {
+			floatRanks(dst, src, uint64(infinity64), flip)
+		}
 	case graph.Float16:
 		floatRanks(dst, src, uint16(0x7c00), flip)
-	case graph.Float32:
-		floatRanks(dst, src, uint32(infinity32), flip)
-	case graph.Float64:
-		floatRanks(dst, src, uint64(infinity64), flip)
 	case graph.Complex64:
 		for i, z := range unsafe.Slice((*[2]uint32)(src), len(dst)) {
 			high, low := complexRank(z, infinity32, uint32(flip))

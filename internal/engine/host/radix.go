@@ -180,6 +180,10 @@ func (r *radixSorter) movePart(_ *worker, part int) error {
 		n, keys := min(maxBlock, end-first), unsafe.Add(r.keys[0], first*size)
 		ranks, offsets := p.ranks[:n], p.offsets[:n]
 		r.order.ranks(ranks, keys, r.word)
+		if r.valueSize == 0 && (size == 4 || size == 8) {
+			dealers[size/8](&p.places, ranks, shift, r.keys[1], keys)
+			continue
+		}
 		for i, rank := range ranks {
 			at := &p.places[uint8(rank>>shift)]
 			offsets[i], ranks[i] = int64(*at*size), uint64(*at)
@@ -194,6 +198,17 @@ func (r *radixSorter) movePart(_ *worker, part int) error {
 		}
 	}
 	return nil
+}
+
+// dealers move keys of 4 or 8 bytes that carry nothing to their bins.
+var dealers = [2]func(places *[256]int, ranks []uint64, shift uint, to, from unsafe.Pointer){deal[uint32], deal[uint64]}
+
+func deal[T unsigned](places *[256]int, ranks []uint64, shift uint, to, from unsafe.Pointer) {
+	for i, key := range unsafe.Slice((*T)(from), len(ranks)) {
+		at := &places[uint8(ranks[i]>>(shift&63))]
+		*(*T)(unsafe.Add(to, *at*int(unsafe.Sizeof(key)))) = key
+		*at++
+	}
 }
 
 // finish brings the row to the results. After an odd number of passes it is elsewhere.

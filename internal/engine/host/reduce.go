@@ -10,35 +10,16 @@ import (
 	"github.com/clove/clove/internal/engine/host/vector"
 )
 
-const (
-	// fanIn is how many totals one level takes before it passes theirs up. A long
-	// chain of float additions loses precision, and at last stalls.
-	fanIn = 16
-	// downBlock is the block for long lines that lie far apart. A processor fetches
-	// ahead only once it has seen a line begin.
-	downBlock = 4 * maxBlock
-	// reduceTasks is the number of tasks beyond which rows are not cut further.
-	reduceTasks = 256
-	// partialBytes is the most memory for the totals of the rows' parts.
-	partialBytes = 512 << 10
-)
-
-// reduceStep cuts the table into bands of rows, and long rows into parts. Each
-// tile of a band's part is collapsed to an item for each row, and these climb a
+// reduceStep collapses each tile of a band's part to an item for each row, and these climb a
 // tree of levels. The parts' totals are combined last.
 type reduceStep struct {
 	body    *body
 	folds   []reduceFold
 	results []ir.Operand
-
-	// short says that a tile has whole rows, for which every fold has a loop.
-	down, short   bool
-	height, width int // of a tile
-	bands, parts  int
-	span          int // the columns in a part
-	bandsPerTask  int
-	levels        int
-	scratchBytes  int
+	reduceCut
+	// short says that a band is one tile, whose totals need no levels.
+	short        bool
+	scratchBytes int
 
 	// partials has, for each fold, the totals of each part's rows.
 	partials         unsafe.Pointer
@@ -55,6 +36,8 @@ type reduceFold struct {
 	dot      *vector.Reduction
 	multiply *vector.Map
 	factor   int
+	// accumulated says that the body folds the lines of a tile into spare.
+	accumulated bool
 	// These are offsets in a worker's scratch, and in the step's partials.
 	spare, levels, partials int
 }
@@ -64,67 +47,57 @@ func prepareReduce(s *plan.Step, algorithm graph.Reduce) (step, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &reduceStep{body: b, results: s.Results, down: b.rows > 1 && b.runsDown()}
-	l := layout{block: maxBlock, down: d.down, strided: make([]bool, len(b.values))}
-	if d.down && s.Body.Shape[s.Body.Split-1] > maxBlock {
-		l.block = downBlock
+	l := layout{block: 4 * maxBlock, down: b.rows > 1 && b.runsDown(), strided: make([]bool, len(b.values))}
+	lines := unfolded(s.Body)
+	if lines != nil && !l.down {
+		if b, err = translate(lines); err != nil {
+			return nil, err
+		}
 	}
-	input, itemBytes := 0, 0
+	d, lastRows := &reduceStep{body: b, results: s.Results, short: true}, s.Body.Shape[s.Body.Split-1]
+	input, itemBytes, accumulating, longest := 0, 0, false, l.block
 	for _, fold := range algorithm.Folds {
 		f, err := folderOf(fold)
 		if err != nil {
 			return nil, err
 		}
-		next := reduceFold{folder: f, input: input}
-		if dot := vectorFold("dot", fold); dot != nil && fold.Op == graph.OpAdd && !d.down && b.columns >= longRow && b.leaveProduct(input, fold.Type) {
+		next := reduceFold{folder: f, input: input, spare: d.scratchBytes}
+		switch dot := vectorFold("dot", fold); {
+		case l.down && lastRows >= shortLine && b.accumulate(input, fold, next.spare):
+			next.accumulated, l.strided[input], accumulating = true, true, true
+			d.scratchBytes += (ceilDiv(min(lastRows, downLine)*f.size, cacheLine) + 1) * cacheLine
+		case dot != nil && fold.Op == graph.OpAdd && !l.down && b.columns >= longRow && b.leaveProduct(input, fold.Type):
 			next.dot, next.factor = dot, len(b.values)-1
 			next.multiply = loops.ApplyIn(vector.Best, graph.OpMul, graph.OpMul.Inputs(fold.Type)).Vector
-			l.strided[input], l.strided = true, append(l.strided, true)
+			l.strided[input], l.strided = lines == nil, append(l.strided, lines == nil)
 		}
-		d.folds = append(d.folds, next)
+		if sum := vectorFold("sum", fold); sum != nil && fold.Op == graph.OpAdd && graph.Floats.Has(fold.Type) {
+			longest = min(longest, sum.Longest())
+		}
+		d.folds, d.short = append(d.folds, next), d.short && (next.accumulated || !l.down && f.rows != nil)
 		input += fold.Inputs()
 		itemBytes += f.size + 8*graph.Bit(f.arg)
 	}
+	if accumulating {
+		l.block = summedLines * downLine / 2
+	}
 	b.finish(l)
-	d.cut(s.Body.Shape[s.Body.Split-1], itemBytes)
-	d.short = !d.down && d.width == b.columns
+	d.reduceCut = cutOf(s.Body, b, accumulating, longest, itemBytes)
+	d.short = d.short && d.across == 1
 	for i := range d.folds {
 		f := &d.folds[i]
-		d.short = d.short && f.rows != nil
-		f.spare = d.scratchBytes
-		f.levels = f.spare + f.bytes(d.height*d.width)
-		d.scratchBytes = f.levels + f.bytes(d.levels*d.height)
-		f.partials = d.partialBytes
-		d.partialBytes += f.bytes(d.parts * b.rows)
+		if !f.accumulated {
+			f.spare, d.scratchBytes = d.scratchBytes, d.scratchBytes+f.bytes(d.largest())
+		}
+		f.levels, d.scratchBytes = d.scratchBytes, d.scratchBytes+f.bytes(d.levels*d.height)
+		f.partials, d.partialBytes = d.partialBytes, d.partialBytes+f.bytes(d.parts*d.rows)
 	}
 	d.task, d.finishTask = d.reduceBands, d.finish
 	return d, nil
 }
 
-// cut chooses the tiles and the tasks. The rows' last axis has lastRows elements.
-func (d *reduceStep) cut(lastRows, itemBytes int) {
-	b := d.body
-	d.width = evenPart(b.columns, b.block)
-	d.height = min(b.rows, b.block/d.width)
-	if d.down {
-		// Memory is contiguous only within the last axis, so a tile takes it whole.
-		line := min(lastRows, b.block)
-		d.width = min(b.columns, b.block/line)
-		d.height = min(b.rows, b.block/d.width/line*line)
-	}
-	d.bands = ceilDiv(b.rows, d.height)
-	across, perTask := ceilDiv(b.columns, d.width), b.tilesPerTask(d.height*d.width)
-	parts := max(1, min(ceilDiv(reduceTasks, d.bands), across/perTask, partialBytes/itemBytes/b.rows))
-	tiles := ceilDiv(across, parts)
-	d.span, d.parts = tiles*d.width, ceilDiv(across, tiles)
-	d.bandsPerTask = max(1, perTask/tiles)
-	for d.levels = 1; tiles > fanIn; tiles = ceilDiv(tiles, fanIn) {
-		d.levels++
-	}
-}
-
 func (d *reduceStep) run(r *run) error {
-	tasks := ceilDiv(d.bands, d.bandsPerTask) * d.parts
+	tasks := ceilDiv(d.count, d.bandsPerTask) * d.parts
 	if d.parts == 1 {
 		return r.each(tasks, d.task)
 	}
@@ -141,7 +114,8 @@ func (d *reduceStep) run(r *run) error {
 
 func (d *reduceStep) reduceBands(w *worker, task int) error {
 	first := task / d.parts * d.bandsPerTask
-	for band := first; band < min(first+d.bandsPerTask, d.bands); band++ {
+	w.totals = w.scratch(d.scratchBytes)
+	for band := first; band < min(first+d.bandsPerTask, d.count); band++ {
 		if err := d.reducePart(w, band, task%d.parts); err != nil {
 			return err
 		}
@@ -150,58 +124,42 @@ func (d *reduceStep) reduceBands(w *worker, task int) error {
 }
 
 func (d *reduceStep) reducePart(w *worker, band, part int) error {
-	b, scratch := d.body, w.scratch(d.scratchBytes)
-	t := tile{row: band * d.height, down: d.down}
-	t.rows = min(d.height, b.rows-t.row)
-	if d.short {
-		return d.reduceShortRows(w, t)
-	}
-	for i := range d.folds {
+	row, rows := d.band(band)
+	for i := 0; i < len(d.folds) && !d.short; i++ {
 		f := &d.folds[i]
-		f.reset(d.level(f, scratch, 0), d.levels*d.height)
+		f.reset(d.level(w, f, 0), d.levels*d.height)
 	}
-	end, tiles := min((part+1)*d.span, b.columns), 0
-	for t.column = part * d.span; t.column < end; t.column += d.width {
-		t.columns = min(d.width, end-t.column)
-		if err := w.evaluate(b, t); err != nil {
+	for first, j, end := part*d.perPart, part*d.perPart, min((part+1)*d.perPart, d.across); j < end; j++ {
+		for i := range d.folds {
+			if f := &d.folds[i]; f.accumulated {
+				f.reset(items{values: unsafe.Add(w.totals, f.spare)}, rows)
+			}
+		}
+		computed, folded := d.tile(row, rows, j, d.body.down)
+		if err := w.evaluate(d.body, computed); err != nil {
 			return err
 		}
 		// Every fanIn tiles fill one level, and the last tile empties them all.
-		tiles++
 		full := 0
-		for n := tiles; full < d.levels-1 && (n%fanIn == 0 || t.column+d.width >= end); n /= fanIn {
+		for n := j + 1 - first; full < d.levels-1 && (n%fanIn == 0 || j == end-1); n /= fanIn {
 			full++
 		}
 		for i := range d.folds {
-			if err := d.absorb(w, &d.folds[i], scratch, t, full); err != nil {
+			f := &d.folds[i]
+			totals, err := f.foldTile(w, f.itemsAt(unsafe.Add(w.totals, f.spare), d.largest()), folded)
+			if err == nil && !d.short {
+				totals, err = d.climb(w, f, totals, rows, full)
+			}
+			switch {
+			case err != nil:
 				return err
+			case j < end-1:
+			case d.parts == 1:
+				d.deliver(w.run, i, row, rows, totals)
+			default:
+				f.copy(f.from(d.partialsOf(f), part*d.rows+row), totals, rows)
 			}
 		}
-	}
-	for i := range d.folds {
-		f := &d.folds[i]
-		if totals := d.level(f, scratch, d.levels-1); d.parts == 1 {
-			d.deliver(w.run, i, t.row, t.rows, totals)
-		} else {
-			f.copy(f.from(d.partialsOf(f), part*b.rows+t.row), totals, t.rows)
-		}
-	}
-	return nil
-}
-
-// reduceShortRows reduces a band that is one tile, and so needs no levels.
-func (d *reduceStep) reduceShortRows(w *worker, t tile) error {
-	t.columns = d.width
-	if err := w.evaluate(d.body, t); err != nil {
-		return err
-	}
-	for i := range d.folds {
-		f := &d.folds[i]
-		totals, err := f.foldTile(w, f.itemsAt(unsafe.Add(w.scratch(d.scratchBytes), f.spare), t.rows), t)
-		if err != nil {
-			return err
-		}
-		d.deliver(w.run, i, t.row, t.rows, totals)
 	}
 	return nil
 }
@@ -215,6 +173,9 @@ func (f *reduceFold) inputs(w *worker) items {
 
 // foldTile folds each row of the last tile. It works in spare, which holds a tile.
 func (f *reduceFold) foldTile(w *worker, spare items, t tile) (items, error) {
+	if f.accumulated {
+		return spare, nil
+	}
 	if f.dot == nil {
 		return f.collapse(w, spare, f.inputs(w), t)
 	}
@@ -228,43 +189,38 @@ func (f *reduceFold) foldTile(w *worker, spare items, t tile) (items, error) {
 	return f.collapse(w, spare, products, t)
 }
 
-// absorb adds a tile to the lowest level, and passes the full levels up.
-func (d *reduceStep) absorb(w *worker, f *reduceFold, scratch unsafe.Pointer, t tile, full int) error {
-	spare := f.itemsAt(unsafe.Add(scratch, f.spare), d.height*d.width)
-	totals, err := f.foldTile(w, spare, t)
-	if err != nil {
-		return err
-	}
+// climb adds a tile's totals to the lowest level, and passes the full levels up. It returns the last that it adds to.
+func (d *reduceStep) climb(w *worker, f *reduceFold, totals items, rows, full int) (items, error) {
 	for level := range full + 1 {
-		sums := d.level(f, scratch, level)
-		if err := f.combine(w, t.rows, sums, sums, totals); err != nil {
-			return err
+		sums := d.level(w, f, level)
+		if err := f.combine(w, rows, sums, sums, totals); err != nil {
+			return items{}, err
 		}
 		if level > 0 {
-			f.reset(totals, t.rows)
+			f.reset(totals, rows)
 		}
 		totals = sums
 	}
-	return nil
+	return totals, nil
 }
 
-func (d *reduceStep) level(f *reduceFold, scratch unsafe.Pointer, level int) items {
-	return f.from(f.itemsAt(unsafe.Add(scratch, f.levels), d.levels*d.height), level*d.height)
+func (d *reduceStep) level(w *worker, f *reduceFold, level int) items {
+	return f.from(f.itemsAt(unsafe.Add(w.totals, f.levels), d.levels*d.height), level*d.height)
 }
 
 func (d *reduceStep) partialsOf(f *reduceFold) items {
-	return f.itemsAt(unsafe.Add(d.partials, f.partials), d.parts*d.body.rows)
+	return f.itemsAt(unsafe.Add(d.partials, f.partials), d.parts*d.rows)
 }
 
 func (d *reduceStep) finish(w *worker, _ int) error {
 	for i := range d.folds {
 		f := &d.folds[i]
 		partials := d.partialsOf(f)
-		totals, err := f.halve(w, partials, partials, d.parts, d.body.rows)
+		totals, err := f.halve(w, partials, partials, d.parts, d.rows)
 		if err != nil {
 			return err
 		}
-		d.deliver(w.run, i, 0, d.body.rows, totals)
+		d.deliver(w.run, i, 0, d.rows, totals)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ const (
 	// windowBytes is the most memory for values that are computed once for a whole side of the table.
 	windowBytes = 1 << 20
 	// A line shorter than shortLine is not worth a loop of its own, so all values are kept contiguous.
-	shortLine = 24
+	shortLine = 48
 )
 
 // connectStages puts an instruction between each value and those who read it in a later stage.
@@ -83,10 +83,18 @@ func (b *body) borrows(c *instruction) bool {
 			along = c.access.rows.step()
 		}
 		return (along == b.slots[c.out].size || along == 0 && !b.slots[c.out].dense) && b.length(b.inner()) >= shortLine
+	case totalsCode, fieldCode:
+		return true
 	case spreadCode:
 		return !b.slots[c.out].dense
 	}
 	return false
+}
+
+// repeatsLines reports whether an instruction fills a register with copies of a short line. It
+// keeps that register, since the next tile is likely to want the same.
+func (b *body) repeatsLines(c *instruction) bool {
+	return c.code == spreadCode && b.slots[c.in[0]].stage == b.inner() && b.length(b.inner()) < shortLine
 }
 
 // isStored reports whether a slot is likely to be computed right where a map stores it.
@@ -120,6 +128,11 @@ func (b *body) assign() (registers []register, registerOf []int) {
 	for _, value := range b.values {
 		lastUse[value] = forever
 	}
+	for i := range b.code[everywhere] {
+		if c := &b.code[everywhere][i]; b.repeatsLines(c) || c.code == unpackCode {
+			lastUse[c.out] = forever
+		}
+	}
 	registerOf = make([]int, len(b.slots))
 	for s := byColumn; s <= everywhere; s++ {
 		free := map[register][]int{}
@@ -133,7 +146,7 @@ func (b *body) assign() (registers []register, registerOf []int) {
 			c := &b.code[s][i]
 			for out := c.out; out < c.out+c.results; out++ {
 				kind := register{s, b.slots[out].size, b.borrows(c) || b.isStored(out)}
-				if n := len(free[kind]); n > 0 {
+				if n := len(free[kind]); n > 0 && !b.repeatsLines(c) {
 					registerOf[out], free[kind] = free[kind][n-1], free[kind][:n-1]
 				} else {
 					registerOf[out], registers = len(registers), append(registers, kind)

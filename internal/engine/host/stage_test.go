@@ -83,9 +83,29 @@ func drawTable(t *rapid.T, dev *nd.Device, rows, columns, depth int) table {
 	return table{nd.Sub(x.e, y.e), func(i, j int) float32 { return x.at(i, j) - y.at(i, j) }}
 }
 
+func TestFieldsOfShortRowsEqualPlainLoops(t *testing.T) {
+	dev := open(t)
+	for _, fields := range []int{2, 3, 4, 5, 9, 16} {
+		for _, shape := range [][2]int{{1, 4099}, {7, 131}} {
+			checkFields[float32](t, dev, shape[0], shape[1], fields)
+			checkFields[float64](t, dev, shape[0], shape[1], fields)
+		}
+	}
+}
+
+// checkFields stacks each field's difference from the next, in all but the first of each row's records.
+func checkFields[T float32 | float64](t *testing.T, dev *nd.Device, rows, n, fields int) {
+	xs := series(rows*n*fields, func(i int) T { return T(noise(i) % 1000) })
+	x := from(t, dev, xs, rows, n, fields)
+	at := func(i, field int) T { return xs[(i/(n-1)*n+i%(n-1)+1)*fields+field%fields] }
+	parts := series(fields, func(f int) nd.Value { return nd.Sub(x.Slice(":, 1:, ?", f), x.Slice(":, 1:, ?", (f+1)%fields)) })
+	expect(t, dev, nd.Stack(2, parts...), series(rows*(n-1)*fields, func(i int) T { return at(i/fields, i) - at(i/fields, i+1) }))
+	expect(t, dev, parts[fields-2], series(rows*(n-1), func(i int) T { return at(i, fields-2) - at(i, fields-1) }))
+}
+
 func TestBroadcastsRollsPadsAndJoinsEqualPlainLoops(t *testing.T) {
 	dev := open(t)
-	shapes := [][2]int{{1, 1500}, {1500, 1}, {700, 3}, {3, 700}, {45, 23}, {200, 24}, {130, 65}, {9, 1100}, {1300, 30}, {2, 33_000}}
+	shapes := [][2]int{{1, 1500}, {1500, 1}, {700, 3}, {3, 700}, {45, 23}, {200, 48}, {130, 65}, {9, 1100}, {1300, 50}, {70, 2100}, {2, 33_000}}
 	rapid.Check(t, func(t *rapid.T) {
 		shape := rapid.SampledFrom(shapes).Draw(t, "shape")
 		rows, columns := shape[0], shape[1]

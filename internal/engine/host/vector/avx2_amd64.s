@@ -159,6 +159,82 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VMOVUPS (R9), Y2
+	VADDPS Y1, Y0, Y0
+	VMAXPS Y2, Y0, Y1
+	VMAXPS Y0, Y2, Y2
+	VPOR Y2, Y1, Y0
+	VPXOR Y2, Y1, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VMOVUPS (R9), Y2
+	VADDPD Y1, Y0, Y0
+	VMAXPD Y2, Y0, Y1
+	VMAXPD Y0, Y2, Y2
+	VPOR Y2, Y1, Y0
+	VPXOR Y2, Y1, Y1
+	VSUBPD Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VMOVUPS (R9), Y2
+	VADDPS Y1, Y0, Y0
+	VMINPS Y2, Y0, Y1
+	VMINPS Y0, Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMOVUPS Y1, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VMOVUPS (R9), Y2
+	VADDPD Y1, Y0, Y0
+	VMINPD Y2, Y0, Y1
+	VMINPD Y0, Y2, Y2
+	VPOR Y2, Y1, Y1
+	VMOVUPS Y1, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
@@ -3107,37 +3183,51 @@ loop:
 	JGT loop
 	RET
 
-TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
-	VPBROADCASTQ constants<>+1520(SB), Y0
-	VXORPS Y1, Y1, Y1
-	VPBROADCASTQ constants<>+360(SB), Y2
-	VPBROADCASTQ constants<>+32(SB), Y3
-	VPBROADCASTQ constants<>+400(SB), Y4
+TEXT ·floor_divide_int16<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+320(SB), Y1
 loop:
-	VPMOVSXDQ (SI), Y5
-	VPMOVSXDQ (R8), Y6
-	VPADDQ Y0, Y5, Y7
-	VPADDQ Y0, Y6, Y8
-	VPOR Y8, Y7, Y7
-	VPSRLQ $0x33, Y7, Y7
-	VPCMPGTQ Y1, Y7, Y7
-	VPCMPEQQ Y1, Y6, Y8
-	VPOR Y8, Y7, Y7
-	VPMOVMSKB Y7, DX
-	ORL DX, AX
-	VPADDQ Y2, Y5, Y5
-	VSUBPD Y2, Y5, Y5
-	VPADDQ Y2, Y6, Y6
-	VSUBPD Y2, Y6, Y6
-	VDIVPD Y6, Y5, Y5
-	VROUNDPD $0x09, Y5, Y5
-	VADDPD Y2, Y5, Y5
-	VPSUBQ Y2, Y5, Y5
-	VBLENDVPD Y7, Y3, Y5, Y5
-	VPSHUFB Y4, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VPUNPCKLQDQ Y6, Y5, Y5
-	VMOVUPS X5, (DI)
+	VPMOVSXWD (SI), Y2
+	VPMOVSXWD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y2
+	VROUNDPS $0x09, Y2, Y2
+	VPCMPEQD Y0, Y3, Y4
+	VCVTTPS2DQ Y2, Y2
+	VBLENDVPS Y4, Y3, Y2, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLQDQ Y2, Y3, Y3
+	VMOVUPS X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+360(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+400(SB), Y2
+loop:
+	VPMOVSXDQ (SI), Y3
+	VPMOVSXDQ (R8), Y4
+	VPADDQ Y0, Y3, Y3
+	VSUBPD Y0, Y3, Y3
+	VPADDQ Y0, Y4, Y5
+	VSUBPD Y0, Y5, Y5
+	VDIVPD Y5, Y3, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VPCMPEQQ Y1, Y4, Y5
+	VADDPD Y0, Y3, Y3
+	VPSUBQ Y0, Y3, Y3
+	VBLENDVPD Y5, Y4, Y3, Y4
+	VPSHUFB Y2, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VPUNPCKLQDQ Y3, Y4, Y4
+	VMOVUPS X4, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -3158,20 +3248,120 @@ loop:
 	VPOR Y7, Y6, Y6
 	VPSRLQ $0x33, Y6, Y6
 	VPCMPGTQ Y1, Y6, Y6
-	VPCMPEQQ Y1, Y5, Y7
-	VPOR Y7, Y6, Y6
 	VPMOVMSKB Y6, DX
 	ORL DX, AX
 	VPADDQ Y2, Y4, Y4
 	VSUBPD Y2, Y4, Y4
-	VPADDQ Y2, Y5, Y5
-	VSUBPD Y2, Y5, Y5
-	VDIVPD Y5, Y4, Y4
+	VPADDQ Y2, Y5, Y7
+	VSUBPD Y2, Y7, Y7
+	VDIVPD Y7, Y4, Y4
 	VROUNDPD $0x09, Y4, Y4
+	VPCMPEQQ Y1, Y5, Y7
 	VADDPD Y2, Y4, Y4
 	VPSUBQ Y2, Y4, Y4
-	VBLENDVPD Y6, Y3, Y4, Y4
-	VMOVUPS Y4, (DI)
+	VBLENDVPD Y7, Y5, Y4, Y5
+	VBLENDVPD Y6, Y3, Y5, Y5
+	VMOVUPS Y5, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+296(SB), Y1
+loop:
+	VPMOVSXBD (SI), Y2
+	VPMOVSXBD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y2
+	VROUNDPS $0x09, Y2, Y2
+	VPCMPEQD Y0, Y3, Y4
+	VCVTTPS2DQ Y2, Y2
+	VBLENDVPS Y4, Y3, Y2, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLDQ Y2, Y3, Y3
+	VMOVQ X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+320(SB), Y1
+loop:
+	VPMOVZXWD (SI), Y2
+	VPMOVZXWD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y2
+	VROUNDPS $0x09, Y2, Y2
+	VPCMPEQD Y0, Y3, Y4
+	VCVTTPS2DQ Y2, Y2
+	VBLENDVPS Y4, Y3, Y2, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLQDQ Y2, Y3, Y3
+	VMOVUPS X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+360(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+400(SB), Y2
+loop:
+	VPMOVZXDQ (SI), Y3
+	VPMOVZXDQ (R8), Y4
+	VPADDQ Y0, Y3, Y3
+	VSUBPD Y0, Y3, Y3
+	VPADDQ Y0, Y4, Y5
+	VSUBPD Y0, Y5, Y5
+	VDIVPD Y5, Y3, Y3
+	VROUNDPD $0x09, Y3, Y3
+	VPCMPEQQ Y1, Y4, Y5
+	VADDPD Y0, Y3, Y3
+	VPSUBQ Y0, Y3, Y3
+	VBLENDVPD Y5, Y4, Y3, Y4
+	VPSHUFB Y2, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VPUNPCKLQDQ Y3, Y4, Y4
+	VMOVUPS X4, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+296(SB), Y1
+loop:
+	VPMOVZXBD (SI), Y2
+	VPMOVZXBD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y2
+	VROUNDPS $0x09, Y2, Y2
+	VPCMPEQD Y0, Y3, Y4
+	VCVTTPS2DQ Y2, Y2
+	VBLENDVPS Y4, Y3, Y2, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLDQ Y2, Y3, Y3
+	VMOVQ X3, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -4912,46 +5102,53 @@ loop:
 	JGT loop
 	RET
 
-TEXT ·mod_int32<>(SB), NOSPLIT, $0
-	VPBROADCASTQ constants<>+1520(SB), Y0
-	VXORPS Y1, Y1, Y1
-	VPBROADCASTQ constants<>+360(SB), Y2
-	VPBROADCASTQ constants<>+32(SB), Y3
-	VPBROADCASTQ constants<>+400(SB), Y4
+TEXT ·mod_int16<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+320(SB), Y1
 loop:
-	VPMOVSXDQ (SI), Y5
-	VPMOVSXDQ (R8), Y6
-	VPADDQ Y0, Y5, Y7
-	VPADDQ Y0, Y6, Y8
-	VPOR Y8, Y7, Y7
-	VPSRLQ $0x33, Y7, Y7
-	VPCMPGTQ Y1, Y7, Y7
-	VPCMPEQQ Y1, Y6, Y8
-	VPOR Y8, Y7, Y7
-	VPMOVMSKB Y7, DX
-	ORL DX, AX
-	VPADDQ Y2, Y5, Y8
-	VSUBPD Y2, Y8, Y8
-	VPADDQ Y2, Y6, Y9
-	VSUBPD Y2, Y9, Y9
-	VDIVPD Y9, Y8, Y8
-	VROUNDPD $0x09, Y8, Y8
-	VADDPD Y2, Y8, Y8
-	VPSUBQ Y2, Y8, Y8
-	VPSRLQ $0x20, Y6, Y9
-	VPMULUDQ Y8, Y9, Y9
-	VPSRLQ $0x20, Y8, Y10
-	VPMULUDQ Y10, Y6, Y10
-	VPADDQ Y10, Y9, Y9
-	VPMULUDQ Y8, Y6, Y6
-	VPSLLQ $0x20, Y9, Y9
-	VPADDQ Y9, Y6, Y6
-	VPSUBQ Y6, Y5, Y5
-	VBLENDVPD Y7, Y3, Y5, Y5
-	VPSHUFB Y4, Y5, Y5
-	VEXTRACTF128 $0x01, Y5, X6
-	VPUNPCKLQDQ Y6, Y5, Y5
-	VMOVUPS X5, (DI)
+	VPMOVSXWD (SI), Y2
+	VPMOVSXWD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y5
+	VROUNDPS $0x09, Y5, Y5
+	VPCMPEQD Y0, Y3, Y6
+	VFNMADD213PS Y2, Y4, Y5
+	VCVTTPS2DQ Y5, Y5
+	VBLENDVPS Y6, Y3, Y5, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLQDQ Y2, Y3, Y3
+	VMOVUPS X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_int32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+360(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+400(SB), Y2
+loop:
+	VPMOVSXDQ (SI), Y3
+	VPMOVSXDQ (R8), Y4
+	VPADDQ Y0, Y3, Y3
+	VSUBPD Y0, Y3, Y3
+	VPADDQ Y0, Y4, Y5
+	VSUBPD Y0, Y5, Y5
+	VDIVPD Y5, Y3, Y6
+	VROUNDPD $0x09, Y6, Y6
+	VPCMPEQQ Y1, Y4, Y7
+	VFNMADD213PD Y3, Y5, Y6
+	VADDPD Y0, Y6, Y6
+	VPSUBQ Y0, Y6, Y6
+	VBLENDVPD Y7, Y4, Y6, Y4
+	VPSHUFB Y2, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VPUNPCKLQDQ Y3, Y4, Y4
+	VMOVUPS X4, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -4972,29 +5169,125 @@ loop:
 	VPOR Y7, Y6, Y6
 	VPSRLQ $0x33, Y6, Y6
 	VPCMPGTQ Y1, Y6, Y6
-	VPCMPEQQ Y1, Y5, Y7
-	VPOR Y7, Y6, Y6
 	VPMOVMSKB Y6, DX
 	ORL DX, AX
-	VPADDQ Y2, Y4, Y7
+	VPADDQ Y2, Y4, Y4
+	VSUBPD Y2, Y4, Y4
+	VPADDQ Y2, Y5, Y7
 	VSUBPD Y2, Y7, Y7
-	VPADDQ Y2, Y5, Y8
-	VSUBPD Y2, Y8, Y8
-	VDIVPD Y8, Y7, Y7
-	VROUNDPD $0x09, Y7, Y7
-	VADDPD Y2, Y7, Y7
-	VPSUBQ Y2, Y7, Y7
-	VPSRLQ $0x20, Y5, Y8
-	VPMULUDQ Y7, Y8, Y8
-	VPSRLQ $0x20, Y7, Y9
-	VPMULUDQ Y9, Y5, Y9
-	VPADDQ Y9, Y8, Y8
-	VPMULUDQ Y7, Y5, Y5
-	VPSLLQ $0x20, Y8, Y8
-	VPADDQ Y8, Y5, Y5
-	VPSUBQ Y5, Y4, Y4
-	VBLENDVPD Y6, Y3, Y4, Y4
-	VMOVUPS Y4, (DI)
+	VDIVPD Y7, Y4, Y8
+	VROUNDPD $0x09, Y8, Y8
+	VPCMPEQQ Y1, Y5, Y9
+	VFNMADD213PD Y4, Y7, Y8
+	VADDPD Y2, Y8, Y8
+	VPSUBQ Y2, Y8, Y8
+	VBLENDVPD Y9, Y5, Y8, Y5
+	VBLENDVPD Y6, Y3, Y5, Y5
+	VMOVUPS Y5, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_int8<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+296(SB), Y1
+loop:
+	VPMOVSXBD (SI), Y2
+	VPMOVSXBD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y5
+	VROUNDPS $0x09, Y5, Y5
+	VPCMPEQD Y0, Y3, Y6
+	VFNMADD213PS Y2, Y4, Y5
+	VCVTTPS2DQ Y5, Y5
+	VBLENDVPS Y6, Y3, Y5, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLDQ Y2, Y3, Y3
+	VMOVQ X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint16<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+320(SB), Y1
+loop:
+	VPMOVZXWD (SI), Y2
+	VPMOVZXWD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y5
+	VROUNDPS $0x09, Y5, Y5
+	VPCMPEQD Y0, Y3, Y6
+	VFNMADD213PS Y2, Y4, Y5
+	VCVTTPS2DQ Y5, Y5
+	VBLENDVPS Y6, Y3, Y5, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLQDQ Y2, Y3, Y3
+	VMOVUPS X3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+360(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+400(SB), Y2
+loop:
+	VPMOVZXDQ (SI), Y3
+	VPMOVZXDQ (R8), Y4
+	VPADDQ Y0, Y3, Y3
+	VSUBPD Y0, Y3, Y3
+	VPADDQ Y0, Y4, Y5
+	VSUBPD Y0, Y5, Y5
+	VDIVPD Y5, Y3, Y6
+	VROUNDPD $0x09, Y6, Y6
+	VPCMPEQQ Y1, Y4, Y7
+	VFNMADD213PD Y3, Y5, Y6
+	VADDPD Y0, Y6, Y6
+	VPSUBQ Y0, Y6, Y6
+	VBLENDVPD Y7, Y4, Y6, Y4
+	VPSHUFB Y2, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X3
+	VPUNPCKLQDQ Y3, Y4, Y4
+	VMOVUPS X4, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint8<>(SB), NOSPLIT, $0
+	VXORPS Y0, Y0, Y0
+	VPBROADCASTQ constants<>+296(SB), Y1
+loop:
+	VPMOVZXBD (SI), Y2
+	VPMOVZXBD (R8), Y3
+	VCVTDQ2PS Y2, Y2
+	VCVTDQ2PS Y3, Y4
+	VDIVPS Y4, Y2, Y5
+	VROUNDPS $0x09, Y5, Y5
+	VPCMPEQD Y0, Y3, Y6
+	VFNMADD213PS Y2, Y4, Y5
+	VCVTTPS2DQ Y5, Y5
+	VBLENDVPS Y6, Y3, Y5, Y3
+	VPSHUFB Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VPUNPCKLDQ Y2, Y3, Y3
+	VMOVQ X3, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -6638,6 +6931,58 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·rank_float32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2184(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+2192(SB), Y2
+	VPBROADCASTQ constants<>+2200(SB), Y3
+	VPBROADCASTQ constants<>+520(SB), Y4
+loop:
+	VPMOVZXDQ (SI), Y5
+	VMOVUPS (R8), Y6
+	VPAND Y0, Y5, Y7
+	VPSRLQ $0x1f, Y5, Y5
+	VPSUBQ Y5, Y1, Y5
+	VPXOR Y6, Y5, Y5
+	VPCMPGTQ Y2, Y7, Y6
+	VPXOR Y5, Y7, Y7
+	VPSUBQ Y5, Y7, Y7
+	VPADDQ Y3, Y7, Y7
+	VBLENDVPD Y6, Y4, Y7, Y7
+	VMOVUPS Y7, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·rank_float64<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2208(SB), Y0
+	VXORPS Y1, Y1, Y1
+	VPBROADCASTQ constants<>+136(SB), Y2
+	VPBROADCASTQ constants<>+8(SB), Y3
+	VPBROADCASTQ constants<>+32(SB), Y4
+loop:
+	VMOVUPS (SI), Y5
+	VMOVUPS (R8), Y6
+	VPAND Y0, Y5, Y7
+	VPSRLQ $0x3f, Y5, Y5
+	VPSUBQ Y5, Y1, Y5
+	VPXOR Y6, Y5, Y5
+	VPCMPGTQ Y2, Y7, Y6
+	VPXOR Y5, Y7, Y7
+	VPSUBQ Y5, Y7, Y7
+	VPADDQ Y3, Y7, Y7
+	VBLENDVPD Y6, Y4, Y7, Y7
+	VMOVUPS Y7, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Y0
 loop:
@@ -7718,6 +8063,156 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·shuffle2<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2216(SB), Y0
+	VMOVUPS (R8), Y1
+	VMOVUPS 32(R8), Y2
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Y3
+	ADDQ R11, DX
+	VMOVUPS (DX), Y4
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Y3, Y1, Y5
+	VPCMPGTD Y1, Y0, Y6
+	VPERMD Y4, Y1, Y7
+	VBLENDVPS Y6, Y5, Y7, Y5
+	VMOVUPS Y5, (DX)
+	ADDQ R10, DX
+	VPERMD Y3, Y2, Y3
+	VPCMPGTD Y2, Y0, Y5
+	VPERMD Y4, Y2, Y4
+	VBLENDVPS Y5, Y3, Y4, Y3
+	VMOVUPS Y3, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·shuffle3<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2216(SB), Y0
+	VPBROADCASTQ constants<>+2224(SB), Y1
+	VMOVUPS (R8), Y2
+	VMOVUPS 32(R8), Y3
+	VMOVUPS 64(R8), Y4
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Y5
+	ADDQ R11, DX
+	VMOVUPS (DX), Y6
+	ADDQ R11, DX
+	VMOVUPS (DX), Y7
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Y5, Y2, Y8
+	VPCMPGTD Y2, Y0, Y9
+	VPERMD Y6, Y2, Y10
+	VBLENDVPS Y9, Y8, Y10, Y8
+	VPCMPGTD Y2, Y1, Y9
+	VPERMD Y7, Y2, Y10
+	VBLENDVPS Y9, Y8, Y10, Y8
+	VMOVUPS Y8, (DX)
+	ADDQ R10, DX
+	VPERMD Y5, Y3, Y8
+	VPCMPGTD Y3, Y0, Y9
+	VPERMD Y6, Y3, Y10
+	VBLENDVPS Y9, Y8, Y10, Y8
+	VPCMPGTD Y3, Y1, Y9
+	VPERMD Y7, Y3, Y10
+	VBLENDVPS Y9, Y8, Y10, Y8
+	VMOVUPS Y8, (DX)
+	ADDQ R10, DX
+	VPERMD Y5, Y4, Y5
+	VPCMPGTD Y4, Y0, Y8
+	VPERMD Y6, Y4, Y6
+	VBLENDVPS Y8, Y5, Y6, Y5
+	VPCMPGTD Y4, Y1, Y6
+	VPERMD Y7, Y4, Y7
+	VBLENDVPS Y6, Y5, Y7, Y5
+	VMOVUPS Y5, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·shuffle4<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2216(SB), Y0
+	VPBROADCASTQ constants<>+2224(SB), Y1
+	VPBROADCASTQ constants<>+2232(SB), Y2
+	VMOVUPS (R8), Y3
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y5
+	VMOVUPS 96(R8), Y6
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Y7
+	ADDQ R11, DX
+	VMOVUPS (DX), Y8
+	ADDQ R11, DX
+	VMOVUPS (DX), Y9
+	ADDQ R11, DX
+	VMOVUPS (DX), Y10
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Y7, Y3, Y11
+	VPCMPGTD Y3, Y0, Y12
+	VPERMD Y8, Y3, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y3, Y1, Y12
+	VPERMD Y9, Y3, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y3, Y2, Y12
+	VPERMD Y10, Y3, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VMOVUPS Y11, (DX)
+	ADDQ R10, DX
+	VPERMD Y7, Y4, Y11
+	VPCMPGTD Y4, Y0, Y12
+	VPERMD Y8, Y4, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y4, Y1, Y12
+	VPERMD Y9, Y4, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y4, Y2, Y12
+	VPERMD Y10, Y4, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VMOVUPS Y11, (DX)
+	ADDQ R10, DX
+	VPERMD Y7, Y5, Y11
+	VPCMPGTD Y5, Y0, Y12
+	VPERMD Y8, Y5, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y5, Y1, Y12
+	VPERMD Y9, Y5, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VPCMPGTD Y5, Y2, Y12
+	VPERMD Y10, Y5, Y13
+	VBLENDVPS Y12, Y11, Y13, Y11
+	VMOVUPS Y11, (DX)
+	ADDQ R10, DX
+	VPERMD Y7, Y6, Y7
+	VPCMPGTD Y6, Y0, Y11
+	VPERMD Y8, Y6, Y8
+	VBLENDVPS Y11, Y7, Y8, Y7
+	VPCMPGTD Y6, Y1, Y8
+	VPERMD Y9, Y6, Y9
+	VBLENDVPS Y8, Y7, Y9, Y7
+	VPCMPGTD Y6, Y2, Y8
+	VPERMD Y10, Y6, Y10
+	VBLENDVPS Y8, Y7, Y10, Y7
+	VMOVUPS Y7, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
 	VPBROADCASTQ constants<>+0(SB), Y1
@@ -7760,7 +8255,7 @@ TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
 	VPBROADCASTQ constants<>+584(SB), Y1
 	VPBROADCASTQ constants<>+592(SB), Y2
-	VPBROADCASTQ constants<>+2184(SB), Y3
+	VPBROADCASTQ constants<>+2240(SB), Y3
 	VPBROADCASTQ constants<>+104(SB), Y4
 	VPBROADCASTQ constants<>+96(SB), Y5
 	VPBROADCASTQ constants<>+608(SB), Y6
@@ -8292,7 +8787,7 @@ TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
 	VPBROADCASTQ constants<>+584(SB), Y1
 	VPBROADCASTQ constants<>+592(SB), Y2
-	VPBROADCASTQ constants<>+2184(SB), Y3
+	VPBROADCASTQ constants<>+2240(SB), Y3
 	VPBROADCASTQ constants<>+104(SB), Y4
 	VPBROADCASTQ constants<>+96(SB), Y5
 	VPBROADCASTQ constants<>+608(SB), Y6
@@ -8420,7 +8915,7 @@ loop:
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
-	VPBROADCASTQ constants<>+2192(SB), Y1
+	VPBROADCASTQ constants<>+2248(SB), Y1
 	VPBROADCASTQ constants<>+848(SB), Y2
 	VPBROADCASTQ constants<>+856(SB), Y3
 	VPBROADCASTQ constants<>+864(SB), Y4
@@ -8467,7 +8962,7 @@ loop:
 
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
-	VPBROADCASTQ constants<>+2200(SB), Y1
+	VPBROADCASTQ constants<>+2256(SB), Y1
 	VPBROADCASTQ constants<>+936(SB), Y2
 	VPBROADCASTQ constants<>+944(SB), Y3
 	VPBROADCASTQ constants<>+952(SB), Y4
@@ -9299,10 +9794,17 @@ DATA constants<>+2152(SB)/8, $0x3d2aaaa63d2aaaa6
 DATA constants<>+2160(SB)/8, $0xe000000020000000
 DATA constants<>+2168(SB)/8, $0x3380000033800000
 DATA constants<>+2176(SB)/8, $0x3ca0000000000000
-DATA constants<>+2184(SB)/8, $0x4b4000004b400000
-DATA constants<>+2192(SB)/8, $0x41a0000041a00000
-DATA constants<>+2200(SB)/8, $0x4034000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2208
+DATA constants<>+2184(SB)/8, $0x7fffffff
+DATA constants<>+2192(SB)/8, $0x7f800000
+DATA constants<>+2200(SB)/8, $0x80000000
+DATA constants<>+2208(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2216(SB)/8, $0x800000008
+DATA constants<>+2224(SB)/8, $0x1000000010
+DATA constants<>+2232(SB)/8, $0x1800000018
+DATA constants<>+2240(SB)/8, $0x4b4000004b400000
+DATA constants<>+2248(SB)/8, $0x41a0000041a00000
+DATA constants<>+2256(SB)/8, $0x4034000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2264
 
 DATA ·avx2Entries+0(SB)/8, $·absolute_float32<>(SB)
 DATA ·avx2Entries+8(SB)/8, $·absolute_float64<>(SB)
@@ -9314,306 +9816,325 @@ DATA ·avx2Entries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·avx2Entries+56(SB)/8, $·add_add_float64<>(SB)
 DATA ·avx2Entries+64(SB)/8, $·add_float32<>(SB)
 DATA ·avx2Entries+72(SB)/8, $·add_float64<>(SB)
-DATA ·avx2Entries+80(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·avx2Entries+88(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·avx2Entries+96(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·avx2Entries+104(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·avx2Entries+112(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·avx2Entries+120(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·avx2Entries+128(SB)/8, $·add_uint16<>(SB)
-DATA ·avx2Entries+136(SB)/8, $·add_uint32<>(SB)
-DATA ·avx2Entries+144(SB)/8, $·add_uint64<>(SB)
-DATA ·avx2Entries+152(SB)/8, $·add_uint8<>(SB)
-DATA ·avx2Entries+160(SB)/8, $·arccos_float32<>(SB)
-DATA ·avx2Entries+168(SB)/8, $·arccos_float64<>(SB)
-DATA ·avx2Entries+176(SB)/8, $·arcsin_float32<>(SB)
-DATA ·avx2Entries+184(SB)/8, $·arcsin_float64<>(SB)
-DATA ·avx2Entries+192(SB)/8, $·arctan2_float32<>(SB)
-DATA ·avx2Entries+200(SB)/8, $·arctan2_float64<>(SB)
-DATA ·avx2Entries+208(SB)/8, $·arctan_float32<>(SB)
-DATA ·avx2Entries+216(SB)/8, $·arctan_float64<>(SB)
-DATA ·avx2Entries+224(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·avx2Entries+232(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·avx2Entries+240(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·avx2Entries+248(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·avx2Entries+256(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·avx2Entries+264(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·avx2Entries+272(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·avx2Entries+280(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·avx2Entries+288(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·avx2Entries+296(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·avx2Entries+304(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·avx2Entries+312(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·avx2Entries+320(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·avx2Entries+328(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·avx2Entries+336(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·avx2Entries+344(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·avx2Entries+352(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·avx2Entries+360(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·avx2Entries+368(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·avx2Entries+376(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·avx2Entries+384(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·avx2Entries+392(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·avx2Entries+400(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·avx2Entries+408(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·avx2Entries+416(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·avx2Entries+424(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·avx2Entries+432(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·avx2Entries+440(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·avx2Entries+448(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·avx2Entries+456(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·avx2Entries+464(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·avx2Entries+472(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·avx2Entries+480(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·avx2Entries+488(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·avx2Entries+496(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·avx2Entries+504(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·avx2Entries+512(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·avx2Entries+520(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·avx2Entries+528(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·avx2Entries+536(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·avx2Entries+544(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·avx2Entries+552(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·avx2Entries+560(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·avx2Entries+568(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·avx2Entries+576(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·avx2Entries+584(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·avx2Entries+592(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·avx2Entries+600(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·avx2Entries+608(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·avx2Entries+616(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·avx2Entries+624(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·avx2Entries+632(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·avx2Entries+640(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·avx2Entries+648(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·avx2Entries+656(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·avx2Entries+664(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·avx2Entries+672(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·avx2Entries+680(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·avx2Entries+688(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·avx2Entries+696(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·avx2Entries+704(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·avx2Entries+712(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·avx2Entries+720(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·avx2Entries+728(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·avx2Entries+736(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·avx2Entries+744(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·avx2Entries+752(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·avx2Entries+760(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·avx2Entries+768(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·avx2Entries+776(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·avx2Entries+784(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·avx2Entries+792(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·avx2Entries+800(SB)/8, $·ceil_float32<>(SB)
-DATA ·avx2Entries+808(SB)/8, $·ceil_float64<>(SB)
-DATA ·avx2Entries+816(SB)/8, $·copy_uint16<>(SB)
-DATA ·avx2Entries+824(SB)/8, $·copy_uint32<>(SB)
-DATA ·avx2Entries+832(SB)/8, $·copy_uint64<>(SB)
-DATA ·avx2Entries+840(SB)/8, $·copy_uint8<>(SB)
-DATA ·avx2Entries+848(SB)/8, $·copysign_float32<>(SB)
-DATA ·avx2Entries+856(SB)/8, $·copysign_float64<>(SB)
-DATA ·avx2Entries+864(SB)/8, $·cos_float32<>(SB)
-DATA ·avx2Entries+872(SB)/8, $·cos_float64<>(SB)
-DATA ·avx2Entries+880(SB)/8, $·cosh_float32<>(SB)
-DATA ·avx2Entries+888(SB)/8, $·cosh_float64<>(SB)
-DATA ·avx2Entries+896(SB)/8, $·divide_float32<>(SB)
-DATA ·avx2Entries+904(SB)/8, $·divide_float64<>(SB)
-DATA ·avx2Entries+912(SB)/8, $·equal_float32<>(SB)
-DATA ·avx2Entries+920(SB)/8, $·equal_float64<>(SB)
-DATA ·avx2Entries+928(SB)/8, $·equal_uint16<>(SB)
-DATA ·avx2Entries+936(SB)/8, $·equal_uint32<>(SB)
-DATA ·avx2Entries+944(SB)/8, $·equal_uint64<>(SB)
-DATA ·avx2Entries+952(SB)/8, $·equal_uint8<>(SB)
-DATA ·avx2Entries+960(SB)/8, $·erf_float32<>(SB)
-DATA ·avx2Entries+968(SB)/8, $·erf_float64<>(SB)
-DATA ·avx2Entries+976(SB)/8, $·exp2_float32<>(SB)
-DATA ·avx2Entries+984(SB)/8, $·exp2_float64<>(SB)
-DATA ·avx2Entries+992(SB)/8, $·exp_float32<>(SB)
-DATA ·avx2Entries+1000(SB)/8, $·exp_float64<>(SB)
-DATA ·avx2Entries+1008(SB)/8, $·expm1_float32<>(SB)
-DATA ·avx2Entries+1016(SB)/8, $·expm1_float64<>(SB)
-DATA ·avx2Entries+1024(SB)/8, $·fill_uint16<>(SB)
-DATA ·avx2Entries+1032(SB)/8, $·fill_uint32<>(SB)
-DATA ·avx2Entries+1040(SB)/8, $·fill_uint64<>(SB)
-DATA ·avx2Entries+1048(SB)/8, $·fill_uint8<>(SB)
-DATA ·avx2Entries+1056(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·avx2Entries+1064(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·avx2Entries+1072(SB)/8, $·floor_float32<>(SB)
-DATA ·avx2Entries+1080(SB)/8, $·floor_float64<>(SB)
-DATA ·avx2Entries+1088(SB)/8, $·fmax_float32<>(SB)
-DATA ·avx2Entries+1096(SB)/8, $·fmax_float64<>(SB)
-DATA ·avx2Entries+1104(SB)/8, $·fmin_float32<>(SB)
-DATA ·avx2Entries+1112(SB)/8, $·fmin_float64<>(SB)
-DATA ·avx2Entries+1120(SB)/8, $·hypot_float32<>(SB)
-DATA ·avx2Entries+1128(SB)/8, $·hypot_float64<>(SB)
-DATA ·avx2Entries+1136(SB)/8, $·invert_bool<>(SB)
-DATA ·avx2Entries+1144(SB)/8, $·invert_uint16<>(SB)
-DATA ·avx2Entries+1152(SB)/8, $·invert_uint32<>(SB)
-DATA ·avx2Entries+1160(SB)/8, $·invert_uint64<>(SB)
-DATA ·avx2Entries+1168(SB)/8, $·invert_uint8<>(SB)
-DATA ·avx2Entries+1176(SB)/8, $·isfinite_float32<>(SB)
-DATA ·avx2Entries+1184(SB)/8, $·isfinite_float64<>(SB)
-DATA ·avx2Entries+1192(SB)/8, $·isinf_float32<>(SB)
-DATA ·avx2Entries+1200(SB)/8, $·isinf_float64<>(SB)
-DATA ·avx2Entries+1208(SB)/8, $·isnan_float32<>(SB)
-DATA ·avx2Entries+1216(SB)/8, $·isnan_float64<>(SB)
-DATA ·avx2Entries+1224(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·avx2Entries+1232(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·avx2Entries+1240(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·avx2Entries+1248(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·avx2Entries+1256(SB)/8, $·less_equal_float32<>(SB)
-DATA ·avx2Entries+1264(SB)/8, $·less_equal_float64<>(SB)
-DATA ·avx2Entries+1272(SB)/8, $·less_equal_int16<>(SB)
-DATA ·avx2Entries+1280(SB)/8, $·less_equal_int32<>(SB)
-DATA ·avx2Entries+1288(SB)/8, $·less_equal_int64<>(SB)
-DATA ·avx2Entries+1296(SB)/8, $·less_equal_int8<>(SB)
-DATA ·avx2Entries+1304(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·avx2Entries+1312(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·avx2Entries+1320(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·avx2Entries+1328(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·avx2Entries+1336(SB)/8, $·less_float32<>(SB)
-DATA ·avx2Entries+1344(SB)/8, $·less_float64<>(SB)
-DATA ·avx2Entries+1352(SB)/8, $·less_int16<>(SB)
-DATA ·avx2Entries+1360(SB)/8, $·less_int32<>(SB)
-DATA ·avx2Entries+1368(SB)/8, $·less_int64<>(SB)
-DATA ·avx2Entries+1376(SB)/8, $·less_int8<>(SB)
-DATA ·avx2Entries+1384(SB)/8, $·less_uint16<>(SB)
-DATA ·avx2Entries+1392(SB)/8, $·less_uint32<>(SB)
-DATA ·avx2Entries+1400(SB)/8, $·less_uint64<>(SB)
-DATA ·avx2Entries+1408(SB)/8, $·less_uint8<>(SB)
-DATA ·avx2Entries+1416(SB)/8, $·log10_float32<>(SB)
-DATA ·avx2Entries+1424(SB)/8, $·log10_float64<>(SB)
-DATA ·avx2Entries+1432(SB)/8, $·log1p_float32<>(SB)
-DATA ·avx2Entries+1440(SB)/8, $·log1p_float64<>(SB)
-DATA ·avx2Entries+1448(SB)/8, $·log2_float32<>(SB)
-DATA ·avx2Entries+1456(SB)/8, $·log2_float64<>(SB)
-DATA ·avx2Entries+1464(SB)/8, $·log_float32<>(SB)
-DATA ·avx2Entries+1472(SB)/8, $·log_float64<>(SB)
-DATA ·avx2Entries+1480(SB)/8, $·maximum_float32<>(SB)
-DATA ·avx2Entries+1488(SB)/8, $·maximum_float64<>(SB)
-DATA ·avx2Entries+1496(SB)/8, $·maximum_int16<>(SB)
-DATA ·avx2Entries+1504(SB)/8, $·maximum_int32<>(SB)
-DATA ·avx2Entries+1512(SB)/8, $·maximum_int64<>(SB)
-DATA ·avx2Entries+1520(SB)/8, $·maximum_int8<>(SB)
-DATA ·avx2Entries+1528(SB)/8, $·maximum_uint16<>(SB)
-DATA ·avx2Entries+1536(SB)/8, $·maximum_uint32<>(SB)
-DATA ·avx2Entries+1544(SB)/8, $·maximum_uint64<>(SB)
-DATA ·avx2Entries+1552(SB)/8, $·maximum_uint8<>(SB)
-DATA ·avx2Entries+1560(SB)/8, $·minimum_float32<>(SB)
-DATA ·avx2Entries+1568(SB)/8, $·minimum_float64<>(SB)
-DATA ·avx2Entries+1576(SB)/8, $·minimum_int16<>(SB)
-DATA ·avx2Entries+1584(SB)/8, $·minimum_int32<>(SB)
-DATA ·avx2Entries+1592(SB)/8, $·minimum_int64<>(SB)
-DATA ·avx2Entries+1600(SB)/8, $·minimum_int8<>(SB)
-DATA ·avx2Entries+1608(SB)/8, $·minimum_uint16<>(SB)
-DATA ·avx2Entries+1616(SB)/8, $·minimum_uint32<>(SB)
-DATA ·avx2Entries+1624(SB)/8, $·minimum_uint64<>(SB)
-DATA ·avx2Entries+1632(SB)/8, $·minimum_uint8<>(SB)
-DATA ·avx2Entries+1640(SB)/8, $·mod_float32<>(SB)
-DATA ·avx2Entries+1648(SB)/8, $·mod_float64<>(SB)
-DATA ·avx2Entries+1656(SB)/8, $·mod_int32<>(SB)
-DATA ·avx2Entries+1664(SB)/8, $·mod_int64<>(SB)
-DATA ·avx2Entries+1672(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·avx2Entries+1680(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·avx2Entries+1688(SB)/8, $·multiply_float32<>(SB)
-DATA ·avx2Entries+1696(SB)/8, $·multiply_float64<>(SB)
-DATA ·avx2Entries+1704(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·avx2Entries+1712(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·avx2Entries+1720(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·avx2Entries+1728(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·avx2Entries+1736(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·avx2Entries+1744(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·avx2Entries+1752(SB)/8, $·multiply_uint16<>(SB)
-DATA ·avx2Entries+1760(SB)/8, $·multiply_uint32<>(SB)
-DATA ·avx2Entries+1768(SB)/8, $·multiply_uint64<>(SB)
-DATA ·avx2Entries+1776(SB)/8, $·multiply_uint8<>(SB)
-DATA ·avx2Entries+1784(SB)/8, $·negative_float32<>(SB)
-DATA ·avx2Entries+1792(SB)/8, $·negative_float64<>(SB)
-DATA ·avx2Entries+1800(SB)/8, $·negative_uint16<>(SB)
-DATA ·avx2Entries+1808(SB)/8, $·negative_uint32<>(SB)
-DATA ·avx2Entries+1816(SB)/8, $·negative_uint64<>(SB)
-DATA ·avx2Entries+1824(SB)/8, $·negative_uint8<>(SB)
-DATA ·avx2Entries+1832(SB)/8, $·not_equal_float32<>(SB)
-DATA ·avx2Entries+1840(SB)/8, $·not_equal_float64<>(SB)
-DATA ·avx2Entries+1848(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·avx2Entries+1856(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·avx2Entries+1864(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·avx2Entries+1872(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·avx2Entries+1880(SB)/8, $·philox<>(SB)
-DATA ·avx2Entries+1888(SB)/8, $·power_float32<>(SB)
-DATA ·avx2Entries+1896(SB)/8, $·power_float64<>(SB)
-DATA ·avx2Entries+1904(SB)/8, $·product1_float32<>(SB)
-DATA ·avx2Entries+1912(SB)/8, $·product1_float64<>(SB)
-DATA ·avx2Entries+1920(SB)/8, $·product2_float32<>(SB)
-DATA ·avx2Entries+1928(SB)/8, $·product2_float64<>(SB)
-DATA ·avx2Entries+1936(SB)/8, $·product4_float32<>(SB)
-DATA ·avx2Entries+1944(SB)/8, $·product4_float64<>(SB)
-DATA ·avx2Entries+1952(SB)/8, $·ramp_uint64<>(SB)
-DATA ·avx2Entries+1960(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·avx2Entries+1968(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·avx2Entries+1976(SB)/8, $·random_unit_float32<>(SB)
-DATA ·avx2Entries+1984(SB)/8, $·random_unit_float64<>(SB)
-DATA ·avx2Entries+1992(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·avx2Entries+2000(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·avx2Entries+2008(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·avx2Entries+2016(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·avx2Entries+2024(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·avx2Entries+2032(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·avx2Entries+2040(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·avx2Entries+2048(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·avx2Entries+2056(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·avx2Entries+2064(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·avx2Entries+2072(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·avx2Entries+2080(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·avx2Entries+2088(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·avx2Entries+2096(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·avx2Entries+2104(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·avx2Entries+2112(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·avx2Entries+2120(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·avx2Entries+2128(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·avx2Entries+2136(SB)/8, $·right_shift_int16<>(SB)
-DATA ·avx2Entries+2144(SB)/8, $·right_shift_int32<>(SB)
-DATA ·avx2Entries+2152(SB)/8, $·right_shift_int64<>(SB)
-DATA ·avx2Entries+2160(SB)/8, $·right_shift_int8<>(SB)
-DATA ·avx2Entries+2168(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·avx2Entries+2176(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·avx2Entries+2184(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·avx2Entries+2192(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·avx2Entries+2200(SB)/8, $·rint_float32<>(SB)
-DATA ·avx2Entries+2208(SB)/8, $·rint_float64<>(SB)
-DATA ·avx2Entries+2216(SB)/8, $·sign_float32<>(SB)
-DATA ·avx2Entries+2224(SB)/8, $·sign_float64<>(SB)
-DATA ·avx2Entries+2232(SB)/8, $·sin_float32<>(SB)
-DATA ·avx2Entries+2240(SB)/8, $·sin_float64<>(SB)
-DATA ·avx2Entries+2248(SB)/8, $·sinh_float32<>(SB)
-DATA ·avx2Entries+2256(SB)/8, $·sinh_float64<>(SB)
-DATA ·avx2Entries+2264(SB)/8, $·sqrt_float32<>(SB)
-DATA ·avx2Entries+2272(SB)/8, $·sqrt_float64<>(SB)
-DATA ·avx2Entries+2280(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·avx2Entries+2288(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·avx2Entries+2296(SB)/8, $·subtract_float32<>(SB)
-DATA ·avx2Entries+2304(SB)/8, $·subtract_float64<>(SB)
-DATA ·avx2Entries+2312(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·avx2Entries+2320(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·avx2Entries+2328(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·avx2Entries+2336(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·avx2Entries+2344(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·avx2Entries+2352(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·avx2Entries+2360(SB)/8, $·subtract_uint16<>(SB)
-DATA ·avx2Entries+2368(SB)/8, $·subtract_uint32<>(SB)
-DATA ·avx2Entries+2376(SB)/8, $·subtract_uint64<>(SB)
-DATA ·avx2Entries+2384(SB)/8, $·subtract_uint8<>(SB)
-DATA ·avx2Entries+2392(SB)/8, $·tan_float32<>(SB)
-DATA ·avx2Entries+2400(SB)/8, $·tan_float64<>(SB)
-DATA ·avx2Entries+2408(SB)/8, $·tanh_float32<>(SB)
-DATA ·avx2Entries+2416(SB)/8, $·tanh_float64<>(SB)
-DATA ·avx2Entries+2424(SB)/8, $·threefry<>(SB)
-DATA ·avx2Entries+2432(SB)/8, $·transpose_uint32<>(SB)
-DATA ·avx2Entries+2440(SB)/8, $·transpose_uint64<>(SB)
-DATA ·avx2Entries+2448(SB)/8, $·trunc_float32<>(SB)
-DATA ·avx2Entries+2456(SB)/8, $·trunc_float64<>(SB)
-DATA ·avx2Entries+2464(SB)/8, $·where_uint16<>(SB)
-DATA ·avx2Entries+2472(SB)/8, $·where_uint32<>(SB)
-DATA ·avx2Entries+2480(SB)/8, $·where_uint64<>(SB)
-DATA ·avx2Entries+2488(SB)/8, $·where_uint8<>(SB)
-GLOBL ·avx2Entries(SB), RODATA|NOPTR, $2496
+DATA ·avx2Entries+80(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·avx2Entries+88(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·avx2Entries+96(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·avx2Entries+104(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·avx2Entries+112(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·avx2Entries+120(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·avx2Entries+128(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·avx2Entries+136(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·avx2Entries+144(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·avx2Entries+152(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·avx2Entries+160(SB)/8, $·add_uint16<>(SB)
+DATA ·avx2Entries+168(SB)/8, $·add_uint32<>(SB)
+DATA ·avx2Entries+176(SB)/8, $·add_uint64<>(SB)
+DATA ·avx2Entries+184(SB)/8, $·add_uint8<>(SB)
+DATA ·avx2Entries+192(SB)/8, $·arccos_float32<>(SB)
+DATA ·avx2Entries+200(SB)/8, $·arccos_float64<>(SB)
+DATA ·avx2Entries+208(SB)/8, $·arcsin_float32<>(SB)
+DATA ·avx2Entries+216(SB)/8, $·arcsin_float64<>(SB)
+DATA ·avx2Entries+224(SB)/8, $·arctan2_float32<>(SB)
+DATA ·avx2Entries+232(SB)/8, $·arctan2_float64<>(SB)
+DATA ·avx2Entries+240(SB)/8, $·arctan_float32<>(SB)
+DATA ·avx2Entries+248(SB)/8, $·arctan_float64<>(SB)
+DATA ·avx2Entries+256(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·avx2Entries+264(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·avx2Entries+272(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·avx2Entries+280(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·avx2Entries+288(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·avx2Entries+296(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·avx2Entries+304(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·avx2Entries+312(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·avx2Entries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·avx2Entries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·avx2Entries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·avx2Entries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·avx2Entries+352(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·avx2Entries+360(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·avx2Entries+368(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·avx2Entries+376(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·avx2Entries+384(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·avx2Entries+392(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·avx2Entries+400(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·avx2Entries+408(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·avx2Entries+416(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·avx2Entries+424(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·avx2Entries+432(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·avx2Entries+440(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·avx2Entries+448(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·avx2Entries+456(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·avx2Entries+464(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·avx2Entries+472(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·avx2Entries+480(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·avx2Entries+488(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·avx2Entries+496(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·avx2Entries+504(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·avx2Entries+512(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·avx2Entries+520(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·avx2Entries+528(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·avx2Entries+536(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·avx2Entries+544(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·avx2Entries+552(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·avx2Entries+560(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·avx2Entries+568(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·avx2Entries+576(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·avx2Entries+584(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·avx2Entries+592(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·avx2Entries+600(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·avx2Entries+608(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·avx2Entries+616(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·avx2Entries+624(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·avx2Entries+632(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·avx2Entries+640(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·avx2Entries+648(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·avx2Entries+656(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·avx2Entries+664(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·avx2Entries+672(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·avx2Entries+680(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·avx2Entries+688(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·avx2Entries+696(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·avx2Entries+704(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·avx2Entries+712(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·avx2Entries+720(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·avx2Entries+728(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·avx2Entries+736(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·avx2Entries+744(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·avx2Entries+752(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·avx2Entries+760(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·avx2Entries+768(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·avx2Entries+776(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·avx2Entries+784(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·avx2Entries+792(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·avx2Entries+800(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·avx2Entries+808(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·avx2Entries+816(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·avx2Entries+824(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·avx2Entries+832(SB)/8, $·ceil_float32<>(SB)
+DATA ·avx2Entries+840(SB)/8, $·ceil_float64<>(SB)
+DATA ·avx2Entries+848(SB)/8, $·copy_uint16<>(SB)
+DATA ·avx2Entries+856(SB)/8, $·copy_uint32<>(SB)
+DATA ·avx2Entries+864(SB)/8, $·copy_uint64<>(SB)
+DATA ·avx2Entries+872(SB)/8, $·copy_uint8<>(SB)
+DATA ·avx2Entries+880(SB)/8, $·copysign_float32<>(SB)
+DATA ·avx2Entries+888(SB)/8, $·copysign_float64<>(SB)
+DATA ·avx2Entries+896(SB)/8, $·cos_float32<>(SB)
+DATA ·avx2Entries+904(SB)/8, $·cos_float64<>(SB)
+DATA ·avx2Entries+912(SB)/8, $·cosh_float32<>(SB)
+DATA ·avx2Entries+920(SB)/8, $·cosh_float64<>(SB)
+DATA ·avx2Entries+928(SB)/8, $·divide_float32<>(SB)
+DATA ·avx2Entries+936(SB)/8, $·divide_float64<>(SB)
+DATA ·avx2Entries+944(SB)/8, $·equal_float32<>(SB)
+DATA ·avx2Entries+952(SB)/8, $·equal_float64<>(SB)
+DATA ·avx2Entries+960(SB)/8, $·equal_uint16<>(SB)
+DATA ·avx2Entries+968(SB)/8, $·equal_uint32<>(SB)
+DATA ·avx2Entries+976(SB)/8, $·equal_uint64<>(SB)
+DATA ·avx2Entries+984(SB)/8, $·equal_uint8<>(SB)
+DATA ·avx2Entries+992(SB)/8, $·erf_float32<>(SB)
+DATA ·avx2Entries+1000(SB)/8, $·erf_float64<>(SB)
+DATA ·avx2Entries+1008(SB)/8, $·exp2_float32<>(SB)
+DATA ·avx2Entries+1016(SB)/8, $·exp2_float64<>(SB)
+DATA ·avx2Entries+1024(SB)/8, $·exp_float32<>(SB)
+DATA ·avx2Entries+1032(SB)/8, $·exp_float64<>(SB)
+DATA ·avx2Entries+1040(SB)/8, $·expm1_float32<>(SB)
+DATA ·avx2Entries+1048(SB)/8, $·expm1_float64<>(SB)
+DATA ·avx2Entries+1056(SB)/8, $·fill_uint16<>(SB)
+DATA ·avx2Entries+1064(SB)/8, $·fill_uint32<>(SB)
+DATA ·avx2Entries+1072(SB)/8, $·fill_uint64<>(SB)
+DATA ·avx2Entries+1080(SB)/8, $·fill_uint8<>(SB)
+DATA ·avx2Entries+1088(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·avx2Entries+1096(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·avx2Entries+1104(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·avx2Entries+1112(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·avx2Entries+1120(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·avx2Entries+1128(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·avx2Entries+1136(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·avx2Entries+1144(SB)/8, $·floor_float32<>(SB)
+DATA ·avx2Entries+1152(SB)/8, $·floor_float64<>(SB)
+DATA ·avx2Entries+1160(SB)/8, $·fmax_float32<>(SB)
+DATA ·avx2Entries+1168(SB)/8, $·fmax_float64<>(SB)
+DATA ·avx2Entries+1176(SB)/8, $·fmin_float32<>(SB)
+DATA ·avx2Entries+1184(SB)/8, $·fmin_float64<>(SB)
+DATA ·avx2Entries+1192(SB)/8, $·hypot_float32<>(SB)
+DATA ·avx2Entries+1200(SB)/8, $·hypot_float64<>(SB)
+DATA ·avx2Entries+1208(SB)/8, $·invert_bool<>(SB)
+DATA ·avx2Entries+1216(SB)/8, $·invert_uint16<>(SB)
+DATA ·avx2Entries+1224(SB)/8, $·invert_uint32<>(SB)
+DATA ·avx2Entries+1232(SB)/8, $·invert_uint64<>(SB)
+DATA ·avx2Entries+1240(SB)/8, $·invert_uint8<>(SB)
+DATA ·avx2Entries+1248(SB)/8, $·isfinite_float32<>(SB)
+DATA ·avx2Entries+1256(SB)/8, $·isfinite_float64<>(SB)
+DATA ·avx2Entries+1264(SB)/8, $·isinf_float32<>(SB)
+DATA ·avx2Entries+1272(SB)/8, $·isinf_float64<>(SB)
+DATA ·avx2Entries+1280(SB)/8, $·isnan_float32<>(SB)
+DATA ·avx2Entries+1288(SB)/8, $·isnan_float64<>(SB)
+DATA ·avx2Entries+1296(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·avx2Entries+1304(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·avx2Entries+1312(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·avx2Entries+1320(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·avx2Entries+1328(SB)/8, $·less_equal_float32<>(SB)
+DATA ·avx2Entries+1336(SB)/8, $·less_equal_float64<>(SB)
+DATA ·avx2Entries+1344(SB)/8, $·less_equal_int16<>(SB)
+DATA ·avx2Entries+1352(SB)/8, $·less_equal_int32<>(SB)
+DATA ·avx2Entries+1360(SB)/8, $·less_equal_int64<>(SB)
+DATA ·avx2Entries+1368(SB)/8, $·less_equal_int8<>(SB)
+DATA ·avx2Entries+1376(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·avx2Entries+1384(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·avx2Entries+1392(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·avx2Entries+1400(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·avx2Entries+1408(SB)/8, $·less_float32<>(SB)
+DATA ·avx2Entries+1416(SB)/8, $·less_float64<>(SB)
+DATA ·avx2Entries+1424(SB)/8, $·less_int16<>(SB)
+DATA ·avx2Entries+1432(SB)/8, $·less_int32<>(SB)
+DATA ·avx2Entries+1440(SB)/8, $·less_int64<>(SB)
+DATA ·avx2Entries+1448(SB)/8, $·less_int8<>(SB)
+DATA ·avx2Entries+1456(SB)/8, $·less_uint16<>(SB)
+DATA ·avx2Entries+1464(SB)/8, $·less_uint32<>(SB)
+DATA ·avx2Entries+1472(SB)/8, $·less_uint64<>(SB)
+DATA ·avx2Entries+1480(SB)/8, $·less_uint8<>(SB)
+DATA ·avx2Entries+1488(SB)/8, $·log10_float32<>(SB)
+DATA ·avx2Entries+1496(SB)/8, $·log10_float64<>(SB)
+DATA ·avx2Entries+1504(SB)/8, $·log1p_float32<>(SB)
+DATA ·avx2Entries+1512(SB)/8, $·log1p_float64<>(SB)
+DATA ·avx2Entries+1520(SB)/8, $·log2_float32<>(SB)
+DATA ·avx2Entries+1528(SB)/8, $·log2_float64<>(SB)
+DATA ·avx2Entries+1536(SB)/8, $·log_float32<>(SB)
+DATA ·avx2Entries+1544(SB)/8, $·log_float64<>(SB)
+DATA ·avx2Entries+1552(SB)/8, $·maximum_float32<>(SB)
+DATA ·avx2Entries+1560(SB)/8, $·maximum_float64<>(SB)
+DATA ·avx2Entries+1568(SB)/8, $·maximum_int16<>(SB)
+DATA ·avx2Entries+1576(SB)/8, $·maximum_int32<>(SB)
+DATA ·avx2Entries+1584(SB)/8, $·maximum_int64<>(SB)
+DATA ·avx2Entries+1592(SB)/8, $·maximum_int8<>(SB)
+DATA ·avx2Entries+1600(SB)/8, $·maximum_uint16<>(SB)
+DATA ·avx2Entries+1608(SB)/8, $·maximum_uint32<>(SB)
+DATA ·avx2Entries+1616(SB)/8, $·maximum_uint64<>(SB)
+DATA ·avx2Entries+1624(SB)/8, $·maximum_uint8<>(SB)
+DATA ·avx2Entries+1632(SB)/8, $·minimum_float32<>(SB)
+DATA ·avx2Entries+1640(SB)/8, $·minimum_float64<>(SB)
+DATA ·avx2Entries+1648(SB)/8, $·minimum_int16<>(SB)
+DATA ·avx2Entries+1656(SB)/8, $·minimum_int32<>(SB)
+DATA ·avx2Entries+1664(SB)/8, $·minimum_int64<>(SB)
+DATA ·avx2Entries+1672(SB)/8, $·minimum_int8<>(SB)
+DATA ·avx2Entries+1680(SB)/8, $·minimum_uint16<>(SB)
+DATA ·avx2Entries+1688(SB)/8, $·minimum_uint32<>(SB)
+DATA ·avx2Entries+1696(SB)/8, $·minimum_uint64<>(SB)
+DATA ·avx2Entries+1704(SB)/8, $·minimum_uint8<>(SB)
+DATA ·avx2Entries+1712(SB)/8, $·mod_float32<>(SB)
+DATA ·avx2Entries+1720(SB)/8, $·mod_float64<>(SB)
+DATA ·avx2Entries+1728(SB)/8, $·mod_int16<>(SB)
+DATA ·avx2Entries+1736(SB)/8, $·mod_int32<>(SB)
+DATA ·avx2Entries+1744(SB)/8, $·mod_int64<>(SB)
+DATA ·avx2Entries+1752(SB)/8, $·mod_int8<>(SB)
+DATA ·avx2Entries+1760(SB)/8, $·mod_uint16<>(SB)
+DATA ·avx2Entries+1768(SB)/8, $·mod_uint32<>(SB)
+DATA ·avx2Entries+1776(SB)/8, $·mod_uint8<>(SB)
+DATA ·avx2Entries+1784(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·avx2Entries+1792(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·avx2Entries+1800(SB)/8, $·multiply_float32<>(SB)
+DATA ·avx2Entries+1808(SB)/8, $·multiply_float64<>(SB)
+DATA ·avx2Entries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·avx2Entries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·avx2Entries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·avx2Entries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·avx2Entries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·avx2Entries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·avx2Entries+1864(SB)/8, $·multiply_uint16<>(SB)
+DATA ·avx2Entries+1872(SB)/8, $·multiply_uint32<>(SB)
+DATA ·avx2Entries+1880(SB)/8, $·multiply_uint64<>(SB)
+DATA ·avx2Entries+1888(SB)/8, $·multiply_uint8<>(SB)
+DATA ·avx2Entries+1896(SB)/8, $·negative_float32<>(SB)
+DATA ·avx2Entries+1904(SB)/8, $·negative_float64<>(SB)
+DATA ·avx2Entries+1912(SB)/8, $·negative_uint16<>(SB)
+DATA ·avx2Entries+1920(SB)/8, $·negative_uint32<>(SB)
+DATA ·avx2Entries+1928(SB)/8, $·negative_uint64<>(SB)
+DATA ·avx2Entries+1936(SB)/8, $·negative_uint8<>(SB)
+DATA ·avx2Entries+1944(SB)/8, $·not_equal_float32<>(SB)
+DATA ·avx2Entries+1952(SB)/8, $·not_equal_float64<>(SB)
+DATA ·avx2Entries+1960(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·avx2Entries+1968(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·avx2Entries+1976(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·avx2Entries+1984(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·avx2Entries+1992(SB)/8, $·philox<>(SB)
+DATA ·avx2Entries+2000(SB)/8, $·power_float32<>(SB)
+DATA ·avx2Entries+2008(SB)/8, $·power_float64<>(SB)
+DATA ·avx2Entries+2016(SB)/8, $·product1_float32<>(SB)
+DATA ·avx2Entries+2024(SB)/8, $·product1_float64<>(SB)
+DATA ·avx2Entries+2032(SB)/8, $·product2_float32<>(SB)
+DATA ·avx2Entries+2040(SB)/8, $·product2_float64<>(SB)
+DATA ·avx2Entries+2048(SB)/8, $·product4_float32<>(SB)
+DATA ·avx2Entries+2056(SB)/8, $·product4_float64<>(SB)
+DATA ·avx2Entries+2064(SB)/8, $·ramp_uint64<>(SB)
+DATA ·avx2Entries+2072(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·avx2Entries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·avx2Entries+2088(SB)/8, $·random_unit_float32<>(SB)
+DATA ·avx2Entries+2096(SB)/8, $·random_unit_float64<>(SB)
+DATA ·avx2Entries+2104(SB)/8, $·rank_float32<>(SB)
+DATA ·avx2Entries+2112(SB)/8, $·rank_float64<>(SB)
+DATA ·avx2Entries+2120(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·avx2Entries+2128(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·avx2Entries+2136(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·avx2Entries+2144(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·avx2Entries+2152(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·avx2Entries+2160(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·avx2Entries+2168(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·avx2Entries+2176(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·avx2Entries+2184(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·avx2Entries+2192(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·avx2Entries+2200(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·avx2Entries+2208(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·avx2Entries+2216(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·avx2Entries+2224(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·avx2Entries+2232(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·avx2Entries+2240(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·avx2Entries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·avx2Entries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·avx2Entries+2264(SB)/8, $·right_shift_int16<>(SB)
+DATA ·avx2Entries+2272(SB)/8, $·right_shift_int32<>(SB)
+DATA ·avx2Entries+2280(SB)/8, $·right_shift_int64<>(SB)
+DATA ·avx2Entries+2288(SB)/8, $·right_shift_int8<>(SB)
+DATA ·avx2Entries+2296(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·avx2Entries+2304(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·avx2Entries+2312(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·avx2Entries+2320(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·avx2Entries+2328(SB)/8, $·rint_float32<>(SB)
+DATA ·avx2Entries+2336(SB)/8, $·rint_float64<>(SB)
+DATA ·avx2Entries+2344(SB)/8, $·shuffle2<>(SB)
+DATA ·avx2Entries+2352(SB)/8, $·shuffle3<>(SB)
+DATA ·avx2Entries+2360(SB)/8, $·shuffle4<>(SB)
+DATA ·avx2Entries+2368(SB)/8, $·sign_float32<>(SB)
+DATA ·avx2Entries+2376(SB)/8, $·sign_float64<>(SB)
+DATA ·avx2Entries+2384(SB)/8, $·sin_float32<>(SB)
+DATA ·avx2Entries+2392(SB)/8, $·sin_float64<>(SB)
+DATA ·avx2Entries+2400(SB)/8, $·sinh_float32<>(SB)
+DATA ·avx2Entries+2408(SB)/8, $·sinh_float64<>(SB)
+DATA ·avx2Entries+2416(SB)/8, $·sqrt_float32<>(SB)
+DATA ·avx2Entries+2424(SB)/8, $·sqrt_float64<>(SB)
+DATA ·avx2Entries+2432(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·avx2Entries+2440(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·avx2Entries+2448(SB)/8, $·subtract_float32<>(SB)
+DATA ·avx2Entries+2456(SB)/8, $·subtract_float64<>(SB)
+DATA ·avx2Entries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·avx2Entries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·avx2Entries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·avx2Entries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·avx2Entries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·avx2Entries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·avx2Entries+2512(SB)/8, $·subtract_uint16<>(SB)
+DATA ·avx2Entries+2520(SB)/8, $·subtract_uint32<>(SB)
+DATA ·avx2Entries+2528(SB)/8, $·subtract_uint64<>(SB)
+DATA ·avx2Entries+2536(SB)/8, $·subtract_uint8<>(SB)
+DATA ·avx2Entries+2544(SB)/8, $·tan_float32<>(SB)
+DATA ·avx2Entries+2552(SB)/8, $·tan_float64<>(SB)
+DATA ·avx2Entries+2560(SB)/8, $·tanh_float32<>(SB)
+DATA ·avx2Entries+2568(SB)/8, $·tanh_float64<>(SB)
+DATA ·avx2Entries+2576(SB)/8, $·threefry<>(SB)
+DATA ·avx2Entries+2584(SB)/8, $·transpose_uint32<>(SB)
+DATA ·avx2Entries+2592(SB)/8, $·transpose_uint64<>(SB)
+DATA ·avx2Entries+2600(SB)/8, $·trunc_float32<>(SB)
+DATA ·avx2Entries+2608(SB)/8, $·trunc_float64<>(SB)
+DATA ·avx2Entries+2616(SB)/8, $·where_uint16<>(SB)
+DATA ·avx2Entries+2624(SB)/8, $·where_uint32<>(SB)
+DATA ·avx2Entries+2632(SB)/8, $·where_uint64<>(SB)
+DATA ·avx2Entries+2640(SB)/8, $·where_uint8<>(SB)
+GLOBL ·avx2Entries(SB), RODATA|NOPTR, $2648

@@ -138,6 +138,82 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS (R9), Z2
+	VADDPS Z1, Z0, Z0
+	VMAXPS Z2, Z0, Z1
+	VMAXPS Z0, Z2, Z2
+	VPORQ Z2, Z1, Z0
+	VPXORQ Z2, Z1, Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS (R9), Z2
+	VADDPD Z1, Z0, Z0
+	VMAXPD Z2, Z0, Z1
+	VMAXPD Z0, Z2, Z2
+	VPORQ Z2, Z1, Z0
+	VPXORQ Z2, Z1, Z1
+	VSUBPD Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS (R9), Z2
+	VADDPS Z1, Z0, Z0
+	VMINPS Z2, Z0, Z1
+	VMINPS Z0, Z2, Z2
+	VPORQ Z2, Z1, Z1
+	VMOVUPS Z1, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS (R9), Z2
+	VADDPD Z1, Z0, Z0
+	VMINPD Z2, Z0, Z1
+	VMINPD Z0, Z2, Z2
+	VPORQ Z2, Z1, Z1
+	VMOVUPS Z1, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	ADDQ R13, R9
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
@@ -2937,34 +3013,45 @@ loop:
 	JGT loop
 	RET
 
-TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
-	VPBROADCASTQ constants<>+1472(SB), Z0
-	VXORPS Z1, Z1, Z1
-	VPBROADCASTQ constants<>+344(SB), Z2
-	VPBROADCASTQ constants<>+120(SB), Z3
+TEXT ·floor_divide_int16<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
 loop:
-	VPMOVSXDQ (SI), Z4
-	VPMOVSXDQ (R8), Z5
-	VPADDQ Z0, Z4, Z6
-	VPADDQ Z0, Z5, Z7
-	VPORQ Z7, Z6, Z6
-	VPSRLQ $0x33, Z6, Z6
-	VPCMPQ $0x01, Z6, Z1, K2
-	VPCMPQ $0x00, Z1, Z5, K3
-	KORB K3, K2, K2
-	KANDQ K2, K1, K6
-	KORQ K6, K0, K0
-	VPADDQ Z2, Z4, Z4
-	VSUBPD Z2, Z4, Z4
-	VPADDQ Z2, Z5, Z5
-	VSUBPD Z2, Z5, Z5
-	VDIVPD Z5, Z4, Z4
-	VRNDSCALEPD $0x09, Z4, Z4
-	VADDPD Z2, Z4, Z4
-	VPSUBQ Z2, Z4, Z4
-	VPBLENDMQ Z3, Z4, K2, Z4
-	VPMOVQD Z4, Y4
-	VMOVUPS Y4, (DI)
+	VPMOVSXWD (SI), Z1
+	VPMOVSXWD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VPCMPD $0x00, Z0, Z2, K2
+	VCVTTPS2DQ Z1, Z1
+	VPBLENDMD Z2, Z1, K2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+344(SB), Z0
+	VXORPS Z1, Z1, Z1
+loop:
+	VPMOVSXDQ (SI), Z2
+	VPMOVSXDQ (R8), Z3
+	VPADDQ Z0, Z2, Z2
+	VSUBPD Z0, Z2, Z2
+	VPADDQ Z0, Z3, Z4
+	VSUBPD Z0, Z4, Z4
+	VDIVPD Z4, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VPCMPQ $0x00, Z1, Z3, K2
+	VADDPD Z0, Z2, Z2
+	VPSUBQ Z0, Z2, Z2
+	VPBLENDMQ Z3, Z2, K2, Z3
+	VPMOVQD Z3, Y3
+	VMOVUPS Y3, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -2985,20 +3072,108 @@ loop:
 	VPORQ Z7, Z6, Z6
 	VPSRLQ $0x33, Z6, Z6
 	VPCMPQ $0x01, Z6, Z1, K2
-	VPCMPQ $0x00, Z1, Z5, K3
-	KORB K3, K2, K2
 	KANDQ K2, K1, K6
 	KORQ K6, K0, K0
 	VPADDQ Z2, Z4, Z4
 	VSUBPD Z2, Z4, Z4
-	VPADDQ Z2, Z5, Z5
-	VSUBPD Z2, Z5, Z5
-	VDIVPD Z5, Z4, Z4
+	VPADDQ Z2, Z5, Z6
+	VSUBPD Z2, Z6, Z6
+	VDIVPD Z6, Z4, Z4
 	VRNDSCALEPD $0x09, Z4, Z4
+	VPCMPQ $0x00, Z1, Z5, K3
 	VADDPD Z2, Z4, Z4
 	VPSUBQ Z2, Z4, Z4
-	VPBLENDMQ Z3, Z4, K2, Z4
-	VMOVUPS Z4, (DI)
+	VPBLENDMQ Z5, Z4, K3, Z5
+	VPBLENDMQ Z3, Z5, K2, Z5
+	VMOVUPS Z5, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVSXBD (SI), Z1
+	VPMOVSXBD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VPCMPD $0x00, Z0, Z2, K2
+	VCVTTPS2DQ Z1, Z1
+	VPBLENDMD Z2, Z1, K2, Z2
+	VPMOVDB Z2, X2
+	VMOVUPS X2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVZXWD (SI), Z1
+	VPMOVZXWD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VPCMPUD $0x00, Z0, Z2, K2
+	VCVTTPS2DQ Z1, Z1
+	VPBLENDMD Z2, Z1, K2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+344(SB), Z0
+	VXORPS Z1, Z1, Z1
+loop:
+	VPMOVZXDQ (SI), Z2
+	VPMOVZXDQ (R8), Z3
+	VPADDQ Z0, Z2, Z2
+	VSUBPD Z0, Z2, Z2
+	VPADDQ Z0, Z3, Z4
+	VSUBPD Z0, Z4, Z4
+	VDIVPD Z4, Z2, Z2
+	VRNDSCALEPD $0x09, Z2, Z2
+	VPCMPUQ $0x00, Z1, Z3, K2
+	VADDPD Z0, Z2, Z2
+	VPSUBQ Z0, Z2, Z2
+	VPBLENDMQ Z3, Z2, K2, Z3
+	VPMOVQD Z3, Y3
+	VMOVUPS Y3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVZXBD (SI), Z1
+	VPMOVZXBD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z1
+	VRNDSCALEPS $0x09, Z1, Z1
+	VPCMPUD $0x00, Z0, Z2, K2
+	VCVTTPS2DQ Z1, Z1
+	VPBLENDMD Z2, Z1, K2, Z2
+	VPMOVDB Z2, X2
+	VMOVUPS X2, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -4612,36 +4787,47 @@ loop:
 	JGT loop
 	RET
 
-TEXT ·mod_int32<>(SB), NOSPLIT, $0
-	VPBROADCASTQ constants<>+1472(SB), Z0
-	VXORPS Z1, Z1, Z1
-	VPBROADCASTQ constants<>+344(SB), Z2
-	VPBROADCASTQ constants<>+120(SB), Z3
+TEXT ·mod_int16<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
 loop:
-	VPMOVSXDQ (SI), Z4
-	VPMOVSXDQ (R8), Z5
-	VPADDQ Z0, Z4, Z6
-	VPADDQ Z0, Z5, Z7
-	VPORQ Z7, Z6, Z6
-	VPSRLQ $0x33, Z6, Z6
-	VPCMPQ $0x01, Z6, Z1, K2
-	VPCMPQ $0x00, Z1, Z5, K3
-	KORB K3, K2, K2
-	KANDQ K2, K1, K6
-	KORQ K6, K0, K0
-	VPADDQ Z2, Z4, Z6
-	VSUBPD Z2, Z6, Z6
-	VPADDQ Z2, Z5, Z7
-	VSUBPD Z2, Z7, Z7
-	VDIVPD Z7, Z6, Z6
-	VRNDSCALEPD $0x09, Z6, Z6
-	VADDPD Z2, Z6, Z6
-	VPSUBQ Z2, Z6, Z6
-	VPMULLQ Z6, Z5, Z5
-	VPSUBQ Z5, Z4, Z4
-	VPBLENDMQ Z3, Z4, K2, Z4
-	VPMOVQD Z4, Y4
-	VMOVUPS Y4, (DI)
+	VPMOVSXWD (SI), Z1
+	VPMOVSXWD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VPCMPD $0x00, Z0, Z2, K2
+	VFNMADD213PS Z1, Z3, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPBLENDMD Z2, Z4, K2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_int32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+344(SB), Z0
+	VXORPS Z1, Z1, Z1
+loop:
+	VPMOVSXDQ (SI), Z2
+	VPMOVSXDQ (R8), Z3
+	VPADDQ Z0, Z2, Z2
+	VSUBPD Z0, Z2, Z2
+	VPADDQ Z0, Z3, Z4
+	VSUBPD Z0, Z4, Z4
+	VDIVPD Z4, Z2, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VPCMPQ $0x00, Z1, Z3, K2
+	VFNMADD213PD Z2, Z4, Z5
+	VADDPD Z0, Z5, Z5
+	VPSUBQ Z0, Z5, Z5
+	VPBLENDMQ Z3, Z5, K2, Z3
+	VPMOVQD Z3, Y3
+	VMOVUPS Y3, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -4662,22 +4848,113 @@ loop:
 	VPORQ Z7, Z6, Z6
 	VPSRLQ $0x33, Z6, Z6
 	VPCMPQ $0x01, Z6, Z1, K2
-	VPCMPQ $0x00, Z1, Z5, K3
-	KORB K3, K2, K2
 	KANDQ K2, K1, K6
 	KORQ K6, K0, K0
-	VPADDQ Z2, Z4, Z6
+	VPADDQ Z2, Z4, Z4
+	VSUBPD Z2, Z4, Z4
+	VPADDQ Z2, Z5, Z6
 	VSUBPD Z2, Z6, Z6
-	VPADDQ Z2, Z5, Z7
-	VSUBPD Z2, Z7, Z7
-	VDIVPD Z7, Z6, Z6
-	VRNDSCALEPD $0x09, Z6, Z6
-	VADDPD Z2, Z6, Z6
-	VPSUBQ Z2, Z6, Z6
-	VPMULLQ Z6, Z5, Z5
-	VPSUBQ Z5, Z4, Z4
-	VPBLENDMQ Z3, Z4, K2, Z4
-	VMOVUPS Z4, (DI)
+	VDIVPD Z6, Z4, Z7
+	VRNDSCALEPD $0x09, Z7, Z7
+	VPCMPQ $0x00, Z1, Z5, K3
+	VFNMADD213PD Z4, Z6, Z7
+	VADDPD Z2, Z7, Z7
+	VPSUBQ Z2, Z7, Z7
+	VPBLENDMQ Z5, Z7, K3, Z5
+	VPBLENDMQ Z3, Z5, K2, Z5
+	VMOVUPS Z5, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_int8<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVSXBD (SI), Z1
+	VPMOVSXBD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VPCMPD $0x00, Z0, Z2, K2
+	VFNMADD213PS Z1, Z3, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPBLENDMD Z2, Z4, K2, Z2
+	VPMOVDB Z2, X2
+	VMOVUPS X2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint16<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVZXWD (SI), Z1
+	VPMOVZXWD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VPCMPUD $0x00, Z0, Z2, K2
+	VFNMADD213PS Z1, Z3, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPBLENDMD Z2, Z4, K2, Z2
+	VPMOVDW Z2, Y2
+	VMOVUPS Y2, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+344(SB), Z0
+	VXORPS Z1, Z1, Z1
+loop:
+	VPMOVZXDQ (SI), Z2
+	VPMOVZXDQ (R8), Z3
+	VPADDQ Z0, Z2, Z2
+	VSUBPD Z0, Z2, Z2
+	VPADDQ Z0, Z3, Z4
+	VSUBPD Z0, Z4, Z4
+	VDIVPD Z4, Z2, Z5
+	VRNDSCALEPD $0x09, Z5, Z5
+	VPCMPUQ $0x00, Z1, Z3, K2
+	VFNMADD213PD Z2, Z4, Z5
+	VADDPD Z0, Z5, Z5
+	VPSUBQ Z0, Z5, Z5
+	VPBLENDMQ Z3, Z5, K2, Z3
+	VPMOVQD Z3, Y3
+	VMOVUPS Y3, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·mod_uint8<>(SB), NOSPLIT, $0
+	VXORPS Z0, Z0, Z0
+loop:
+	VPMOVZXBD (SI), Z1
+	VPMOVZXBD (R8), Z2
+	VCVTDQ2PS Z1, Z1
+	VCVTDQ2PS Z2, Z3
+	VDIVPS Z3, Z1, Z4
+	VRNDSCALEPS $0x09, Z4, Z4
+	VPCMPUD $0x00, Z0, Z2, K2
+	VFNMADD213PS Z1, Z3, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPBLENDMD Z2, Z4, K2, Z2
+	VPMOVDB Z2, X2
+	VMOVUPS X2, (DI)
 	ADDQ R10, DI
 	ADDQ R11, SI
 	ADDQ R12, R8
@@ -6333,6 +6610,58 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·rank_float32<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2152(SB), Z0
+	VXORPS Z1, Z1, Z1
+	VPBROADCASTQ constants<>+2160(SB), Z2
+	VPBROADCASTQ constants<>+2168(SB), Z3
+	VPBROADCASTQ constants<>+480(SB), Z4
+loop:
+	VPMOVZXDQ (SI), Z5
+	VMOVUPS (R8), Z6
+	VPANDQ Z0, Z5, Z7
+	VPSRLQ $0x1f, Z5, Z5
+	VPSUBQ Z5, Z1, Z5
+	VPXORQ Z6, Z5, Z5
+	VPCMPQ $0x01, Z7, Z2, K2
+	VPXORQ Z5, Z7, Z7
+	VPSUBQ Z5, Z7, Z7
+	VPADDQ Z3, Z7, Z7
+	VPBLENDMQ Z4, Z7, K2, Z7
+	VMOVUPS Z7, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·rank_float64<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2176(SB), Z0
+	VXORPS Z1, Z1, Z1
+	VPBROADCASTQ constants<>+136(SB), Z2
+	VPBROADCASTQ constants<>+8(SB), Z3
+	VPBROADCASTQ constants<>+120(SB), Z4
+loop:
+	VMOVUPS (SI), Z5
+	VMOVUPS (R8), Z6
+	VPANDQ Z0, Z5, Z7
+	VPSRLQ $0x3f, Z5, Z5
+	VPSUBQ Z5, Z1, Z5
+	VPXORQ Z6, Z5, Z5
+	VPCMPQ $0x01, Z7, Z2, K2
+	VPXORQ Z5, Z7, Z7
+	VPSUBQ Z5, Z7, Z7
+	VPADDQ Z3, Z7, Z7
+	VPBLENDMQ Z4, Z7, K2, Z7
+	VMOVUPS Z7, (DI)
+	ADDQ R10, DI
+	ADDQ R11, SI
+	ADDQ R12, R8
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Z0
 loop:
@@ -7403,6 +7732,156 @@ loop:
 	JGT loop
 	RET
 
+TEXT ·shuffle2<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2184(SB), Z0
+	VMOVUPS (R8), Z1
+	VMOVUPS 64(R8), Z2
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Z3
+	ADDQ R11, DX
+	VMOVUPS (DX), Z4
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Z3, Z1, Z5
+	VPCMPD $0x01, Z0, Z1, K2
+	VPERMD Z4, Z1, Z6
+	VPBLENDMD Z5, Z6, K2, Z5
+	VMOVUPS Z5, (DX)
+	ADDQ R10, DX
+	VPERMD Z3, Z2, Z3
+	VPCMPD $0x01, Z0, Z2, K2
+	VPERMD Z4, Z2, Z4
+	VPBLENDMD Z3, Z4, K2, Z3
+	VMOVUPS Z3, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·shuffle3<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2184(SB), Z0
+	VPBROADCASTQ constants<>+2192(SB), Z1
+	VMOVUPS (R8), Z2
+	VMOVUPS 64(R8), Z3
+	VMOVUPS 128(R8), Z4
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Z5
+	ADDQ R11, DX
+	VMOVUPS (DX), Z6
+	ADDQ R11, DX
+	VMOVUPS (DX), Z7
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Z5, Z2, Z8
+	VPCMPD $0x01, Z0, Z2, K2
+	VPERMD Z6, Z2, Z9
+	VPBLENDMD Z8, Z9, K2, Z8
+	VPCMPD $0x01, Z1, Z2, K2
+	VPERMD Z7, Z2, Z9
+	VPBLENDMD Z8, Z9, K2, Z8
+	VMOVUPS Z8, (DX)
+	ADDQ R10, DX
+	VPERMD Z5, Z3, Z8
+	VPCMPD $0x01, Z0, Z3, K2
+	VPERMD Z6, Z3, Z9
+	VPBLENDMD Z8, Z9, K2, Z8
+	VPCMPD $0x01, Z1, Z3, K2
+	VPERMD Z7, Z3, Z9
+	VPBLENDMD Z8, Z9, K2, Z8
+	VMOVUPS Z8, (DX)
+	ADDQ R10, DX
+	VPERMD Z5, Z4, Z5
+	VPCMPD $0x01, Z0, Z4, K2
+	VPERMD Z6, Z4, Z6
+	VPBLENDMD Z5, Z6, K2, Z5
+	VPCMPD $0x01, Z1, Z4, K2
+	VPERMD Z7, Z4, Z7
+	VPBLENDMD Z5, Z7, K2, Z5
+	VMOVUPS Z5, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
+TEXT ·shuffle4<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+2184(SB), Z0
+	VPBROADCASTQ constants<>+2192(SB), Z1
+	VPBROADCASTQ constants<>+2200(SB), Z2
+	VMOVUPS (R8), Z3
+	VMOVUPS 64(R8), Z4
+	VMOVUPS 128(R8), Z5
+	VMOVUPS 192(R8), Z6
+loop:
+	LEAQ (SI), DX
+	VMOVUPS (DX), Z7
+	ADDQ R11, DX
+	VMOVUPS (DX), Z8
+	ADDQ R11, DX
+	VMOVUPS (DX), Z9
+	ADDQ R11, DX
+	VMOVUPS (DX), Z10
+	ADDQ R11, DX
+	LEAQ (DI), DX
+	VPERMD Z7, Z3, Z11
+	VPCMPD $0x01, Z0, Z3, K2
+	VPERMD Z8, Z3, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z1, Z3, K2
+	VPERMD Z9, Z3, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z2, Z3, K2
+	VPERMD Z10, Z3, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VMOVUPS Z11, (DX)
+	ADDQ R10, DX
+	VPERMD Z7, Z4, Z11
+	VPCMPD $0x01, Z0, Z4, K2
+	VPERMD Z8, Z4, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z1, Z4, K2
+	VPERMD Z9, Z4, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z2, Z4, K2
+	VPERMD Z10, Z4, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VMOVUPS Z11, (DX)
+	ADDQ R10, DX
+	VPERMD Z7, Z5, Z11
+	VPCMPD $0x01, Z0, Z5, K2
+	VPERMD Z8, Z5, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z1, Z5, K2
+	VPERMD Z9, Z5, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VPCMPD $0x01, Z2, Z5, K2
+	VPERMD Z10, Z5, Z12
+	VPBLENDMD Z11, Z12, K2, Z11
+	VMOVUPS Z11, (DX)
+	ADDQ R10, DX
+	VPERMD Z7, Z6, Z7
+	VPCMPD $0x01, Z0, Z6, K2
+	VPERMD Z8, Z6, Z8
+	VPBLENDMD Z7, Z8, K2, Z7
+	VPCMPD $0x01, Z1, Z6, K2
+	VPERMD Z9, Z6, Z9
+	VPBLENDMD Z7, Z9, K2, Z7
+	VPCMPD $0x01, Z2, Z6, K2
+	VPERMD Z10, Z6, Z10
+	VPBLENDMD Z7, Z10, K2, Z7
+	VMOVUPS Z7, (DX)
+	ADDQ R10, DX
+	ADDQ R12, DI
+	ADDQ R13, SI
+	SUBQ $+1, CX
+	JGT loop
+	RET
+
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
 	VPBROADCASTQ constants<>+0(SB), Z1
@@ -7445,7 +7924,7 @@ TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
 	VPBROADCASTQ constants<>+536(SB), Z1
 	VPBROADCASTQ constants<>+544(SB), Z2
-	VPBROADCASTQ constants<>+2152(SB), Z3
+	VPBROADCASTQ constants<>+2208(SB), Z3
 	VPBROADCASTQ constants<>+96(SB), Z4
 	VPBROADCASTQ constants<>+88(SB), Z5
 	VPBROADCASTQ constants<>+560(SB), Z6
@@ -7925,7 +8404,7 @@ TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
 	VPBROADCASTQ constants<>+536(SB), Z1
 	VPBROADCASTQ constants<>+544(SB), Z2
-	VPBROADCASTQ constants<>+2152(SB), Z3
+	VPBROADCASTQ constants<>+2208(SB), Z3
 	VPBROADCASTQ constants<>+96(SB), Z4
 	VPBROADCASTQ constants<>+88(SB), Z5
 	VPBROADCASTQ constants<>+560(SB), Z6
@@ -8059,7 +8538,7 @@ loop:
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
-	VPBROADCASTQ constants<>+2160(SB), Z1
+	VPBROADCASTQ constants<>+2216(SB), Z1
 	VPBROADCASTQ constants<>+800(SB), Z2
 	VPBROADCASTQ constants<>+808(SB), Z3
 	VPBROADCASTQ constants<>+816(SB), Z4
@@ -8106,7 +8585,7 @@ loop:
 
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
-	VPBROADCASTQ constants<>+2168(SB), Z1
+	VPBROADCASTQ constants<>+2224(SB), Z1
 	VPBROADCASTQ constants<>+888(SB), Z2
 	VPBROADCASTQ constants<>+896(SB), Z3
 	VPBROADCASTQ constants<>+904(SB), Z4
@@ -8448,8 +8927,8 @@ loop:
 	RET
 
 TEXT ·transpose_uint32<>(SB), NOSPLIT, $0
-	VPMOVZXBD constants<>+2176(SB), Z0
-	VPMOVZXBD constants<>+2192(SB), Z1
+	VPMOVZXBD constants<>+2240(SB), Z0
+	VPMOVZXBD constants<>+2256(SB), Z1
 loop:
 	VMOVUPS (SI), Z2
 	ADDQ R11, SI
@@ -9054,14 +9533,22 @@ DATA constants<>+2120(SB)/8, $0x3d2aaaa63d2aaaa6
 DATA constants<>+2128(SB)/8, $0xe000000020000000
 DATA constants<>+2136(SB)/8, $0x3380000033800000
 DATA constants<>+2144(SB)/8, $0x3ca0000000000000
-DATA constants<>+2152(SB)/8, $0x4b4000004b400000
-DATA constants<>+2160(SB)/8, $0x41a0000041a00000
-DATA constants<>+2168(SB)/8, $0x4034000000000000
-DATA constants<>+2176(SB)/8, $0x1303120211011000
-DATA constants<>+2184(SB)/8, $0x1707160615051404
-DATA constants<>+2192(SB)/8, $0x1b0b1a0a19091808
-DATA constants<>+2200(SB)/8, $0x1f0f1e0e1d0d1c0c
-GLOBL constants<>(SB), RODATA|NOPTR, $2208
+DATA constants<>+2152(SB)/8, $0x7fffffff
+DATA constants<>+2160(SB)/8, $0x7f800000
+DATA constants<>+2168(SB)/8, $0x80000000
+DATA constants<>+2176(SB)/8, $0x7fffffffffffffff
+DATA constants<>+2184(SB)/8, $0x1000000010
+DATA constants<>+2192(SB)/8, $0x2000000020
+DATA constants<>+2200(SB)/8, $0x3000000030
+DATA constants<>+2208(SB)/8, $0x4b4000004b400000
+DATA constants<>+2216(SB)/8, $0x41a0000041a00000
+DATA constants<>+2224(SB)/8, $0x4034000000000000
+DATA constants<>+2232(SB)/8, $0x0
+DATA constants<>+2240(SB)/8, $0x1303120211011000
+DATA constants<>+2248(SB)/8, $0x1707160615051404
+DATA constants<>+2256(SB)/8, $0x1b0b1a0a19091808
+DATA constants<>+2264(SB)/8, $0x1f0f1e0e1d0d1c0c
+GLOBL constants<>(SB), RODATA|NOPTR, $2272
 
 DATA ·avx512Entries+0(SB)/8, $·absolute_float32<>(SB)
 DATA ·avx512Entries+8(SB)/8, $·absolute_float64<>(SB)
@@ -9073,306 +9560,325 @@ DATA ·avx512Entries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·avx512Entries+56(SB)/8, $·add_add_float64<>(SB)
 DATA ·avx512Entries+64(SB)/8, $·add_float32<>(SB)
 DATA ·avx512Entries+72(SB)/8, $·add_float64<>(SB)
-DATA ·avx512Entries+80(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·avx512Entries+88(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·avx512Entries+96(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·avx512Entries+104(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·avx512Entries+112(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·avx512Entries+120(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·avx512Entries+128(SB)/8, $·add_uint16<>(SB)
-DATA ·avx512Entries+136(SB)/8, $·add_uint32<>(SB)
-DATA ·avx512Entries+144(SB)/8, $·add_uint64<>(SB)
-DATA ·avx512Entries+152(SB)/8, $·add_uint8<>(SB)
-DATA ·avx512Entries+160(SB)/8, $·arccos_float32<>(SB)
-DATA ·avx512Entries+168(SB)/8, $·arccos_float64<>(SB)
-DATA ·avx512Entries+176(SB)/8, $·arcsin_float32<>(SB)
-DATA ·avx512Entries+184(SB)/8, $·arcsin_float64<>(SB)
-DATA ·avx512Entries+192(SB)/8, $·arctan2_float32<>(SB)
-DATA ·avx512Entries+200(SB)/8, $·arctan2_float64<>(SB)
-DATA ·avx512Entries+208(SB)/8, $·arctan_float32<>(SB)
-DATA ·avx512Entries+216(SB)/8, $·arctan_float64<>(SB)
-DATA ·avx512Entries+224(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·avx512Entries+232(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·avx512Entries+240(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·avx512Entries+248(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·avx512Entries+256(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·avx512Entries+264(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·avx512Entries+272(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·avx512Entries+280(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·avx512Entries+288(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·avx512Entries+296(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·avx512Entries+304(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·avx512Entries+312(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·avx512Entries+320(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·avx512Entries+328(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·avx512Entries+336(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·avx512Entries+344(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·avx512Entries+352(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·avx512Entries+360(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·avx512Entries+368(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·avx512Entries+376(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·avx512Entries+384(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·avx512Entries+392(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·avx512Entries+400(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·avx512Entries+408(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·avx512Entries+416(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·avx512Entries+424(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·avx512Entries+432(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·avx512Entries+440(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·avx512Entries+448(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·avx512Entries+456(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·avx512Entries+464(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·avx512Entries+472(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·avx512Entries+480(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·avx512Entries+488(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·avx512Entries+496(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·avx512Entries+504(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·avx512Entries+512(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·avx512Entries+520(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·avx512Entries+528(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·avx512Entries+536(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·avx512Entries+544(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·avx512Entries+552(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·avx512Entries+560(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·avx512Entries+568(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·avx512Entries+576(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·avx512Entries+584(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·avx512Entries+592(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·avx512Entries+600(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·avx512Entries+608(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·avx512Entries+616(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·avx512Entries+624(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·avx512Entries+632(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·avx512Entries+640(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·avx512Entries+648(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·avx512Entries+656(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·avx512Entries+664(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·avx512Entries+672(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·avx512Entries+680(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·avx512Entries+688(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·avx512Entries+696(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·avx512Entries+704(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·avx512Entries+712(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·avx512Entries+720(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·avx512Entries+728(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·avx512Entries+736(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·avx512Entries+744(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·avx512Entries+752(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·avx512Entries+760(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·avx512Entries+768(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·avx512Entries+776(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·avx512Entries+784(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·avx512Entries+792(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·avx512Entries+800(SB)/8, $·ceil_float32<>(SB)
-DATA ·avx512Entries+808(SB)/8, $·ceil_float64<>(SB)
-DATA ·avx512Entries+816(SB)/8, $·copy_uint16<>(SB)
-DATA ·avx512Entries+824(SB)/8, $·copy_uint32<>(SB)
-DATA ·avx512Entries+832(SB)/8, $·copy_uint64<>(SB)
-DATA ·avx512Entries+840(SB)/8, $·copy_uint8<>(SB)
-DATA ·avx512Entries+848(SB)/8, $·copysign_float32<>(SB)
-DATA ·avx512Entries+856(SB)/8, $·copysign_float64<>(SB)
-DATA ·avx512Entries+864(SB)/8, $·cos_float32<>(SB)
-DATA ·avx512Entries+872(SB)/8, $·cos_float64<>(SB)
-DATA ·avx512Entries+880(SB)/8, $·cosh_float32<>(SB)
-DATA ·avx512Entries+888(SB)/8, $·cosh_float64<>(SB)
-DATA ·avx512Entries+896(SB)/8, $·divide_float32<>(SB)
-DATA ·avx512Entries+904(SB)/8, $·divide_float64<>(SB)
-DATA ·avx512Entries+912(SB)/8, $·equal_float32<>(SB)
-DATA ·avx512Entries+920(SB)/8, $·equal_float64<>(SB)
-DATA ·avx512Entries+928(SB)/8, $·equal_uint16<>(SB)
-DATA ·avx512Entries+936(SB)/8, $·equal_uint32<>(SB)
-DATA ·avx512Entries+944(SB)/8, $·equal_uint64<>(SB)
-DATA ·avx512Entries+952(SB)/8, $·equal_uint8<>(SB)
-DATA ·avx512Entries+960(SB)/8, $·erf_float32<>(SB)
-DATA ·avx512Entries+968(SB)/8, $·erf_float64<>(SB)
-DATA ·avx512Entries+976(SB)/8, $·exp2_float32<>(SB)
-DATA ·avx512Entries+984(SB)/8, $·exp2_float64<>(SB)
-DATA ·avx512Entries+992(SB)/8, $·exp_float32<>(SB)
-DATA ·avx512Entries+1000(SB)/8, $·exp_float64<>(SB)
-DATA ·avx512Entries+1008(SB)/8, $·expm1_float32<>(SB)
-DATA ·avx512Entries+1016(SB)/8, $·expm1_float64<>(SB)
-DATA ·avx512Entries+1024(SB)/8, $·fill_uint16<>(SB)
-DATA ·avx512Entries+1032(SB)/8, $·fill_uint32<>(SB)
-DATA ·avx512Entries+1040(SB)/8, $·fill_uint64<>(SB)
-DATA ·avx512Entries+1048(SB)/8, $·fill_uint8<>(SB)
-DATA ·avx512Entries+1056(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·avx512Entries+1064(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·avx512Entries+1072(SB)/8, $·floor_float32<>(SB)
-DATA ·avx512Entries+1080(SB)/8, $·floor_float64<>(SB)
-DATA ·avx512Entries+1088(SB)/8, $·fmax_float32<>(SB)
-DATA ·avx512Entries+1096(SB)/8, $·fmax_float64<>(SB)
-DATA ·avx512Entries+1104(SB)/8, $·fmin_float32<>(SB)
-DATA ·avx512Entries+1112(SB)/8, $·fmin_float64<>(SB)
-DATA ·avx512Entries+1120(SB)/8, $·hypot_float32<>(SB)
-DATA ·avx512Entries+1128(SB)/8, $·hypot_float64<>(SB)
-DATA ·avx512Entries+1136(SB)/8, $·invert_bool<>(SB)
-DATA ·avx512Entries+1144(SB)/8, $·invert_uint16<>(SB)
-DATA ·avx512Entries+1152(SB)/8, $·invert_uint32<>(SB)
-DATA ·avx512Entries+1160(SB)/8, $·invert_uint64<>(SB)
-DATA ·avx512Entries+1168(SB)/8, $·invert_uint8<>(SB)
-DATA ·avx512Entries+1176(SB)/8, $·isfinite_float32<>(SB)
-DATA ·avx512Entries+1184(SB)/8, $·isfinite_float64<>(SB)
-DATA ·avx512Entries+1192(SB)/8, $·isinf_float32<>(SB)
-DATA ·avx512Entries+1200(SB)/8, $·isinf_float64<>(SB)
-DATA ·avx512Entries+1208(SB)/8, $·isnan_float32<>(SB)
-DATA ·avx512Entries+1216(SB)/8, $·isnan_float64<>(SB)
-DATA ·avx512Entries+1224(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·avx512Entries+1232(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·avx512Entries+1240(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·avx512Entries+1248(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·avx512Entries+1256(SB)/8, $·less_equal_float32<>(SB)
-DATA ·avx512Entries+1264(SB)/8, $·less_equal_float64<>(SB)
-DATA ·avx512Entries+1272(SB)/8, $·less_equal_int16<>(SB)
-DATA ·avx512Entries+1280(SB)/8, $·less_equal_int32<>(SB)
-DATA ·avx512Entries+1288(SB)/8, $·less_equal_int64<>(SB)
-DATA ·avx512Entries+1296(SB)/8, $·less_equal_int8<>(SB)
-DATA ·avx512Entries+1304(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·avx512Entries+1312(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·avx512Entries+1320(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·avx512Entries+1328(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·avx512Entries+1336(SB)/8, $·less_float32<>(SB)
-DATA ·avx512Entries+1344(SB)/8, $·less_float64<>(SB)
-DATA ·avx512Entries+1352(SB)/8, $·less_int16<>(SB)
-DATA ·avx512Entries+1360(SB)/8, $·less_int32<>(SB)
-DATA ·avx512Entries+1368(SB)/8, $·less_int64<>(SB)
-DATA ·avx512Entries+1376(SB)/8, $·less_int8<>(SB)
-DATA ·avx512Entries+1384(SB)/8, $·less_uint16<>(SB)
-DATA ·avx512Entries+1392(SB)/8, $·less_uint32<>(SB)
-DATA ·avx512Entries+1400(SB)/8, $·less_uint64<>(SB)
-DATA ·avx512Entries+1408(SB)/8, $·less_uint8<>(SB)
-DATA ·avx512Entries+1416(SB)/8, $·log10_float32<>(SB)
-DATA ·avx512Entries+1424(SB)/8, $·log10_float64<>(SB)
-DATA ·avx512Entries+1432(SB)/8, $·log1p_float32<>(SB)
-DATA ·avx512Entries+1440(SB)/8, $·log1p_float64<>(SB)
-DATA ·avx512Entries+1448(SB)/8, $·log2_float32<>(SB)
-DATA ·avx512Entries+1456(SB)/8, $·log2_float64<>(SB)
-DATA ·avx512Entries+1464(SB)/8, $·log_float32<>(SB)
-DATA ·avx512Entries+1472(SB)/8, $·log_float64<>(SB)
-DATA ·avx512Entries+1480(SB)/8, $·maximum_float32<>(SB)
-DATA ·avx512Entries+1488(SB)/8, $·maximum_float64<>(SB)
-DATA ·avx512Entries+1496(SB)/8, $·maximum_int16<>(SB)
-DATA ·avx512Entries+1504(SB)/8, $·maximum_int32<>(SB)
-DATA ·avx512Entries+1512(SB)/8, $·maximum_int64<>(SB)
-DATA ·avx512Entries+1520(SB)/8, $·maximum_int8<>(SB)
-DATA ·avx512Entries+1528(SB)/8, $·maximum_uint16<>(SB)
-DATA ·avx512Entries+1536(SB)/8, $·maximum_uint32<>(SB)
-DATA ·avx512Entries+1544(SB)/8, $·maximum_uint64<>(SB)
-DATA ·avx512Entries+1552(SB)/8, $·maximum_uint8<>(SB)
-DATA ·avx512Entries+1560(SB)/8, $·minimum_float32<>(SB)
-DATA ·avx512Entries+1568(SB)/8, $·minimum_float64<>(SB)
-DATA ·avx512Entries+1576(SB)/8, $·minimum_int16<>(SB)
-DATA ·avx512Entries+1584(SB)/8, $·minimum_int32<>(SB)
-DATA ·avx512Entries+1592(SB)/8, $·minimum_int64<>(SB)
-DATA ·avx512Entries+1600(SB)/8, $·minimum_int8<>(SB)
-DATA ·avx512Entries+1608(SB)/8, $·minimum_uint16<>(SB)
-DATA ·avx512Entries+1616(SB)/8, $·minimum_uint32<>(SB)
-DATA ·avx512Entries+1624(SB)/8, $·minimum_uint64<>(SB)
-DATA ·avx512Entries+1632(SB)/8, $·minimum_uint8<>(SB)
-DATA ·avx512Entries+1640(SB)/8, $·mod_float32<>(SB)
-DATA ·avx512Entries+1648(SB)/8, $·mod_float64<>(SB)
-DATA ·avx512Entries+1656(SB)/8, $·mod_int32<>(SB)
-DATA ·avx512Entries+1664(SB)/8, $·mod_int64<>(SB)
-DATA ·avx512Entries+1672(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·avx512Entries+1680(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·avx512Entries+1688(SB)/8, $·multiply_float32<>(SB)
-DATA ·avx512Entries+1696(SB)/8, $·multiply_float64<>(SB)
-DATA ·avx512Entries+1704(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·avx512Entries+1712(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·avx512Entries+1720(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·avx512Entries+1728(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·avx512Entries+1736(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·avx512Entries+1744(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·avx512Entries+1752(SB)/8, $·multiply_uint16<>(SB)
-DATA ·avx512Entries+1760(SB)/8, $·multiply_uint32<>(SB)
-DATA ·avx512Entries+1768(SB)/8, $·multiply_uint64<>(SB)
-DATA ·avx512Entries+1776(SB)/8, $·multiply_uint8<>(SB)
-DATA ·avx512Entries+1784(SB)/8, $·negative_float32<>(SB)
-DATA ·avx512Entries+1792(SB)/8, $·negative_float64<>(SB)
-DATA ·avx512Entries+1800(SB)/8, $·negative_uint16<>(SB)
-DATA ·avx512Entries+1808(SB)/8, $·negative_uint32<>(SB)
-DATA ·avx512Entries+1816(SB)/8, $·negative_uint64<>(SB)
-DATA ·avx512Entries+1824(SB)/8, $·negative_uint8<>(SB)
-DATA ·avx512Entries+1832(SB)/8, $·not_equal_float32<>(SB)
-DATA ·avx512Entries+1840(SB)/8, $·not_equal_float64<>(SB)
-DATA ·avx512Entries+1848(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·avx512Entries+1856(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·avx512Entries+1864(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·avx512Entries+1872(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·avx512Entries+1880(SB)/8, $·philox<>(SB)
-DATA ·avx512Entries+1888(SB)/8, $·power_float32<>(SB)
-DATA ·avx512Entries+1896(SB)/8, $·power_float64<>(SB)
-DATA ·avx512Entries+1904(SB)/8, $·product1_float32<>(SB)
-DATA ·avx512Entries+1912(SB)/8, $·product1_float64<>(SB)
-DATA ·avx512Entries+1920(SB)/8, $·product2_float32<>(SB)
-DATA ·avx512Entries+1928(SB)/8, $·product2_float64<>(SB)
-DATA ·avx512Entries+1936(SB)/8, $·product4_float32<>(SB)
-DATA ·avx512Entries+1944(SB)/8, $·product4_float64<>(SB)
-DATA ·avx512Entries+1952(SB)/8, $·ramp_uint64<>(SB)
-DATA ·avx512Entries+1960(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·avx512Entries+1968(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·avx512Entries+1976(SB)/8, $·random_unit_float32<>(SB)
-DATA ·avx512Entries+1984(SB)/8, $·random_unit_float64<>(SB)
-DATA ·avx512Entries+1992(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·avx512Entries+2000(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·avx512Entries+2008(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·avx512Entries+2016(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·avx512Entries+2024(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·avx512Entries+2032(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·avx512Entries+2040(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·avx512Entries+2048(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·avx512Entries+2056(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·avx512Entries+2064(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·avx512Entries+2072(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·avx512Entries+2080(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·avx512Entries+2088(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·avx512Entries+2096(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·avx512Entries+2104(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·avx512Entries+2112(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·avx512Entries+2120(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·avx512Entries+2128(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·avx512Entries+2136(SB)/8, $·right_shift_int16<>(SB)
-DATA ·avx512Entries+2144(SB)/8, $·right_shift_int32<>(SB)
-DATA ·avx512Entries+2152(SB)/8, $·right_shift_int64<>(SB)
-DATA ·avx512Entries+2160(SB)/8, $·right_shift_int8<>(SB)
-DATA ·avx512Entries+2168(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·avx512Entries+2176(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·avx512Entries+2184(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·avx512Entries+2192(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·avx512Entries+2200(SB)/8, $·rint_float32<>(SB)
-DATA ·avx512Entries+2208(SB)/8, $·rint_float64<>(SB)
-DATA ·avx512Entries+2216(SB)/8, $·sign_float32<>(SB)
-DATA ·avx512Entries+2224(SB)/8, $·sign_float64<>(SB)
-DATA ·avx512Entries+2232(SB)/8, $·sin_float32<>(SB)
-DATA ·avx512Entries+2240(SB)/8, $·sin_float64<>(SB)
-DATA ·avx512Entries+2248(SB)/8, $·sinh_float32<>(SB)
-DATA ·avx512Entries+2256(SB)/8, $·sinh_float64<>(SB)
-DATA ·avx512Entries+2264(SB)/8, $·sqrt_float32<>(SB)
-DATA ·avx512Entries+2272(SB)/8, $·sqrt_float64<>(SB)
-DATA ·avx512Entries+2280(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·avx512Entries+2288(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·avx512Entries+2296(SB)/8, $·subtract_float32<>(SB)
-DATA ·avx512Entries+2304(SB)/8, $·subtract_float64<>(SB)
-DATA ·avx512Entries+2312(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·avx512Entries+2320(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·avx512Entries+2328(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·avx512Entries+2336(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·avx512Entries+2344(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·avx512Entries+2352(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·avx512Entries+2360(SB)/8, $·subtract_uint16<>(SB)
-DATA ·avx512Entries+2368(SB)/8, $·subtract_uint32<>(SB)
-DATA ·avx512Entries+2376(SB)/8, $·subtract_uint64<>(SB)
-DATA ·avx512Entries+2384(SB)/8, $·subtract_uint8<>(SB)
-DATA ·avx512Entries+2392(SB)/8, $·tan_float32<>(SB)
-DATA ·avx512Entries+2400(SB)/8, $·tan_float64<>(SB)
-DATA ·avx512Entries+2408(SB)/8, $·tanh_float32<>(SB)
-DATA ·avx512Entries+2416(SB)/8, $·tanh_float64<>(SB)
-DATA ·avx512Entries+2424(SB)/8, $·threefry<>(SB)
-DATA ·avx512Entries+2432(SB)/8, $·transpose_uint32<>(SB)
-DATA ·avx512Entries+2440(SB)/8, $·transpose_uint64<>(SB)
-DATA ·avx512Entries+2448(SB)/8, $·trunc_float32<>(SB)
-DATA ·avx512Entries+2456(SB)/8, $·trunc_float64<>(SB)
-DATA ·avx512Entries+2464(SB)/8, $·where_uint16<>(SB)
-DATA ·avx512Entries+2472(SB)/8, $·where_uint32<>(SB)
-DATA ·avx512Entries+2480(SB)/8, $·where_uint64<>(SB)
-DATA ·avx512Entries+2488(SB)/8, $·where_uint8<>(SB)
-GLOBL ·avx512Entries(SB), RODATA|NOPTR, $2496
+DATA ·avx512Entries+80(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·avx512Entries+88(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·avx512Entries+96(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·avx512Entries+104(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·avx512Entries+112(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·avx512Entries+120(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·avx512Entries+128(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·avx512Entries+136(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·avx512Entries+144(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·avx512Entries+152(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·avx512Entries+160(SB)/8, $·add_uint16<>(SB)
+DATA ·avx512Entries+168(SB)/8, $·add_uint32<>(SB)
+DATA ·avx512Entries+176(SB)/8, $·add_uint64<>(SB)
+DATA ·avx512Entries+184(SB)/8, $·add_uint8<>(SB)
+DATA ·avx512Entries+192(SB)/8, $·arccos_float32<>(SB)
+DATA ·avx512Entries+200(SB)/8, $·arccos_float64<>(SB)
+DATA ·avx512Entries+208(SB)/8, $·arcsin_float32<>(SB)
+DATA ·avx512Entries+216(SB)/8, $·arcsin_float64<>(SB)
+DATA ·avx512Entries+224(SB)/8, $·arctan2_float32<>(SB)
+DATA ·avx512Entries+232(SB)/8, $·arctan2_float64<>(SB)
+DATA ·avx512Entries+240(SB)/8, $·arctan_float32<>(SB)
+DATA ·avx512Entries+248(SB)/8, $·arctan_float64<>(SB)
+DATA ·avx512Entries+256(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·avx512Entries+264(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·avx512Entries+272(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·avx512Entries+280(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·avx512Entries+288(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·avx512Entries+296(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·avx512Entries+304(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·avx512Entries+312(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·avx512Entries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·avx512Entries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·avx512Entries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·avx512Entries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·avx512Entries+352(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·avx512Entries+360(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·avx512Entries+368(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·avx512Entries+376(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·avx512Entries+384(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·avx512Entries+392(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·avx512Entries+400(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·avx512Entries+408(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·avx512Entries+416(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·avx512Entries+424(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·avx512Entries+432(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·avx512Entries+440(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·avx512Entries+448(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·avx512Entries+456(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·avx512Entries+464(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·avx512Entries+472(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·avx512Entries+480(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·avx512Entries+488(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·avx512Entries+496(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·avx512Entries+504(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·avx512Entries+512(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·avx512Entries+520(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·avx512Entries+528(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·avx512Entries+536(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·avx512Entries+544(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·avx512Entries+552(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·avx512Entries+560(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·avx512Entries+568(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·avx512Entries+576(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·avx512Entries+584(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·avx512Entries+592(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·avx512Entries+600(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·avx512Entries+608(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·avx512Entries+616(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·avx512Entries+624(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·avx512Entries+632(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·avx512Entries+640(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·avx512Entries+648(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·avx512Entries+656(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·avx512Entries+664(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·avx512Entries+672(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·avx512Entries+680(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·avx512Entries+688(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·avx512Entries+696(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·avx512Entries+704(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·avx512Entries+712(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·avx512Entries+720(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·avx512Entries+728(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·avx512Entries+736(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·avx512Entries+744(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·avx512Entries+752(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·avx512Entries+760(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·avx512Entries+768(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·avx512Entries+776(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·avx512Entries+784(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·avx512Entries+792(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·avx512Entries+800(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·avx512Entries+808(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·avx512Entries+816(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·avx512Entries+824(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·avx512Entries+832(SB)/8, $·ceil_float32<>(SB)
+DATA ·avx512Entries+840(SB)/8, $·ceil_float64<>(SB)
+DATA ·avx512Entries+848(SB)/8, $·copy_uint16<>(SB)
+DATA ·avx512Entries+856(SB)/8, $·copy_uint32<>(SB)
+DATA ·avx512Entries+864(SB)/8, $·copy_uint64<>(SB)
+DATA ·avx512Entries+872(SB)/8, $·copy_uint8<>(SB)
+DATA ·avx512Entries+880(SB)/8, $·copysign_float32<>(SB)
+DATA ·avx512Entries+888(SB)/8, $·copysign_float64<>(SB)
+DATA ·avx512Entries+896(SB)/8, $·cos_float32<>(SB)
+DATA ·avx512Entries+904(SB)/8, $·cos_float64<>(SB)
+DATA ·avx512Entries+912(SB)/8, $·cosh_float32<>(SB)
+DATA ·avx512Entries+920(SB)/8, $·cosh_float64<>(SB)
+DATA ·avx512Entries+928(SB)/8, $·divide_float32<>(SB)
+DATA ·avx512Entries+936(SB)/8, $·divide_float64<>(SB)
+DATA ·avx512Entries+944(SB)/8, $·equal_float32<>(SB)
+DATA ·avx512Entries+952(SB)/8, $·equal_float64<>(SB)
+DATA ·avx512Entries+960(SB)/8, $·equal_uint16<>(SB)
+DATA ·avx512Entries+968(SB)/8, $·equal_uint32<>(SB)
+DATA ·avx512Entries+976(SB)/8, $·equal_uint64<>(SB)
+DATA ·avx512Entries+984(SB)/8, $·equal_uint8<>(SB)
+DATA ·avx512Entries+992(SB)/8, $·erf_float32<>(SB)
+DATA ·avx512Entries+1000(SB)/8, $·erf_float64<>(SB)
+DATA ·avx512Entries+1008(SB)/8, $·exp2_float32<>(SB)
+DATA ·avx512Entries+1016(SB)/8, $·exp2_float64<>(SB)
+DATA ·avx512Entries+1024(SB)/8, $·exp_float32<>(SB)
+DATA ·avx512Entries+1032(SB)/8, $·exp_float64<>(SB)
+DATA ·avx512Entries+1040(SB)/8, $·expm1_float32<>(SB)
+DATA ·avx512Entries+1048(SB)/8, $·expm1_float64<>(SB)
+DATA ·avx512Entries+1056(SB)/8, $·fill_uint16<>(SB)
+DATA ·avx512Entries+1064(SB)/8, $·fill_uint32<>(SB)
+DATA ·avx512Entries+1072(SB)/8, $·fill_uint64<>(SB)
+DATA ·avx512Entries+1080(SB)/8, $·fill_uint8<>(SB)
+DATA ·avx512Entries+1088(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·avx512Entries+1096(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·avx512Entries+1104(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·avx512Entries+1112(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·avx512Entries+1120(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·avx512Entries+1128(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·avx512Entries+1136(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·avx512Entries+1144(SB)/8, $·floor_float32<>(SB)
+DATA ·avx512Entries+1152(SB)/8, $·floor_float64<>(SB)
+DATA ·avx512Entries+1160(SB)/8, $·fmax_float32<>(SB)
+DATA ·avx512Entries+1168(SB)/8, $·fmax_float64<>(SB)
+DATA ·avx512Entries+1176(SB)/8, $·fmin_float32<>(SB)
+DATA ·avx512Entries+1184(SB)/8, $·fmin_float64<>(SB)
+DATA ·avx512Entries+1192(SB)/8, $·hypot_float32<>(SB)
+DATA ·avx512Entries+1200(SB)/8, $·hypot_float64<>(SB)
+DATA ·avx512Entries+1208(SB)/8, $·invert_bool<>(SB)
+DATA ·avx512Entries+1216(SB)/8, $·invert_uint16<>(SB)
+DATA ·avx512Entries+1224(SB)/8, $·invert_uint32<>(SB)
+DATA ·avx512Entries+1232(SB)/8, $·invert_uint64<>(SB)
+DATA ·avx512Entries+1240(SB)/8, $·invert_uint8<>(SB)
+DATA ·avx512Entries+1248(SB)/8, $·isfinite_float32<>(SB)
+DATA ·avx512Entries+1256(SB)/8, $·isfinite_float64<>(SB)
+DATA ·avx512Entries+1264(SB)/8, $·isinf_float32<>(SB)
+DATA ·avx512Entries+1272(SB)/8, $·isinf_float64<>(SB)
+DATA ·avx512Entries+1280(SB)/8, $·isnan_float32<>(SB)
+DATA ·avx512Entries+1288(SB)/8, $·isnan_float64<>(SB)
+DATA ·avx512Entries+1296(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·avx512Entries+1304(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·avx512Entries+1312(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·avx512Entries+1320(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·avx512Entries+1328(SB)/8, $·less_equal_float32<>(SB)
+DATA ·avx512Entries+1336(SB)/8, $·less_equal_float64<>(SB)
+DATA ·avx512Entries+1344(SB)/8, $·less_equal_int16<>(SB)
+DATA ·avx512Entries+1352(SB)/8, $·less_equal_int32<>(SB)
+DATA ·avx512Entries+1360(SB)/8, $·less_equal_int64<>(SB)
+DATA ·avx512Entries+1368(SB)/8, $·less_equal_int8<>(SB)
+DATA ·avx512Entries+1376(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·avx512Entries+1384(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·avx512Entries+1392(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·avx512Entries+1400(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·avx512Entries+1408(SB)/8, $·less_float32<>(SB)
+DATA ·avx512Entries+1416(SB)/8, $·less_float64<>(SB)
+DATA ·avx512Entries+1424(SB)/8, $·less_int16<>(SB)
+DATA ·avx512Entries+1432(SB)/8, $·less_int32<>(SB)
+DATA ·avx512Entries+1440(SB)/8, $·less_int64<>(SB)
+DATA ·avx512Entries+1448(SB)/8, $·less_int8<>(SB)
+DATA ·avx512Entries+1456(SB)/8, $·less_uint16<>(SB)
+DATA ·avx512Entries+1464(SB)/8, $·less_uint32<>(SB)
+DATA ·avx512Entries+1472(SB)/8, $·less_uint64<>(SB)
+DATA ·avx512Entries+1480(SB)/8, $·less_uint8<>(SB)
+DATA ·avx512Entries+1488(SB)/8, $·log10_float32<>(SB)
+DATA ·avx512Entries+1496(SB)/8, $·log10_float64<>(SB)
+DATA ·avx512Entries+1504(SB)/8, $·log1p_float32<>(SB)
+DATA ·avx512Entries+1512(SB)/8, $·log1p_float64<>(SB)
+DATA ·avx512Entries+1520(SB)/8, $·log2_float32<>(SB)
+DATA ·avx512Entries+1528(SB)/8, $·log2_float64<>(SB)
+DATA ·avx512Entries+1536(SB)/8, $·log_float32<>(SB)
+DATA ·avx512Entries+1544(SB)/8, $·log_float64<>(SB)
+DATA ·avx512Entries+1552(SB)/8, $·maximum_float32<>(SB)
+DATA ·avx512Entries+1560(SB)/8, $·maximum_float64<>(SB)
+DATA ·avx512Entries+1568(SB)/8, $·maximum_int16<>(SB)
+DATA ·avx512Entries+1576(SB)/8, $·maximum_int32<>(SB)
+DATA ·avx512Entries+1584(SB)/8, $·maximum_int64<>(SB)
+DATA ·avx512Entries+1592(SB)/8, $·maximum_int8<>(SB)
+DATA ·avx512Entries+1600(SB)/8, $·maximum_uint16<>(SB)
+DATA ·avx512Entries+1608(SB)/8, $·maximum_uint32<>(SB)
+DATA ·avx512Entries+1616(SB)/8, $·maximum_uint64<>(SB)
+DATA ·avx512Entries+1624(SB)/8, $·maximum_uint8<>(SB)
+DATA ·avx512Entries+1632(SB)/8, $·minimum_float32<>(SB)
+DATA ·avx512Entries+1640(SB)/8, $·minimum_float64<>(SB)
+DATA ·avx512Entries+1648(SB)/8, $·minimum_int16<>(SB)
+DATA ·avx512Entries+1656(SB)/8, $·minimum_int32<>(SB)
+DATA ·avx512Entries+1664(SB)/8, $·minimum_int64<>(SB)
+DATA ·avx512Entries+1672(SB)/8, $·minimum_int8<>(SB)
+DATA ·avx512Entries+1680(SB)/8, $·minimum_uint16<>(SB)
+DATA ·avx512Entries+1688(SB)/8, $·minimum_uint32<>(SB)
+DATA ·avx512Entries+1696(SB)/8, $·minimum_uint64<>(SB)
+DATA ·avx512Entries+1704(SB)/8, $·minimum_uint8<>(SB)
+DATA ·avx512Entries+1712(SB)/8, $·mod_float32<>(SB)
+DATA ·avx512Entries+1720(SB)/8, $·mod_float64<>(SB)
+DATA ·avx512Entries+1728(SB)/8, $·mod_int16<>(SB)
+DATA ·avx512Entries+1736(SB)/8, $·mod_int32<>(SB)
+DATA ·avx512Entries+1744(SB)/8, $·mod_int64<>(SB)
+DATA ·avx512Entries+1752(SB)/8, $·mod_int8<>(SB)
+DATA ·avx512Entries+1760(SB)/8, $·mod_uint16<>(SB)
+DATA ·avx512Entries+1768(SB)/8, $·mod_uint32<>(SB)
+DATA ·avx512Entries+1776(SB)/8, $·mod_uint8<>(SB)
+DATA ·avx512Entries+1784(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·avx512Entries+1792(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·avx512Entries+1800(SB)/8, $·multiply_float32<>(SB)
+DATA ·avx512Entries+1808(SB)/8, $·multiply_float64<>(SB)
+DATA ·avx512Entries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·avx512Entries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·avx512Entries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·avx512Entries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·avx512Entries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·avx512Entries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·avx512Entries+1864(SB)/8, $·multiply_uint16<>(SB)
+DATA ·avx512Entries+1872(SB)/8, $·multiply_uint32<>(SB)
+DATA ·avx512Entries+1880(SB)/8, $·multiply_uint64<>(SB)
+DATA ·avx512Entries+1888(SB)/8, $·multiply_uint8<>(SB)
+DATA ·avx512Entries+1896(SB)/8, $·negative_float32<>(SB)
+DATA ·avx512Entries+1904(SB)/8, $·negative_float64<>(SB)
+DATA ·avx512Entries+1912(SB)/8, $·negative_uint16<>(SB)
+DATA ·avx512Entries+1920(SB)/8, $·negative_uint32<>(SB)
+DATA ·avx512Entries+1928(SB)/8, $·negative_uint64<>(SB)
+DATA ·avx512Entries+1936(SB)/8, $·negative_uint8<>(SB)
+DATA ·avx512Entries+1944(SB)/8, $·not_equal_float32<>(SB)
+DATA ·avx512Entries+1952(SB)/8, $·not_equal_float64<>(SB)
+DATA ·avx512Entries+1960(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·avx512Entries+1968(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·avx512Entries+1976(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·avx512Entries+1984(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·avx512Entries+1992(SB)/8, $·philox<>(SB)
+DATA ·avx512Entries+2000(SB)/8, $·power_float32<>(SB)
+DATA ·avx512Entries+2008(SB)/8, $·power_float64<>(SB)
+DATA ·avx512Entries+2016(SB)/8, $·product1_float32<>(SB)
+DATA ·avx512Entries+2024(SB)/8, $·product1_float64<>(SB)
+DATA ·avx512Entries+2032(SB)/8, $·product2_float32<>(SB)
+DATA ·avx512Entries+2040(SB)/8, $·product2_float64<>(SB)
+DATA ·avx512Entries+2048(SB)/8, $·product4_float32<>(SB)
+DATA ·avx512Entries+2056(SB)/8, $·product4_float64<>(SB)
+DATA ·avx512Entries+2064(SB)/8, $·ramp_uint64<>(SB)
+DATA ·avx512Entries+2072(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·avx512Entries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·avx512Entries+2088(SB)/8, $·random_unit_float32<>(SB)
+DATA ·avx512Entries+2096(SB)/8, $·random_unit_float64<>(SB)
+DATA ·avx512Entries+2104(SB)/8, $·rank_float32<>(SB)
+DATA ·avx512Entries+2112(SB)/8, $·rank_float64<>(SB)
+DATA ·avx512Entries+2120(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·avx512Entries+2128(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·avx512Entries+2136(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·avx512Entries+2144(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·avx512Entries+2152(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·avx512Entries+2160(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·avx512Entries+2168(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·avx512Entries+2176(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·avx512Entries+2184(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·avx512Entries+2192(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·avx512Entries+2200(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·avx512Entries+2208(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·avx512Entries+2216(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·avx512Entries+2224(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·avx512Entries+2232(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·avx512Entries+2240(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·avx512Entries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·avx512Entries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·avx512Entries+2264(SB)/8, $·right_shift_int16<>(SB)
+DATA ·avx512Entries+2272(SB)/8, $·right_shift_int32<>(SB)
+DATA ·avx512Entries+2280(SB)/8, $·right_shift_int64<>(SB)
+DATA ·avx512Entries+2288(SB)/8, $·right_shift_int8<>(SB)
+DATA ·avx512Entries+2296(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·avx512Entries+2304(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·avx512Entries+2312(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·avx512Entries+2320(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·avx512Entries+2328(SB)/8, $·rint_float32<>(SB)
+DATA ·avx512Entries+2336(SB)/8, $·rint_float64<>(SB)
+DATA ·avx512Entries+2344(SB)/8, $·shuffle2<>(SB)
+DATA ·avx512Entries+2352(SB)/8, $·shuffle3<>(SB)
+DATA ·avx512Entries+2360(SB)/8, $·shuffle4<>(SB)
+DATA ·avx512Entries+2368(SB)/8, $·sign_float32<>(SB)
+DATA ·avx512Entries+2376(SB)/8, $·sign_float64<>(SB)
+DATA ·avx512Entries+2384(SB)/8, $·sin_float32<>(SB)
+DATA ·avx512Entries+2392(SB)/8, $·sin_float64<>(SB)
+DATA ·avx512Entries+2400(SB)/8, $·sinh_float32<>(SB)
+DATA ·avx512Entries+2408(SB)/8, $·sinh_float64<>(SB)
+DATA ·avx512Entries+2416(SB)/8, $·sqrt_float32<>(SB)
+DATA ·avx512Entries+2424(SB)/8, $·sqrt_float64<>(SB)
+DATA ·avx512Entries+2432(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·avx512Entries+2440(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·avx512Entries+2448(SB)/8, $·subtract_float32<>(SB)
+DATA ·avx512Entries+2456(SB)/8, $·subtract_float64<>(SB)
+DATA ·avx512Entries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·avx512Entries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·avx512Entries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·avx512Entries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·avx512Entries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·avx512Entries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·avx512Entries+2512(SB)/8, $·subtract_uint16<>(SB)
+DATA ·avx512Entries+2520(SB)/8, $·subtract_uint32<>(SB)
+DATA ·avx512Entries+2528(SB)/8, $·subtract_uint64<>(SB)
+DATA ·avx512Entries+2536(SB)/8, $·subtract_uint8<>(SB)
+DATA ·avx512Entries+2544(SB)/8, $·tan_float32<>(SB)
+DATA ·avx512Entries+2552(SB)/8, $·tan_float64<>(SB)
+DATA ·avx512Entries+2560(SB)/8, $·tanh_float32<>(SB)
+DATA ·avx512Entries+2568(SB)/8, $·tanh_float64<>(SB)
+DATA ·avx512Entries+2576(SB)/8, $·threefry<>(SB)
+DATA ·avx512Entries+2584(SB)/8, $·transpose_uint32<>(SB)
+DATA ·avx512Entries+2592(SB)/8, $·transpose_uint64<>(SB)
+DATA ·avx512Entries+2600(SB)/8, $·trunc_float32<>(SB)
+DATA ·avx512Entries+2608(SB)/8, $·trunc_float64<>(SB)
+DATA ·avx512Entries+2616(SB)/8, $·where_uint16<>(SB)
+DATA ·avx512Entries+2624(SB)/8, $·where_uint32<>(SB)
+DATA ·avx512Entries+2632(SB)/8, $·where_uint64<>(SB)
+DATA ·avx512Entries+2640(SB)/8, $·where_uint8<>(SB)
+GLOBL ·avx512Entries(SB), RODATA|NOPTR, $2648

@@ -51,9 +51,9 @@ func mapCases(set *vector.Set) (cases []mapCase) {
 		for _, to := range graph.Numeric() {
 			add(loops.CastIn(set, t, to), to, 0, t)
 		}
-		cheap := []graph.Op{graph.OpAdd, graph.OpSub, graph.OpMul}
-		for i := range 18 {
-			add(loops.ChainIn(set, cheap[i%3], cheap[i/3%3], i >= 9, t), t, 0, t, t, t)
+		cheap := []graph.Op{graph.OpAdd, graph.OpSub, graph.OpMul, graph.OpMinimum, graph.OpMaximum}
+		for i := range 50 {
+			add(loops.ChainIn(set, cheap[i%5], cheap[i/5%5], i >= 25, t), t, 0, t, t, t)
 		}
 	}
 	return cases
@@ -66,7 +66,7 @@ func TestEveryRoutineIsUsed(t *testing.T) {
 			used[c.Vector.Name()] = true
 		}
 		for _, name := range vector.MapNames() {
-			if !used[name] && !strings.HasPrefix(name, "random_") { // package random tests its own
+			if !used[name] && !strings.HasPrefix(name, "random_") && !strings.HasPrefix(name, "rank_") { // these are tested beside their twins
 				t.Errorf("no operation uses %s", name)
 			}
 		}

@@ -14,6 +14,10 @@ type Mover struct {
 	set                   *Set
 	size                  int
 	fill, transpose, ramp uintptr
+	shuffled              [mostShuffled + 1]struct {
+		entry        uintptr
+		unpack, pack shuffle
+	}
 }
 
 // Mover returns the one for a size of element, or nil.
@@ -27,6 +31,11 @@ func (s *Set) Mover(size int) *Mover {
 	m.fill, _ = s.find("fill" + dtype)
 	m.transpose, _ = s.find("transpose" + dtype)
 	m.ramp, _ = s.find("ramp" + dtype)
+	for fields := 2; fields <= mostShuffled && m.transpose != 0; fields++ {
+		routine := &m.shuffled[fields]
+		routine.entry, _ = s.find("shuffle" + strconv.Itoa(fields))
+		routine.unpack, routine.pack = m.shuffles(fields)
+	}
 	return m
 }
 

@@ -201,6 +201,70 @@ loop:
 	BGT loop
 	RET
 
+TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3d800020 // str q0, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	ADD R8<<0, R4, R4
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x3d800020 // str q0, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	ADD R8<<0, R4, R4
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
+	WORD $0x3d800020 // str q0, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	ADD R8<<0, R4, R4
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
+	WORD $0x3d800020 // str q0, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	ADD R8<<0, R4, R4
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
@@ -3445,38 +3509,50 @@ loop:
 	BGT loop
 	RET
 
+TEXT ·floor_divide_int16<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xfd400041 // ldr d1, [x2, #0]
+	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
+	WORD $0xfd400062 // ldr d2, [x3, #0]
+	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x6ea28c03 // cmeq v3.4s, v0.4s, v2.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0xfd000022 // str d2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
-	WORD $0x3dc2e180 // ldr q0, [x12, #2944]
+	WORD $0x3dc0ad80 // ldr q0, [x12, #688]
 	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
-	WORD $0x3dc0ad82 // ldr q2, [x12, #688]
-	WORD $0x3dc01183 // ldr q3, [x12, #64]
 loop:
-	WORD $0xfd400044 // ldr d4, [x2, #0]
-	WORD $0x0f20a484 // sxtl v4.2d, v4.2s
-	WORD $0xfd400065 // ldr d5, [x3, #0]
-	WORD $0x0f20a4a5 // sxtl v5.2d, v5.2s
-	WORD $0x4ee08486 // add v6.2d, v4.2d, v0.2d
-	WORD $0x4ee084a7 // add v7.2d, v5.2d, v0.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x6f4d04c6 // ushr v6.2d, v6.2d, #51
-	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	WORD $0x6ee58c27 // cmeq v7.2d, v1.2d, v5.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x6eb0a8df // umaxv s31, v6.4s
-	FMOVS F31, R11
-	ORR R11, R0
-	WORD $0x4ee28484 // add v4.2d, v4.2d, v2.2d
-	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x4e619884 // frintm v4.2d, v4.2d
-	WORD $0x4e62d484 // fadd v4.2d, v4.2d, v2.2d
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ea61c64 // bit v4.16b, v3.16b, v6.16b
-	WORD $0x0ea12884 // xtn v4.2s, v4.2d
-	WORD $0xfd000024 // str d4, [x1, #0]
+	WORD $0xfd400042 // ldr d2, [x2, #0]
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0xfd400063 // ldr d3, [x3, #0]
+	WORD $0x0f20a463 // sxtl v3.2d, v3.2s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x6ee38c24 // cmeq v4.2d, v1.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee41c43 // bif v3.16b, v2.16b, v4.16b
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0xfd000023 // str d3, [x1, #0]
 	ADD R5<<0, R1, R1
 	ADD R6<<0, R2, R2
 	ADD R7<<0, R3, R3
@@ -3498,21 +3574,124 @@ loop:
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	WORD $0x6f4d04c6 // ushr v6.2d, v6.2d, #51
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	WORD $0x6ee58c27 // cmeq v7.2d, v1.2d, v5.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	WORD $0x6eb0a8df // umaxv s31, v6.4s
 	FMOVS F31, R11
 	ORR R11, R0
 	WORD $0x4ee28484 // add v4.2d, v4.2d, v2.2d
 	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x4ee2d4a5 // fsub v5.2d, v5.2d, v2.2d
-	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x4ee284a7 // add v7.2d, v5.2d, v2.2d
+	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
+	WORD $0x6e67fc84 // fdiv v4.2d, v4.2d, v7.2d
 	WORD $0x4e619884 // frintm v4.2d, v4.2d
+	WORD $0x6ee58c27 // cmeq v7.2d, v1.2d, v5.2d
 	WORD $0x4e62d484 // fadd v4.2d, v4.2d, v2.2d
 	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ea61c64 // bit v4.16b, v3.16b, v6.16b
-	WORD $0x3d800024 // str q4, [x1, #0]
+	WORD $0x6ee71c85 // bif v5.16b, v4.16b, v7.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x3d800025 // str q5, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xbd400041 // ldr s1, [x2, #0]
+	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
+	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x6ea28c03 // cmeq v3.4s, v0.4s, v2.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0x0e212842 // xtn v2.8b, v2.8h
+	WORD $0xbd000022 // str s2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xfd400041 // ldr d1, [x2, #0]
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0xfd400062 // ldr d2, [x3, #0]
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x6ea28c03 // cmeq v3.4s, v0.4s, v2.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0xfd000022 // str d2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc0ad80 // ldr q0, [x12, #688]
+	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
+loop:
+	WORD $0xfd400042 // ldr d2, [x2, #0]
+	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
+	WORD $0xfd400063 // ldr d3, [x3, #0]
+	WORD $0x2f20a463 // uxtl v3.2d, v3.2s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
+	WORD $0x4e619842 // frintm v2.2d, v2.2d
+	WORD $0x6ee38c24 // cmeq v4.2d, v1.2d, v3.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee41c43 // bif v3.16b, v2.16b, v4.16b
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0xfd000023 // str d3, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xbd400041 // ldr s1, [x2, #0]
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x4e219821 // frintm v1.4s, v1.4s
+	WORD $0x6ea28c03 // cmeq v3.4s, v0.4s, v2.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0x0e212842 // xtn v2.8b, v2.8h
+	WORD $0xbd000022 // str s2, [x1, #0]
 	ADD R5<<0, R1, R1
 	ADD R6<<0, R2, R2
 	ADD R7<<0, R3, R3
@@ -5230,53 +5409,52 @@ loop:
 	BGT loop
 	RET
 
+TEXT ·mod_int16<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xfd400041 // ldr d1, [x2, #0]
+	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
+	WORD $0xfd400062 // ldr d2, [x3, #0]
+	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc24 // fdiv v4.4s, v1.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x6ea28c05 // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x4ea3cc81 // fmls v1.4s, v4.4s, v3.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0xfd000022 // str d2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·mod_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
-	WORD $0x3dc2e180 // ldr q0, [x12, #2944]
+	WORD $0x3dc0ad80 // ldr q0, [x12, #688]
 	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
-	WORD $0x3dc0ad82 // ldr q2, [x12, #688]
-	WORD $0x3dc01183 // ldr q3, [x12, #64]
 loop:
-	WORD $0xfd400044 // ldr d4, [x2, #0]
-	WORD $0x0f20a484 // sxtl v4.2d, v4.2s
-	WORD $0xfd400065 // ldr d5, [x3, #0]
-	WORD $0x0f20a4a5 // sxtl v5.2d, v5.2s
-	WORD $0x4ee08486 // add v6.2d, v4.2d, v0.2d
-	WORD $0x4ee084a7 // add v7.2d, v5.2d, v0.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x6f4d04c6 // ushr v6.2d, v6.2d, #51
-	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	WORD $0x6ee58c27 // cmeq v7.2d, v1.2d, v5.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	WORD $0x6eb0a8df // umaxv s31, v6.4s
-	FMOVS F31, R11
-	ORR R11, R0
-	WORD $0x4ee28487 // add v7.2d, v4.2d, v2.2d
-	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4ee284a8 // add v8.2d, v5.2d, v2.2d
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	WORD $0x6e68fce7 // fdiv v7.2d, v7.2d, v8.2d
-	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
-	WORD $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
-	WORD $0x6f6004a8 // ushr v8.2d, v5.2d, #32
-	WORD $0x0ea12908 // xtn v8.2s, v8.2d
-	WORD $0x0ea128e9 // xtn v9.2s, v7.2d
-	WORD $0x2ea9c108 // umull v8.2d, v8.2s, v9.2s
-	WORD $0x6f6004e9 // ushr v9.2d, v7.2d, #32
-	WORD $0x0ea128aa // xtn v10.2s, v5.2d
-	WORD $0x0ea12929 // xtn v9.2s, v9.2d
-	WORD $0x2ea9c14a // umull v10.2d, v10.2s, v9.2s
-	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	WORD $0x0ea128a5 // xtn v5.2s, v5.2d
-	WORD $0x0ea128e7 // xtn v7.2s, v7.2d
-	WORD $0x2ea7c0a5 // umull v5.2d, v5.2s, v7.2s
-	WORD $0x4f605508 // shl v8.2d, v8.2d, #32
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
-	WORD $0x6ea61c64 // bit v4.16b, v3.16b, v6.16b
-	WORD $0x0ea12884 // xtn v4.2s, v4.2d
-	WORD $0xfd000024 // str d4, [x1, #0]
+	WORD $0xfd400042 // ldr d2, [x2, #0]
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0xfd400063 // ldr d3, [x3, #0]
+	WORD $0x0f20a463 // sxtl v3.2d, v3.2s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x6ee38c26 // cmeq v6.2d, v1.2d, v3.2d
+	WORD $0x4ee4cca2 // fmls v2.2d, v5.2d, v4.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee61c43 // bif v3.16b, v2.16b, v6.16b
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0xfd000023 // str d3, [x1, #0]
 	ADD R5<<0, R1, R1
 	ADD R6<<0, R2, R2
 	ADD R7<<0, R3, R3
@@ -5298,36 +5476,129 @@ loop:
 	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	WORD $0x6f4d04c6 // ushr v6.2d, v6.2d, #51
 	WORD $0x4ee134c6 // cmgt v6.2d, v6.2d, v1.2d
-	WORD $0x6ee58c27 // cmeq v7.2d, v1.2d, v5.2d
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
 	WORD $0x6eb0a8df // umaxv s31, v6.4s
 	FMOVS F31, R11
 	ORR R11, R0
-	WORD $0x4ee28487 // add v7.2d, v4.2d, v2.2d
+	WORD $0x4ee28484 // add v4.2d, v4.2d, v2.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4ee284a7 // add v7.2d, v5.2d, v2.2d
 	WORD $0x4ee2d4e7 // fsub v7.2d, v7.2d, v2.2d
-	WORD $0x4ee284a8 // add v8.2d, v5.2d, v2.2d
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	WORD $0x6e68fce7 // fdiv v7.2d, v7.2d, v8.2d
-	WORD $0x4e6198e7 // frintm v7.2d, v7.2d
-	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
-	WORD $0x6ee284e7 // sub v7.2d, v7.2d, v2.2d
-	WORD $0x6f6004a8 // ushr v8.2d, v5.2d, #32
-	WORD $0x0ea12908 // xtn v8.2s, v8.2d
-	WORD $0x0ea128e9 // xtn v9.2s, v7.2d
-	WORD $0x2ea9c108 // umull v8.2d, v8.2s, v9.2s
-	WORD $0x6f6004e9 // ushr v9.2d, v7.2d, #32
-	WORD $0x0ea128aa // xtn v10.2s, v5.2d
-	WORD $0x0ea12929 // xtn v9.2s, v9.2d
-	WORD $0x2ea9c14a // umull v10.2d, v10.2s, v9.2s
-	WORD $0x4eea8508 // add v8.2d, v8.2d, v10.2d
-	WORD $0x0ea128a5 // xtn v5.2s, v5.2d
-	WORD $0x0ea128e7 // xtn v7.2s, v7.2d
-	WORD $0x2ea7c0a5 // umull v5.2d, v5.2s, v7.2s
-	WORD $0x4f605508 // shl v8.2d, v8.2d, #32
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	WORD $0x6ee58484 // sub v4.2d, v4.2d, v5.2d
-	WORD $0x6ea61c64 // bit v4.16b, v3.16b, v6.16b
-	WORD $0x3d800024 // str q4, [x1, #0]
+	WORD $0x6e67fc88 // fdiv v8.2d, v4.2d, v7.2d
+	WORD $0x4e619908 // frintm v8.2d, v8.2d
+	WORD $0x6ee58c29 // cmeq v9.2d, v1.2d, v5.2d
+	WORD $0x4ee7cd04 // fmls v4.2d, v8.2d, v7.2d
+	WORD $0x4e62d484 // fadd v4.2d, v4.2d, v2.2d
+	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
+	WORD $0x6ee91c85 // bif v5.16b, v4.16b, v9.16b
+	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
+	WORD $0x3d800025 // str q5, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·mod_int8<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xbd400041 // ldr s1, [x2, #0]
+	WORD $0x0f08a421 // sxtl v1.8h, v1.8b
+	WORD $0x0f10a421 // sxtl v1.4s, v1.4h
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x0f08a442 // sxtl v2.8h, v2.8b
+	WORD $0x0f10a442 // sxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc24 // fdiv v4.4s, v1.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x6ea28c05 // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x4ea3cc81 // fmls v1.4s, v4.4s, v3.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0x0e212842 // xtn v2.8b, v2.8h
+	WORD $0xbd000022 // str s2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·mod_uint16<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xfd400041 // ldr d1, [x2, #0]
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0xfd400062 // ldr d2, [x3, #0]
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc24 // fdiv v4.4s, v1.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x6ea28c05 // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x4ea3cc81 // fmls v1.4s, v4.4s, v3.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0xfd000022 // str d2, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·mod_uint32<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc0ad80 // ldr q0, [x12, #688]
+	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
+loop:
+	WORD $0xfd400042 // ldr d2, [x2, #0]
+	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
+	WORD $0xfd400063 // ldr d3, [x3, #0]
+	WORD $0x2f20a463 // uxtl v3.2d, v3.2s
+	WORD $0x4ee08442 // add v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x4ee08464 // add v4.2d, v3.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e64fc45 // fdiv v5.2d, v2.2d, v4.2d
+	WORD $0x4e6198a5 // frintm v5.2d, v5.2d
+	WORD $0x6ee38c26 // cmeq v6.2d, v1.2d, v3.2d
+	WORD $0x4ee4cca2 // fmls v2.2d, v5.2d, v4.2d
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x6ee61c43 // bif v3.16b, v2.16b, v6.16b
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0xfd000023 // str d3, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·mod_uint8<>(SB), NOSPLIT, $0
+	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
+loop:
+	WORD $0xbd400041 // ldr s1, [x2, #0]
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
+	WORD $0x6e23fc24 // fdiv v4.4s, v1.4s, v3.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x6ea28c05 // cmeq v5.4s, v0.4s, v2.4s
+	WORD $0x4ea3cc81 // fmls v1.4s, v4.4s, v3.4s
+	WORD $0x4ea1b821 // fcvtzs v1.4s, v1.4s
+	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0x0e212842 // xtn v2.8b, v2.8h
+	WORD $0xbd000022 // str s2, [x1, #0]
 	ADD R5<<0, R1, R1
 	ADD R6<<0, R2, R2
 	ADD R7<<0, R3, R3
@@ -7301,6 +7572,61 @@ loop:
 	BGT loop
 	RET
 
+TEXT ·rank_float32<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc42d80 // ldr q0, [x12, #4272]
+	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
+	WORD $0x3dc43182 // ldr q2, [x12, #4288]
+	WORD $0x3dc43583 // ldr q3, [x12, #4304]
+	WORD $0x3dc0f184 // ldr q4, [x12, #960]
+loop:
+	WORD $0xfd400045 // ldr d5, [x2, #0]
+	WORD $0x2f20a4a5 // uxtl v5.2d, v5.2s
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x4e201ca7 // and v7.16b, v5.16b, v0.16b
+	WORD $0x6f6104a5 // ushr v5.2d, v5.2d, #31
+	WORD $0x6ee58425 // sub v5.2d, v1.2d, v5.2d
+	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
+	WORD $0x4ee234e6 // cmgt v6.2d, v7.2d, v2.2d
+	WORD $0x6e251ce7 // eor v7.16b, v7.16b, v5.16b
+	WORD $0x6ee584e7 // sub v7.2d, v7.2d, v5.2d
+	WORD $0x4ee384e7 // add v7.2d, v7.2d, v3.2d
+	WORD $0x6ea61c87 // bit v7.16b, v4.16b, v6.16b
+	WORD $0x3d800027 // str q7, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·rank_float64<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc43980 // ldr q0, [x12, #4320]
+	WORD $0x6e211c21 // eor v1.16b, v1.16b, v1.16b
+	WORD $0x3dc04582 // ldr q2, [x12, #272]
+	WORD $0x3dc00583 // ldr q3, [x12, #16]
+	WORD $0x3dc01184 // ldr q4, [x12, #64]
+loop:
+	WORD $0x3dc00045 // ldr q5, [x2, #0]
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x4e201ca7 // and v7.16b, v5.16b, v0.16b
+	WORD $0x6f4104a5 // ushr v5.2d, v5.2d, #63
+	WORD $0x6ee58425 // sub v5.2d, v1.2d, v5.2d
+	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
+	WORD $0x4ee234e6 // cmgt v6.2d, v7.2d, v2.2d
+	WORD $0x6e251ce7 // eor v7.16b, v7.16b, v5.16b
+	WORD $0x6ee584e7 // sub v7.2d, v7.2d, v5.2d
+	WORD $0x4ee384e7 // add v7.2d, v7.2d, v3.2d
+	WORD $0x6ea61c87 // bit v7.16b, v4.16b, v6.16b
+	WORD $0x3d800027 // str q7, [x1, #0]
+	ADD R5<<0, R1, R1
+	ADD R6<<0, R2, R2
+	ADD R7<<0, R3, R3
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00980 // ldr q0, [x12, #32]
@@ -8577,6 +8903,195 @@ loop:
 	BGT loop
 	RET
 
+TEXT ·shuffle2<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc43d80 // ldr q0, [x12, #4336]
+	WORD $0x3dc44181 // ldr q1, [x12, #4352]
+	WORD $0x3dc44582 // ldr q2, [x12, #4368]
+	WORD $0x3dc44983 // ldr q3, [x12, #4384]
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+loop:
+	ADD $0, R2, R10
+	WORD $0x3dc00146 // ldr q6, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc00147 // ldr q7, [x10, #0]
+	ADD R6<<0, R10, R10
+	ADD $0, R1, R10
+	WORD $0x4e201c88 // and v8.16b, v4.16b, v0.16b
+	WORD $0x4ea19d08 // mul v8.4s, v8.4s, v1.4s
+	WORD $0x4ea28508 // add v8.4s, v8.4s, v2.4s
+	WORD $0x4e0800c9 // tbl v9.16b, {v6.16b}, v8.16b
+	WORD $0x4ea4346a // cmgt v10.4s, v3.4s, v4.4s
+	WORD $0x4e0800e8 // tbl v8.16b, {v7.16b}, v8.16b
+	WORD $0x6eea1d09 // bif v9.16b, v8.16b, v10.16b
+	WORD $0x3d800149 // str q9, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201ca8 // and v8.16b, v5.16b, v0.16b
+	WORD $0x4ea19d08 // mul v8.4s, v8.4s, v1.4s
+	WORD $0x4ea28508 // add v8.4s, v8.4s, v2.4s
+	WORD $0x4e0800c6 // tbl v6.16b, {v6.16b}, v8.16b
+	WORD $0x4ea53469 // cmgt v9.4s, v3.4s, v5.4s
+	WORD $0x4e0800e7 // tbl v7.16b, {v7.16b}, v8.16b
+	WORD $0x6ee91ce6 // bif v6.16b, v7.16b, v9.16b
+	WORD $0x3d800146 // str q6, [x10, #0]
+	ADD R5<<0, R10, R10
+	ADD R7<<0, R1, R1
+	ADD R8<<0, R2, R2
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·shuffle3<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc43d80 // ldr q0, [x12, #4336]
+	WORD $0x3dc44181 // ldr q1, [x12, #4352]
+	WORD $0x3dc44582 // ldr q2, [x12, #4368]
+	WORD $0x3dc44983 // ldr q3, [x12, #4384]
+	WORD $0x3dc44d84 // ldr q4, [x12, #4400]
+	WORD $0x3dc00065 // ldr q5, [x3, #0]
+	WORD $0x3dc00466 // ldr q6, [x3, #16]
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+loop:
+	ADD $0, R2, R10
+	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc00149 // ldr q9, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc0014a // ldr q10, [x10, #0]
+	ADD R6<<0, R10, R10
+	ADD $0, R1, R10
+	WORD $0x4e201cab // and v11.16b, v5.16b, v0.16b
+	WORD $0x4ea19d6b // mul v11.4s, v11.4s, v1.4s
+	WORD $0x4ea2856b // add v11.4s, v11.4s, v2.4s
+	WORD $0x4e0b010c // tbl v12.16b, {v8.16b}, v11.16b
+	WORD $0x4ea5346d // cmgt v13.4s, v3.4s, v5.4s
+	WORD $0x4e0b012e // tbl v14.16b, {v9.16b}, v11.16b
+	WORD $0x6eed1dcc // bif v12.16b, v14.16b, v13.16b
+	WORD $0x4ea5348d // cmgt v13.4s, v4.4s, v5.4s
+	WORD $0x4e0b014b // tbl v11.16b, {v10.16b}, v11.16b
+	WORD $0x6eed1d6c // bif v12.16b, v11.16b, v13.16b
+	WORD $0x3d80014c // str q12, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201ccb // and v11.16b, v6.16b, v0.16b
+	WORD $0x4ea19d6b // mul v11.4s, v11.4s, v1.4s
+	WORD $0x4ea2856b // add v11.4s, v11.4s, v2.4s
+	WORD $0x4e0b010c // tbl v12.16b, {v8.16b}, v11.16b
+	WORD $0x4ea6346d // cmgt v13.4s, v3.4s, v6.4s
+	WORD $0x4e0b012e // tbl v14.16b, {v9.16b}, v11.16b
+	WORD $0x6eed1dcc // bif v12.16b, v14.16b, v13.16b
+	WORD $0x4ea6348d // cmgt v13.4s, v4.4s, v6.4s
+	WORD $0x4e0b014b // tbl v11.16b, {v10.16b}, v11.16b
+	WORD $0x6eed1d6c // bif v12.16b, v11.16b, v13.16b
+	WORD $0x3d80014c // str q12, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201ceb // and v11.16b, v7.16b, v0.16b
+	WORD $0x4ea19d6b // mul v11.4s, v11.4s, v1.4s
+	WORD $0x4ea2856b // add v11.4s, v11.4s, v2.4s
+	WORD $0x4e0b0108 // tbl v8.16b, {v8.16b}, v11.16b
+	WORD $0x4ea7346c // cmgt v12.4s, v3.4s, v7.4s
+	WORD $0x4e0b0129 // tbl v9.16b, {v9.16b}, v11.16b
+	WORD $0x6eec1d28 // bif v8.16b, v9.16b, v12.16b
+	WORD $0x4ea73489 // cmgt v9.4s, v4.4s, v7.4s
+	WORD $0x4e0b014a // tbl v10.16b, {v10.16b}, v11.16b
+	WORD $0x6ee91d48 // bif v8.16b, v10.16b, v9.16b
+	WORD $0x3d800148 // str q8, [x10, #0]
+	ADD R5<<0, R10, R10
+	ADD R7<<0, R1, R1
+	ADD R8<<0, R2, R2
+	SUBS $1, R9
+	BGT loop
+	RET
+
+TEXT ·shuffle4<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc43d80 // ldr q0, [x12, #4336]
+	WORD $0x3dc44181 // ldr q1, [x12, #4352]
+	WORD $0x3dc44582 // ldr q2, [x12, #4368]
+	WORD $0x3dc44983 // ldr q3, [x12, #4384]
+	WORD $0x3dc44d84 // ldr q4, [x12, #4400]
+	WORD $0x3dc45185 // ldr q5, [x12, #4416]
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+loop:
+	ADD $0, R2, R10
+	WORD $0x3dc0014a // ldr q10, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc0014b // ldr q11, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc0014c // ldr q12, [x10, #0]
+	ADD R6<<0, R10, R10
+	WORD $0x3dc0014d // ldr q13, [x10, #0]
+	ADD R6<<0, R10, R10
+	ADD $0, R1, R10
+	WORD $0x4e201cce // and v14.16b, v6.16b, v0.16b
+	WORD $0x4ea19dce // mul v14.4s, v14.4s, v1.4s
+	WORD $0x4ea285ce // add v14.4s, v14.4s, v2.4s
+	WORD $0x4e0e014f // tbl v15.16b, {v10.16b}, v14.16b
+	WORD $0x4ea63470 // cmgt v16.4s, v3.4s, v6.4s
+	WORD $0x4e0e0171 // tbl v17.16b, {v11.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea63490 // cmgt v16.4s, v4.4s, v6.4s
+	WORD $0x4e0e0191 // tbl v17.16b, {v12.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea634b0 // cmgt v16.4s, v5.4s, v6.4s
+	WORD $0x4e0e01ae // tbl v14.16b, {v13.16b}, v14.16b
+	WORD $0x6ef01dcf // bif v15.16b, v14.16b, v16.16b
+	WORD $0x3d80014f // str q15, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201cee // and v14.16b, v7.16b, v0.16b
+	WORD $0x4ea19dce // mul v14.4s, v14.4s, v1.4s
+	WORD $0x4ea285ce // add v14.4s, v14.4s, v2.4s
+	WORD $0x4e0e014f // tbl v15.16b, {v10.16b}, v14.16b
+	WORD $0x4ea73470 // cmgt v16.4s, v3.4s, v7.4s
+	WORD $0x4e0e0171 // tbl v17.16b, {v11.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea73490 // cmgt v16.4s, v4.4s, v7.4s
+	WORD $0x4e0e0191 // tbl v17.16b, {v12.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea734b0 // cmgt v16.4s, v5.4s, v7.4s
+	WORD $0x4e0e01ae // tbl v14.16b, {v13.16b}, v14.16b
+	WORD $0x6ef01dcf // bif v15.16b, v14.16b, v16.16b
+	WORD $0x3d80014f // str q15, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201d0e // and v14.16b, v8.16b, v0.16b
+	WORD $0x4ea19dce // mul v14.4s, v14.4s, v1.4s
+	WORD $0x4ea285ce // add v14.4s, v14.4s, v2.4s
+	WORD $0x4e0e014f // tbl v15.16b, {v10.16b}, v14.16b
+	WORD $0x4ea83470 // cmgt v16.4s, v3.4s, v8.4s
+	WORD $0x4e0e0171 // tbl v17.16b, {v11.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea83490 // cmgt v16.4s, v4.4s, v8.4s
+	WORD $0x4e0e0191 // tbl v17.16b, {v12.16b}, v14.16b
+	WORD $0x6ef01e2f // bif v15.16b, v17.16b, v16.16b
+	WORD $0x4ea834b0 // cmgt v16.4s, v5.4s, v8.4s
+	WORD $0x4e0e01ae // tbl v14.16b, {v13.16b}, v14.16b
+	WORD $0x6ef01dcf // bif v15.16b, v14.16b, v16.16b
+	WORD $0x3d80014f // str q15, [x10, #0]
+	ADD R5<<0, R10, R10
+	WORD $0x4e201d2e // and v14.16b, v9.16b, v0.16b
+	WORD $0x4ea19dce // mul v14.4s, v14.4s, v1.4s
+	WORD $0x4ea285ce // add v14.4s, v14.4s, v2.4s
+	WORD $0x4e0e014a // tbl v10.16b, {v10.16b}, v14.16b
+	WORD $0x4ea9346f // cmgt v15.4s, v3.4s, v9.4s
+	WORD $0x4e0e016b // tbl v11.16b, {v11.16b}, v14.16b
+	WORD $0x6eef1d6a // bif v10.16b, v11.16b, v15.16b
+	WORD $0x4ea9348b // cmgt v11.4s, v4.4s, v9.4s
+	WORD $0x4e0e018c // tbl v12.16b, {v12.16b}, v14.16b
+	WORD $0x6eeb1d8a // bif v10.16b, v12.16b, v11.16b
+	WORD $0x4ea934ab // cmgt v11.4s, v5.4s, v9.4s
+	WORD $0x4e0e01ad // tbl v13.16b, {v13.16b}, v14.16b
+	WORD $0x6eeb1daa // bif v10.16b, v13.16b, v11.16b
+	WORD $0x3d80014a // str q10, [x10, #0]
+	ADD R5<<0, R10, R10
+	ADD R7<<0, R1, R1
+	ADD R8<<0, R2, R2
+	SUBS $1, R9
+	BGT loop
+	RET
+
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -8621,7 +9136,7 @@ TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00180 // ldr q0, [x12, #0]
 	WORD $0x3dc10d81 // ldr q1, [x12, #1072]
-	WORD $0x3dc42d82 // ldr q2, [x12, #4272]
+	WORD $0x3dc45582 // ldr q2, [x12, #4432]
 	WORD $0x3dc11583 // ldr q3, [x12, #1104]
 	WORD $0x3dc03584 // ldr q4, [x12, #208]
 	WORD $0x3dc03185 // ldr q5, [x12, #192]
@@ -9298,7 +9813,7 @@ TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00180 // ldr q0, [x12, #0]
 	WORD $0x3dc10d81 // ldr q1, [x12, #1072]
-	WORD $0x3dc42d82 // ldr q2, [x12, #4272]
+	WORD $0x3dc45582 // ldr q2, [x12, #4432]
 	WORD $0x3dc11583 // ldr q3, [x12, #1104]
 	WORD $0x3dc03584 // ldr q4, [x12, #208]
 	WORD $0x3dc03185 // ldr q5, [x12, #192]
@@ -9448,7 +9963,7 @@ loop:
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00180 // ldr q0, [x12, #0]
-	WORD $0x3dc43181 // ldr q1, [x12, #4288]
+	WORD $0x3dc45981 // ldr q1, [x12, #4448]
 	WORD $0x3dc19182 // ldr q2, [x12, #1600]
 	WORD $0x3dc19583 // ldr q3, [x12, #1616]
 	WORD $0x3dc19984 // ldr q4, [x12, #1632]
@@ -9499,7 +10014,7 @@ loop:
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00580 // ldr q0, [x12, #16]
-	WORD $0x3dc43581 // ldr q1, [x12, #4304]
+	WORD $0x3dc45d81 // ldr q1, [x12, #4464]
 	WORD $0x3dc1bd82 // ldr q2, [x12, #1776]
 	WORD $0x3dc1c183 // ldr q3, [x12, #1792]
 	WORD $0x3dc1c584 // ldr q4, [x12, #1808]
@@ -10550,13 +11065,33 @@ DATA constants<>+4240(SB)/8, $0x3380000033800000
 DATA constants<>+4248(SB)/8, $0x3380000033800000
 DATA constants<>+4256(SB)/8, $0x3ca0000000000000
 DATA constants<>+4264(SB)/8, $0x3ca0000000000000
-DATA constants<>+4272(SB)/8, $0x4b4000004b400000
-DATA constants<>+4280(SB)/8, $0x4b4000004b400000
-DATA constants<>+4288(SB)/8, $0x41a0000041a00000
-DATA constants<>+4296(SB)/8, $0x41a0000041a00000
-DATA constants<>+4304(SB)/8, $0x4034000000000000
-DATA constants<>+4312(SB)/8, $0x4034000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $4320
+DATA constants<>+4272(SB)/8, $0x7fffffff
+DATA constants<>+4280(SB)/8, $0x7fffffff
+DATA constants<>+4288(SB)/8, $0x7f800000
+DATA constants<>+4296(SB)/8, $0x7f800000
+DATA constants<>+4304(SB)/8, $0x80000000
+DATA constants<>+4312(SB)/8, $0x80000000
+DATA constants<>+4320(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4328(SB)/8, $0x7fffffffffffffff
+DATA constants<>+4336(SB)/8, $0x300000003
+DATA constants<>+4344(SB)/8, $0x300000003
+DATA constants<>+4352(SB)/8, $0x404040404040404
+DATA constants<>+4360(SB)/8, $0x404040404040404
+DATA constants<>+4368(SB)/8, $0x302010003020100
+DATA constants<>+4376(SB)/8, $0x302010003020100
+DATA constants<>+4384(SB)/8, $0x400000004
+DATA constants<>+4392(SB)/8, $0x400000004
+DATA constants<>+4400(SB)/8, $0x800000008
+DATA constants<>+4408(SB)/8, $0x800000008
+DATA constants<>+4416(SB)/8, $0xc0000000c
+DATA constants<>+4424(SB)/8, $0xc0000000c
+DATA constants<>+4432(SB)/8, $0x4b4000004b400000
+DATA constants<>+4440(SB)/8, $0x4b4000004b400000
+DATA constants<>+4448(SB)/8, $0x41a0000041a00000
+DATA constants<>+4456(SB)/8, $0x41a0000041a00000
+DATA constants<>+4464(SB)/8, $0x4034000000000000
+DATA constants<>+4472(SB)/8, $0x4034000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $4480
 
 DATA ·neonEntries+0(SB)/8, $·absolute_float32<>(SB)
 DATA ·neonEntries+8(SB)/8, $·absolute_float64<>(SB)
@@ -10568,306 +11103,325 @@ DATA ·neonEntries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·neonEntries+56(SB)/8, $·add_add_float64<>(SB)
 DATA ·neonEntries+64(SB)/8, $·add_float32<>(SB)
 DATA ·neonEntries+72(SB)/8, $·add_float64<>(SB)
-DATA ·neonEntries+80(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·neonEntries+88(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·neonEntries+96(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·neonEntries+104(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·neonEntries+112(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·neonEntries+120(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·neonEntries+128(SB)/8, $·add_uint16<>(SB)
-DATA ·neonEntries+136(SB)/8, $·add_uint32<>(SB)
-DATA ·neonEntries+144(SB)/8, $·add_uint64<>(SB)
-DATA ·neonEntries+152(SB)/8, $·add_uint8<>(SB)
-DATA ·neonEntries+160(SB)/8, $·arccos_float32<>(SB)
-DATA ·neonEntries+168(SB)/8, $·arccos_float64<>(SB)
-DATA ·neonEntries+176(SB)/8, $·arcsin_float32<>(SB)
-DATA ·neonEntries+184(SB)/8, $·arcsin_float64<>(SB)
-DATA ·neonEntries+192(SB)/8, $·arctan2_float32<>(SB)
-DATA ·neonEntries+200(SB)/8, $·arctan2_float64<>(SB)
-DATA ·neonEntries+208(SB)/8, $·arctan_float32<>(SB)
-DATA ·neonEntries+216(SB)/8, $·arctan_float64<>(SB)
-DATA ·neonEntries+224(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·neonEntries+232(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·neonEntries+240(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·neonEntries+248(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·neonEntries+256(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·neonEntries+264(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·neonEntries+272(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·neonEntries+280(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·neonEntries+288(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·neonEntries+296(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·neonEntries+304(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·neonEntries+312(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·neonEntries+320(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·neonEntries+328(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·neonEntries+336(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·neonEntries+344(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·neonEntries+352(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·neonEntries+360(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·neonEntries+368(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·neonEntries+376(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·neonEntries+384(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·neonEntries+392(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·neonEntries+400(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·neonEntries+408(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·neonEntries+416(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·neonEntries+424(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·neonEntries+432(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·neonEntries+440(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·neonEntries+448(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·neonEntries+456(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·neonEntries+464(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·neonEntries+472(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·neonEntries+480(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·neonEntries+488(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·neonEntries+496(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·neonEntries+504(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·neonEntries+512(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·neonEntries+520(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·neonEntries+528(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·neonEntries+536(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·neonEntries+544(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·neonEntries+552(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·neonEntries+560(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·neonEntries+568(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·neonEntries+576(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·neonEntries+584(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·neonEntries+592(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·neonEntries+600(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·neonEntries+608(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·neonEntries+616(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·neonEntries+624(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·neonEntries+632(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·neonEntries+640(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·neonEntries+648(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·neonEntries+656(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·neonEntries+664(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·neonEntries+672(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·neonEntries+680(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·neonEntries+688(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·neonEntries+696(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·neonEntries+704(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·neonEntries+712(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·neonEntries+720(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·neonEntries+728(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·neonEntries+736(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·neonEntries+744(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·neonEntries+752(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·neonEntries+760(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·neonEntries+768(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·neonEntries+776(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·neonEntries+784(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·neonEntries+792(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·neonEntries+800(SB)/8, $·ceil_float32<>(SB)
-DATA ·neonEntries+808(SB)/8, $·ceil_float64<>(SB)
-DATA ·neonEntries+816(SB)/8, $·copy_uint16<>(SB)
-DATA ·neonEntries+824(SB)/8, $·copy_uint32<>(SB)
-DATA ·neonEntries+832(SB)/8, $·copy_uint64<>(SB)
-DATA ·neonEntries+840(SB)/8, $·copy_uint8<>(SB)
-DATA ·neonEntries+848(SB)/8, $·copysign_float32<>(SB)
-DATA ·neonEntries+856(SB)/8, $·copysign_float64<>(SB)
-DATA ·neonEntries+864(SB)/8, $·cos_float32<>(SB)
-DATA ·neonEntries+872(SB)/8, $·cos_float64<>(SB)
-DATA ·neonEntries+880(SB)/8, $·cosh_float32<>(SB)
-DATA ·neonEntries+888(SB)/8, $·cosh_float64<>(SB)
-DATA ·neonEntries+896(SB)/8, $·divide_float32<>(SB)
-DATA ·neonEntries+904(SB)/8, $·divide_float64<>(SB)
-DATA ·neonEntries+912(SB)/8, $·equal_float32<>(SB)
-DATA ·neonEntries+920(SB)/8, $·equal_float64<>(SB)
-DATA ·neonEntries+928(SB)/8, $·equal_uint16<>(SB)
-DATA ·neonEntries+936(SB)/8, $·equal_uint32<>(SB)
-DATA ·neonEntries+944(SB)/8, $·equal_uint64<>(SB)
-DATA ·neonEntries+952(SB)/8, $·equal_uint8<>(SB)
-DATA ·neonEntries+960(SB)/8, $·erf_float32<>(SB)
-DATA ·neonEntries+968(SB)/8, $·erf_float64<>(SB)
-DATA ·neonEntries+976(SB)/8, $·exp2_float32<>(SB)
-DATA ·neonEntries+984(SB)/8, $·exp2_float64<>(SB)
-DATA ·neonEntries+992(SB)/8, $·exp_float32<>(SB)
-DATA ·neonEntries+1000(SB)/8, $·exp_float64<>(SB)
-DATA ·neonEntries+1008(SB)/8, $·expm1_float32<>(SB)
-DATA ·neonEntries+1016(SB)/8, $·expm1_float64<>(SB)
-DATA ·neonEntries+1024(SB)/8, $·fill_uint16<>(SB)
-DATA ·neonEntries+1032(SB)/8, $·fill_uint32<>(SB)
-DATA ·neonEntries+1040(SB)/8, $·fill_uint64<>(SB)
-DATA ·neonEntries+1048(SB)/8, $·fill_uint8<>(SB)
-DATA ·neonEntries+1056(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·neonEntries+1064(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·neonEntries+1072(SB)/8, $·floor_float32<>(SB)
-DATA ·neonEntries+1080(SB)/8, $·floor_float64<>(SB)
-DATA ·neonEntries+1088(SB)/8, $·fmax_float32<>(SB)
-DATA ·neonEntries+1096(SB)/8, $·fmax_float64<>(SB)
-DATA ·neonEntries+1104(SB)/8, $·fmin_float32<>(SB)
-DATA ·neonEntries+1112(SB)/8, $·fmin_float64<>(SB)
-DATA ·neonEntries+1120(SB)/8, $·hypot_float32<>(SB)
-DATA ·neonEntries+1128(SB)/8, $·hypot_float64<>(SB)
-DATA ·neonEntries+1136(SB)/8, $·invert_bool<>(SB)
-DATA ·neonEntries+1144(SB)/8, $·invert_uint16<>(SB)
-DATA ·neonEntries+1152(SB)/8, $·invert_uint32<>(SB)
-DATA ·neonEntries+1160(SB)/8, $·invert_uint64<>(SB)
-DATA ·neonEntries+1168(SB)/8, $·invert_uint8<>(SB)
-DATA ·neonEntries+1176(SB)/8, $·isfinite_float32<>(SB)
-DATA ·neonEntries+1184(SB)/8, $·isfinite_float64<>(SB)
-DATA ·neonEntries+1192(SB)/8, $·isinf_float32<>(SB)
-DATA ·neonEntries+1200(SB)/8, $·isinf_float64<>(SB)
-DATA ·neonEntries+1208(SB)/8, $·isnan_float32<>(SB)
-DATA ·neonEntries+1216(SB)/8, $·isnan_float64<>(SB)
-DATA ·neonEntries+1224(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·neonEntries+1232(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·neonEntries+1240(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·neonEntries+1248(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·neonEntries+1256(SB)/8, $·less_equal_float32<>(SB)
-DATA ·neonEntries+1264(SB)/8, $·less_equal_float64<>(SB)
-DATA ·neonEntries+1272(SB)/8, $·less_equal_int16<>(SB)
-DATA ·neonEntries+1280(SB)/8, $·less_equal_int32<>(SB)
-DATA ·neonEntries+1288(SB)/8, $·less_equal_int64<>(SB)
-DATA ·neonEntries+1296(SB)/8, $·less_equal_int8<>(SB)
-DATA ·neonEntries+1304(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·neonEntries+1312(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·neonEntries+1320(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·neonEntries+1328(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·neonEntries+1336(SB)/8, $·less_float32<>(SB)
-DATA ·neonEntries+1344(SB)/8, $·less_float64<>(SB)
-DATA ·neonEntries+1352(SB)/8, $·less_int16<>(SB)
-DATA ·neonEntries+1360(SB)/8, $·less_int32<>(SB)
-DATA ·neonEntries+1368(SB)/8, $·less_int64<>(SB)
-DATA ·neonEntries+1376(SB)/8, $·less_int8<>(SB)
-DATA ·neonEntries+1384(SB)/8, $·less_uint16<>(SB)
-DATA ·neonEntries+1392(SB)/8, $·less_uint32<>(SB)
-DATA ·neonEntries+1400(SB)/8, $·less_uint64<>(SB)
-DATA ·neonEntries+1408(SB)/8, $·less_uint8<>(SB)
-DATA ·neonEntries+1416(SB)/8, $·log10_float32<>(SB)
-DATA ·neonEntries+1424(SB)/8, $·log10_float64<>(SB)
-DATA ·neonEntries+1432(SB)/8, $·log1p_float32<>(SB)
-DATA ·neonEntries+1440(SB)/8, $·log1p_float64<>(SB)
-DATA ·neonEntries+1448(SB)/8, $·log2_float32<>(SB)
-DATA ·neonEntries+1456(SB)/8, $·log2_float64<>(SB)
-DATA ·neonEntries+1464(SB)/8, $·log_float32<>(SB)
-DATA ·neonEntries+1472(SB)/8, $·log_float64<>(SB)
-DATA ·neonEntries+1480(SB)/8, $·maximum_float32<>(SB)
-DATA ·neonEntries+1488(SB)/8, $·maximum_float64<>(SB)
-DATA ·neonEntries+1496(SB)/8, $·maximum_int16<>(SB)
-DATA ·neonEntries+1504(SB)/8, $·maximum_int32<>(SB)
-DATA ·neonEntries+1512(SB)/8, $·maximum_int64<>(SB)
-DATA ·neonEntries+1520(SB)/8, $·maximum_int8<>(SB)
-DATA ·neonEntries+1528(SB)/8, $·maximum_uint16<>(SB)
-DATA ·neonEntries+1536(SB)/8, $·maximum_uint32<>(SB)
-DATA ·neonEntries+1544(SB)/8, $·maximum_uint64<>(SB)
-DATA ·neonEntries+1552(SB)/8, $·maximum_uint8<>(SB)
-DATA ·neonEntries+1560(SB)/8, $·minimum_float32<>(SB)
-DATA ·neonEntries+1568(SB)/8, $·minimum_float64<>(SB)
-DATA ·neonEntries+1576(SB)/8, $·minimum_int16<>(SB)
-DATA ·neonEntries+1584(SB)/8, $·minimum_int32<>(SB)
-DATA ·neonEntries+1592(SB)/8, $·minimum_int64<>(SB)
-DATA ·neonEntries+1600(SB)/8, $·minimum_int8<>(SB)
-DATA ·neonEntries+1608(SB)/8, $·minimum_uint16<>(SB)
-DATA ·neonEntries+1616(SB)/8, $·minimum_uint32<>(SB)
-DATA ·neonEntries+1624(SB)/8, $·minimum_uint64<>(SB)
-DATA ·neonEntries+1632(SB)/8, $·minimum_uint8<>(SB)
-DATA ·neonEntries+1640(SB)/8, $·mod_float32<>(SB)
-DATA ·neonEntries+1648(SB)/8, $·mod_float64<>(SB)
-DATA ·neonEntries+1656(SB)/8, $·mod_int32<>(SB)
-DATA ·neonEntries+1664(SB)/8, $·mod_int64<>(SB)
-DATA ·neonEntries+1672(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·neonEntries+1680(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·neonEntries+1688(SB)/8, $·multiply_float32<>(SB)
-DATA ·neonEntries+1696(SB)/8, $·multiply_float64<>(SB)
-DATA ·neonEntries+1704(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·neonEntries+1712(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·neonEntries+1720(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·neonEntries+1728(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·neonEntries+1736(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·neonEntries+1744(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·neonEntries+1752(SB)/8, $·multiply_uint16<>(SB)
-DATA ·neonEntries+1760(SB)/8, $·multiply_uint32<>(SB)
-DATA ·neonEntries+1768(SB)/8, $·multiply_uint64<>(SB)
-DATA ·neonEntries+1776(SB)/8, $·multiply_uint8<>(SB)
-DATA ·neonEntries+1784(SB)/8, $·negative_float32<>(SB)
-DATA ·neonEntries+1792(SB)/8, $·negative_float64<>(SB)
-DATA ·neonEntries+1800(SB)/8, $·negative_uint16<>(SB)
-DATA ·neonEntries+1808(SB)/8, $·negative_uint32<>(SB)
-DATA ·neonEntries+1816(SB)/8, $·negative_uint64<>(SB)
-DATA ·neonEntries+1824(SB)/8, $·negative_uint8<>(SB)
-DATA ·neonEntries+1832(SB)/8, $·not_equal_float32<>(SB)
-DATA ·neonEntries+1840(SB)/8, $·not_equal_float64<>(SB)
-DATA ·neonEntries+1848(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·neonEntries+1856(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·neonEntries+1864(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·neonEntries+1872(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·neonEntries+1880(SB)/8, $·philox<>(SB)
-DATA ·neonEntries+1888(SB)/8, $·power_float32<>(SB)
-DATA ·neonEntries+1896(SB)/8, $·power_float64<>(SB)
-DATA ·neonEntries+1904(SB)/8, $·product1_float32<>(SB)
-DATA ·neonEntries+1912(SB)/8, $·product1_float64<>(SB)
-DATA ·neonEntries+1920(SB)/8, $·product2_float32<>(SB)
-DATA ·neonEntries+1928(SB)/8, $·product2_float64<>(SB)
-DATA ·neonEntries+1936(SB)/8, $·product4_float32<>(SB)
-DATA ·neonEntries+1944(SB)/8, $·product4_float64<>(SB)
-DATA ·neonEntries+1952(SB)/8, $·ramp_uint64<>(SB)
-DATA ·neonEntries+1960(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·neonEntries+1968(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·neonEntries+1976(SB)/8, $·random_unit_float32<>(SB)
-DATA ·neonEntries+1984(SB)/8, $·random_unit_float64<>(SB)
-DATA ·neonEntries+1992(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·neonEntries+2000(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·neonEntries+2008(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·neonEntries+2016(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·neonEntries+2024(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·neonEntries+2032(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·neonEntries+2040(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·neonEntries+2048(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·neonEntries+2056(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·neonEntries+2064(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·neonEntries+2072(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·neonEntries+2080(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·neonEntries+2088(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·neonEntries+2096(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·neonEntries+2104(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·neonEntries+2112(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·neonEntries+2120(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·neonEntries+2128(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·neonEntries+2136(SB)/8, $·right_shift_int16<>(SB)
-DATA ·neonEntries+2144(SB)/8, $·right_shift_int32<>(SB)
-DATA ·neonEntries+2152(SB)/8, $·right_shift_int64<>(SB)
-DATA ·neonEntries+2160(SB)/8, $·right_shift_int8<>(SB)
-DATA ·neonEntries+2168(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·neonEntries+2176(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·neonEntries+2184(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·neonEntries+2192(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·neonEntries+2200(SB)/8, $·rint_float32<>(SB)
-DATA ·neonEntries+2208(SB)/8, $·rint_float64<>(SB)
-DATA ·neonEntries+2216(SB)/8, $·sign_float32<>(SB)
-DATA ·neonEntries+2224(SB)/8, $·sign_float64<>(SB)
-DATA ·neonEntries+2232(SB)/8, $·sin_float32<>(SB)
-DATA ·neonEntries+2240(SB)/8, $·sin_float64<>(SB)
-DATA ·neonEntries+2248(SB)/8, $·sinh_float32<>(SB)
-DATA ·neonEntries+2256(SB)/8, $·sinh_float64<>(SB)
-DATA ·neonEntries+2264(SB)/8, $·sqrt_float32<>(SB)
-DATA ·neonEntries+2272(SB)/8, $·sqrt_float64<>(SB)
-DATA ·neonEntries+2280(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·neonEntries+2288(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·neonEntries+2296(SB)/8, $·subtract_float32<>(SB)
-DATA ·neonEntries+2304(SB)/8, $·subtract_float64<>(SB)
-DATA ·neonEntries+2312(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·neonEntries+2320(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·neonEntries+2328(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·neonEntries+2336(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·neonEntries+2344(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·neonEntries+2352(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·neonEntries+2360(SB)/8, $·subtract_uint16<>(SB)
-DATA ·neonEntries+2368(SB)/8, $·subtract_uint32<>(SB)
-DATA ·neonEntries+2376(SB)/8, $·subtract_uint64<>(SB)
-DATA ·neonEntries+2384(SB)/8, $·subtract_uint8<>(SB)
-DATA ·neonEntries+2392(SB)/8, $·tan_float32<>(SB)
-DATA ·neonEntries+2400(SB)/8, $·tan_float64<>(SB)
-DATA ·neonEntries+2408(SB)/8, $·tanh_float32<>(SB)
-DATA ·neonEntries+2416(SB)/8, $·tanh_float64<>(SB)
-DATA ·neonEntries+2424(SB)/8, $·threefry<>(SB)
-DATA ·neonEntries+2432(SB)/8, $·transpose_uint32<>(SB)
-DATA ·neonEntries+2440(SB)/8, $·transpose_uint64<>(SB)
-DATA ·neonEntries+2448(SB)/8, $·trunc_float32<>(SB)
-DATA ·neonEntries+2456(SB)/8, $·trunc_float64<>(SB)
-DATA ·neonEntries+2464(SB)/8, $·where_uint16<>(SB)
-DATA ·neonEntries+2472(SB)/8, $·where_uint32<>(SB)
-DATA ·neonEntries+2480(SB)/8, $·where_uint64<>(SB)
-DATA ·neonEntries+2488(SB)/8, $·where_uint8<>(SB)
-GLOBL ·neonEntries(SB), RODATA|NOPTR, $2496
+DATA ·neonEntries+80(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·neonEntries+88(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·neonEntries+96(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·neonEntries+104(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·neonEntries+112(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·neonEntries+120(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·neonEntries+128(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·neonEntries+136(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·neonEntries+144(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·neonEntries+152(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·neonEntries+160(SB)/8, $·add_uint16<>(SB)
+DATA ·neonEntries+168(SB)/8, $·add_uint32<>(SB)
+DATA ·neonEntries+176(SB)/8, $·add_uint64<>(SB)
+DATA ·neonEntries+184(SB)/8, $·add_uint8<>(SB)
+DATA ·neonEntries+192(SB)/8, $·arccos_float32<>(SB)
+DATA ·neonEntries+200(SB)/8, $·arccos_float64<>(SB)
+DATA ·neonEntries+208(SB)/8, $·arcsin_float32<>(SB)
+DATA ·neonEntries+216(SB)/8, $·arcsin_float64<>(SB)
+DATA ·neonEntries+224(SB)/8, $·arctan2_float32<>(SB)
+DATA ·neonEntries+232(SB)/8, $·arctan2_float64<>(SB)
+DATA ·neonEntries+240(SB)/8, $·arctan_float32<>(SB)
+DATA ·neonEntries+248(SB)/8, $·arctan_float64<>(SB)
+DATA ·neonEntries+256(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·neonEntries+264(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·neonEntries+272(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·neonEntries+280(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·neonEntries+288(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·neonEntries+296(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·neonEntries+304(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·neonEntries+312(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·neonEntries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·neonEntries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·neonEntries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·neonEntries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·neonEntries+352(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·neonEntries+360(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·neonEntries+368(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·neonEntries+376(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·neonEntries+384(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·neonEntries+392(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·neonEntries+400(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·neonEntries+408(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·neonEntries+416(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·neonEntries+424(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·neonEntries+432(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·neonEntries+440(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·neonEntries+448(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·neonEntries+456(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·neonEntries+464(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·neonEntries+472(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·neonEntries+480(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·neonEntries+488(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·neonEntries+496(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·neonEntries+504(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·neonEntries+512(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·neonEntries+520(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·neonEntries+528(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·neonEntries+536(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·neonEntries+544(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·neonEntries+552(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·neonEntries+560(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·neonEntries+568(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·neonEntries+576(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·neonEntries+584(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·neonEntries+592(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·neonEntries+600(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·neonEntries+608(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·neonEntries+616(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·neonEntries+624(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·neonEntries+632(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·neonEntries+640(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·neonEntries+648(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·neonEntries+656(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·neonEntries+664(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·neonEntries+672(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·neonEntries+680(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·neonEntries+688(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·neonEntries+696(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·neonEntries+704(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·neonEntries+712(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·neonEntries+720(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·neonEntries+728(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·neonEntries+736(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·neonEntries+744(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·neonEntries+752(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·neonEntries+760(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·neonEntries+768(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·neonEntries+776(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·neonEntries+784(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·neonEntries+792(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·neonEntries+800(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·neonEntries+808(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·neonEntries+816(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·neonEntries+824(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·neonEntries+832(SB)/8, $·ceil_float32<>(SB)
+DATA ·neonEntries+840(SB)/8, $·ceil_float64<>(SB)
+DATA ·neonEntries+848(SB)/8, $·copy_uint16<>(SB)
+DATA ·neonEntries+856(SB)/8, $·copy_uint32<>(SB)
+DATA ·neonEntries+864(SB)/8, $·copy_uint64<>(SB)
+DATA ·neonEntries+872(SB)/8, $·copy_uint8<>(SB)
+DATA ·neonEntries+880(SB)/8, $·copysign_float32<>(SB)
+DATA ·neonEntries+888(SB)/8, $·copysign_float64<>(SB)
+DATA ·neonEntries+896(SB)/8, $·cos_float32<>(SB)
+DATA ·neonEntries+904(SB)/8, $·cos_float64<>(SB)
+DATA ·neonEntries+912(SB)/8, $·cosh_float32<>(SB)
+DATA ·neonEntries+920(SB)/8, $·cosh_float64<>(SB)
+DATA ·neonEntries+928(SB)/8, $·divide_float32<>(SB)
+DATA ·neonEntries+936(SB)/8, $·divide_float64<>(SB)
+DATA ·neonEntries+944(SB)/8, $·equal_float32<>(SB)
+DATA ·neonEntries+952(SB)/8, $·equal_float64<>(SB)
+DATA ·neonEntries+960(SB)/8, $·equal_uint16<>(SB)
+DATA ·neonEntries+968(SB)/8, $·equal_uint32<>(SB)
+DATA ·neonEntries+976(SB)/8, $·equal_uint64<>(SB)
+DATA ·neonEntries+984(SB)/8, $·equal_uint8<>(SB)
+DATA ·neonEntries+992(SB)/8, $·erf_float32<>(SB)
+DATA ·neonEntries+1000(SB)/8, $·erf_float64<>(SB)
+DATA ·neonEntries+1008(SB)/8, $·exp2_float32<>(SB)
+DATA ·neonEntries+1016(SB)/8, $·exp2_float64<>(SB)
+DATA ·neonEntries+1024(SB)/8, $·exp_float32<>(SB)
+DATA ·neonEntries+1032(SB)/8, $·exp_float64<>(SB)
+DATA ·neonEntries+1040(SB)/8, $·expm1_float32<>(SB)
+DATA ·neonEntries+1048(SB)/8, $·expm1_float64<>(SB)
+DATA ·neonEntries+1056(SB)/8, $·fill_uint16<>(SB)
+DATA ·neonEntries+1064(SB)/8, $·fill_uint32<>(SB)
+DATA ·neonEntries+1072(SB)/8, $·fill_uint64<>(SB)
+DATA ·neonEntries+1080(SB)/8, $·fill_uint8<>(SB)
+DATA ·neonEntries+1088(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·neonEntries+1096(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·neonEntries+1104(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·neonEntries+1112(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·neonEntries+1120(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·neonEntries+1128(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·neonEntries+1136(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·neonEntries+1144(SB)/8, $·floor_float32<>(SB)
+DATA ·neonEntries+1152(SB)/8, $·floor_float64<>(SB)
+DATA ·neonEntries+1160(SB)/8, $·fmax_float32<>(SB)
+DATA ·neonEntries+1168(SB)/8, $·fmax_float64<>(SB)
+DATA ·neonEntries+1176(SB)/8, $·fmin_float32<>(SB)
+DATA ·neonEntries+1184(SB)/8, $·fmin_float64<>(SB)
+DATA ·neonEntries+1192(SB)/8, $·hypot_float32<>(SB)
+DATA ·neonEntries+1200(SB)/8, $·hypot_float64<>(SB)
+DATA ·neonEntries+1208(SB)/8, $·invert_bool<>(SB)
+DATA ·neonEntries+1216(SB)/8, $·invert_uint16<>(SB)
+DATA ·neonEntries+1224(SB)/8, $·invert_uint32<>(SB)
+DATA ·neonEntries+1232(SB)/8, $·invert_uint64<>(SB)
+DATA ·neonEntries+1240(SB)/8, $·invert_uint8<>(SB)
+DATA ·neonEntries+1248(SB)/8, $·isfinite_float32<>(SB)
+DATA ·neonEntries+1256(SB)/8, $·isfinite_float64<>(SB)
+DATA ·neonEntries+1264(SB)/8, $·isinf_float32<>(SB)
+DATA ·neonEntries+1272(SB)/8, $·isinf_float64<>(SB)
+DATA ·neonEntries+1280(SB)/8, $·isnan_float32<>(SB)
+DATA ·neonEntries+1288(SB)/8, $·isnan_float64<>(SB)
+DATA ·neonEntries+1296(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·neonEntries+1304(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·neonEntries+1312(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·neonEntries+1320(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·neonEntries+1328(SB)/8, $·less_equal_float32<>(SB)
+DATA ·neonEntries+1336(SB)/8, $·less_equal_float64<>(SB)
+DATA ·neonEntries+1344(SB)/8, $·less_equal_int16<>(SB)
+DATA ·neonEntries+1352(SB)/8, $·less_equal_int32<>(SB)
+DATA ·neonEntries+1360(SB)/8, $·less_equal_int64<>(SB)
+DATA ·neonEntries+1368(SB)/8, $·less_equal_int8<>(SB)
+DATA ·neonEntries+1376(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·neonEntries+1384(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·neonEntries+1392(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·neonEntries+1400(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·neonEntries+1408(SB)/8, $·less_float32<>(SB)
+DATA ·neonEntries+1416(SB)/8, $·less_float64<>(SB)
+DATA ·neonEntries+1424(SB)/8, $·less_int16<>(SB)
+DATA ·neonEntries+1432(SB)/8, $·less_int32<>(SB)
+DATA ·neonEntries+1440(SB)/8, $·less_int64<>(SB)
+DATA ·neonEntries+1448(SB)/8, $·less_int8<>(SB)
+DATA ·neonEntries+1456(SB)/8, $·less_uint16<>(SB)
+DATA ·neonEntries+1464(SB)/8, $·less_uint32<>(SB)
+DATA ·neonEntries+1472(SB)/8, $·less_uint64<>(SB)
+DATA ·neonEntries+1480(SB)/8, $·less_uint8<>(SB)
+DATA ·neonEntries+1488(SB)/8, $·log10_float32<>(SB)
+DATA ·neonEntries+1496(SB)/8, $·log10_float64<>(SB)
+DATA ·neonEntries+1504(SB)/8, $·log1p_float32<>(SB)
+DATA ·neonEntries+1512(SB)/8, $·log1p_float64<>(SB)
+DATA ·neonEntries+1520(SB)/8, $·log2_float32<>(SB)
+DATA ·neonEntries+1528(SB)/8, $·log2_float64<>(SB)
+DATA ·neonEntries+1536(SB)/8, $·log_float32<>(SB)
+DATA ·neonEntries+1544(SB)/8, $·log_float64<>(SB)
+DATA ·neonEntries+1552(SB)/8, $·maximum_float32<>(SB)
+DATA ·neonEntries+1560(SB)/8, $·maximum_float64<>(SB)
+DATA ·neonEntries+1568(SB)/8, $·maximum_int16<>(SB)
+DATA ·neonEntries+1576(SB)/8, $·maximum_int32<>(SB)
+DATA ·neonEntries+1584(SB)/8, $·maximum_int64<>(SB)
+DATA ·neonEntries+1592(SB)/8, $·maximum_int8<>(SB)
+DATA ·neonEntries+1600(SB)/8, $·maximum_uint16<>(SB)
+DATA ·neonEntries+1608(SB)/8, $·maximum_uint32<>(SB)
+DATA ·neonEntries+1616(SB)/8, $·maximum_uint64<>(SB)
+DATA ·neonEntries+1624(SB)/8, $·maximum_uint8<>(SB)
+DATA ·neonEntries+1632(SB)/8, $·minimum_float32<>(SB)
+DATA ·neonEntries+1640(SB)/8, $·minimum_float64<>(SB)
+DATA ·neonEntries+1648(SB)/8, $·minimum_int16<>(SB)
+DATA ·neonEntries+1656(SB)/8, $·minimum_int32<>(SB)
+DATA ·neonEntries+1664(SB)/8, $·minimum_int64<>(SB)
+DATA ·neonEntries+1672(SB)/8, $·minimum_int8<>(SB)
+DATA ·neonEntries+1680(SB)/8, $·minimum_uint16<>(SB)
+DATA ·neonEntries+1688(SB)/8, $·minimum_uint32<>(SB)
+DATA ·neonEntries+1696(SB)/8, $·minimum_uint64<>(SB)
+DATA ·neonEntries+1704(SB)/8, $·minimum_uint8<>(SB)
+DATA ·neonEntries+1712(SB)/8, $·mod_float32<>(SB)
+DATA ·neonEntries+1720(SB)/8, $·mod_float64<>(SB)
+DATA ·neonEntries+1728(SB)/8, $·mod_int16<>(SB)
+DATA ·neonEntries+1736(SB)/8, $·mod_int32<>(SB)
+DATA ·neonEntries+1744(SB)/8, $·mod_int64<>(SB)
+DATA ·neonEntries+1752(SB)/8, $·mod_int8<>(SB)
+DATA ·neonEntries+1760(SB)/8, $·mod_uint16<>(SB)
+DATA ·neonEntries+1768(SB)/8, $·mod_uint32<>(SB)
+DATA ·neonEntries+1776(SB)/8, $·mod_uint8<>(SB)
+DATA ·neonEntries+1784(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·neonEntries+1792(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·neonEntries+1800(SB)/8, $·multiply_float32<>(SB)
+DATA ·neonEntries+1808(SB)/8, $·multiply_float64<>(SB)
+DATA ·neonEntries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·neonEntries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·neonEntries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·neonEntries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·neonEntries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·neonEntries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·neonEntries+1864(SB)/8, $·multiply_uint16<>(SB)
+DATA ·neonEntries+1872(SB)/8, $·multiply_uint32<>(SB)
+DATA ·neonEntries+1880(SB)/8, $·multiply_uint64<>(SB)
+DATA ·neonEntries+1888(SB)/8, $·multiply_uint8<>(SB)
+DATA ·neonEntries+1896(SB)/8, $·negative_float32<>(SB)
+DATA ·neonEntries+1904(SB)/8, $·negative_float64<>(SB)
+DATA ·neonEntries+1912(SB)/8, $·negative_uint16<>(SB)
+DATA ·neonEntries+1920(SB)/8, $·negative_uint32<>(SB)
+DATA ·neonEntries+1928(SB)/8, $·negative_uint64<>(SB)
+DATA ·neonEntries+1936(SB)/8, $·negative_uint8<>(SB)
+DATA ·neonEntries+1944(SB)/8, $·not_equal_float32<>(SB)
+DATA ·neonEntries+1952(SB)/8, $·not_equal_float64<>(SB)
+DATA ·neonEntries+1960(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·neonEntries+1968(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·neonEntries+1976(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·neonEntries+1984(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·neonEntries+1992(SB)/8, $·philox<>(SB)
+DATA ·neonEntries+2000(SB)/8, $·power_float32<>(SB)
+DATA ·neonEntries+2008(SB)/8, $·power_float64<>(SB)
+DATA ·neonEntries+2016(SB)/8, $·product1_float32<>(SB)
+DATA ·neonEntries+2024(SB)/8, $·product1_float64<>(SB)
+DATA ·neonEntries+2032(SB)/8, $·product2_float32<>(SB)
+DATA ·neonEntries+2040(SB)/8, $·product2_float64<>(SB)
+DATA ·neonEntries+2048(SB)/8, $·product4_float32<>(SB)
+DATA ·neonEntries+2056(SB)/8, $·product4_float64<>(SB)
+DATA ·neonEntries+2064(SB)/8, $·ramp_uint64<>(SB)
+DATA ·neonEntries+2072(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·neonEntries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·neonEntries+2088(SB)/8, $·random_unit_float32<>(SB)
+DATA ·neonEntries+2096(SB)/8, $·random_unit_float64<>(SB)
+DATA ·neonEntries+2104(SB)/8, $·rank_float32<>(SB)
+DATA ·neonEntries+2112(SB)/8, $·rank_float64<>(SB)
+DATA ·neonEntries+2120(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·neonEntries+2128(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·neonEntries+2136(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·neonEntries+2144(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·neonEntries+2152(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·neonEntries+2160(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·neonEntries+2168(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·neonEntries+2176(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·neonEntries+2184(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·neonEntries+2192(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·neonEntries+2200(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·neonEntries+2208(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·neonEntries+2216(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·neonEntries+2224(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·neonEntries+2232(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·neonEntries+2240(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·neonEntries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·neonEntries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·neonEntries+2264(SB)/8, $·right_shift_int16<>(SB)
+DATA ·neonEntries+2272(SB)/8, $·right_shift_int32<>(SB)
+DATA ·neonEntries+2280(SB)/8, $·right_shift_int64<>(SB)
+DATA ·neonEntries+2288(SB)/8, $·right_shift_int8<>(SB)
+DATA ·neonEntries+2296(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·neonEntries+2304(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·neonEntries+2312(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·neonEntries+2320(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·neonEntries+2328(SB)/8, $·rint_float32<>(SB)
+DATA ·neonEntries+2336(SB)/8, $·rint_float64<>(SB)
+DATA ·neonEntries+2344(SB)/8, $·shuffle2<>(SB)
+DATA ·neonEntries+2352(SB)/8, $·shuffle3<>(SB)
+DATA ·neonEntries+2360(SB)/8, $·shuffle4<>(SB)
+DATA ·neonEntries+2368(SB)/8, $·sign_float32<>(SB)
+DATA ·neonEntries+2376(SB)/8, $·sign_float64<>(SB)
+DATA ·neonEntries+2384(SB)/8, $·sin_float32<>(SB)
+DATA ·neonEntries+2392(SB)/8, $·sin_float64<>(SB)
+DATA ·neonEntries+2400(SB)/8, $·sinh_float32<>(SB)
+DATA ·neonEntries+2408(SB)/8, $·sinh_float64<>(SB)
+DATA ·neonEntries+2416(SB)/8, $·sqrt_float32<>(SB)
+DATA ·neonEntries+2424(SB)/8, $·sqrt_float64<>(SB)
+DATA ·neonEntries+2432(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·neonEntries+2440(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·neonEntries+2448(SB)/8, $·subtract_float32<>(SB)
+DATA ·neonEntries+2456(SB)/8, $·subtract_float64<>(SB)
+DATA ·neonEntries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·neonEntries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·neonEntries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·neonEntries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·neonEntries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·neonEntries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·neonEntries+2512(SB)/8, $·subtract_uint16<>(SB)
+DATA ·neonEntries+2520(SB)/8, $·subtract_uint32<>(SB)
+DATA ·neonEntries+2528(SB)/8, $·subtract_uint64<>(SB)
+DATA ·neonEntries+2536(SB)/8, $·subtract_uint8<>(SB)
+DATA ·neonEntries+2544(SB)/8, $·tan_float32<>(SB)
+DATA ·neonEntries+2552(SB)/8, $·tan_float64<>(SB)
+DATA ·neonEntries+2560(SB)/8, $·tanh_float32<>(SB)
+DATA ·neonEntries+2568(SB)/8, $·tanh_float64<>(SB)
+DATA ·neonEntries+2576(SB)/8, $·threefry<>(SB)
+DATA ·neonEntries+2584(SB)/8, $·transpose_uint32<>(SB)
+DATA ·neonEntries+2592(SB)/8, $·transpose_uint64<>(SB)
+DATA ·neonEntries+2600(SB)/8, $·trunc_float32<>(SB)
+DATA ·neonEntries+2608(SB)/8, $·trunc_float64<>(SB)
+DATA ·neonEntries+2616(SB)/8, $·where_uint16<>(SB)
+DATA ·neonEntries+2624(SB)/8, $·where_uint32<>(SB)
+DATA ·neonEntries+2632(SB)/8, $·where_uint64<>(SB)
+DATA ·neonEntries+2640(SB)/8, $·where_uint8<>(SB)
+GLOBL ·neonEntries(SB), RODATA|NOPTR, $2648

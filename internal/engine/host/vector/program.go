@@ -54,6 +54,7 @@ type cursor struct {
 type Room struct {
 	cursors []cursor
 	memory  []uint64
+	saved   []byte
 }
 
 // NewProgram returns the program of some steps on a number of tables.
@@ -100,19 +101,11 @@ func (p *Program) Run(room *Room, rows, columns int, tables []Operand, overwrite
 		room.cursors[p.tables+i] = cursor{at: uintptr(start) + uintptr(i*p.pitch), step: size}
 	}
 
-	done := columns
-	if !p.masks {
-		done &^= p.lanes - 1
+	if p.runRoutines(room, rows, columns, tables, overwrites) {
+		return
 	}
-	declined := done > 0 && p.enter(room, rows, 0, done, tables)
-	if done > 0 && done < columns && !overwrites {
-		done, declined = columns, p.enter(room, rows, columns-p.lanes, p.lanes, tables) || declined
-	}
-	if declined {
-		done = 0
-	}
-	for row := 0; row < rows && done < columns; row++ {
-		for column := done; column < columns; column += p.chunk {
+	for row := range rows {
+		for column := 0; column < columns; column += p.chunk {
 			for _, s := range p.steps {
 				var operands [4]Operand
 				for i, number := range s.Operands {
@@ -128,6 +121,42 @@ func (p *Program) Run(room *Room, rows, columns int, tables []Operand, overwrite
 			}
 		}
 	}
+}
+
+// runRoutines reports whether the routines alone have done the work. A last pass that overlaps the
+// one before is cheaper than a partial one.
+func (p *Program) runRoutines(room *Room, rows, columns int, tables []Operand, overwrites bool) bool {
+	whole, last := columns&^(p.lanes-1), columns-p.lanes
+	switch {
+	case whole == columns, p.masks && (whole == 0 || overwrites):
+		return !p.enter(room, rows, 0, columns, tables)
+	case whole == 0:
+		return false
+	case !overwrites:
+		return !p.enter(room, rows, 0, whole, tables) && !p.enter(room, rows, last, p.lanes, tables)
+	}
+	// Both passes must find the results' places as they were.
+	p.keep(room, rows, last, whole, tables, false)
+	p.enter(room, rows, last, p.lanes, tables)
+	p.keep(room, rows, last, whole, tables, true)
+	return !p.enter(room, rows, 0, whole, tables)
+}
+
+// keep saves some columns of the tables that a program writes, or restores them.
+func (p *Program) keep(room *Room, rows, first, end int, tables []Operand, restore bool) {
+	saved := room.saved[:0]
+	for _, s := range p.steps {
+		number := s.Operands[0]
+		for row := 0; number < p.tables && row < rows && (row == 0 || tables[number].Pitch != 0); row++ {
+			part := bytesAt(tables[number].from(row, first).At, (end-first)*tables[number].Step)
+			if restore {
+				saved = saved[:len(saved)+copy(part, room.saved[len(saved):])]
+			} else {
+				saved = append(saved, part...)
+			}
+		}
+	}
+	room.saved = saved
 }
 
 // enter runs the routines on some columns of every row, and reports whether one declined.

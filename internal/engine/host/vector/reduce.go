@@ -21,6 +21,9 @@ func (s *Set) Reduction(name string, size int) *Reduction {
 // Least is the length of the shortest row that Run takes.
 func (r *Reduction) Least() int { return r.set.Bytes / r.size }
 
+// Longest is the length of a row up to which a sum has no chain of more than 32 additions.
+func (r *Reduction) Longest() int { return 32 * max(4*r.set.Bytes, 128) / r.size }
+
 // zerosThenOnes has a mask for the last bytes of any vector.
 var zerosThenOnes = [2 * Splat / 8]int64{8: -1, -1, -1, -1, -1, -1, -1, -1}
 

@@ -129,6 +129,32 @@ func TestRampsMatchPlainLoops(t *testing.T) {
 	})
 }
 
+func TestRecordsMoveToRowsAndBack(t *testing.T) {
+	eachSet(t, func(t *testing.T, set *vector.Set) {
+		checkRecords[uint32](t, set.Mover(4))
+		checkRecords[uint64](t, set.Mover(8))
+	})
+}
+
+func checkRecords[T element](t *testing.T, m *vector.Mover) {
+	memory := [3]fenced{fence(t, 8192), fence(t, 8192), fence(t, 8192)}
+	for fields := 2; fields <= max(4, m.Lanes); fields++ {
+		for n := 3 * m.Lanes; n < 7*m.Lanes; n++ {
+			records := held(memory[0], wholeNumbers[T](fields*n, 0), n%5 == 0)
+			rows, back := held(memory[1], make([]T, fields*n), n%5 == 0), held(memory[2], make([]T, fields*n), n%5 == 0)
+			done := m.Unpack(table(rows, n), start(records), fields, n)
+			if done < n-2*m.Lanes || m.Pack(start(back), table(rows, n), fields, n) != done || !slices.Equal(back[:done*fields], records[:done*fields]) {
+				t.Fatalf("%d of %d records of %d fields do not come back", done, n, fields)
+			}
+			for i, x := range records[:done*fields] {
+				if rows[i%fields*n+i/fields] != x {
+					t.Fatalf("%d records of %d fields differ at %d", n, fields, i)
+				}
+			}
+		}
+	}
+}
+
 func TestMoversMatchPlainLoops(t *testing.T) {
 	eachSet(t, func(t *testing.T, set *vector.Set) {
 		from, to := fence(t, 1<<15), fence(t, 1<<15)

@@ -105,8 +105,8 @@ func arithmeticLoops() []loop {
 		family("trunc", 1, floats, rounding(inward)),
 		family("rint", 1, floats, rounding(nearest)),
 		family("mod", 2, floats, binary(floatRemainder)),
-		widened("floor_divide", 2, 8, []number{i32, i64}, binary(floorQuotient)),
-		widened("mod", 2, 8, []number{i32, i64}, func(x, y, _ value) value { return x.sub(y.mul(floorQuotient(x, y))) }),
+		divisions([]number{i8, u8, i16, u16}, 4),
+		divisions([]number{i32, u32, i64}, 8),
 
 		family("bitwise_and", 2, unsigned, binary(value.and)),
 		family("bitwise_or", 2, unsigned, binary(value.or)),
@@ -129,7 +129,18 @@ func arithmeticLoops() []loop {
 			return c.equal(c.bits(0)).choose(y, x)
 		}))
 	}
+	for _, t := range floats {
+		loops = append(loops, elementwise(fmt.Sprint("rank_", t), 8, u64, []number{t.as('u'), u64}, func(x, flip, _ value) value { return rank(x, flip, t) }))
+	}
 	return loops
+}
+
+// rank is the host engine's floatRank of a float's bits.
+func rank(x, flip value, t number) value {
+	top := uint64(1) << (t.bits() - 1)
+	size, negate := x.and(x.bits(top-1)), x.bits(0).sub(x.shr(t.bits()-1)).xor(flip)
+	infinity := x.bits(top - 1<<t.mantissa())
+	return infinity.as('i').less(size).choose(x.bits(2*top-1), size.xor(negate).sub(negate).add(x.bits(top)))
 }
 
 // isFalse is the bool that says that a comparison does not hold.
@@ -153,16 +164,41 @@ func floatChains() (loops []loop) {
 				add(name+"_"+next, 3, func(x, y, z value) value { return second(first(x, y), z) })
 			}
 		}
+		// These are the steps of products in which a minimum or maximum takes the place of the sum.
+		loops = append(loops, slices.Concat(
+			family("add_minimum", 3, []number{t}, func(x, y, z value) value { return x.add(y).minimum(z) }),
+			family("add_maximum", 3, []number{t}, func(x, y, z value) value { return x.add(y).maximum(z) }),
+		)...)
 	}
 	return loops
 }
 
-// floorQuotient divides in float64, whose quotient of such small integers never rounds to a whole number.
-func floorQuotient(x, y value) value {
-	const limit = 1 << 50
-	large := x.add(x.bits(limit)).or(y.add(y.bits(limit))).shr(51)
-	x.r.decline(x.bits(0).less(large).or(y.equal(y.bits(0))))
-	return wholeToInteger(smallToFloat(x).div(smallToFloat(y)).round(down))
+// divisions are those of integers, which are exact as floats in lanes of the given size. The
+// quotient of such small numbers never rounds to a whole one.
+func divisions(types []number, lane int) (loops []loop) {
+	for _, t := range types {
+		divide := func(x, y value) (quotient, rest value) {
+			if t.size == 8 {
+				const limit = 1 << 50
+				x.r.decline(x.bits(0).less(x.add(x.bits(limit)).or(y.add(y.bits(limit))).shr(51)))
+			}
+			a, b := toFloat(x, i32, f64), toFloat(y, i32, f64)
+			quotient = a.div(b).round(down)
+			byZero := y.equal(y.bits(0))
+			integer := func(f value) value {
+				if lane == 4 {
+					return byZero.choose(y, f.op(opTruncate))
+				}
+				return byZero.choose(y, wholeToInteger(f))
+			}
+			return integer(quotient), integer(quotient.fms(b, a))
+		}
+		loops = append(loops, slices.Concat(
+			widened("floor_divide", 2, lane, []number{t}, func(x, y, _ value) value { q, _ := divide(x, y); return q }),
+			widened("mod", 2, lane, []number{t}, func(x, y, _ value) value { _, rest := divide(x, y); return rest }),
+		)...)
+	}
+	return loops
 }
 
 // floatRemainder has the sign of the divisor.

@@ -17,7 +17,39 @@ func moveLoops() (loops []loop) {
 			})
 		}})
 	}
+	for n := 2; n <= 4; n++ {
+		loops = append(loops, loop{name: fmt.Sprint("shuffle", n), describe: func(r *routine) { shuffle(r, n) }})
+	}
 	return append(loops, loop{name: "ramp_uint64", describe: ramp})
+}
+
+// shuffle makes n vectors of 32-bit words from those of n others, count times. At at2 are n vectors
+// that give each word's number among those that are read. The vectors of a pass are step0 apart at
+// at0 and step1 apart at at1, and the passes are step2 and step3 apart.
+func shuffle(r *routine, n int) {
+	orders := make([]value, n)
+	for i := range orders {
+		orders[i] = r.load(at2.plus(i*r.target.bytes()), i32)
+	}
+	r.repeat(func() {
+		in := make([]value, n)
+		r.move(spare, at1.plus(0))
+		for i := range in {
+			in[i] = r.load(spare.plus(0), i32)
+			r.advance(spare, step1)
+		}
+		r.move(spare, at0.plus(0))
+		for _, order := range orders {
+			out := in[0].op(opPermute, order)
+			for i := 1; i < n; i++ {
+				out = order.less(order.num(float64(i*r.lanes(i32)))).choose(out, in[i].op(opPermute, order))
+			}
+			r.store(spare.plus(0), out)
+			r.advance(spare, step0)
+		}
+		r.advance(at0, step2)
+		r.advance(at1, step3)
+	})
 }
 
 // ramp fills count vectors at at0 with an arithmetic series. Its first term and its step are at

@@ -128,6 +128,13 @@ func (m *neon) apply(r *routine, op operation, immediate int, in []value) value 
 		return m.simple(r, "scvtf", f32, f32, in...)
 	case opZipLow, opZipHigh:
 		return m.simple(r, name, t.as('u'), t, in...)
+	case opPermute:
+		order := r.remembered(fmt.Sprint("bytes of ", in[1].register), func() value {
+			return in[1].and(in[1].bits(3)).mul(in[1].bits(0x04040404)).add(in[1].bits(0x03020100))
+		})
+		return r.compute(t, []value{in[0], order}, func(out int, in []int) {
+			m.word(0x4e000000, in[1]<<16|in[0]<<5|out, "tbl v%d.16b, {v%d.16b}, v%d.16b", out, in[0], in[1])
+		})
 	case opBytesDown:
 		return r.compute(t, in, func(out int, in []int) {
 			m.word(0x6e000000, in[0]<<16|immediate<<11|in[0]<<5|out, "ext v%d.16b, v%d.16b, v%[2]d.16b, #%d", out, in[0], immediate)

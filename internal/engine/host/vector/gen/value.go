@@ -65,6 +65,7 @@ const (
 	opZipLow
 	opZipHigh
 	opBytesDown
+	opPermute // 32-bit lanes, by the low bits of the second operand's
 )
 
 // The ways to round, as x86 numbers them.

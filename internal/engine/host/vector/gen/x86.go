@@ -153,6 +153,8 @@ func (m *x86) apply(r *routine, op operation, immediate int, in []value) value {
 		return m.simple(r, "VCVTDQ2PS", f32, in)
 	case opZipLow, opZipHigh:
 		return m.zip(r, op == opZipHigh, in)
+	case opPermute:
+		return m.simple(r, "VPERMD", t, []value{in[1], in[0]})
 	case opBytesDown:
 		if immediate < 16 {
 			return m.simple(r, "VPSRLDQ", t, in, immediate)
