@@ -70,7 +70,7 @@ func nvidiaMatMul(tensor tilings) matMulTuning {
 	return matMulTuning{
 		tilings: tilings{{128, 128, 16, 16, 8}, {128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}},
 		narrow:  tilings{{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}, {64, 64, 8, 4, 4}},
-		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 256, slicedBytes: 40 << 10,
+		tensor:  tensor, groupsPerUnit: 2, small: 128, smallPerUnit: 384, splitDepth: 256, sliced: 128, slicedBytes: 32 << 10,
 	}
 }
 
