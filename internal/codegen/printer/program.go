@@ -60,7 +60,7 @@ type Program struct {
 func New(target skeleton.Target, traits cl.Traits, bytes []int, bodies []*ir.Body, operands []ir.Operand) *Program {
 	p := &Program{
 		Width: 1, bytes: bytes, vectors: target.Tier == skeleton.CPU, hints: traits.Family == cl.NVIDIA,
-		nanExtremes: target.Ampere, quotients: target.Tier != skeleton.CPU && target.FusedMultiplyAdd && traits.CorrectlyRoundedDivideSqrt,
+		nanExtremes: target.Ampere, quotients: target.Tier == skeleton.NVIDIA && traits.CorrectlyRoundedDivideSqrt,
 		defines: map[string]int{}, named: map[string]bool{},
 	}
 	p.long = p.vectors || needsLong(bytes, bodies, operands)

@@ -39,8 +39,9 @@ func (p *Program) once(name, text string) {
 	}
 }
 
-// sharesDivisor reports whether another quotient has the divisor of one: in the same code, or at the next column.
+// sharesDivisor reports whether a few quotients have the divisor of one: in the same code, or at the next columns.
 func (f *function) sharesDivisor(v int) bool {
+	const worthSharing = 4
 	if f.Body == nil || f.Body.Columns() == 1 {
 		return false
 	}
@@ -55,9 +56,9 @@ func (f *function) sharesDivisor(v int) bool {
 				varies[v], mayVary[v] = varies[v] || varies[arg], mayVary[v] || mayVary[arg]
 			}
 			if instr.Code == ir.Apply && instr.Op == graph.OpDiv && mayVary[instr.Args[0]] {
-				f.divisors[instr.Args[1]] += 1 + graph.Bit(!varies[instr.Args[1]] && !f.OnePoint)
+				f.divisors[instr.Args[1]] += 1 + worthSharing*graph.Bit(!varies[instr.Args[1]] && !f.OnePoint)
 			}
 		}
 	}
-	return f.divisors[f.Code[v].Args[1]] > 1
+	return f.divisors[f.Code[v].Args[1]] >= worthSharing
 }

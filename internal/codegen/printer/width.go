@@ -65,8 +65,15 @@ func (p *Program) gpuWidth(b *ir.Body, axis int, item *Item, cost int) int {
 
 // vectorizes reports whether a CPU gains from running code on vectors.
 func vectorizes(code []ir.Instr) bool {
-	return !slices.ContainsFunc(code, func(i ir.Instr) bool {
-		return i.Type.IsComplex() || i.Code == ir.Gather || i.Code == ir.Check ||
+	// Gathers and checks go lane by lane, which other work must repay.
+	gain := 0
+	for _, instr := range code {
+		if gain += instr.Op.Cost(); instr.Code == ir.Gather || instr.Code == ir.Check {
+			gain -= 4
+		}
+	}
+	return gain >= 0 && !slices.ContainsFunc(code, func(i ir.Instr) bool {
+		return i.Type.IsComplex() ||
 			i.Code == ir.Apply && i.Op != graph.OpWhere && !clib.Vectorizes(i.Op, ir.TypesOf(code, i.Args))
 	})
 }

@@ -13,7 +13,7 @@ type contractTuning struct {
 var contractTunings = []tuned[contractTuning]{
 	{tier: CPU, values: contractTuning{group: 1, groupsPerUnit: 4, leastWidth: 16}},
 	{tier: GPU, values: contractTuning{group: 256, totalBytes: 64, work: 200, groupsPerUnit: 8, leastWidth: 16}},
-	{tier: NVIDIA, values: contractTuning{group: 256, totalBytes: 128, work: 400, groupsPerUnit: 8, leastWidth: 16}},
+	{tier: NVIDIA, values: contractTuning{group: 256, totalBytes: 128, work: 400, groupsPerUnit: 24, leastWidth: 16}},
 }
 
 // ContractionOf returns the tiles in which a device gains from reducing a body, if there are any.

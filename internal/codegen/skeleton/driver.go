@@ -23,7 +23,6 @@ func TargetOf(d *cl.Device) (Target, error) {
 		Tier: GPU, Vendor: info.Vendor, Name: info.Name,
 		Units: max(info.MaxComputeUnits, 1), GroupSize: max(info.MaxWorkGroupSize, 1), LocalBytes: traits.LocalMemory,
 		Cut: traits.Watchdog || traits.MaxGlobalSize > 0, ArgumentBytes: min(max(info.MaxParameterSize, 256), 4096),
-		FusedMultiplyAdd: info.SingleFPConfig&cl.FPFMA != 0,
 	}
 	if traits.Family == cl.PoCL && traits.Kind == cl.CPU {
 		t.ArgumentBytes = 4096 // it states the standard's least, but passes pointers to its arguments

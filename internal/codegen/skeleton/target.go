@@ -35,8 +35,6 @@ type Target struct {
 	SubGroup int
 	// Ampere allows the instructions of NVIDIA's sm_80, and Hopper those of its sm_90a.
 	Ampere, Hopper bool
-	// FusedMultiplyAdd says that fma is one instruction.
-	FusedMultiplyAdd bool
 	// Cut builds kernels whose launches can be cut into pieces.
 	Cut bool
 }

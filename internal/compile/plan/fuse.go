@@ -48,13 +48,12 @@ type siblings map[string]*kernel
 func (p *planner) fuse() {
 	p.interleave()
 	p.fusion = fusion{places: newPlaces(), states: make([]state, len(p.nodes)), used: map[use]bool{}, short: shortAxes{}, merging: map[string]*kernel{}}
-	p.cones = cones{map[*graph.Node]cone{}, map[*graph.Node]int{}}
+	p.cones = cones{map[*graph.Node]cone{}, p.readers()}
 	for i, n := range p.nodes {
 		s := &p.states[i]
 		p.short.of(n)
 		s.harmless = n.Stored() || harmless(n) && !slices.ContainsFunc(n.In, func(in *graph.Node) bool { return !p.state(in).harmless })
 		for _, in := range n.In {
-			p.cones.readers[in]++
 			if s.level = max(s.level, p.state(in).level); len(s.loads) == 0 {
 				s.loads = p.state(in).loads
 			} else {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -13,7 +14,7 @@ const maxParts = 8
 // parts, and an algorithm over a few columns becomes element-wise work. Windows on them become views.
 func (p *planner) inline() {
 	pinned, returned := p.pinned()
-	short := shortAxes{}
+	short, readers := shortAxes{}, p.readers()
 	// inlined has, by the old node, what computes it or a job's results.
 	inlined := map[*graph.Node][]*graph.Node{}
 	p.rewrite(func(old, n *graph.Node) *graph.Node {
@@ -31,6 +32,8 @@ func (p *planner) inline() {
 			value = joinedOverlay(n)
 		case old.Class == graph.UpdateNode:
 			value = updatedOverlay(n)
+		default:
+			n = cmp.Or(commuted(n, func(i int) bool { return readers[old.In[i]] == 1 }), n)
 		}
 		if value != nil && pinned[old] {
 			n = graph.Copy(value)

@@ -111,3 +111,17 @@ func (l *listing) interleave() {
 	*l = listing{weight: func(n *graph.Node) float64 { return work[old.find(n)] }}
 	l.list(old.outputs)
 }
+
+// readers counts how often each node is an input or an output.
+func (l *listing) readers() map[*graph.Node]int {
+	all := map[*graph.Node]int{}
+	for _, n := range l.nodes {
+		for _, in := range n.In {
+			all[in]++
+		}
+	}
+	for _, output := range l.outputs {
+		all[output.Value]++
+	}
+	return all
+}
