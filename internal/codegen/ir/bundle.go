@@ -57,3 +57,17 @@ func (b *Body) Gathers() (accesses []int) {
 	}
 	return accesses
 }
+
+// Rereads reports whether a body of several rows reads some memory at more than one place, as a stencil does.
+func (b *Body) Rereads() bool {
+	seen := map[int]bool{}
+	return b.Rows() > 1 && slices.ContainsFunc(b.Code, func(instr Instr) bool {
+		if !instr.Reads() {
+			return false
+		}
+		buffer := b.Accesses[instr.Ref].Buffer
+		again := seen[buffer]
+		seen[buffer] = true
+		return again
+	})
+}

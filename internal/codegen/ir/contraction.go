@@ -32,9 +32,11 @@ func (b *Body) varying() (all, loaded []graph.Axes) {
 	return all, loaded
 }
 
-// Contraction finds the largest tiles that share loads, whose width is at most so many axes and at least so long.
-func (b *Body) Contraction(widthAxes, leastWidth int) (best Contraction, ok bool) {
-	if slices.ContainsFunc(b.Code, func(i Instr) bool { return i.Fails() || i.Code == Block || i.Type.IsStruct() }) {
+// Contraction finds the largest tiles that share loads, whose width is at most so many axes. It finds none
+// that are too small to fill a vector or a group.
+func (b *Body) Contraction(widthAxes int) (best Contraction, ok bool) {
+	const leastWidth, leastRows, leastColumns = 16, 128, 8
+	if len(b.Stores) > 0 || b.Columns() < leastColumns || slices.ContainsFunc(b.Code, func(i Instr) bool { return i.Fails() || i.Code == Block || i.Type.IsStruct() }) {
 		return best, false
 	}
 	all, loaded := b.varying()
@@ -50,7 +52,7 @@ func (b *Body) Contraction(widthAxes, leastWidth int) (best Contraction, ok bool
 				}
 				return left + graph.Bit(all[v]&width != 0)
 			}
-			shared, taken := c.Width >= leastWidth && (p == q || c.Height >= 4), slices.Clone(b.Values)
+			shared, taken := c.Width >= leastWidth && c.Height*c.Width >= leastRows && (p == q || c.Height >= 4), slices.Clone(b.Values)
 			for v, instr := range b.Code {
 				if side(v) == 0 {
 					shared, taken = shared && (!instr.Reads() || all[v]&columns == 0), append(taken, instr.Args...)
@@ -70,4 +72,10 @@ func (b *Body) Contraction(widthAxes, leastWidth int) (best Contraction, ok bool
 		}
 	}
 	return best, ok
+}
+
+// AllPairs reports whether a reduction is a contraction.
+func (b *Body) AllPairs() bool {
+	_, ok := b.Contraction(len(b.Shape))
+	return ok
 }

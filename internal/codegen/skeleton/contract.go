@@ -6,24 +6,24 @@ type contractTuning struct {
 	group int
 	// totalBytes is the room in a work-item's registers for its totals, and work the most additions in its loop.
 	totalBytes, work int
-	// groupsPerUnit is how many groups it takes to keep one unit busy, and leastWidth the narrowest useful tile.
-	groupsPerUnit, leastWidth int
+	// groupsPerUnit is how many groups it takes to keep one unit busy.
+	groupsPerUnit int
 }
 
 var contractTunings = []tuned[contractTuning]{
-	{tier: CPU, values: contractTuning{group: 1, groupsPerUnit: 4, leastWidth: 16}},
-	{tier: GPU, values: contractTuning{group: 256, totalBytes: 64, work: 200, groupsPerUnit: 8, leastWidth: 16}},
-	{tier: NVIDIA, values: contractTuning{group: 256, totalBytes: 128, work: 400, groupsPerUnit: 24, leastWidth: 16}},
+	{tier: CPU, values: contractTuning{group: 1, groupsPerUnit: 4}},
+	{tier: GPU, values: contractTuning{group: 256, totalBytes: 64, work: 200, groupsPerUnit: 8}},
+	{tier: NVIDIA, values: contractTuning{group: 256, totalBytes: 128, work: 400, groupsPerUnit: 24}},
 }
 
 // ContractionOf returns the tiles in which a device gains from reducing a body, if there are any.
 func ContractionOf(target Target, b *ir.Body) (ir.Contraction, bool) {
-	tuning, widthAxes := tune(target, contractTunings), len(b.Shape)
+	widthAxes := len(b.Shape)
 	if target.Tier == CPU {
 		widthAxes = 1
 	}
-	c, ok := b.Contraction(widthAxes, tuning.leastWidth)
-	ok = ok && b.Columns() >= 8 && !b.Weight().HeavyFunc && 4*c.Height*c.Width >= tuning.group*(2+bit(c.Height > 1))
+	c, ok := b.Contraction(widthAxes)
+	ok = ok && !b.Weight().HeavyFunc
 	return c, ok && (target.Tier == CPU || sideBytes(b, c.Left)+sideBytes(b, c.Right) <= target.LocalBytes/1024*(1+15*bit(c.Height == 1)))
 }
 

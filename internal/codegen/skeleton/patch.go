@@ -113,21 +113,8 @@ func patchWidths(b *ir.Body, interior ir.Box) []int {
 // plainlyWide reports whether wide hooks leave a map nothing to gain: it reads each buffer once,
 // with no index, and all its accesses are aligned runs or broadcasts.
 func plainlyWide(b *ir.Body) bool {
-	last, seen := len(b.Shape)-1, map[[2]int]bool{}
-	for _, instr := range b.Code {
-		if instr.Code == ir.Gather {
-			return false
-		}
-		if instr.Code == ir.Load {
-			a := b.Accesses[instr.Ref]
-			if key := [2]int{a.Buffer, a.Shift}; seen[key] && b.Rows() > 1 {
-				return false
-			} else {
-				seen[key] = true
-			}
-		}
-	}
-	return !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
+	last := len(b.Shape) - 1
+	return !b.Rereads() && len(b.Gathers()) == 0 && !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
 		return a.Buffer >= 0 && a.Strides[last] != 0 && (a.Strides[last] != a.Type.Size() || b.Rows() > 1 && a.Strides[last-1]%4 != 0)
 	})
 }

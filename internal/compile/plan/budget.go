@@ -31,6 +31,8 @@ type budget struct {
 	values, buildCost, bytes int
 	// shared has the keys of the arguments that are counted in bytes, and serve several loads.
 	shared map[string]bool
+	// pending has the computed nodes for whose buffers it keeps room, unless they are fused.
+	pending map[*graph.Node]bool
 	// held has the temporaries that it loads, and expected those that its roots will.
 	held, expected temporaries
 }
@@ -85,9 +87,6 @@ func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
 		return
 	}
 	reserve := func(key []byte, bytes, cost int) {
-		if k.shared == nil {
-			k.shared = map[string]bool{}
-		}
 		if !k.shared[string(key)] {
 			k.shared[string(key)], k.bytes, k.buildCost = true, k.bytes+bytes, k.buildCost+cost
 		}
@@ -104,7 +103,7 @@ func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
 		strides = affine{steps: c.steps}.appendKey(strides)
 		for _, t := range c.terms {
 			if s := p.places.symbols[t.symbol]; s.node == nil {
-				reserve(graph.AppendInts([]byte{'d'}, t.symbol), k.accessBytes()+word*(2+len(s.of.terms)), max(digitCost*min(s.divisor, 1), 2*guardCost))
+				reserve(graph.AppendInts([]byte{'d'}, t.symbol), k.accessBytes()+word*(7+len(s.of.terms)), max(digitCost*min(s.divisor, 1), 2*guardCost))
 			}
 		}
 	}
@@ -131,8 +130,7 @@ func (p *planner) argumentBytes(k *kernel, n *graph.Node, at int) int {
 		return n.Type.Size()
 	}
 	where := p.places.all[at]
-	words := 1 + graph.Bit(!n.Stored() && len(n.In) > 0) + graph.Bit(where.strays(k.shape))
-	return word * words
+	return word * (1 + graph.Bit(where.strays(k.shape)))
 }
 
 // accessBytes is the room for a buffer, an offset and the strides.
@@ -147,7 +145,7 @@ func (k *kernel) accessBytes() int {
 }
 
 func (p *planner) fits(k *kernel, accesses int) bool {
-	return k.bytes+min(accesses, 3)*k.accessBytes()+max(accesses-3, 0)*2*word <= p.limits.ArgumentBytes
+	return k.bytes+min(accesses, 3)*k.accessBytes()+max(accesses-3, 0)*word <= p.limits.ArgumentBytes
 }
 
 // hasRoom says whether a kernel can take another root, and still have most of its arguments for

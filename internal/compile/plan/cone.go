@@ -19,8 +19,8 @@ type cone struct {
 	// operations counts additions.
 	operations float64
 	sources    []source
-	// build is the cost of compiling it, with all that is beneath its views.
-	build int
+	// build is the cost of compiling it, and loads their number, with all that is beneath its views.
+	build, loads int
 }
 
 // source is the owner of some memory, and the bytes that come from it.
@@ -64,6 +64,7 @@ func (all cones) within(root *graph.Node, views int) cone {
 		if i < 0 {
 			i, c.sources = len(c.sources), append(c.sources, source{owner: owner})
 		}
+		c.loads++
 		each := float64(n.Type.Size()) / float64(max(root.Count(), 1))
 		c.operations, c.sources[i].bytes = c.operations+share*loadCost*float64(spread(n)), min(c.sources[i].bytes+share*each*float64(n.Count()), each*float64(owner.Count()))
 	}
@@ -83,7 +84,8 @@ func (all cones) within(root *graph.Node, views int) cone {
 			continue
 		case n.Class == graph.ViewNode && n.In[0].Count() > 1 && !positional(n):
 			if load(n, share); views > 0 {
-				c.build += all.within(n.In[0], views-1).build
+				beneath := all.within(n.In[0], views-1)
+				c.build, c.loads = c.build+beneath.build, c.loads+beneath.loads-1
 			}
 			continue
 		case n.Class == graph.TakeNode && !slices.ContainsFunc(n.In[1:], func(x *graph.Node) bool { return !positional(x) }):
@@ -109,19 +111,26 @@ func (all cones) within(root *graph.Node, views int) cone {
 			load(n, shares[len(shares)-1])
 		}
 	}
-	c.build = min(c.build, 1<<20)
+	c.build, c.loads = min(c.build, 1<<20), min(c.loads, 1<<20)
 	all.known[root] = c
 	return c
 }
 
 // spread is how many times as many lines of cache a load of a node touches as one of neighbours would.
 func spread(n *graph.Node) int {
-	for axis, length := range slices.Backward(n.Shape) {
-		if length > 1 && n.Class == graph.WindowNode {
-			return min(max(abs(n.Layout.Strides[axis])/max(n.Type.Size(), 4), 1), shortAxis)
+	axis := len(n.Shape) - 1
+	for axis >= 0 && n.Shape[axis] == 1 {
+		axis--
+	}
+	stride := 0
+	if axis >= 0 && n.Class == graph.WindowNode {
+		stride = n.Layout.Strides[axis]
+	} else if n.Class == graph.ViewNode {
+		for i, step := range graph.RowMajor(n.In[0].Shape, n.Type.Size()) {
+			stride += step * n.Map[i].Step * graph.Bit(n.Map[i].Axis == axis)
 		}
 	}
-	return 1
+	return min(max(abs(stride)/n.Type.Size(), 1), shortAxis)
 }
 
 // isPart reports whether one of some nodes is an overlay of n.

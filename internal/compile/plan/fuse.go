@@ -195,6 +195,10 @@ func (p *planner) decide(n *graph.Node, s *state) {
 		k := p.kernels[u.kernel]
 		k.note(rule)
 		k.buildCost += buildCost(n)
+		if k.pending[n] {
+			delete(k.pending, n)
+			k.bytes -= word
+		}
 		if n.Class != graph.BlockNode {
 			k.bytes -= p.argumentBytes(k, n, u.place)
 		}
@@ -237,6 +241,9 @@ func (p *planner) read(k *kernel, n *graph.Node, at int) {
 	s := &p.states[u.node]
 	p.used[u], s.uses = true, append(s.uses, u)
 	k.bytes += p.argumentBytes(k, n, at)
+	if !n.Stored() && len(n.In) > 0 && !k.pending[n] {
+		k.pending[n], k.bytes = true, k.bytes+word
+	}
 	p.reserveShared(k, n, at)
 	if n.Stored() {
 		k.held = k.held.with(s.loads...)
@@ -257,6 +264,7 @@ func (p *planner) alike(values []*graph.Node) {
 
 func (p *planner) newKernel(shape []int, unrolled graph.Axes, why *Rule) *kernel {
 	k := &kernel{number: len(p.kernels), shape: slices.Clone(shape), unrolled: unrolled, position: p.at}
+	k.shared, k.pending = map[string]bool{}, map[*graph.Node]bool{}
 	k.note(why)
 	for axis := range shape {
 		if unrolled.Has(axis) {

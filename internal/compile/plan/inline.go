@@ -123,7 +123,11 @@ func (p *planner) unrolled(run *graph.Node) []*graph.Node {
 	} else if inner >= 2*shortAxis {
 		limit = longestUnrolled / 2
 	}
-	if columns > limit || rows < 2*columns || columns*p.cones.of(x).build > p.limits.BuildCost {
+	if columns > limit || rows < 2*columns {
+		return nil
+	}
+	// A kernel that was cut would store more than the algorithm does.
+	if c := p.cones.of(x); columns*c.build > 2*p.limits.BuildCost || columns*c.loads*word > p.limits.ArgumentBytes-3*ownArgumentBytes {
 		return nil
 	}
 	return algorithm.Unroll(run)

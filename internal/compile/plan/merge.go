@@ -71,7 +71,7 @@ func (p *planner) share(earlier, k *kernel) bool {
 	if first.Algorithm != nil {
 		host, guest = first, second
 	}
-	if guest.Algorithm != nil || host.Algorithm != nil && !streams(guest.Body) || intersect(second.Writes(), first.Reads()) ||
+	if guest.Algorithm != nil || host.Algorithm != nil && (!streams(guest.Body) || host.Body.AllPairs()) || intersect(second.Writes(), first.Reads()) ||
 		earlier.bytes+k.bytes-ownArgumentBytes > p.limits.ArgumentBytes || host.Epilogue != nil && argumentBytes(&first.Stage, &second.Stage) > p.limits.ArgumentBytes {
 		return false
 	}

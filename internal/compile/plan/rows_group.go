@@ -93,11 +93,11 @@ func (p *planner) kernelsOf(g *group) []*kernel {
 	if g.stage == nil {
 		return g.kernels
 	}
-	b, sweeps := g.stage.Body, 0
+	b, sweeps, tiled := g.stage.Body, 0, false
 	for _, k := range g.kernels {
-		sweeps += graph.Bit(graph.Count(k.step.Body.Shape) > b.Rows())
+		sweeps, tiled = sweeps+graph.Bit(graph.Count(k.step.Body.Shape) > b.Rows()), tiled || k.reduces && k.step.Body.AllPairs()
 	}
-	if sweeps == 1 && (p.limits.Epilogues || b.Columns() < scalarColumns) || p.limits.Refuses != nil && p.limits.Refuses(g.stage) != "" {
+	if sweeps == 1 && (p.limits.Epilogues || tiled || b.Columns() < scalarColumns) || p.limits.Refuses != nil && p.limits.Refuses(g.stage) != "" {
 		return g.kernels
 	}
 	one := &kernel{shape: b.Shape, fails: g.fails(), step: Step{Stage: *g.stage}}

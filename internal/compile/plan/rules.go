@@ -135,7 +135,7 @@ func (p *planner) ruleFor(n *graph.Node, s *state) *Rule {
 		r.reduced = r.reduced && k.reduces
 		r.expanded = r.expanded || points/expansion >= count
 		r.inRowPasses = r.inRowPasses || k.reduces && points/expansion >= count && p.limits.Rows.Passes > 0 && p.outputs[0].Dest == nil
-		r.outOfArguments = r.outOfArguments || !p.fits(k, views[u.kernel]*inputs)
+		r.outOfArguments = r.outOfArguments || !p.fits(k, inputs+(views[u.kernel]-1)*(inputs-1))
 		r.tooCostly = r.tooCostly || k.buildCost+(views[u.kernel]-1)*buildCost(n) >= p.limits.BuildCost<<graph.Bit(r.inflated && n.Reads > 0) && !scalesAnArray(n)
 		r.holdsTooMany = r.holdsTooMany || p.holdsTooMany(k, n, s)
 	}

@@ -13,9 +13,17 @@ const rowPasses, productWork kind = "passes along rows", "work around products"
 
 func kindOf(s *plan.Stage) kind {
 	switch s.Algorithm.(type) {
-	case nil, graph.Indexed:
+	case nil:
+		if s.Body.Rereads() {
+			return "stencils"
+		}
+		return "maps"
+	case graph.Indexed:
 		return "maps"
 	case graph.Reduce:
+		if s.Body.AllPairs() {
+			return "contractions"
+		}
 		return "reductions"
 	case plan.Rows:
 		return rowPasses
@@ -51,6 +59,18 @@ var questions = map[kind]func() []*graph.Node{
 	"maps": func() []*graph.Node {
 		x, table := floats(length), floats(67, 131)
 		return []*graph.Node{apply(graph.OpAdd, apply(graph.OpMul, x, x), x), graph.Permute(table, []int{1, 0})}
+	},
+	"stencils": func() []*graph.Node {
+		// A large GPU takes patches only of so many points.
+		const side = 1024
+		x, wrapped := floats(side, side), apply(graph.OpMod, apply(graph.OpAdd, graph.Iota(side), graph.Constant(1)), graph.Constant(side))
+		below, _ := graph.Take(x, 0, wrapped)
+		beside, _ := graph.Take(x, 1, wrapped)
+		return []*graph.Node{apply(graph.OpSub, apply(graph.OpAdd, below, beside), x)}
+	},
+	"contractions": func() []*graph.Node {
+		sum := graph.FoldOf(graph.OpAdd, graph.Float32, 0)
+		return []*graph.Node{graph.Reduction(sum, apply(graph.OpMaximum, floats(67, 301, 1), floats(301, 71)), 2)}
 	},
 	"reductions": func() []*graph.Node {
 		sum, table := graph.FoldOf(graph.OpAdd, graph.Float32, 0), floats(67, 1031)

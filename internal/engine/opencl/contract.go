@@ -13,7 +13,7 @@ import (
 func (b *builder) contraction(reduce graph.Reduce) (ir.Contraction, bool) {
 	target := b.compiler.Target()
 	c, ok := skeleton.ContractionOf(target, b.Body)
-	if ok = ok && len(b.Body.Stores) == 0; !ok || target.Tier != skeleton.CPU {
+	if !ok || target.Tier != skeleton.CPU {
 		return c, ok
 	}
 	_, combine := b.foldHooks(reduce.Folds...)
