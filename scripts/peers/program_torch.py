@@ -85,6 +85,10 @@ def np_clip(x: Tensor, low: Any, high: Any) -> Tensor:
     return x.clamp(low, high) if is_number(low) == is_number(high) else np_minimum(np_maximum(x, low), high)
 
 
+def np_arctan2(y: Tensor, x: Any) -> Tensor:
+    return torch.atan2(y, torch.full_like(y, x) if is_number(x) else x)
+
+
 def np_dot(a: Tensor, b: Tensor) -> Tensor:
     return a @ b
 
@@ -124,6 +128,11 @@ def np_min(x: Tensor, axis: Axes = None, keepdims: bool = False) -> Tensor:
 
 def np_max(x: Tensor, axis: Axes = None, keepdims: bool = False) -> Tensor:
     return torch.amax(x, axes_of(x, axis), keepdims)
+
+
+def np_argmax(x: Tensor, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """PyTorch's own refuses bools."""
+    return torch.argmax(x.byte() if x.dtype == torch.bool else x, axis, keepdims)
 
 
 def np_count_nonzero(x: Tensor, axis: Axes = None) -> Tensor:
