@@ -157,7 +157,7 @@ func moveVectors(m *vector.Mover, dst, src grid, outer, inner, size int) bool {
 func moveRecords(m *vector.Mover, dst, src grid, outer, inner, size int) bool {
 	var done int
 	switch {
-	case src.inner == outer*size:
+	case outer < inner && src.inner == outer*size:
 		done = m.Unpack(dst.operand(), src.start, outer, inner)
 	case dst.outer == inner*size:
 		dst, src, outer, inner = dst.transposed(), src.transposed(), inner, outer
@@ -237,8 +237,10 @@ func gatherOf[T any](dst, src unsafe.Pointer, starts, offsets []int64) {
 		out, i := table[line*len(offsets):][:len(offsets)], 0
 		for ; i+4 <= len(out); i += 4 {
 			z, at := loops.Four(out, i), loops.Four(offsets, i)
-			z[0], z[1] = *(*T)(unsafe.Add(src, start+at[0])), *(*T)(unsafe.Add(src, start+at[1]))
-			z[2], z[3] = *(*T)(unsafe.Add(src, start+at[2])), *(*T)(unsafe.Add(src, start+at[3]))
+			z[0] = *(*T)(unsafe.Add(src, start+at[0]))
+			z[1] = *(*T)(unsafe.Add(src, start+at[1]))
+			z[2] = *(*T)(unsafe.Add(src, start+at[2]))
+			z[3] = *(*T)(unsafe.Add(src, start+at[3]))
 		}
 		for ; i < len(out); i++ {
 			out[i] = *(*T)(unsafe.Add(src, start+offsets[i]))

@@ -185,7 +185,19 @@ func (p *panelStep) multiplyBlocks(w *worker, task int) error {
 // bits could be denormal numbers, which are slow.
 func (p *panelStep) packRight(room *panelRoom, from grid, depth, columns int) {
 	unit, bytes := p.panel.Bytes/p.sumSize, depth*p.pair*p.panel.Bytes
-	for column := 0; column < columns; column += unit {
+	column := 0
+	if whole := columns / unit; whole > 1 && from.inner == p.size && p.size == p.real {
+		// A few rows at a time go to all the panels, so that memory is read in long runs.
+		const few = 8
+		for row := 0; row < depth; row += few {
+			for i := range whole {
+				to := grid{unsafe.Add(room.right, i*bytes), p.panel.Bytes, p.size}.from(row, 0)
+				movers[p.size].Copy.Run(min(few, depth-row), unit, &[4]vector.Operand{to.operand(), from.from(row, i*unit).operand()})
+			}
+		}
+		column = whole * unit
+	}
+	for ; column < columns; column += unit {
 		panel, n := unsafe.Add(room.right, column/unit*bytes), min(unit, columns-column)
 		to := grid{panel, unit * p.size * p.pair, p.size}
 		if p.widen != nil {

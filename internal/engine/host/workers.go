@@ -114,12 +114,11 @@ func (c *workerPool) lead(count int) {
 
 // spinUntil reports whether a condition came to hold within [linger].
 func spinUntil(holds func() bool) bool {
-	var start time.Time
-	for i := 1; !holds(); i++ {
-		switch {
-		case i == 64:
-			start = time.Now()
-		case i%64 == 0 && time.Since(start) > linger:
+	// Reading the clock slows the loop, which spares a thread on the same core. In a bubble of
+	// testing/synctest the clock stands still, so the looks are counted too.
+	const mostLooks = 1 << 13
+	for start, looks := time.Now(), 0; !holds(); looks++ {
+		if looks == mostLooks || time.Since(start) > linger {
 			return false
 		}
 	}

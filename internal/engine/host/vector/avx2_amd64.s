@@ -4,17 +4,18 @@
 
 #include "textflag.h"
 
+#define END0 ADDQ R10, DI; ADDQ R11, SI; SUBQ $+1, CX; JGT loop; RET
+#define END1 ADDQ R10, DI; ADDQ R11, SI; ADDQ R12, R8; ADDQ R13, R9; SUBQ $+1, CX; JGT loop; RET
+#define END2 ADDQ R10, DI; ADDQ R11, SI; ADDQ R12, R8; SUBQ $+1, CX; JGT loop; RET
+#define END3 ADDQ R10, DX; ADDQ R12, DI; ADDQ R13, SI; SUBQ $+1, CX; JGT loop; RET
+
 TEXT ·absolute_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
 loop:
 	VMOVUPS (SI), Y1
 	VPANDN Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -22,11 +23,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPANDN Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -35,11 +32,7 @@ loop:
 	VPSUBW Y1, Y0, Y2
 	VPMAXSW Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -48,11 +41,7 @@ loop:
 	VPSUBD Y1, Y0, Y2
 	VPMAXSD Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -62,11 +51,7 @@ loop:
 	VPCMPGTQ Y2, Y1, Y3
 	VBLENDVPD Y3, Y1, Y2, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -75,11 +60,7 @@ loop:
 	VPSUBB Y1, Y0, Y2
 	VPMAXSB Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·add_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -95,13 +76,7 @@ loop:
 	VADDPS Y1, Y0, Y0
 	VADDPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -117,13 +92,23 @@ loop:
 	VADDPD Y1, Y0, Y0
 	VADDPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·add_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VADDPD Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	END2
+
+TEXT ·add_complex64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VADDPS Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	END2
 
 TEXT ·add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -135,12 +120,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VADDPS Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -152,12 +132,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VADDPD Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -171,13 +146,7 @@ loop:
 	VPXOR Y2, Y1, Y1
 	VSUBPS Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -191,13 +160,7 @@ loop:
 	VPXOR Y2, Y1, Y1
 	VSUBPD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -209,13 +172,7 @@ loop:
 	VMINPS Y0, Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -227,13 +184,7 @@ loop:
 	VMINPD Y0, Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -249,13 +200,7 @@ loop:
 	VADDPS Y1, Y0, Y0
 	VMULPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -271,13 +216,7 @@ loop:
 	VADDPD Y1, Y0, Y0
 	VMULPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -293,13 +232,7 @@ loop:
 	VADDPS Y1, Y0, Y0
 	VSUBPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -315,13 +248,7 @@ loop:
 	VADDPD Y1, Y0, Y0
 	VSUBPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -337,13 +264,7 @@ loop:
 	VADDPS Y1, Y0, Y0
 	VSUBPS Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -359,13 +280,7 @@ loop:
 	VADDPD Y1, Y0, Y0
 	VSUBPD Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -373,12 +288,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPADDW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -386,12 +296,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPADDD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -399,12 +304,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPADDQ Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -412,12 +312,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPADDB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arccos_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Y0
@@ -482,11 +377,7 @@ loop:
 	VPOR Y7, Y9, Y9
 	VBLENDVPS Y11, Y3, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arccos_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Y0
@@ -566,11 +457,7 @@ loop:
 	VPOR Y6, Y9, Y9
 	VBLENDVPD Y10, Y3, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -628,11 +515,7 @@ loop:
 	VPOR Y7, Y13, Y13
 	VBLENDVPS Y11, Y3, Y13, Y13
 	VMOVUPS Y13, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -705,11 +588,7 @@ loop:
 	VPOR Y6, Y12, Y12
 	VBLENDVPD Y10, Y3, Y12, Y12
 	VMOVUPS Y12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arctan2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -772,12 +651,7 @@ loop:
 	VPOR Y6, Y9, Y9
 	VBLENDVPS Y11, Y2, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arctan2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -855,12 +729,7 @@ loop:
 	VPOR Y5, Y9, Y9
 	VBLENDVPD Y10, Y2, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arctan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -916,11 +785,7 @@ loop:
 	VPOR Y8, Y13, Y13
 	VBLENDVPS Y11, Y3, Y13, Y13
 	VMOVUPS Y13, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arctan_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -990,11 +855,7 @@ loop:
 	VPOR Y6, Y11, Y11
 	VBLENDVPD Y9, Y3, Y11, Y11
 	VMOVUPS Y11, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·bitwise_and_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1002,12 +863,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPAND Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1015,12 +871,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPAND Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1028,12 +879,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPAND Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1041,12 +887,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPAND Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1054,12 +895,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1067,12 +903,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1080,12 +911,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1093,12 +919,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1106,12 +927,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPXOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1119,12 +935,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPXOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1132,12 +943,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPXOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1145,22 +951,13 @@ loop:
 	VMOVUPS (R8), Y1
 	VPXOR Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·cast_float16_float32<>(SB), NOSPLIT, $0
 loop:
 	VCVTPH2PS (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1174,32 +971,20 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float16<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VCVTPS2PH $0x00, Y0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float64<>(SB), NOSPLIT, $0
 loop:
 	VCVTPS2PD (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1217,11 +1002,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLQDQ Y5, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1241,11 +1022,7 @@ loop:
 	VCVTTPS2DQ Y5, Y5
 	VBLENDVPS Y6, Y4, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1268,11 +1045,7 @@ loop:
 	VPSUBQ Y4, Y6, Y6
 	VBLENDVPD Y7, Y5, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1290,11 +1063,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLDQ Y5, Y4, Y4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1311,11 +1080,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLQDQ Y4, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1335,11 +1100,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLQDQ Y5, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1361,11 +1122,7 @@ loop:
 	VPSUBQ Y3, Y5, Y5
 	VBLENDVPD Y6, Y4, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1382,11 +1139,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1400,22 +1153,14 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1436,11 +1181,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLDQ Y6, Y5, Y5
 	VMOVQ X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1461,11 +1202,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLQDQ Y6, Y5, Y5
 	VMOVUPS X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1488,11 +1225,7 @@ loop:
 	VPSUBQ Y4, Y6, Y6
 	VBLENDVPD Y7, Y5, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1513,11 +1246,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLWD Y6, Y5, Y5
 	VMOVD X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1537,11 +1266,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLDQ Y5, Y4, Y4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1561,11 +1286,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLQDQ Y5, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1587,11 +1308,7 @@ loop:
 	VPSUBQ Y3, Y5, Y5
 	VBLENDVPD Y6, Y4, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1611,22 +1328,14 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLWD Y5, Y4, Y4
 	VMOVD X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWD (SI), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1635,42 +1344,26 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWD (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1679,21 +1372,13 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXDQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Y0
@@ -1718,11 +1403,7 @@ loop:
 	VBLENDVPD Y7, Y6, Y8, Y8
 	VCVTPD2PSY Y8, X8
 	VMOVUPS X8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Y0
@@ -1738,22 +1419,14 @@ loop:
 	VPOR Y3, Y4, Y4
 	VADDPD Y4, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBD (SI), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1762,41 +1435,25 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint16<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBW (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBD (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1810,22 +1467,14 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLQDQ Y4, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWD (SI), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1834,31 +1483,19 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWD (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+552(SB), Y0
@@ -1868,11 +1505,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1886,11 +1519,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1900,11 +1529,7 @@ loop:
 	VSUBPD Y0, Y1, Y1
 	VCVTPD2PSY Y1, X1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -1913,11 +1538,7 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+320(SB), Y0
@@ -1927,21 +1548,13 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXDQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+296(SB), Y0
@@ -1951,11 +1564,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMOVQ X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -1969,11 +1578,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+560(SB), Y0
@@ -1998,11 +1603,7 @@ loop:
 	VBLENDVPD Y7, Y6, Y8, Y8
 	VCVTPD2PSY Y8, X8
 	VMOVUPS X8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+560(SB), Y0
@@ -2018,11 +1619,7 @@ loop:
 	VPOR Y3, Y4, Y4
 	VADDPD Y4, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+448(SB), Y0
@@ -2032,11 +1629,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMOVQ X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+400(SB), Y0
@@ -2046,11 +1639,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+424(SB), Y0
@@ -2060,11 +1649,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLWD Y2, Y1, Y1
 	VMOVD X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_bool<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -2074,22 +1659,14 @@ loop:
 	VPCMPEQB Y0, Y2, Y2
 	VPBLENDVB Y2, Y0, Y1, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBD (SI), Y0
 	VCVTDQ2PS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -2098,63 +1675,39 @@ loop:
 	VPADDQ Y0, Y1, Y1
 	VSUBPD Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint16<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBW (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBD (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBQ (SI), Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·ceil_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPS $0x0a, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·ceil_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPD $0x0a, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -2162,11 +1715,7 @@ loop:
 	VMOVUPS Y0, (DI)
 	VMOVUPS 32(SI), Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -2174,11 +1723,7 @@ loop:
 	VMOVUPS Y0, (DI)
 	VMOVUPS 32(SI), Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -2186,11 +1731,7 @@ loop:
 	VMOVUPS Y0, (DI)
 	VMOVUPS 32(SI), Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -2198,11 +1739,7 @@ loop:
 	VMOVUPS Y0, (DI)
 	VMOVUPS 32(SI), Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copysign_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -2213,12 +1750,7 @@ loop:
 	VPAND Y0, Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·copysign_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -2229,12 +1761,7 @@ loop:
 	VPAND Y0, Y2, Y2
 	VPOR Y2, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·cos_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -2287,11 +1814,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y9
 	VBLENDVPS Y10, Y9, Y13, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cos_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -2357,11 +1880,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y7
 	VBLENDVPD Y8, Y7, Y11, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cosh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -2412,11 +1931,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y12
 	VBLENDVPS Y11, Y12, Y10, Y12
 	VMOVUPS Y12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cosh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -2479,11 +1994,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y10
 	VBLENDVPD Y9, Y10, Y8, Y10
 	VMOVUPS Y10, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·divide_float32<>(SB), NOSPLIT, $0
 loop:
@@ -2491,12 +2002,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VDIVPS Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·divide_float64<>(SB), NOSPLIT, $0
 loop:
@@ -2504,12 +2010,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VDIVPD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Y0
@@ -2524,12 +2025,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+416(SB), Y0
@@ -2544,12 +2040,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+544(SB), Y0
@@ -2564,12 +2055,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLQDQ Y4, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Y0
@@ -2584,12 +2070,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+416(SB), Y0
@@ -2604,12 +2085,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+576(SB), Y0
@@ -2620,12 +2096,7 @@ loop:
 	VPCMPEQB Y3, Y2, Y2
 	VPBLENDVB Y2, Y0, Y1, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·erf_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -2709,11 +2180,7 @@ loop:
 	VPAND Y0, Y7, Y7
 	VPOR Y7, Y11, Y11
 	VMOVUPS Y11, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·erf_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -2839,11 +2306,7 @@ loop:
 	VPAND Y0, Y5, Y5
 	VPOR Y5, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1440(SB), Y0
@@ -2880,11 +2343,7 @@ loop:
 	VPSLLD $0x17, Y11, Y11
 	VMULPS Y11, Y12, Y12
 	VMOVUPS Y12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1464(SB), Y0
@@ -2934,11 +2393,7 @@ loop:
 	VPSLLQ $0x34, Y10, Y10
 	VMULPD Y10, Y11, Y11
 	VMOVUPS Y11, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+832(SB), Y0
@@ -2977,11 +2432,7 @@ loop:
 	VPSLLD $0x17, Y13, Y13
 	VMULPS Y13, Y12, Y12
 	VMOVUPS Y12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+920(SB), Y0
@@ -3033,11 +2484,7 @@ loop:
 	VPSLLQ $0x34, Y10, Y10
 	VMULPD Y10, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·expm1_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+824(SB), Y0
@@ -3081,11 +2528,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y9
 	VBLENDVPS Y10, Y9, Y11, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·expm1_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+912(SB), Y0
@@ -3141,11 +2584,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y7
 	VBLENDVPD Y8, Y7, Y9, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·fill_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTW (SI), Y0
@@ -3200,12 +2639,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLQDQ Y2, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -3228,12 +2662,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLQDQ Y3, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1520(SB), Y0
@@ -3262,12 +2691,7 @@ loop:
 	VBLENDVPD Y7, Y5, Y4, Y5
 	VBLENDVPD Y6, Y3, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -3286,12 +2710,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLDQ Y2, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -3310,12 +2729,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLQDQ Y2, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -3338,12 +2752,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLQDQ Y3, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -3362,34 +2771,21 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLDQ Y2, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPS $0x09, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·floor_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPD $0x09, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·fmax_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3405,12 +2801,7 @@ loop:
 	VBLENDVPS Y3, Y6, Y0, Y6
 	VBLENDVPS Y2, Y6, Y1, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmax_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3426,12 +2817,7 @@ loop:
 	VBLENDVPD Y3, Y6, Y0, Y6
 	VBLENDVPD Y2, Y6, Y1, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmin_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3445,12 +2831,7 @@ loop:
 	VBLENDVPS Y3, Y4, Y0, Y4
 	VBLENDVPS Y2, Y4, Y1, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmin_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3464,12 +2845,7 @@ loop:
 	VBLENDVPD Y3, Y4, Y0, Y4
 	VBLENDVPD Y2, Y4, Y1, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·hypot_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1528(SB), Y0
@@ -3494,12 +2870,7 @@ loop:
 	VBLENDVPD Y7, Y3, Y6, Y6
 	VCVTPD2PSY Y6, X6
 	VMOVUPS X6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·hypot_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1528(SB), Y0
@@ -3523,12 +2894,7 @@ loop:
 	VSQRTPD Y6, Y6
 	VBLENDVPD Y7, Y3, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·invert_bool<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+576(SB), Y0
@@ -3536,11 +2902,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3548,11 +2910,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3560,11 +2918,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3572,11 +2926,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3584,11 +2934,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -3605,11 +2951,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLDQ Y6, Y5, Y5
 	VMOVQ X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -3626,11 +2968,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLWD Y6, Y5, Y5
 	VMOVD X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isinf_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -3647,11 +2985,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLDQ Y6, Y5, Y5
 	VMOVQ X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isinf_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -3668,11 +3002,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLWD Y6, Y5, Y5
 	VMOVD X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isnan_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -3686,11 +3016,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isnan_float64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -3704,11 +3030,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·left_shift_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+320(SB), Y0
@@ -3720,12 +3042,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -3733,12 +3050,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSLLVD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -3746,12 +3058,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSLLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+296(SB), Y0
@@ -3763,12 +3070,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMOVQ X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Y0
@@ -3783,12 +3085,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+416(SB), Y0
@@ -3803,12 +3100,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3825,12 +3117,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLQDQ Y5, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3847,12 +3134,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLDQ Y5, Y4, Y4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3869,12 +3151,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X5
 	VPUNPCKLWD Y5, Y4, Y4
 	VMOVD X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+32(SB), Y0
@@ -3887,12 +3164,7 @@ loop:
 	VPXOR Y0, Y3, Y3
 	VPBLENDVB Y3, Y1, Y2, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1536(SB), Y0
@@ -3912,12 +3184,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLQDQ Y6, Y5, Y5
 	VMOVUPS X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -3937,12 +3204,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLDQ Y6, Y5, Y5
 	VMOVQ X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -3962,12 +3224,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X6
 	VPUNPCKLWD Y6, Y5, Y5
 	VMOVD X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1544(SB), Y0
@@ -3983,12 +3240,7 @@ loop:
 	VPXOR Y1, Y4, Y4
 	VPBLENDVB Y4, Y2, Y3, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Y0
@@ -4003,12 +3255,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+416(SB), Y0
@@ -4023,12 +3270,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+544(SB), Y0
@@ -4043,12 +3285,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLQDQ Y3, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Y0
@@ -4063,12 +3300,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLDQ Y3, Y4, Y4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+416(SB), Y0
@@ -4083,12 +3315,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLWD Y3, Y4, Y4
 	VMOVD X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+576(SB), Y0
@@ -4099,12 +3326,7 @@ loop:
 	VPCMPGTB Y2, Y3, Y3
 	VPBLENDVB Y3, Y0, Y1, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1536(SB), Y0
@@ -4122,12 +3344,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X4
 	VPUNPCKLQDQ Y4, Y5, Y5
 	VMOVUPS X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -4145,12 +3362,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X4
 	VPUNPCKLDQ Y4, Y5, Y5
 	VMOVQ X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -4168,12 +3380,7 @@ loop:
 	VEXTRACTF128 $0x01, Y5, X4
 	VPUNPCKLWD Y4, Y5, Y5
 	VMOVD X5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1544(SB), Y0
@@ -4187,12 +3394,7 @@ loop:
 	VPCMPGTB Y3, Y4, Y4
 	VPBLENDVB Y4, Y1, Y2, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·log10_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1552(SB), Y0
@@ -4249,11 +3451,7 @@ loop:
 	VBLENDVPD Y10, Y9, Y11, Y9
 	VCVTPD2PSY Y9, X9
 	VMOVUPS X9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log10_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1552(SB), Y0
@@ -4369,11 +3567,7 @@ loop:
 	VPBROADCASTQ constants<>+1656(SB), Y6
 	VBLENDVPD Y8, Y6, Y9, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log1p_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Y0
@@ -4431,11 +3625,7 @@ loop:
 	VPBROADCASTQ constants<>+1840(SB), Y8
 	VBLENDVPS Y7, Y8, Y9, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log1p_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Y0
@@ -4502,11 +3692,7 @@ loop:
 	VPBROADCASTQ constants<>+1656(SB), Y6
 	VBLENDVPD Y5, Y6, Y7, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1752(SB), Y0
@@ -4554,11 +3740,7 @@ loop:
 	VPBROADCASTQ constants<>+1840(SB), Y9
 	VBLENDVPS Y10, Y9, Y12, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1552(SB), Y0
@@ -4616,11 +3798,7 @@ loop:
 	VPBROADCASTQ constants<>+1656(SB), Y7
 	VBLENDVPD Y8, Y7, Y10, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1752(SB), Y0
@@ -4670,11 +3848,7 @@ loop:
 	VPBROADCASTQ constants<>+1840(SB), Y9
 	VBLENDVPS Y10, Y9, Y11, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1552(SB), Y0
@@ -4734,11 +3908,7 @@ loop:
 	VPBROADCASTQ constants<>+1656(SB), Y7
 	VBLENDVPD Y8, Y7, Y9, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -4750,12 +3920,7 @@ loop:
 	VPXOR Y1, Y2, Y2
 	VSUBPS Y2, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -4767,12 +3932,7 @@ loop:
 	VPXOR Y1, Y2, Y2
 	VSUBPD Y2, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -4780,12 +3940,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXSW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -4793,12 +3948,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXSD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -4807,12 +3957,7 @@ loop:
 	VPCMPGTQ Y1, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -4820,12 +3965,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXSB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -4833,12 +3973,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXUW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -4846,12 +3981,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXUD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -4863,12 +3993,7 @@ loop:
 	VPCMPGTQ Y3, Y4, Y4
 	VBLENDVPD Y4, Y1, Y2, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -4876,12 +4001,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMAXUB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -4891,12 +4011,7 @@ loop:
 	VMINPS Y0, Y1, Y1
 	VPOR Y1, Y2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -4906,12 +4021,7 @@ loop:
 	VMINPD Y0, Y1, Y1
 	VPOR Y1, Y2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -4919,12 +4029,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINSW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -4932,12 +4037,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINSD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -4946,12 +4046,7 @@ loop:
 	VPCMPGTQ Y0, Y1, Y2
 	VBLENDVPD Y2, Y0, Y1, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -4959,12 +4054,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINSB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -4972,12 +4062,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINUW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -4985,12 +4070,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINUD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -5002,12 +4082,7 @@ loop:
 	VPCMPGTQ Y3, Y4, Y4
 	VBLENDVPD Y4, Y1, Y2, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -5015,12 +4090,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMINUB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -5055,12 +4125,7 @@ loop:
 	VPOR Y6, Y8, Y8
 	VBLENDVPS Y10, Y3, Y8, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -5095,12 +4160,7 @@ loop:
 	VPOR Y6, Y8, Y8
 	VBLENDVPD Y10, Y3, Y8, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5120,12 +4180,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLQDQ Y2, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -5149,12 +4204,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLQDQ Y3, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1520(SB), Y0
@@ -5184,12 +4234,7 @@ loop:
 	VBLENDVPD Y9, Y5, Y8, Y5
 	VBLENDVPD Y6, Y3, Y5, Y5
 	VMOVUPS Y5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5209,12 +4254,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLDQ Y2, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5234,12 +4274,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLQDQ Y2, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+360(SB), Y0
@@ -5263,12 +4298,7 @@ loop:
 	VEXTRACTF128 $0x01, Y4, X3
 	VPUNPCKLQDQ Y3, Y4, Y4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5288,12 +4318,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X2
 	VPUNPCKLDQ Y2, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5309,13 +4334,7 @@ loop:
 	VMULPS Y1, Y0, Y0
 	VADDPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5331,13 +4350,46 @@ loop:
 	VMULPD Y1, Y0, Y0
 	VADDPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·multiply_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VMULPD Y1, Y0, Y2
+	VPSHUFD $0x4e, Y1, Y1
+	VMULPD Y1, Y0, Y0
+	VPSHUFD $0x4e, Y2, Y1
+	VSUBPD Y1, Y2, Y2
+	VPSHUFD $0x4e, Y0, Y1
+	VADDPD Y1, Y0, Y0
+	VUNPCKLPD Y0, Y2, Y2
+	VMOVUPS Y2, (DI)
+	END2
+
+TEXT ·multiply_complex64<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+520(SB), Y0
+loop:
+	VMOVUPS (SI), Y1
+	VMOVUPS (R8), Y2
+	VMULPS Y2, Y1, Y3
+	VPSLLQ $0x20, Y2, Y4
+	VPSRLQ $0x20, Y2, Y2
+	VPOR Y2, Y4, Y4
+	VMULPS Y4, Y1, Y1
+	VPSLLQ $0x20, Y3, Y2
+	VPSRLQ $0x20, Y3, Y4
+	VPOR Y4, Y2, Y2
+	VSUBPS Y2, Y3, Y3
+	VPSLLQ $0x20, Y1, Y2
+	VPSRLQ $0x20, Y1, Y4
+	VPOR Y4, Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VPAND Y0, Y3, Y3
+	VPANDN Y1, Y0, Y1
+	VPOR Y1, Y3, Y3
+	VMOVUPS Y3, (DI)
+	END2
 
 TEXT ·multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5349,12 +4401,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VMULPS Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5366,12 +4413,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VMULPD Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5387,13 +4429,7 @@ loop:
 	VMULPS Y1, Y0, Y0
 	VMULPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5409,13 +4445,7 @@ loop:
 	VMULPD Y1, Y0, Y0
 	VMULPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5431,13 +4461,7 @@ loop:
 	VMULPS Y1, Y0, Y0
 	VSUBPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5453,13 +4477,7 @@ loop:
 	VMULPD Y1, Y0, Y0
 	VSUBPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5475,13 +4493,7 @@ loop:
 	VMULPS Y1, Y0, Y0
 	VSUBPS Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5497,13 +4509,7 @@ loop:
 	VMULPD Y1, Y0, Y0
 	VSUBPD Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -5511,12 +4517,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMULLW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -5524,12 +4525,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPMULLD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -5544,12 +4540,7 @@ loop:
 	VPSLLQ $0x20, Y2, Y2
 	VPADDQ Y2, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+552(SB), Y0
@@ -5561,12 +4552,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·negative_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -5574,11 +4560,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -5586,11 +4568,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPXOR Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5598,11 +4576,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPSUBW Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5610,11 +4584,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPSUBD Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5622,11 +4592,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPSUBQ Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5634,11 +4600,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VPSUBB Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·not_equal_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5653,12 +4615,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_float64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5673,12 +4630,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5693,12 +4645,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLQDQ Y4, Y3, Y3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5713,12 +4660,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLDQ Y4, Y3, Y3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5733,12 +4675,7 @@ loop:
 	VEXTRACTF128 $0x01, Y3, X4
 	VPUNPCKLWD Y4, Y3, Y3
 	VMOVD X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -5749,12 +4686,7 @@ loop:
 	VPCMPEQB Y3, Y2, Y2
 	VPBLENDVB Y2, Y0, Y1, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·philox<>(SB), NOSPLIT, $0
 	VPBROADCASTQ (R8), Y0
@@ -6014,12 +4946,7 @@ loop:
 	VBLENDVPD Y9, Y8, Y7, Y8
 	VCVTPD2PSY Y8, X8
 	VMOVUPS X8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·power_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -6212,12 +5139,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y4
 	VBLENDVPD Y5, Y4, Y3, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·product1_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -6779,11 +5701,7 @@ loop:
 	VPBROADCASTQ constants<>+40(SB), Y12
 	VMULPS Y12, Y14, Y14
 	VMOVUPS Y14, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_normal_pairs_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+520(SB), Y0
@@ -6888,11 +5806,7 @@ loop:
 	VBLENDVPS Y13, Y8, Y11, Y8
 	VMULPS Y8, Y12, Y12
 	VMOVUPS Y12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2168(SB), Y0
@@ -6902,11 +5816,7 @@ loop:
 	VCVTDQ2PS Y1, Y1
 	VMULPS Y0, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+560(SB), Y0
@@ -6925,11 +5835,7 @@ loop:
 	VADDPD Y5, Y6, Y6
 	VMULPD Y4, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·rank_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2184(SB), Y0
@@ -6950,12 +5856,7 @@ loop:
 	VPADDQ Y3, Y7, Y7
 	VBLENDVPD Y6, Y4, Y7, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·rank_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2208(SB), Y0
@@ -6976,12 +5877,7 @@ loop:
 	VPADDQ Y3, Y7, Y7
 	VBLENDVPD Y6, Y4, Y7, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Y0
@@ -6989,11 +5885,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VDIVPS Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·reciprocal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Y0
@@ -7001,11 +5893,7 @@ loop:
 	VMOVUPS (SI), Y1
 	VDIVPD Y1, Y0, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·reduce_dot_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -7927,12 +6815,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int32<>(SB), NOSPLIT, $0
 loop:
@@ -7940,12 +6823,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSRAVD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -7957,12 +6835,7 @@ loop:
 	VPSRLVQ Y2, Y1, Y1
 	VPXOR Y3, Y1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+296(SB), Y0
@@ -7974,12 +6847,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMOVQ X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+320(SB), Y0
@@ -7991,12 +6859,7 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLQDQ Y2, Y1, Y1
 	VMOVUPS X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -8004,12 +6867,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSRLVD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -8017,12 +6875,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSRLVQ Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+296(SB), Y0
@@ -8034,34 +6887,21 @@ loop:
 	VEXTRACTF128 $0x01, Y1, X2
 	VPUNPCKLDQ Y2, Y1, Y1
 	VMOVQ X1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·rint_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPS $0x08, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·rint_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPD $0x08, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·shuffle2<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2216(SB), Y0
@@ -8085,12 +6925,7 @@ loop:
 	VPERMD Y4, Y2, Y4
 	VBLENDVPS Y5, Y3, Y4, Y3
 	VMOVUPS Y3, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·shuffle3<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2216(SB), Y0
@@ -8133,12 +6968,7 @@ loop:
 	VPERMD Y7, Y4, Y7
 	VBLENDVPS Y6, Y5, Y7, Y5
 	VMOVUPS Y5, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·shuffle4<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2216(SB), Y0
@@ -8206,12 +7036,7 @@ loop:
 	VPERMD Y10, Y6, Y10
 	VBLENDVPS Y8, Y7, Y10, Y7
 	VMOVUPS Y7, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -8226,11 +7051,7 @@ loop:
 	VBLENDVPS Y5, Y6, Y3, Y6
 	VBLENDVPS Y4, Y0, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sign_float64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -8245,11 +7066,7 @@ loop:
 	VBLENDVPD Y5, Y6, Y3, Y6
 	VBLENDVPD Y4, Y0, Y6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -8303,11 +7120,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y8
 	VBLENDVPS Y10, Y8, Y13, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sin_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -8375,11 +7188,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y6
 	VBLENDVPD Y8, Y6, Y11, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sinh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -8428,11 +7237,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y9
 	VBLENDVPS Y11, Y9, Y10, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sinh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -8493,33 +7298,21 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y7
 	VBLENDVPD Y9, Y7, Y8, Y7
 	VMOVUPS Y7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VSQRTPD Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·subtract_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8535,13 +7328,7 @@ loop:
 	VSUBPS Y1, Y0, Y0
 	VADDPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8557,13 +7344,23 @@ loop:
 	VSUBPD Y1, Y0, Y0
 	VADDPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·subtract_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VSUBPD Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	END2
+
+TEXT ·subtract_complex64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Y0
+	VMOVUPS (R8), Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, (DI)
+	END2
 
 TEXT ·subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8575,12 +7372,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VSUBPS Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8592,12 +7384,7 @@ loop:
 	VMOVUPS 32(R8), Y1
 	VSUBPD Y1, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8613,13 +7400,7 @@ loop:
 	VSUBPS Y1, Y0, Y0
 	VMULPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8635,13 +7416,7 @@ loop:
 	VSUBPD Y1, Y0, Y0
 	VMULPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8657,13 +7432,7 @@ loop:
 	VSUBPS Y1, Y0, Y0
 	VSUBPS Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8679,13 +7448,7 @@ loop:
 	VSUBPD Y1, Y0, Y0
 	VSUBPD Y2, Y0, Y0
 	VMOVUPS Y0, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8701,13 +7464,7 @@ loop:
 	VSUBPS Y1, Y0, Y0
 	VSUBPS Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8723,13 +7480,7 @@ loop:
 	VSUBPD Y1, Y0, Y0
 	VSUBPD Y0, Y2, Y2
 	VMOVUPS Y2, 32(DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -8737,12 +7488,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSUBW Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -8750,12 +7496,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSUBD Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -8763,12 +7504,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSUBQ Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -8776,12 +7512,7 @@ loop:
 	VMOVUPS (R8), Y1
 	VPSUBB Y1, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -8835,11 +7566,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y8
 	VBLENDVPS Y10, Y8, Y12, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tan_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -8907,11 +7634,7 @@ loop:
 	VPBROADCASTQ constants<>+32(SB), Y6
 	VBLENDVPD Y8, Y6, Y10, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Y0
@@ -8954,11 +7677,7 @@ loop:
 	VPAND Y0, Y10, Y10
 	VPOR Y10, Y11, Y11
 	VMOVUPS Y11, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Y0
@@ -9013,11 +7732,7 @@ loop:
 	VPAND Y0, Y8, Y8
 	VPOR Y8, Y9, Y9
 	VMOVUPS Y9, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·threefry<>(SB), NOSPLIT, $0
 	VPBROADCASTQ (R8), Y0
@@ -9436,22 +8151,14 @@ loop:
 	VMOVUPS (SI), Y0
 	VROUNDPS $0x0b, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·trunc_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Y0
 	VROUNDPD $0x0b, Y0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·where_uint16<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -9462,13 +8169,7 @@ loop:
 	VPCMPEQW Y0, Y1, Y1
 	VPBLENDVB Y1, Y3, Y2, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint32<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -9479,13 +8180,7 @@ loop:
 	VPCMPEQD Y0, Y1, Y1
 	VBLENDVPS Y1, Y3, Y2, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint64<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -9496,13 +8191,7 @@ loop:
 	VPCMPEQQ Y0, Y1, Y1
 	VBLENDVPD Y1, Y3, Y2, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint8<>(SB), NOSPLIT, $0
 	VXORPS Y0, Y0, Y0
@@ -9513,13 +8202,7 @@ loop:
 	VPCMPEQB Y0, Y1, Y1
 	VPBLENDVB Y1, Y3, Y2, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 DATA constants<>+0(SB)/8, $0x8000000080000000
 DATA constants<>+8(SB)/8, $0x8000000000000000
@@ -9814,327 +8497,333 @@ DATA ·avx2Entries+32(SB)/8, $·absolute_int64<>(SB)
 DATA ·avx2Entries+40(SB)/8, $·absolute_int8<>(SB)
 DATA ·avx2Entries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·avx2Entries+56(SB)/8, $·add_add_float64<>(SB)
-DATA ·avx2Entries+64(SB)/8, $·add_float32<>(SB)
-DATA ·avx2Entries+72(SB)/8, $·add_float64<>(SB)
-DATA ·avx2Entries+80(SB)/8, $·add_maximum_float32<>(SB)
-DATA ·avx2Entries+88(SB)/8, $·add_maximum_float64<>(SB)
-DATA ·avx2Entries+96(SB)/8, $·add_minimum_float32<>(SB)
-DATA ·avx2Entries+104(SB)/8, $·add_minimum_float64<>(SB)
-DATA ·avx2Entries+112(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·avx2Entries+120(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·avx2Entries+128(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·avx2Entries+136(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·avx2Entries+144(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·avx2Entries+152(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·avx2Entries+160(SB)/8, $·add_uint16<>(SB)
-DATA ·avx2Entries+168(SB)/8, $·add_uint32<>(SB)
-DATA ·avx2Entries+176(SB)/8, $·add_uint64<>(SB)
-DATA ·avx2Entries+184(SB)/8, $·add_uint8<>(SB)
-DATA ·avx2Entries+192(SB)/8, $·arccos_float32<>(SB)
-DATA ·avx2Entries+200(SB)/8, $·arccos_float64<>(SB)
-DATA ·avx2Entries+208(SB)/8, $·arcsin_float32<>(SB)
-DATA ·avx2Entries+216(SB)/8, $·arcsin_float64<>(SB)
-DATA ·avx2Entries+224(SB)/8, $·arctan2_float32<>(SB)
-DATA ·avx2Entries+232(SB)/8, $·arctan2_float64<>(SB)
-DATA ·avx2Entries+240(SB)/8, $·arctan_float32<>(SB)
-DATA ·avx2Entries+248(SB)/8, $·arctan_float64<>(SB)
-DATA ·avx2Entries+256(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·avx2Entries+264(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·avx2Entries+272(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·avx2Entries+280(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·avx2Entries+288(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·avx2Entries+296(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·avx2Entries+304(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·avx2Entries+312(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·avx2Entries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·avx2Entries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·avx2Entries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·avx2Entries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·avx2Entries+352(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·avx2Entries+360(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·avx2Entries+368(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·avx2Entries+376(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·avx2Entries+384(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·avx2Entries+392(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·avx2Entries+400(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·avx2Entries+408(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·avx2Entries+416(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·avx2Entries+424(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·avx2Entries+432(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·avx2Entries+440(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·avx2Entries+448(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·avx2Entries+456(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·avx2Entries+464(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·avx2Entries+472(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·avx2Entries+480(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·avx2Entries+488(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·avx2Entries+496(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·avx2Entries+504(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·avx2Entries+512(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·avx2Entries+520(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·avx2Entries+528(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·avx2Entries+536(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·avx2Entries+544(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·avx2Entries+552(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·avx2Entries+560(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·avx2Entries+568(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·avx2Entries+576(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·avx2Entries+584(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·avx2Entries+592(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·avx2Entries+600(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·avx2Entries+608(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·avx2Entries+616(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·avx2Entries+624(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·avx2Entries+632(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·avx2Entries+640(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·avx2Entries+648(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·avx2Entries+656(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·avx2Entries+664(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·avx2Entries+672(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·avx2Entries+680(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·avx2Entries+688(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·avx2Entries+696(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·avx2Entries+704(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·avx2Entries+712(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·avx2Entries+720(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·avx2Entries+728(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·avx2Entries+736(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·avx2Entries+744(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·avx2Entries+752(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·avx2Entries+760(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·avx2Entries+768(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·avx2Entries+776(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·avx2Entries+784(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·avx2Entries+792(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·avx2Entries+800(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·avx2Entries+808(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·avx2Entries+816(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·avx2Entries+824(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·avx2Entries+832(SB)/8, $·ceil_float32<>(SB)
-DATA ·avx2Entries+840(SB)/8, $·ceil_float64<>(SB)
-DATA ·avx2Entries+848(SB)/8, $·copy_uint16<>(SB)
-DATA ·avx2Entries+856(SB)/8, $·copy_uint32<>(SB)
-DATA ·avx2Entries+864(SB)/8, $·copy_uint64<>(SB)
-DATA ·avx2Entries+872(SB)/8, $·copy_uint8<>(SB)
-DATA ·avx2Entries+880(SB)/8, $·copysign_float32<>(SB)
-DATA ·avx2Entries+888(SB)/8, $·copysign_float64<>(SB)
-DATA ·avx2Entries+896(SB)/8, $·cos_float32<>(SB)
-DATA ·avx2Entries+904(SB)/8, $·cos_float64<>(SB)
-DATA ·avx2Entries+912(SB)/8, $·cosh_float32<>(SB)
-DATA ·avx2Entries+920(SB)/8, $·cosh_float64<>(SB)
-DATA ·avx2Entries+928(SB)/8, $·divide_float32<>(SB)
-DATA ·avx2Entries+936(SB)/8, $·divide_float64<>(SB)
-DATA ·avx2Entries+944(SB)/8, $·equal_float32<>(SB)
-DATA ·avx2Entries+952(SB)/8, $·equal_float64<>(SB)
-DATA ·avx2Entries+960(SB)/8, $·equal_uint16<>(SB)
-DATA ·avx2Entries+968(SB)/8, $·equal_uint32<>(SB)
-DATA ·avx2Entries+976(SB)/8, $·equal_uint64<>(SB)
-DATA ·avx2Entries+984(SB)/8, $·equal_uint8<>(SB)
-DATA ·avx2Entries+992(SB)/8, $·erf_float32<>(SB)
-DATA ·avx2Entries+1000(SB)/8, $·erf_float64<>(SB)
-DATA ·avx2Entries+1008(SB)/8, $·exp2_float32<>(SB)
-DATA ·avx2Entries+1016(SB)/8, $·exp2_float64<>(SB)
-DATA ·avx2Entries+1024(SB)/8, $·exp_float32<>(SB)
-DATA ·avx2Entries+1032(SB)/8, $·exp_float64<>(SB)
-DATA ·avx2Entries+1040(SB)/8, $·expm1_float32<>(SB)
-DATA ·avx2Entries+1048(SB)/8, $·expm1_float64<>(SB)
-DATA ·avx2Entries+1056(SB)/8, $·fill_uint16<>(SB)
-DATA ·avx2Entries+1064(SB)/8, $·fill_uint32<>(SB)
-DATA ·avx2Entries+1072(SB)/8, $·fill_uint64<>(SB)
-DATA ·avx2Entries+1080(SB)/8, $·fill_uint8<>(SB)
-DATA ·avx2Entries+1088(SB)/8, $·floor_divide_int16<>(SB)
-DATA ·avx2Entries+1096(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·avx2Entries+1104(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·avx2Entries+1112(SB)/8, $·floor_divide_int8<>(SB)
-DATA ·avx2Entries+1120(SB)/8, $·floor_divide_uint16<>(SB)
-DATA ·avx2Entries+1128(SB)/8, $·floor_divide_uint32<>(SB)
-DATA ·avx2Entries+1136(SB)/8, $·floor_divide_uint8<>(SB)
-DATA ·avx2Entries+1144(SB)/8, $·floor_float32<>(SB)
-DATA ·avx2Entries+1152(SB)/8, $·floor_float64<>(SB)
-DATA ·avx2Entries+1160(SB)/8, $·fmax_float32<>(SB)
-DATA ·avx2Entries+1168(SB)/8, $·fmax_float64<>(SB)
-DATA ·avx2Entries+1176(SB)/8, $·fmin_float32<>(SB)
-DATA ·avx2Entries+1184(SB)/8, $·fmin_float64<>(SB)
-DATA ·avx2Entries+1192(SB)/8, $·hypot_float32<>(SB)
-DATA ·avx2Entries+1200(SB)/8, $·hypot_float64<>(SB)
-DATA ·avx2Entries+1208(SB)/8, $·invert_bool<>(SB)
-DATA ·avx2Entries+1216(SB)/8, $·invert_uint16<>(SB)
-DATA ·avx2Entries+1224(SB)/8, $·invert_uint32<>(SB)
-DATA ·avx2Entries+1232(SB)/8, $·invert_uint64<>(SB)
-DATA ·avx2Entries+1240(SB)/8, $·invert_uint8<>(SB)
-DATA ·avx2Entries+1248(SB)/8, $·isfinite_float32<>(SB)
-DATA ·avx2Entries+1256(SB)/8, $·isfinite_float64<>(SB)
-DATA ·avx2Entries+1264(SB)/8, $·isinf_float32<>(SB)
-DATA ·avx2Entries+1272(SB)/8, $·isinf_float64<>(SB)
-DATA ·avx2Entries+1280(SB)/8, $·isnan_float32<>(SB)
-DATA ·avx2Entries+1288(SB)/8, $·isnan_float64<>(SB)
-DATA ·avx2Entries+1296(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·avx2Entries+1304(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·avx2Entries+1312(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·avx2Entries+1320(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·avx2Entries+1328(SB)/8, $·less_equal_float32<>(SB)
-DATA ·avx2Entries+1336(SB)/8, $·less_equal_float64<>(SB)
-DATA ·avx2Entries+1344(SB)/8, $·less_equal_int16<>(SB)
-DATA ·avx2Entries+1352(SB)/8, $·less_equal_int32<>(SB)
-DATA ·avx2Entries+1360(SB)/8, $·less_equal_int64<>(SB)
-DATA ·avx2Entries+1368(SB)/8, $·less_equal_int8<>(SB)
-DATA ·avx2Entries+1376(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·avx2Entries+1384(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·avx2Entries+1392(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·avx2Entries+1400(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·avx2Entries+1408(SB)/8, $·less_float32<>(SB)
-DATA ·avx2Entries+1416(SB)/8, $·less_float64<>(SB)
-DATA ·avx2Entries+1424(SB)/8, $·less_int16<>(SB)
-DATA ·avx2Entries+1432(SB)/8, $·less_int32<>(SB)
-DATA ·avx2Entries+1440(SB)/8, $·less_int64<>(SB)
-DATA ·avx2Entries+1448(SB)/8, $·less_int8<>(SB)
-DATA ·avx2Entries+1456(SB)/8, $·less_uint16<>(SB)
-DATA ·avx2Entries+1464(SB)/8, $·less_uint32<>(SB)
-DATA ·avx2Entries+1472(SB)/8, $·less_uint64<>(SB)
-DATA ·avx2Entries+1480(SB)/8, $·less_uint8<>(SB)
-DATA ·avx2Entries+1488(SB)/8, $·log10_float32<>(SB)
-DATA ·avx2Entries+1496(SB)/8, $·log10_float64<>(SB)
-DATA ·avx2Entries+1504(SB)/8, $·log1p_float32<>(SB)
-DATA ·avx2Entries+1512(SB)/8, $·log1p_float64<>(SB)
-DATA ·avx2Entries+1520(SB)/8, $·log2_float32<>(SB)
-DATA ·avx2Entries+1528(SB)/8, $·log2_float64<>(SB)
-DATA ·avx2Entries+1536(SB)/8, $·log_float32<>(SB)
-DATA ·avx2Entries+1544(SB)/8, $·log_float64<>(SB)
-DATA ·avx2Entries+1552(SB)/8, $·maximum_float32<>(SB)
-DATA ·avx2Entries+1560(SB)/8, $·maximum_float64<>(SB)
-DATA ·avx2Entries+1568(SB)/8, $·maximum_int16<>(SB)
-DATA ·avx2Entries+1576(SB)/8, $·maximum_int32<>(SB)
-DATA ·avx2Entries+1584(SB)/8, $·maximum_int64<>(SB)
-DATA ·avx2Entries+1592(SB)/8, $·maximum_int8<>(SB)
-DATA ·avx2Entries+1600(SB)/8, $·maximum_uint16<>(SB)
-DATA ·avx2Entries+1608(SB)/8, $·maximum_uint32<>(SB)
-DATA ·avx2Entries+1616(SB)/8, $·maximum_uint64<>(SB)
-DATA ·avx2Entries+1624(SB)/8, $·maximum_uint8<>(SB)
-DATA ·avx2Entries+1632(SB)/8, $·minimum_float32<>(SB)
-DATA ·avx2Entries+1640(SB)/8, $·minimum_float64<>(SB)
-DATA ·avx2Entries+1648(SB)/8, $·minimum_int16<>(SB)
-DATA ·avx2Entries+1656(SB)/8, $·minimum_int32<>(SB)
-DATA ·avx2Entries+1664(SB)/8, $·minimum_int64<>(SB)
-DATA ·avx2Entries+1672(SB)/8, $·minimum_int8<>(SB)
-DATA ·avx2Entries+1680(SB)/8, $·minimum_uint16<>(SB)
-DATA ·avx2Entries+1688(SB)/8, $·minimum_uint32<>(SB)
-DATA ·avx2Entries+1696(SB)/8, $·minimum_uint64<>(SB)
-DATA ·avx2Entries+1704(SB)/8, $·minimum_uint8<>(SB)
-DATA ·avx2Entries+1712(SB)/8, $·mod_float32<>(SB)
-DATA ·avx2Entries+1720(SB)/8, $·mod_float64<>(SB)
-DATA ·avx2Entries+1728(SB)/8, $·mod_int16<>(SB)
-DATA ·avx2Entries+1736(SB)/8, $·mod_int32<>(SB)
-DATA ·avx2Entries+1744(SB)/8, $·mod_int64<>(SB)
-DATA ·avx2Entries+1752(SB)/8, $·mod_int8<>(SB)
-DATA ·avx2Entries+1760(SB)/8, $·mod_uint16<>(SB)
-DATA ·avx2Entries+1768(SB)/8, $·mod_uint32<>(SB)
-DATA ·avx2Entries+1776(SB)/8, $·mod_uint8<>(SB)
-DATA ·avx2Entries+1784(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·avx2Entries+1792(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·avx2Entries+1800(SB)/8, $·multiply_float32<>(SB)
-DATA ·avx2Entries+1808(SB)/8, $·multiply_float64<>(SB)
-DATA ·avx2Entries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·avx2Entries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·avx2Entries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·avx2Entries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·avx2Entries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·avx2Entries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·avx2Entries+1864(SB)/8, $·multiply_uint16<>(SB)
-DATA ·avx2Entries+1872(SB)/8, $·multiply_uint32<>(SB)
-DATA ·avx2Entries+1880(SB)/8, $·multiply_uint64<>(SB)
-DATA ·avx2Entries+1888(SB)/8, $·multiply_uint8<>(SB)
-DATA ·avx2Entries+1896(SB)/8, $·negative_float32<>(SB)
-DATA ·avx2Entries+1904(SB)/8, $·negative_float64<>(SB)
-DATA ·avx2Entries+1912(SB)/8, $·negative_uint16<>(SB)
-DATA ·avx2Entries+1920(SB)/8, $·negative_uint32<>(SB)
-DATA ·avx2Entries+1928(SB)/8, $·negative_uint64<>(SB)
-DATA ·avx2Entries+1936(SB)/8, $·negative_uint8<>(SB)
-DATA ·avx2Entries+1944(SB)/8, $·not_equal_float32<>(SB)
-DATA ·avx2Entries+1952(SB)/8, $·not_equal_float64<>(SB)
-DATA ·avx2Entries+1960(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·avx2Entries+1968(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·avx2Entries+1976(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·avx2Entries+1984(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·avx2Entries+1992(SB)/8, $·philox<>(SB)
-DATA ·avx2Entries+2000(SB)/8, $·power_float32<>(SB)
-DATA ·avx2Entries+2008(SB)/8, $·power_float64<>(SB)
-DATA ·avx2Entries+2016(SB)/8, $·product1_float32<>(SB)
-DATA ·avx2Entries+2024(SB)/8, $·product1_float64<>(SB)
-DATA ·avx2Entries+2032(SB)/8, $·product2_float32<>(SB)
-DATA ·avx2Entries+2040(SB)/8, $·product2_float64<>(SB)
-DATA ·avx2Entries+2048(SB)/8, $·product4_float32<>(SB)
-DATA ·avx2Entries+2056(SB)/8, $·product4_float64<>(SB)
-DATA ·avx2Entries+2064(SB)/8, $·ramp_uint64<>(SB)
-DATA ·avx2Entries+2072(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·avx2Entries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·avx2Entries+2088(SB)/8, $·random_unit_float32<>(SB)
-DATA ·avx2Entries+2096(SB)/8, $·random_unit_float64<>(SB)
-DATA ·avx2Entries+2104(SB)/8, $·rank_float32<>(SB)
-DATA ·avx2Entries+2112(SB)/8, $·rank_float64<>(SB)
-DATA ·avx2Entries+2120(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·avx2Entries+2128(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·avx2Entries+2136(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·avx2Entries+2144(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·avx2Entries+2152(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·avx2Entries+2160(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·avx2Entries+2168(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·avx2Entries+2176(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·avx2Entries+2184(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·avx2Entries+2192(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·avx2Entries+2200(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·avx2Entries+2208(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·avx2Entries+2216(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·avx2Entries+2224(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·avx2Entries+2232(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·avx2Entries+2240(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·avx2Entries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·avx2Entries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·avx2Entries+2264(SB)/8, $·right_shift_int16<>(SB)
-DATA ·avx2Entries+2272(SB)/8, $·right_shift_int32<>(SB)
-DATA ·avx2Entries+2280(SB)/8, $·right_shift_int64<>(SB)
-DATA ·avx2Entries+2288(SB)/8, $·right_shift_int8<>(SB)
-DATA ·avx2Entries+2296(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·avx2Entries+2304(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·avx2Entries+2312(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·avx2Entries+2320(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·avx2Entries+2328(SB)/8, $·rint_float32<>(SB)
-DATA ·avx2Entries+2336(SB)/8, $·rint_float64<>(SB)
-DATA ·avx2Entries+2344(SB)/8, $·shuffle2<>(SB)
-DATA ·avx2Entries+2352(SB)/8, $·shuffle3<>(SB)
-DATA ·avx2Entries+2360(SB)/8, $·shuffle4<>(SB)
-DATA ·avx2Entries+2368(SB)/8, $·sign_float32<>(SB)
-DATA ·avx2Entries+2376(SB)/8, $·sign_float64<>(SB)
-DATA ·avx2Entries+2384(SB)/8, $·sin_float32<>(SB)
-DATA ·avx2Entries+2392(SB)/8, $·sin_float64<>(SB)
-DATA ·avx2Entries+2400(SB)/8, $·sinh_float32<>(SB)
-DATA ·avx2Entries+2408(SB)/8, $·sinh_float64<>(SB)
-DATA ·avx2Entries+2416(SB)/8, $·sqrt_float32<>(SB)
-DATA ·avx2Entries+2424(SB)/8, $·sqrt_float64<>(SB)
-DATA ·avx2Entries+2432(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·avx2Entries+2440(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·avx2Entries+2448(SB)/8, $·subtract_float32<>(SB)
-DATA ·avx2Entries+2456(SB)/8, $·subtract_float64<>(SB)
-DATA ·avx2Entries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·avx2Entries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·avx2Entries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·avx2Entries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·avx2Entries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·avx2Entries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·avx2Entries+2512(SB)/8, $·subtract_uint16<>(SB)
-DATA ·avx2Entries+2520(SB)/8, $·subtract_uint32<>(SB)
-DATA ·avx2Entries+2528(SB)/8, $·subtract_uint64<>(SB)
-DATA ·avx2Entries+2536(SB)/8, $·subtract_uint8<>(SB)
-DATA ·avx2Entries+2544(SB)/8, $·tan_float32<>(SB)
-DATA ·avx2Entries+2552(SB)/8, $·tan_float64<>(SB)
-DATA ·avx2Entries+2560(SB)/8, $·tanh_float32<>(SB)
-DATA ·avx2Entries+2568(SB)/8, $·tanh_float64<>(SB)
-DATA ·avx2Entries+2576(SB)/8, $·threefry<>(SB)
-DATA ·avx2Entries+2584(SB)/8, $·transpose_uint32<>(SB)
-DATA ·avx2Entries+2592(SB)/8, $·transpose_uint64<>(SB)
-DATA ·avx2Entries+2600(SB)/8, $·trunc_float32<>(SB)
-DATA ·avx2Entries+2608(SB)/8, $·trunc_float64<>(SB)
-DATA ·avx2Entries+2616(SB)/8, $·where_uint16<>(SB)
-DATA ·avx2Entries+2624(SB)/8, $·where_uint32<>(SB)
-DATA ·avx2Entries+2632(SB)/8, $·where_uint64<>(SB)
-DATA ·avx2Entries+2640(SB)/8, $·where_uint8<>(SB)
-GLOBL ·avx2Entries(SB), RODATA|NOPTR, $2648
+DATA ·avx2Entries+64(SB)/8, $·add_complex128<>(SB)
+DATA ·avx2Entries+72(SB)/8, $·add_complex64<>(SB)
+DATA ·avx2Entries+80(SB)/8, $·add_float32<>(SB)
+DATA ·avx2Entries+88(SB)/8, $·add_float64<>(SB)
+DATA ·avx2Entries+96(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·avx2Entries+104(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·avx2Entries+112(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·avx2Entries+120(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·avx2Entries+128(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·avx2Entries+136(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·avx2Entries+144(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·avx2Entries+152(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·avx2Entries+160(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·avx2Entries+168(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·avx2Entries+176(SB)/8, $·add_uint16<>(SB)
+DATA ·avx2Entries+184(SB)/8, $·add_uint32<>(SB)
+DATA ·avx2Entries+192(SB)/8, $·add_uint64<>(SB)
+DATA ·avx2Entries+200(SB)/8, $·add_uint8<>(SB)
+DATA ·avx2Entries+208(SB)/8, $·arccos_float32<>(SB)
+DATA ·avx2Entries+216(SB)/8, $·arccos_float64<>(SB)
+DATA ·avx2Entries+224(SB)/8, $·arcsin_float32<>(SB)
+DATA ·avx2Entries+232(SB)/8, $·arcsin_float64<>(SB)
+DATA ·avx2Entries+240(SB)/8, $·arctan2_float32<>(SB)
+DATA ·avx2Entries+248(SB)/8, $·arctan2_float64<>(SB)
+DATA ·avx2Entries+256(SB)/8, $·arctan_float32<>(SB)
+DATA ·avx2Entries+264(SB)/8, $·arctan_float64<>(SB)
+DATA ·avx2Entries+272(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·avx2Entries+280(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·avx2Entries+288(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·avx2Entries+296(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·avx2Entries+304(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·avx2Entries+312(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·avx2Entries+320(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·avx2Entries+328(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·avx2Entries+336(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·avx2Entries+344(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·avx2Entries+352(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·avx2Entries+360(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·avx2Entries+368(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·avx2Entries+376(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·avx2Entries+384(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·avx2Entries+392(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·avx2Entries+400(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·avx2Entries+408(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·avx2Entries+416(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·avx2Entries+424(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·avx2Entries+432(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·avx2Entries+440(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·avx2Entries+448(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·avx2Entries+456(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·avx2Entries+464(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·avx2Entries+472(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·avx2Entries+480(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·avx2Entries+488(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·avx2Entries+496(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·avx2Entries+504(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·avx2Entries+512(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·avx2Entries+520(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·avx2Entries+528(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·avx2Entries+536(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·avx2Entries+544(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·avx2Entries+552(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·avx2Entries+560(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·avx2Entries+568(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·avx2Entries+576(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·avx2Entries+584(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·avx2Entries+592(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·avx2Entries+600(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·avx2Entries+608(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·avx2Entries+616(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·avx2Entries+624(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·avx2Entries+632(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·avx2Entries+640(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·avx2Entries+648(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·avx2Entries+656(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·avx2Entries+664(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·avx2Entries+672(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·avx2Entries+680(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·avx2Entries+688(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·avx2Entries+696(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·avx2Entries+704(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·avx2Entries+712(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·avx2Entries+720(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·avx2Entries+728(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·avx2Entries+736(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·avx2Entries+744(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·avx2Entries+752(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·avx2Entries+760(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·avx2Entries+768(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·avx2Entries+776(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·avx2Entries+784(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·avx2Entries+792(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·avx2Entries+800(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·avx2Entries+808(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·avx2Entries+816(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·avx2Entries+824(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·avx2Entries+832(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·avx2Entries+840(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·avx2Entries+848(SB)/8, $·ceil_float32<>(SB)
+DATA ·avx2Entries+856(SB)/8, $·ceil_float64<>(SB)
+DATA ·avx2Entries+864(SB)/8, $·copy_uint16<>(SB)
+DATA ·avx2Entries+872(SB)/8, $·copy_uint32<>(SB)
+DATA ·avx2Entries+880(SB)/8, $·copy_uint64<>(SB)
+DATA ·avx2Entries+888(SB)/8, $·copy_uint8<>(SB)
+DATA ·avx2Entries+896(SB)/8, $·copysign_float32<>(SB)
+DATA ·avx2Entries+904(SB)/8, $·copysign_float64<>(SB)
+DATA ·avx2Entries+912(SB)/8, $·cos_float32<>(SB)
+DATA ·avx2Entries+920(SB)/8, $·cos_float64<>(SB)
+DATA ·avx2Entries+928(SB)/8, $·cosh_float32<>(SB)
+DATA ·avx2Entries+936(SB)/8, $·cosh_float64<>(SB)
+DATA ·avx2Entries+944(SB)/8, $·divide_float32<>(SB)
+DATA ·avx2Entries+952(SB)/8, $·divide_float64<>(SB)
+DATA ·avx2Entries+960(SB)/8, $·equal_float32<>(SB)
+DATA ·avx2Entries+968(SB)/8, $·equal_float64<>(SB)
+DATA ·avx2Entries+976(SB)/8, $·equal_uint16<>(SB)
+DATA ·avx2Entries+984(SB)/8, $·equal_uint32<>(SB)
+DATA ·avx2Entries+992(SB)/8, $·equal_uint64<>(SB)
+DATA ·avx2Entries+1000(SB)/8, $·equal_uint8<>(SB)
+DATA ·avx2Entries+1008(SB)/8, $·erf_float32<>(SB)
+DATA ·avx2Entries+1016(SB)/8, $·erf_float64<>(SB)
+DATA ·avx2Entries+1024(SB)/8, $·exp2_float32<>(SB)
+DATA ·avx2Entries+1032(SB)/8, $·exp2_float64<>(SB)
+DATA ·avx2Entries+1040(SB)/8, $·exp_float32<>(SB)
+DATA ·avx2Entries+1048(SB)/8, $·exp_float64<>(SB)
+DATA ·avx2Entries+1056(SB)/8, $·expm1_float32<>(SB)
+DATA ·avx2Entries+1064(SB)/8, $·expm1_float64<>(SB)
+DATA ·avx2Entries+1072(SB)/8, $·fill_uint16<>(SB)
+DATA ·avx2Entries+1080(SB)/8, $·fill_uint32<>(SB)
+DATA ·avx2Entries+1088(SB)/8, $·fill_uint64<>(SB)
+DATA ·avx2Entries+1096(SB)/8, $·fill_uint8<>(SB)
+DATA ·avx2Entries+1104(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·avx2Entries+1112(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·avx2Entries+1120(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·avx2Entries+1128(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·avx2Entries+1136(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·avx2Entries+1144(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·avx2Entries+1152(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·avx2Entries+1160(SB)/8, $·floor_float32<>(SB)
+DATA ·avx2Entries+1168(SB)/8, $·floor_float64<>(SB)
+DATA ·avx2Entries+1176(SB)/8, $·fmax_float32<>(SB)
+DATA ·avx2Entries+1184(SB)/8, $·fmax_float64<>(SB)
+DATA ·avx2Entries+1192(SB)/8, $·fmin_float32<>(SB)
+DATA ·avx2Entries+1200(SB)/8, $·fmin_float64<>(SB)
+DATA ·avx2Entries+1208(SB)/8, $·hypot_float32<>(SB)
+DATA ·avx2Entries+1216(SB)/8, $·hypot_float64<>(SB)
+DATA ·avx2Entries+1224(SB)/8, $·invert_bool<>(SB)
+DATA ·avx2Entries+1232(SB)/8, $·invert_uint16<>(SB)
+DATA ·avx2Entries+1240(SB)/8, $·invert_uint32<>(SB)
+DATA ·avx2Entries+1248(SB)/8, $·invert_uint64<>(SB)
+DATA ·avx2Entries+1256(SB)/8, $·invert_uint8<>(SB)
+DATA ·avx2Entries+1264(SB)/8, $·isfinite_float32<>(SB)
+DATA ·avx2Entries+1272(SB)/8, $·isfinite_float64<>(SB)
+DATA ·avx2Entries+1280(SB)/8, $·isinf_float32<>(SB)
+DATA ·avx2Entries+1288(SB)/8, $·isinf_float64<>(SB)
+DATA ·avx2Entries+1296(SB)/8, $·isnan_float32<>(SB)
+DATA ·avx2Entries+1304(SB)/8, $·isnan_float64<>(SB)
+DATA ·avx2Entries+1312(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·avx2Entries+1320(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·avx2Entries+1328(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·avx2Entries+1336(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·avx2Entries+1344(SB)/8, $·less_equal_float32<>(SB)
+DATA ·avx2Entries+1352(SB)/8, $·less_equal_float64<>(SB)
+DATA ·avx2Entries+1360(SB)/8, $·less_equal_int16<>(SB)
+DATA ·avx2Entries+1368(SB)/8, $·less_equal_int32<>(SB)
+DATA ·avx2Entries+1376(SB)/8, $·less_equal_int64<>(SB)
+DATA ·avx2Entries+1384(SB)/8, $·less_equal_int8<>(SB)
+DATA ·avx2Entries+1392(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·avx2Entries+1400(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·avx2Entries+1408(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·avx2Entries+1416(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·avx2Entries+1424(SB)/8, $·less_float32<>(SB)
+DATA ·avx2Entries+1432(SB)/8, $·less_float64<>(SB)
+DATA ·avx2Entries+1440(SB)/8, $·less_int16<>(SB)
+DATA ·avx2Entries+1448(SB)/8, $·less_int32<>(SB)
+DATA ·avx2Entries+1456(SB)/8, $·less_int64<>(SB)
+DATA ·avx2Entries+1464(SB)/8, $·less_int8<>(SB)
+DATA ·avx2Entries+1472(SB)/8, $·less_uint16<>(SB)
+DATA ·avx2Entries+1480(SB)/8, $·less_uint32<>(SB)
+DATA ·avx2Entries+1488(SB)/8, $·less_uint64<>(SB)
+DATA ·avx2Entries+1496(SB)/8, $·less_uint8<>(SB)
+DATA ·avx2Entries+1504(SB)/8, $·log10_float32<>(SB)
+DATA ·avx2Entries+1512(SB)/8, $·log10_float64<>(SB)
+DATA ·avx2Entries+1520(SB)/8, $·log1p_float32<>(SB)
+DATA ·avx2Entries+1528(SB)/8, $·log1p_float64<>(SB)
+DATA ·avx2Entries+1536(SB)/8, $·log2_float32<>(SB)
+DATA ·avx2Entries+1544(SB)/8, $·log2_float64<>(SB)
+DATA ·avx2Entries+1552(SB)/8, $·log_float32<>(SB)
+DATA ·avx2Entries+1560(SB)/8, $·log_float64<>(SB)
+DATA ·avx2Entries+1568(SB)/8, $·maximum_float32<>(SB)
+DATA ·avx2Entries+1576(SB)/8, $·maximum_float64<>(SB)
+DATA ·avx2Entries+1584(SB)/8, $·maximum_int16<>(SB)
+DATA ·avx2Entries+1592(SB)/8, $·maximum_int32<>(SB)
+DATA ·avx2Entries+1600(SB)/8, $·maximum_int64<>(SB)
+DATA ·avx2Entries+1608(SB)/8, $·maximum_int8<>(SB)
+DATA ·avx2Entries+1616(SB)/8, $·maximum_uint16<>(SB)
+DATA ·avx2Entries+1624(SB)/8, $·maximum_uint32<>(SB)
+DATA ·avx2Entries+1632(SB)/8, $·maximum_uint64<>(SB)
+DATA ·avx2Entries+1640(SB)/8, $·maximum_uint8<>(SB)
+DATA ·avx2Entries+1648(SB)/8, $·minimum_float32<>(SB)
+DATA ·avx2Entries+1656(SB)/8, $·minimum_float64<>(SB)
+DATA ·avx2Entries+1664(SB)/8, $·minimum_int16<>(SB)
+DATA ·avx2Entries+1672(SB)/8, $·minimum_int32<>(SB)
+DATA ·avx2Entries+1680(SB)/8, $·minimum_int64<>(SB)
+DATA ·avx2Entries+1688(SB)/8, $·minimum_int8<>(SB)
+DATA ·avx2Entries+1696(SB)/8, $·minimum_uint16<>(SB)
+DATA ·avx2Entries+1704(SB)/8, $·minimum_uint32<>(SB)
+DATA ·avx2Entries+1712(SB)/8, $·minimum_uint64<>(SB)
+DATA ·avx2Entries+1720(SB)/8, $·minimum_uint8<>(SB)
+DATA ·avx2Entries+1728(SB)/8, $·mod_float32<>(SB)
+DATA ·avx2Entries+1736(SB)/8, $·mod_float64<>(SB)
+DATA ·avx2Entries+1744(SB)/8, $·mod_int16<>(SB)
+DATA ·avx2Entries+1752(SB)/8, $·mod_int32<>(SB)
+DATA ·avx2Entries+1760(SB)/8, $·mod_int64<>(SB)
+DATA ·avx2Entries+1768(SB)/8, $·mod_int8<>(SB)
+DATA ·avx2Entries+1776(SB)/8, $·mod_uint16<>(SB)
+DATA ·avx2Entries+1784(SB)/8, $·mod_uint32<>(SB)
+DATA ·avx2Entries+1792(SB)/8, $·mod_uint8<>(SB)
+DATA ·avx2Entries+1800(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·avx2Entries+1808(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·avx2Entries+1816(SB)/8, $·multiply_complex128<>(SB)
+DATA ·avx2Entries+1824(SB)/8, $·multiply_complex64<>(SB)
+DATA ·avx2Entries+1832(SB)/8, $·multiply_float32<>(SB)
+DATA ·avx2Entries+1840(SB)/8, $·multiply_float64<>(SB)
+DATA ·avx2Entries+1848(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·avx2Entries+1856(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·avx2Entries+1864(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·avx2Entries+1872(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·avx2Entries+1880(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·avx2Entries+1888(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·avx2Entries+1896(SB)/8, $·multiply_uint16<>(SB)
+DATA ·avx2Entries+1904(SB)/8, $·multiply_uint32<>(SB)
+DATA ·avx2Entries+1912(SB)/8, $·multiply_uint64<>(SB)
+DATA ·avx2Entries+1920(SB)/8, $·multiply_uint8<>(SB)
+DATA ·avx2Entries+1928(SB)/8, $·negative_float32<>(SB)
+DATA ·avx2Entries+1936(SB)/8, $·negative_float64<>(SB)
+DATA ·avx2Entries+1944(SB)/8, $·negative_uint16<>(SB)
+DATA ·avx2Entries+1952(SB)/8, $·negative_uint32<>(SB)
+DATA ·avx2Entries+1960(SB)/8, $·negative_uint64<>(SB)
+DATA ·avx2Entries+1968(SB)/8, $·negative_uint8<>(SB)
+DATA ·avx2Entries+1976(SB)/8, $·not_equal_float32<>(SB)
+DATA ·avx2Entries+1984(SB)/8, $·not_equal_float64<>(SB)
+DATA ·avx2Entries+1992(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·avx2Entries+2000(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·avx2Entries+2008(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·avx2Entries+2016(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·avx2Entries+2024(SB)/8, $·philox<>(SB)
+DATA ·avx2Entries+2032(SB)/8, $·power_float32<>(SB)
+DATA ·avx2Entries+2040(SB)/8, $·power_float64<>(SB)
+DATA ·avx2Entries+2048(SB)/8, $·product1_float32<>(SB)
+DATA ·avx2Entries+2056(SB)/8, $·product1_float64<>(SB)
+DATA ·avx2Entries+2064(SB)/8, $·product2_float32<>(SB)
+DATA ·avx2Entries+2072(SB)/8, $·product2_float64<>(SB)
+DATA ·avx2Entries+2080(SB)/8, $·product4_float32<>(SB)
+DATA ·avx2Entries+2088(SB)/8, $·product4_float64<>(SB)
+DATA ·avx2Entries+2096(SB)/8, $·ramp_uint64<>(SB)
+DATA ·avx2Entries+2104(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·avx2Entries+2112(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·avx2Entries+2120(SB)/8, $·random_unit_float32<>(SB)
+DATA ·avx2Entries+2128(SB)/8, $·random_unit_float64<>(SB)
+DATA ·avx2Entries+2136(SB)/8, $·rank_float32<>(SB)
+DATA ·avx2Entries+2144(SB)/8, $·rank_float64<>(SB)
+DATA ·avx2Entries+2152(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·avx2Entries+2160(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·avx2Entries+2168(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·avx2Entries+2176(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·avx2Entries+2184(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·avx2Entries+2192(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·avx2Entries+2200(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·avx2Entries+2208(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·avx2Entries+2216(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·avx2Entries+2224(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·avx2Entries+2232(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·avx2Entries+2240(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·avx2Entries+2248(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·avx2Entries+2256(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·avx2Entries+2264(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·avx2Entries+2272(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·avx2Entries+2280(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·avx2Entries+2288(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·avx2Entries+2296(SB)/8, $·right_shift_int16<>(SB)
+DATA ·avx2Entries+2304(SB)/8, $·right_shift_int32<>(SB)
+DATA ·avx2Entries+2312(SB)/8, $·right_shift_int64<>(SB)
+DATA ·avx2Entries+2320(SB)/8, $·right_shift_int8<>(SB)
+DATA ·avx2Entries+2328(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·avx2Entries+2336(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·avx2Entries+2344(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·avx2Entries+2352(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·avx2Entries+2360(SB)/8, $·rint_float32<>(SB)
+DATA ·avx2Entries+2368(SB)/8, $·rint_float64<>(SB)
+DATA ·avx2Entries+2376(SB)/8, $·shuffle2<>(SB)
+DATA ·avx2Entries+2384(SB)/8, $·shuffle3<>(SB)
+DATA ·avx2Entries+2392(SB)/8, $·shuffle4<>(SB)
+DATA ·avx2Entries+2400(SB)/8, $·sign_float32<>(SB)
+DATA ·avx2Entries+2408(SB)/8, $·sign_float64<>(SB)
+DATA ·avx2Entries+2416(SB)/8, $·sin_float32<>(SB)
+DATA ·avx2Entries+2424(SB)/8, $·sin_float64<>(SB)
+DATA ·avx2Entries+2432(SB)/8, $·sinh_float32<>(SB)
+DATA ·avx2Entries+2440(SB)/8, $·sinh_float64<>(SB)
+DATA ·avx2Entries+2448(SB)/8, $·sqrt_float32<>(SB)
+DATA ·avx2Entries+2456(SB)/8, $·sqrt_float64<>(SB)
+DATA ·avx2Entries+2464(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·avx2Entries+2472(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·avx2Entries+2480(SB)/8, $·subtract_complex128<>(SB)
+DATA ·avx2Entries+2488(SB)/8, $·subtract_complex64<>(SB)
+DATA ·avx2Entries+2496(SB)/8, $·subtract_float32<>(SB)
+DATA ·avx2Entries+2504(SB)/8, $·subtract_float64<>(SB)
+DATA ·avx2Entries+2512(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·avx2Entries+2520(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·avx2Entries+2528(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·avx2Entries+2536(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·avx2Entries+2544(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·avx2Entries+2552(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·avx2Entries+2560(SB)/8, $·subtract_uint16<>(SB)
+DATA ·avx2Entries+2568(SB)/8, $·subtract_uint32<>(SB)
+DATA ·avx2Entries+2576(SB)/8, $·subtract_uint64<>(SB)
+DATA ·avx2Entries+2584(SB)/8, $·subtract_uint8<>(SB)
+DATA ·avx2Entries+2592(SB)/8, $·tan_float32<>(SB)
+DATA ·avx2Entries+2600(SB)/8, $·tan_float64<>(SB)
+DATA ·avx2Entries+2608(SB)/8, $·tanh_float32<>(SB)
+DATA ·avx2Entries+2616(SB)/8, $·tanh_float64<>(SB)
+DATA ·avx2Entries+2624(SB)/8, $·threefry<>(SB)
+DATA ·avx2Entries+2632(SB)/8, $·transpose_uint32<>(SB)
+DATA ·avx2Entries+2640(SB)/8, $·transpose_uint64<>(SB)
+DATA ·avx2Entries+2648(SB)/8, $·trunc_float32<>(SB)
+DATA ·avx2Entries+2656(SB)/8, $·trunc_float64<>(SB)
+DATA ·avx2Entries+2664(SB)/8, $·where_uint16<>(SB)
+DATA ·avx2Entries+2672(SB)/8, $·where_uint32<>(SB)
+DATA ·avx2Entries+2680(SB)/8, $·where_uint64<>(SB)
+DATA ·avx2Entries+2688(SB)/8, $·where_uint8<>(SB)
+GLOBL ·avx2Entries(SB), RODATA|NOPTR, $2696

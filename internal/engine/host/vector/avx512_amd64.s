@@ -4,17 +4,18 @@
 
 #include "textflag.h"
 
+#define END0 ADDQ R10, DI; ADDQ R11, SI; SUBQ $+1, CX; JGT loop; RET
+#define END1 ADDQ R10, DI; ADDQ R11, SI; ADDQ R12, R8; ADDQ R13, R9; SUBQ $+1, CX; JGT loop; RET
+#define END2 ADDQ R10, DI; ADDQ R11, SI; ADDQ R12, R8; SUBQ $+1, CX; JGT loop; RET
+#define END3 ADDQ R10, DX; ADDQ R12, DI; ADDQ R13, SI; SUBQ $+1, CX; JGT loop; RET
+
 TEXT ·absolute_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
 loop:
 	VMOVUPS (SI), Z1
 	VPANDNQ Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -22,11 +23,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPANDNQ Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -35,11 +32,7 @@ loop:
 	VPSUBW Z1, Z0, Z2
 	VPMAXSW Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -48,11 +41,7 @@ loop:
 	VPSUBD Z1, Z0, Z2
 	VPMAXSD Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -61,11 +50,7 @@ loop:
 	VPSUBQ Z1, Z0, Z2
 	VPMAXSQ Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·absolute_int8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -74,11 +59,7 @@ loop:
 	VPSUBB Z1, Z0, Z2
 	VPMAXSB Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·add_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -88,13 +69,7 @@ loop:
 	VADDPS Z1, Z0, Z0
 	VADDPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -104,13 +79,23 @@ loop:
 	VADDPD Z1, Z0, Z0
 	VADDPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·add_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VADDPD Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	END2
+
+TEXT ·add_complex64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VADDPS Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	END2
 
 TEXT ·add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -118,12 +103,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VADDPS Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -131,12 +111,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VADDPD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -150,13 +125,7 @@ loop:
 	VPXORQ Z2, Z1, Z1
 	VSUBPS Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -170,13 +139,7 @@ loop:
 	VPXORQ Z2, Z1, Z1
 	VSUBPD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -188,13 +151,7 @@ loop:
 	VMINPS Z0, Z2, Z2
 	VPORQ Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -206,13 +163,7 @@ loop:
 	VMINPD Z0, Z2, Z2
 	VPORQ Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -222,13 +173,7 @@ loop:
 	VADDPS Z1, Z0, Z0
 	VMULPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -238,13 +183,7 @@ loop:
 	VADDPD Z1, Z0, Z0
 	VMULPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -254,13 +193,7 @@ loop:
 	VADDPS Z1, Z0, Z0
 	VSUBPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -270,13 +203,7 @@ loop:
 	VADDPD Z1, Z0, Z0
 	VSUBPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -286,13 +213,7 @@ loop:
 	VADDPS Z1, Z0, Z0
 	VSUBPS Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -302,13 +223,7 @@ loop:
 	VADDPD Z1, Z0, Z0
 	VSUBPD Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·add_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -316,12 +231,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPADDW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -329,12 +239,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPADDD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -342,12 +247,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPADDQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·add_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -355,12 +255,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPADDB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arccos_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Z0
@@ -426,11 +321,7 @@ loop:
 	VPORQ Z17, Z16, Z16
 	VPBLENDMD Z15, Z16, K2, Z16
 	VMOVUPS Z16, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arccos_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Z0
@@ -512,11 +403,7 @@ loop:
 	VPORQ Z24, Z23, Z23
 	VPBLENDMQ Z22, Z23, K2, Z23
 	VMOVUPS Z23, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -575,11 +462,7 @@ loop:
 	VPORQ Z14, Z15, Z15
 	VPBLENDMD Z13, Z15, K2, Z15
 	VMOVUPS Z15, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -654,11 +537,7 @@ loop:
 	VPORQ Z21, Z22, Z22
 	VPBLENDMQ Z20, Z22, K2, Z22
 	VMOVUPS Z22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arctan2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -722,12 +601,7 @@ loop:
 	VPORQ Z16, Z17, Z17
 	VPBLENDMD Z15, Z17, K2, Z17
 	VMOVUPS Z17, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arctan2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -807,12 +681,7 @@ loop:
 	VPORQ Z23, Z24, Z24
 	VPBLENDMQ Z22, Z24, K2, Z24
 	VMOVUPS Z24, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·arctan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -868,11 +737,7 @@ loop:
 	VPORQ Z14, Z15, Z15
 	VPBLENDMD Z13, Z15, K2, Z15
 	VMOVUPS Z15, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·arctan_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -944,11 +809,7 @@ loop:
 	VPORQ Z21, Z22, Z22
 	VPBLENDMQ Z20, Z22, K2, Z22
 	VMOVUPS Z22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·bitwise_and_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -956,12 +817,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPANDQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -969,12 +825,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPANDQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -982,12 +833,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPANDQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -995,12 +841,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPANDQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1008,12 +849,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1021,12 +857,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1034,12 +865,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1047,12 +873,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1060,12 +881,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPXORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1073,12 +889,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPXORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1086,12 +897,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPXORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1099,22 +905,13 @@ loop:
 	VMOVUPS (R8), Z1
 	VPXORQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·cast_float16_float32<>(SB), NOSPLIT, $0
 loop:
 	VCVTPH2PS (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1125,32 +922,20 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float16<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VCVTPS2PH $0x00, Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float64<>(SB), NOSPLIT, $0
 loop:
 	VCVTPS2PD (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1165,11 +950,7 @@ loop:
 	VCVTTPS2DQ Z3, Z3
 	VPMOVDW Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1189,11 +970,7 @@ loop:
 	VCVTTPS2DQ Z5, Z5
 	VPBLENDMD Z4, Z5, K2, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1216,11 +993,7 @@ loop:
 	VPSUBQ Z4, Z6, Z6
 	VPBLENDMQ Z5, Z6, K2, Z6
 	VMOVUPS Z6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1235,11 +1008,7 @@ loop:
 	VCVTTPS2DQ Z3, Z3
 	VPMOVDB Z3, X3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1253,11 +1022,7 @@ loop:
 	VCVTTPS2DQ Z2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1274,11 +1039,7 @@ loop:
 	VPSUBQ Z2, Z3, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1300,11 +1061,7 @@ loop:
 	VPSUBQ Z3, Z5, Z5
 	VPBLENDMQ Z4, Z5, K2, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1318,11 +1075,7 @@ loop:
 	VCVTTPS2DQ Z2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1333,22 +1086,14 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1366,11 +1111,7 @@ loop:
 	VPSUBQ Z3, Z4, Z4
 	VPMOVQW Z4, X4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1388,11 +1129,7 @@ loop:
 	VPSUBQ Z3, Z4, Z4
 	VPMOVQD Z4, Y4
 	VMOVUPS Y4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1415,11 +1152,7 @@ loop:
 	VPSUBQ Z4, Z6, Z6
 	VPBLENDMQ Z5, Z6, K2, Z6
 	VMOVUPS Z6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1437,11 +1170,7 @@ loop:
 	VPSUBQ Z3, Z4, Z4
 	VPMOVQB Z4, X4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1458,11 +1187,7 @@ loop:
 	VPSUBQ Z2, Z3, Z3
 	VPMOVQW Z3, X3
 	VMOVUPS X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1479,11 +1204,7 @@ loop:
 	VPSUBQ Z2, Z3, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1505,11 +1226,7 @@ loop:
 	VPSUBQ Z3, Z5, Z5
 	VPBLENDMQ Z4, Z5, K2, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1526,22 +1243,14 @@ loop:
 	VPSUBQ Z2, Z3, Z3
 	VPMOVQB Z3, X3
 	VMOVQ X3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWD (SI), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1550,42 +1259,26 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWD (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXWQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1594,21 +1287,13 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXDQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+464(SB), Z0
@@ -1633,11 +1318,7 @@ loop:
 	VPBLENDMQ Z6, Z8, K2, Z8
 	VCVTPD2PS Z8, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+464(SB), Z0
@@ -1653,22 +1334,14 @@ loop:
 	VPORQ Z3, Z4, Z4
 	VADDPD Z4, Z5, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBD (SI), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1677,41 +1350,25 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint16<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBW (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBD (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVSXBQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1722,22 +1379,14 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWD (SI), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1746,42 +1395,26 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWD (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXWQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint8<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVWB Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1792,11 +1425,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1806,11 +1435,7 @@ loop:
 	VSUBPD Z0, Z1, Z1
 	VCVTPD2PS Z1, Y1
 	VMOVUPS Y1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1819,43 +1444,27 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint16<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVDW Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXDQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint8<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVDB Z0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1866,11 +1475,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+512(SB), Z0
@@ -1895,11 +1500,7 @@ loop:
 	VPBLENDMQ Z6, Z8, K2, Z8
 	VCVTPD2PS Z8, Y8
 	VMOVUPS Y8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+512(SB), Z0
@@ -1915,44 +1516,28 @@ loop:
 	VPORQ Z3, Z4, Z4
 	VADDPD Z4, Z5, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint16<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVQW Z0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVQD Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint8<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VPMOVQB Z0, X0
 	VMOVQ X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_bool<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -1962,22 +1547,14 @@ loop:
 	VPCMPUB $0x00, Z0, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBD (SI), Z0
 	VCVTDQ2PS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -1986,103 +1563,63 @@ loop:
 	VPADDQ Z0, Z1, Z1
 	VSUBPD Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint16<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBW (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint32<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBD (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint64<>(SB), NOSPLIT, $0
 loop:
 	VPMOVZXBQ (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·ceil_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPS $0x0a, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·ceil_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPD $0x0a, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint16<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copy_uint8<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·copysign_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -2093,12 +1630,7 @@ loop:
 	VPANDQ Z0, Z2, Z2
 	VPORQ Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·copysign_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -2109,12 +1641,7 @@ loop:
 	VPANDQ Z0, Z2, Z2
 	VPORQ Z2, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·cos_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -2168,11 +1695,7 @@ loop:
 	VPXORQ Z20, Z22, Z22
 	VPBLENDMD Z18, Z22, K2, Z22
 	VMOVUPS Z22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cos_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -2242,11 +1765,7 @@ loop:
 	VPXORQ Z26, Z28, Z28
 	VPBLENDMQ Z24, Z28, K2, Z28
 	VMOVUPS Z28, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cosh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -2290,11 +1809,7 @@ loop:
 	VFMADD213PS Z15, Z12, Z17
 	VPBLENDMD Z14, Z17, K2, Z17
 	VMOVUPS Z17, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·cosh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -2352,11 +1867,7 @@ loop:
 	VFMADD213PD Z21, Z18, Z23
 	VPBLENDMQ Z20, Z23, K2, Z23
 	VMOVUPS Z23, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·divide_float32<>(SB), NOSPLIT, $0
 loop:
@@ -2364,12 +1875,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VDIVPS Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·divide_float64<>(SB), NOSPLIT, $0
 loop:
@@ -2377,12 +1883,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VDIVPD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -2394,12 +1895,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -2411,12 +1907,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Z0
@@ -2428,12 +1919,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -2445,12 +1931,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -2462,12 +1943,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·equal_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -2478,12 +1954,7 @@ loop:
 	VPCMPUB $0x00, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·erf_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -2561,11 +2032,7 @@ loop:
 	VPANDQ Z0, Z24, Z24
 	VPORQ Z24, Z28, Z28
 	VMOVUPS Z28, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·erf_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -2685,11 +2152,7 @@ loop:
 	VPANDQ Z0, Z22, Z22
 	VPORQ Z22, Z26, Z26
 	VMOVUPS Z26, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1392(SB), Z0
@@ -2721,11 +2184,7 @@ loop:
 	VADDPS Z2, Z12, Z12
 	VSCALEFPS Z11, Z12, Z12
 	VMOVUPS Z12, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1416(SB), Z0
@@ -2771,11 +2230,7 @@ loop:
 	VADDPD Z2, Z18, Z18
 	VSCALEFPD Z17, Z18, Z18
 	VMOVUPS Z18, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+784(SB), Z0
@@ -2809,11 +2264,7 @@ loop:
 	VADDPS Z11, Z14, Z14
 	VSCALEFPS Z13, Z14, Z14
 	VMOVUPS Z14, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·exp_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+872(SB), Z0
@@ -2861,11 +2312,7 @@ loop:
 	VADDPD Z17, Z20, Z20
 	VSCALEFPD Z19, Z20, Z20
 	VMOVUPS Z20, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·expm1_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+776(SB), Z0
@@ -2909,11 +2356,7 @@ loop:
 	VPORQ Z15, Z16, Z16
 	VPBLENDMD Z14, Z16, K2, Z16
 	VMOVUPS Z16, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·expm1_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+864(SB), Z0
@@ -2971,11 +2414,7 @@ loop:
 	VPORQ Z21, Z22, Z22
 	VPBLENDMQ Z20, Z22, K2, Z22
 	VMOVUPS Z22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·fill_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTW (SI), Z0
@@ -3027,12 +2466,7 @@ loop:
 	VPBLENDMD Z2, Z1, K2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -3052,12 +2486,7 @@ loop:
 	VPBLENDMQ Z3, Z2, K2, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1472(SB), Z0
@@ -3086,12 +2515,7 @@ loop:
 	VPBLENDMQ Z5, Z4, K3, Z5
 	VPBLENDMQ Z3, Z5, K2, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -3107,12 +2531,7 @@ loop:
 	VPBLENDMD Z2, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -3128,12 +2547,7 @@ loop:
 	VPBLENDMD Z2, Z1, K2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -3153,12 +2567,7 @@ loop:
 	VPBLENDMQ Z3, Z2, K2, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -3174,34 +2583,21 @@ loop:
 	VPBLENDMD Z2, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·floor_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPS $0x09, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·floor_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·fmax_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3217,12 +2613,7 @@ loop:
 	VPBLENDMD Z4, Z0, K3, Z4
 	VPBLENDMD Z4, Z1, K2, Z4
 	VMOVUPS Z4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmax_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3238,12 +2629,7 @@ loop:
 	VPBLENDMQ Z4, Z0, K3, Z4
 	VPBLENDMQ Z4, Z1, K2, Z4
 	VMOVUPS Z4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmin_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3257,12 +2643,7 @@ loop:
 	VPBLENDMD Z2, Z0, K3, Z2
 	VPBLENDMD Z2, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·fmin_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3276,12 +2657,7 @@ loop:
 	VPBLENDMQ Z2, Z0, K3, Z2
 	VPBLENDMQ Z2, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·hypot_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1480(SB), Z0
@@ -3306,12 +2682,7 @@ loop:
 	VPBLENDMQ Z3, Z6, K2, Z6
 	VCVTPD2PS Z6, Y6
 	VMOVUPS Y6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·hypot_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1480(SB), Z0
@@ -3335,12 +2706,7 @@ loop:
 	VSQRTPD Z6, Z6
 	VPBLENDMQ Z3, Z6, K2, Z6
 	VMOVUPS Z6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·invert_bool<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -3348,11 +2714,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+120(SB), Z0
@@ -3360,11 +2722,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+120(SB), Z0
@@ -3372,11 +2730,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+120(SB), Z0
@@ -3384,11 +2738,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·invert_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+120(SB), Z0
@@ -3396,11 +2746,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -3414,11 +2760,7 @@ loop:
 	VPBLENDMD Z2, Z3, K2, Z4
 	VPMOVDB Z4, X4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -3432,11 +2774,7 @@ loop:
 	VPBLENDMQ Z2, Z3, K2, Z4
 	VPMOVQB Z4, X4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isinf_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -3450,11 +2788,7 @@ loop:
 	VPBLENDMD Z2, Z3, K2, Z4
 	VPMOVDB Z4, X4
 	VMOVUPS X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isinf_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -3468,11 +2802,7 @@ loop:
 	VPBLENDMQ Z2, Z3, K2, Z4
 	VPMOVQB Z4, X4
 	VMOVQ X4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isnan_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -3483,11 +2813,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·isnan_float64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -3498,11 +2824,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·left_shift_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -3511,12 +2833,7 @@ loop:
 	VPSLLVD Z1, Z0, Z0
 	VPMOVDW Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -3524,12 +2841,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSLLVD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -3537,12 +2849,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSLLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -3551,12 +2858,7 @@ loop:
 	VPSLLVD Z1, Z0, Z0
 	VPMOVDB Z0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3568,12 +2870,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3585,12 +2882,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Z0
@@ -3602,12 +2894,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3619,12 +2906,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3636,12 +2918,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -3652,12 +2929,7 @@ loop:
 	VPCMPB $0x02, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Z0
@@ -3669,12 +2941,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3686,12 +2953,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3703,12 +2965,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -3719,12 +2976,7 @@ loop:
 	VPCMPUB $0x02, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3736,12 +2988,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3753,12 +3000,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Z0
@@ -3770,12 +3012,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3787,12 +3024,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3804,12 +3036,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_int8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -3820,12 +3047,7 @@ loop:
 	VPCMPB $0x01, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint16<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+504(SB), Z0
@@ -3837,12 +3059,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+288(SB), Z0
@@ -3854,12 +3071,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+392(SB), Z0
@@ -3871,12 +3083,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·less_uint8<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+528(SB), Z0
@@ -3887,12 +3094,7 @@ loop:
 	VPCMPUB $0x01, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·log10_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1488(SB), Z0
@@ -3949,11 +3151,7 @@ loop:
 	VPBLENDMQ Z19, Z22, K2, Z22
 	VCVTPD2PS Z22, Y22
 	VMOVUPS Y22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log10_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1488(SB), Z0
@@ -4063,11 +3261,7 @@ loop:
 	VPBROADCASTQ constants<>+1592(SB), Z23
 	VPBLENDMQ Z23, Z22, K2, Z23
 	VMOVUPS Z23, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log1p_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Z0
@@ -4125,11 +3319,7 @@ loop:
 	VPBLENDMD Z16, Z22, K3, Z22
 	VPBLENDMD Z17, Z22, K2, Z22
 	VMOVUPS Z22, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log1p_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Z0
@@ -4197,11 +3387,7 @@ loop:
 	VPBLENDMQ Z20, Z26, K3, Z26
 	VPBLENDMQ Z21, Z26, K2, Z26
 	VMOVUPS Z26, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log2_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1688(SB), Z0
@@ -4249,11 +3435,7 @@ loop:
 	VPBLENDMD Z14, Z17, K3, Z17
 	VPBLENDMD Z15, Z17, K2, Z17
 	VMOVUPS Z17, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log2_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1488(SB), Z0
@@ -4311,11 +3493,7 @@ loop:
 	VPBLENDMQ Z18, Z21, K3, Z21
 	VPBLENDMQ Z19, Z21, K2, Z21
 	VMOVUPS Z21, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1688(SB), Z0
@@ -4365,11 +3543,7 @@ loop:
 	VPBLENDMD Z15, Z19, K3, Z19
 	VPBLENDMD Z16, Z19, K2, Z19
 	VMOVUPS Z19, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·log_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1488(SB), Z0
@@ -4429,11 +3603,7 @@ loop:
 	VPBLENDMQ Z19, Z23, K3, Z23
 	VPBLENDMQ Z20, Z23, K2, Z23
 	VMOVUPS Z23, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -4445,12 +3615,7 @@ loop:
 	VPXORQ Z1, Z2, Z2
 	VSUBPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -4462,12 +3627,7 @@ loop:
 	VPXORQ Z1, Z2, Z2
 	VSUBPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -4475,12 +3635,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXSW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -4488,12 +3643,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXSD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -4501,12 +3651,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXSQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -4514,12 +3659,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXSB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -4527,12 +3667,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXUW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -4540,12 +3675,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXUD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -4553,12 +3683,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXUQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -4566,12 +3691,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMAXUB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -4581,12 +3701,7 @@ loop:
 	VMINPS Z0, Z1, Z1
 	VPORQ Z1, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -4596,12 +3711,7 @@ loop:
 	VMINPD Z0, Z1, Z1
 	VPORQ Z1, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -4609,12 +3719,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINSW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -4622,12 +3727,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINSD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -4635,12 +3735,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINSQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -4648,12 +3743,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINSB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -4661,12 +3751,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINUW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -4674,12 +3759,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINUD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -4687,12 +3767,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINUQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -4700,12 +3775,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMINUB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -4740,12 +3810,7 @@ loop:
 	VPORQ Z6, Z8, Z8
 	VPBLENDMD Z4, Z8, K2, Z8
 	VMOVUPS Z8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -4780,12 +3845,7 @@ loop:
 	VPORQ Z6, Z8, Z8
 	VPBLENDMQ Z4, Z8, K2, Z8
 	VMOVUPS Z8, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -4802,12 +3862,7 @@ loop:
 	VPBLENDMD Z2, Z4, K2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -4828,12 +3883,7 @@ loop:
 	VPBLENDMQ Z3, Z5, K2, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+1472(SB), Z0
@@ -4863,12 +3913,7 @@ loop:
 	VPBLENDMQ Z5, Z7, K3, Z5
 	VPBLENDMQ Z3, Z5, K2, Z5
 	VMOVUPS Z5, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_int8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -4885,12 +3930,7 @@ loop:
 	VPBLENDMD Z2, Z4, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -4907,12 +3947,7 @@ loop:
 	VPBLENDMD Z2, Z4, K2, Z2
 	VPMOVDW Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+344(SB), Z0
@@ -4933,12 +3968,7 @@ loop:
 	VPBLENDMQ Z3, Z5, K2, Z3
 	VPMOVQD Z3, Y3
 	VMOVUPS Y3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·mod_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -4955,12 +3985,7 @@ loop:
 	VPBLENDMD Z2, Z4, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -4970,13 +3995,7 @@ loop:
 	VMULPS Z1, Z0, Z0
 	VADDPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -4986,13 +4005,46 @@ loop:
 	VMULPD Z1, Z0, Z0
 	VADDPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·multiply_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VMULPD Z1, Z0, Z2
+	VPSHUFD $0x4e, Z1, Z1
+	VMULPD Z1, Z0, Z0
+	VPSHUFD $0x4e, Z2, Z1
+	VSUBPD Z1, Z2, Z2
+	VPSHUFD $0x4e, Z0, Z1
+	VADDPD Z1, Z0, Z0
+	VUNPCKLPD Z0, Z2, Z2
+	VMOVUPS Z2, (DI)
+	END2
+
+TEXT ·multiply_complex64<>(SB), NOSPLIT, $0
+	VPBROADCASTQ constants<>+480(SB), Z0
+loop:
+	VMOVUPS (SI), Z1
+	VMOVUPS (R8), Z2
+	VMULPS Z2, Z1, Z3
+	VPSLLQ $0x20, Z2, Z4
+	VPSRLQ $0x20, Z2, Z2
+	VPORQ Z2, Z4, Z4
+	VMULPS Z4, Z1, Z1
+	VPSLLQ $0x20, Z3, Z2
+	VPSRLQ $0x20, Z3, Z4
+	VPORQ Z4, Z2, Z2
+	VSUBPS Z2, Z3, Z3
+	VPSLLQ $0x20, Z1, Z2
+	VPSRLQ $0x20, Z1, Z4
+	VPORQ Z4, Z2, Z2
+	VADDPS Z2, Z1, Z1
+	VPANDQ Z0, Z3, Z3
+	VPANDNQ Z1, Z0, Z1
+	VPORQ Z1, Z3, Z3
+	VMOVUPS Z3, (DI)
+	END2
 
 TEXT ·multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5000,12 +4052,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VMULPS Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5013,12 +4060,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VMULPD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5028,13 +4070,7 @@ loop:
 	VMULPS Z1, Z0, Z0
 	VMULPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5044,13 +4080,7 @@ loop:
 	VMULPD Z1, Z0, Z0
 	VMULPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5060,13 +4090,7 @@ loop:
 	VMULPS Z1, Z0, Z0
 	VSUBPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5076,13 +4100,7 @@ loop:
 	VMULPD Z1, Z0, Z0
 	VSUBPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5092,13 +4110,7 @@ loop:
 	VMULPS Z1, Z0, Z0
 	VSUBPS Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5108,13 +4120,7 @@ loop:
 	VMULPD Z1, Z0, Z0
 	VSUBPD Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·multiply_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -5122,12 +4128,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMULLW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -5135,12 +4136,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMULLD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -5148,12 +4144,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPMULLQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -5162,12 +4153,7 @@ loop:
 	VPMULLW Z1, Z0, Z0
 	VPMOVWB Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·negative_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -5175,11 +4161,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -5187,11 +4169,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPXORQ Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5199,11 +4177,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPSUBW Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5211,11 +4185,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPSUBD Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5223,11 +4193,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPSUBQ Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·negative_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5235,11 +4201,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VPSUBB Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·not_equal_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5251,12 +4213,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_float64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5268,12 +4225,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5285,12 +4237,7 @@ loop:
 	VPBLENDMW Z0, Z1, K2, Z2
 	VPMOVWB Z2, Y2
 	VMOVUPS Y2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5302,12 +4249,7 @@ loop:
 	VPBLENDMD Z0, Z1, K2, Z2
 	VPMOVDB Z2, X2
 	VMOVUPS X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5319,12 +4261,7 @@ loop:
 	VPBLENDMQ Z0, Z1, K2, Z2
 	VPMOVQB Z2, X2
 	VMOVQ X2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -5335,12 +4272,7 @@ loop:
 	VPCMPUB $0x00, Z3, Z2, K2
 	VPBLENDMB Z0, Z1, K2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·philox<>(SB), NOSPLIT, $0
 	VPBROADCASTQ (R8), Z0
@@ -5588,12 +4520,7 @@ loop:
 	VPBLENDMQ Z25, Z24, K3, Z25
 	VCVTPD2PS Z25, Y25
 	VMOVUPS Y25, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·power_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -5775,12 +4702,7 @@ loop:
 	VPBROADCASTQ constants<>+120(SB), Z20
 	VPBLENDMQ Z20, Z19, K3, Z20
 	VMOVUPS Z20, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·product1_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -6459,11 +5381,7 @@ loop:
 	VADDPS Z18, Z20, Z20
 	VMULPS Z17, Z20, Z20
 	VMOVUPS Z20, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_normal_pairs_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+480(SB), Z0
@@ -6567,11 +5485,7 @@ loop:
 	VPBLENDMD Z25, Z28, K2, Z25
 	VMULPS Z25, Z30, Z30
 	VMOVUPS Z30, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2136(SB), Z0
@@ -6581,11 +5495,7 @@ loop:
 	VCVTDQ2PS Z1, Z1
 	VMULPS Z0, Z1, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+512(SB), Z0
@@ -6604,11 +5514,7 @@ loop:
 	VADDPD Z5, Z6, Z6
 	VMULPD Z4, Z6, Z6
 	VMOVUPS Z6, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·rank_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2152(SB), Z0
@@ -6629,12 +5535,7 @@ loop:
 	VPADDQ Z3, Z7, Z7
 	VPBLENDMQ Z4, Z7, K2, Z7
 	VMOVUPS Z7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·rank_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2176(SB), Z0
@@ -6655,12 +5556,7 @@ loop:
 	VPADDQ Z3, Z7, Z7
 	VPBLENDMQ Z4, Z7, K2, Z7
 	VMOVUPS Z7, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+16(SB), Z0
@@ -6668,11 +5564,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VDIVPS Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·reciprocal_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+128(SB), Z0
@@ -6680,11 +5572,7 @@ loop:
 	VMOVUPS (SI), Z1
 	VDIVPD Z1, Z0, Z1
 	VMOVUPS Z1, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·reduce_dot_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -7609,12 +6497,7 @@ loop:
 	VPSRAVD Z1, Z0, Z0
 	VPMOVDW Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int32<>(SB), NOSPLIT, $0
 loop:
@@ -7622,12 +6505,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSRAVD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int64<>(SB), NOSPLIT, $0
 loop:
@@ -7635,12 +6513,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSRAVQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int8<>(SB), NOSPLIT, $0
 loop:
@@ -7649,12 +6522,7 @@ loop:
 	VPSRAVD Z1, Z0, Z0
 	VPMOVDB Z0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -7663,12 +6531,7 @@ loop:
 	VPSRLVD Z1, Z0, Z0
 	VPMOVDW Z0, Y0
 	VMOVUPS Y0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -7676,12 +6539,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSRLVD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -7689,12 +6547,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSRLVQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -7703,34 +6556,21 @@ loop:
 	VPSRLVD Z1, Z0, Z0
 	VPMOVDB Z0, X0
 	VMOVUPS X0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·rint_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPS $0x08, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·rint_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPD $0x08, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·shuffle2<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2184(SB), Z0
@@ -7754,12 +6594,7 @@ loop:
 	VPERMD Z4, Z2, Z4
 	VPBLENDMD Z3, Z4, K2, Z3
 	VMOVUPS Z3, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·shuffle3<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2184(SB), Z0
@@ -7802,12 +6637,7 @@ loop:
 	VPERMD Z7, Z4, Z7
 	VPBLENDMD Z5, Z7, K2, Z5
 	VMOVUPS Z5, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·shuffle4<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+2184(SB), Z0
@@ -7875,12 +6705,7 @@ loop:
 	VPERMD Z10, Z6, Z10
 	VPBLENDMD Z7, Z10, K2, Z7
 	VMOVUPS Z7, (DX)
-	ADDQ R10, DX
-	ADDQ R12, DI
-	ADDQ R13, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END3
 
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -7895,11 +6720,7 @@ loop:
 	VPBLENDMD Z4, Z3, K3, Z4
 	VPBLENDMD Z0, Z4, K2, Z4
 	VMOVUPS Z4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sign_float64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -7914,11 +6735,7 @@ loop:
 	VPBLENDMQ Z4, Z3, K3, Z4
 	VPBLENDMQ Z0, Z4, K2, Z4
 	VMOVUPS Z4, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -7974,11 +6791,7 @@ loop:
 	VPXORQ Z19, Z23, Z23
 	VPBLENDMD Z18, Z23, K2, Z23
 	VMOVUPS Z23, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sin_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -8050,11 +6863,7 @@ loop:
 	VPBROADCASTQ constants<>+120(SB), Z24
 	VPBLENDMQ Z24, Z28, K2, Z24
 	VMOVUPS Z24, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sinh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -8101,11 +6910,7 @@ loop:
 	VPORQ Z14, Z15, Z15
 	VPBLENDMD Z13, Z15, K2, Z15
 	VMOVUPS Z15, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sinh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -8166,33 +6971,21 @@ loop:
 	VPORQ Z20, Z21, Z21
 	VPBLENDMQ Z19, Z21, K2, Z21
 	VMOVUPS Z21, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float32<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VSQRTPD Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·subtract_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8202,13 +6995,7 @@ loop:
 	VSUBPS Z1, Z0, Z0
 	VADDPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8218,13 +7005,23 @@ loop:
 	VSUBPD Z1, Z0, Z0
 	VADDPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
+
+TEXT ·subtract_complex128<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VSUBPD Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	END2
+
+TEXT ·subtract_complex64<>(SB), NOSPLIT, $0
+loop:
+	VMOVUPS (SI), Z0
+	VMOVUPS (R8), Z1
+	VSUBPS Z1, Z0, Z0
+	VMOVUPS Z0, (DI)
+	END2
 
 TEXT ·subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8232,12 +7029,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VSUBPS Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8245,12 +7037,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VSUBPD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8260,13 +7047,7 @@ loop:
 	VSUBPS Z1, Z0, Z0
 	VMULPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8276,13 +7057,7 @@ loop:
 	VSUBPD Z1, Z0, Z0
 	VMULPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8292,13 +7067,7 @@ loop:
 	VSUBPS Z1, Z0, Z0
 	VSUBPS Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8308,13 +7077,7 @@ loop:
 	VSUBPD Z1, Z0, Z0
 	VSUBPD Z2, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -8324,13 +7087,7 @@ loop:
 	VSUBPS Z1, Z0, Z0
 	VSUBPS Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -8340,13 +7097,7 @@ loop:
 	VSUBPD Z1, Z0, Z0
 	VSUBPD Z0, Z2, Z2
 	VMOVUPS Z2, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·subtract_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -8354,12 +7105,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSUBW Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -8367,12 +7113,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSUBD Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -8380,12 +7121,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSUBQ Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -8393,12 +7129,7 @@ loop:
 	VMOVUPS (R8), Z1
 	VPSUBB Z1, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END2
 
 TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -8454,11 +7185,7 @@ loop:
 	VPXORQ Z19, Z21, Z21
 	VPBLENDMD Z18, Z21, K2, Z21
 	VMOVUPS Z21, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tan_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -8530,11 +7257,7 @@ loop:
 	VPBROADCASTQ constants<>+120(SB), Z24
 	VPBLENDMQ Z24, Z26, K2, Z24
 	VMOVUPS Z24, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+0(SB), Z0
@@ -8577,11 +7300,7 @@ loop:
 	VPANDQ Z0, Z14, Z14
 	VPORQ Z14, Z15, Z15
 	VMOVUPS Z15, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	VPBROADCASTQ constants<>+8(SB), Z0
@@ -8638,11 +7357,7 @@ loop:
 	VPANDQ Z0, Z20, Z20
 	VPORQ Z20, Z21, Z21
 	VMOVUPS Z21, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·threefry<>(SB), NOSPLIT, $0
 	VPBROADCASTQ (R8), Z0
@@ -9179,22 +7894,14 @@ loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPS $0x0b, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·trunc_float64<>(SB), NOSPLIT, $0
 loop:
 	VMOVUPS (SI), Z0
 	VRNDSCALEPD $0x0b, Z0, Z0
 	VMOVUPS Z0, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END0
 
 TEXT ·where_uint16<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -9205,13 +7912,7 @@ loop:
 	VPCMPUW $0x00, Z0, Z1, K2
 	VPBLENDMW Z3, Z2, K2, Z3
 	VMOVUPS Z3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint32<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -9222,13 +7923,7 @@ loop:
 	VPCMPUD $0x00, Z0, Z1, K2
 	VPBLENDMD Z3, Z2, K2, Z3
 	VMOVUPS Z3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint64<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -9239,13 +7934,7 @@ loop:
 	VPCMPUQ $0x00, Z0, Z1, K2
 	VPBLENDMQ Z3, Z2, K2, Z3
 	VMOVUPS Z3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 TEXT ·where_uint8<>(SB), NOSPLIT, $0
 	VXORPS Z0, Z0, Z0
@@ -9256,13 +7945,7 @@ loop:
 	VPCMPUB $0x00, Z0, Z1, K2
 	VPBLENDMB Z3, Z2, K2, Z3
 	VMOVUPS Z3, (DI)
-	ADDQ R10, DI
-	ADDQ R11, SI
-	ADDQ R12, R8
-	ADDQ R13, R9
-	SUBQ $+1, CX
-	JGT loop
-	RET
+	END1
 
 DATA constants<>+0(SB)/8, $0x8000000080000000
 DATA constants<>+8(SB)/8, $0x8000000000000000
@@ -9558,327 +8241,333 @@ DATA ·avx512Entries+32(SB)/8, $·absolute_int64<>(SB)
 DATA ·avx512Entries+40(SB)/8, $·absolute_int8<>(SB)
 DATA ·avx512Entries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·avx512Entries+56(SB)/8, $·add_add_float64<>(SB)
-DATA ·avx512Entries+64(SB)/8, $·add_float32<>(SB)
-DATA ·avx512Entries+72(SB)/8, $·add_float64<>(SB)
-DATA ·avx512Entries+80(SB)/8, $·add_maximum_float32<>(SB)
-DATA ·avx512Entries+88(SB)/8, $·add_maximum_float64<>(SB)
-DATA ·avx512Entries+96(SB)/8, $·add_minimum_float32<>(SB)
-DATA ·avx512Entries+104(SB)/8, $·add_minimum_float64<>(SB)
-DATA ·avx512Entries+112(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·avx512Entries+120(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·avx512Entries+128(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·avx512Entries+136(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·avx512Entries+144(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·avx512Entries+152(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·avx512Entries+160(SB)/8, $·add_uint16<>(SB)
-DATA ·avx512Entries+168(SB)/8, $·add_uint32<>(SB)
-DATA ·avx512Entries+176(SB)/8, $·add_uint64<>(SB)
-DATA ·avx512Entries+184(SB)/8, $·add_uint8<>(SB)
-DATA ·avx512Entries+192(SB)/8, $·arccos_float32<>(SB)
-DATA ·avx512Entries+200(SB)/8, $·arccos_float64<>(SB)
-DATA ·avx512Entries+208(SB)/8, $·arcsin_float32<>(SB)
-DATA ·avx512Entries+216(SB)/8, $·arcsin_float64<>(SB)
-DATA ·avx512Entries+224(SB)/8, $·arctan2_float32<>(SB)
-DATA ·avx512Entries+232(SB)/8, $·arctan2_float64<>(SB)
-DATA ·avx512Entries+240(SB)/8, $·arctan_float32<>(SB)
-DATA ·avx512Entries+248(SB)/8, $·arctan_float64<>(SB)
-DATA ·avx512Entries+256(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·avx512Entries+264(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·avx512Entries+272(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·avx512Entries+280(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·avx512Entries+288(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·avx512Entries+296(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·avx512Entries+304(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·avx512Entries+312(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·avx512Entries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·avx512Entries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·avx512Entries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·avx512Entries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·avx512Entries+352(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·avx512Entries+360(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·avx512Entries+368(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·avx512Entries+376(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·avx512Entries+384(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·avx512Entries+392(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·avx512Entries+400(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·avx512Entries+408(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·avx512Entries+416(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·avx512Entries+424(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·avx512Entries+432(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·avx512Entries+440(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·avx512Entries+448(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·avx512Entries+456(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·avx512Entries+464(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·avx512Entries+472(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·avx512Entries+480(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·avx512Entries+488(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·avx512Entries+496(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·avx512Entries+504(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·avx512Entries+512(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·avx512Entries+520(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·avx512Entries+528(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·avx512Entries+536(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·avx512Entries+544(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·avx512Entries+552(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·avx512Entries+560(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·avx512Entries+568(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·avx512Entries+576(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·avx512Entries+584(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·avx512Entries+592(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·avx512Entries+600(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·avx512Entries+608(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·avx512Entries+616(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·avx512Entries+624(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·avx512Entries+632(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·avx512Entries+640(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·avx512Entries+648(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·avx512Entries+656(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·avx512Entries+664(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·avx512Entries+672(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·avx512Entries+680(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·avx512Entries+688(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·avx512Entries+696(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·avx512Entries+704(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·avx512Entries+712(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·avx512Entries+720(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·avx512Entries+728(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·avx512Entries+736(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·avx512Entries+744(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·avx512Entries+752(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·avx512Entries+760(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·avx512Entries+768(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·avx512Entries+776(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·avx512Entries+784(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·avx512Entries+792(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·avx512Entries+800(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·avx512Entries+808(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·avx512Entries+816(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·avx512Entries+824(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·avx512Entries+832(SB)/8, $·ceil_float32<>(SB)
-DATA ·avx512Entries+840(SB)/8, $·ceil_float64<>(SB)
-DATA ·avx512Entries+848(SB)/8, $·copy_uint16<>(SB)
-DATA ·avx512Entries+856(SB)/8, $·copy_uint32<>(SB)
-DATA ·avx512Entries+864(SB)/8, $·copy_uint64<>(SB)
-DATA ·avx512Entries+872(SB)/8, $·copy_uint8<>(SB)
-DATA ·avx512Entries+880(SB)/8, $·copysign_float32<>(SB)
-DATA ·avx512Entries+888(SB)/8, $·copysign_float64<>(SB)
-DATA ·avx512Entries+896(SB)/8, $·cos_float32<>(SB)
-DATA ·avx512Entries+904(SB)/8, $·cos_float64<>(SB)
-DATA ·avx512Entries+912(SB)/8, $·cosh_float32<>(SB)
-DATA ·avx512Entries+920(SB)/8, $·cosh_float64<>(SB)
-DATA ·avx512Entries+928(SB)/8, $·divide_float32<>(SB)
-DATA ·avx512Entries+936(SB)/8, $·divide_float64<>(SB)
-DATA ·avx512Entries+944(SB)/8, $·equal_float32<>(SB)
-DATA ·avx512Entries+952(SB)/8, $·equal_float64<>(SB)
-DATA ·avx512Entries+960(SB)/8, $·equal_uint16<>(SB)
-DATA ·avx512Entries+968(SB)/8, $·equal_uint32<>(SB)
-DATA ·avx512Entries+976(SB)/8, $·equal_uint64<>(SB)
-DATA ·avx512Entries+984(SB)/8, $·equal_uint8<>(SB)
-DATA ·avx512Entries+992(SB)/8, $·erf_float32<>(SB)
-DATA ·avx512Entries+1000(SB)/8, $·erf_float64<>(SB)
-DATA ·avx512Entries+1008(SB)/8, $·exp2_float32<>(SB)
-DATA ·avx512Entries+1016(SB)/8, $·exp2_float64<>(SB)
-DATA ·avx512Entries+1024(SB)/8, $·exp_float32<>(SB)
-DATA ·avx512Entries+1032(SB)/8, $·exp_float64<>(SB)
-DATA ·avx512Entries+1040(SB)/8, $·expm1_float32<>(SB)
-DATA ·avx512Entries+1048(SB)/8, $·expm1_float64<>(SB)
-DATA ·avx512Entries+1056(SB)/8, $·fill_uint16<>(SB)
-DATA ·avx512Entries+1064(SB)/8, $·fill_uint32<>(SB)
-DATA ·avx512Entries+1072(SB)/8, $·fill_uint64<>(SB)
-DATA ·avx512Entries+1080(SB)/8, $·fill_uint8<>(SB)
-DATA ·avx512Entries+1088(SB)/8, $·floor_divide_int16<>(SB)
-DATA ·avx512Entries+1096(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·avx512Entries+1104(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·avx512Entries+1112(SB)/8, $·floor_divide_int8<>(SB)
-DATA ·avx512Entries+1120(SB)/8, $·floor_divide_uint16<>(SB)
-DATA ·avx512Entries+1128(SB)/8, $·floor_divide_uint32<>(SB)
-DATA ·avx512Entries+1136(SB)/8, $·floor_divide_uint8<>(SB)
-DATA ·avx512Entries+1144(SB)/8, $·floor_float32<>(SB)
-DATA ·avx512Entries+1152(SB)/8, $·floor_float64<>(SB)
-DATA ·avx512Entries+1160(SB)/8, $·fmax_float32<>(SB)
-DATA ·avx512Entries+1168(SB)/8, $·fmax_float64<>(SB)
-DATA ·avx512Entries+1176(SB)/8, $·fmin_float32<>(SB)
-DATA ·avx512Entries+1184(SB)/8, $·fmin_float64<>(SB)
-DATA ·avx512Entries+1192(SB)/8, $·hypot_float32<>(SB)
-DATA ·avx512Entries+1200(SB)/8, $·hypot_float64<>(SB)
-DATA ·avx512Entries+1208(SB)/8, $·invert_bool<>(SB)
-DATA ·avx512Entries+1216(SB)/8, $·invert_uint16<>(SB)
-DATA ·avx512Entries+1224(SB)/8, $·invert_uint32<>(SB)
-DATA ·avx512Entries+1232(SB)/8, $·invert_uint64<>(SB)
-DATA ·avx512Entries+1240(SB)/8, $·invert_uint8<>(SB)
-DATA ·avx512Entries+1248(SB)/8, $·isfinite_float32<>(SB)
-DATA ·avx512Entries+1256(SB)/8, $·isfinite_float64<>(SB)
-DATA ·avx512Entries+1264(SB)/8, $·isinf_float32<>(SB)
-DATA ·avx512Entries+1272(SB)/8, $·isinf_float64<>(SB)
-DATA ·avx512Entries+1280(SB)/8, $·isnan_float32<>(SB)
-DATA ·avx512Entries+1288(SB)/8, $·isnan_float64<>(SB)
-DATA ·avx512Entries+1296(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·avx512Entries+1304(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·avx512Entries+1312(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·avx512Entries+1320(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·avx512Entries+1328(SB)/8, $·less_equal_float32<>(SB)
-DATA ·avx512Entries+1336(SB)/8, $·less_equal_float64<>(SB)
-DATA ·avx512Entries+1344(SB)/8, $·less_equal_int16<>(SB)
-DATA ·avx512Entries+1352(SB)/8, $·less_equal_int32<>(SB)
-DATA ·avx512Entries+1360(SB)/8, $·less_equal_int64<>(SB)
-DATA ·avx512Entries+1368(SB)/8, $·less_equal_int8<>(SB)
-DATA ·avx512Entries+1376(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·avx512Entries+1384(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·avx512Entries+1392(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·avx512Entries+1400(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·avx512Entries+1408(SB)/8, $·less_float32<>(SB)
-DATA ·avx512Entries+1416(SB)/8, $·less_float64<>(SB)
-DATA ·avx512Entries+1424(SB)/8, $·less_int16<>(SB)
-DATA ·avx512Entries+1432(SB)/8, $·less_int32<>(SB)
-DATA ·avx512Entries+1440(SB)/8, $·less_int64<>(SB)
-DATA ·avx512Entries+1448(SB)/8, $·less_int8<>(SB)
-DATA ·avx512Entries+1456(SB)/8, $·less_uint16<>(SB)
-DATA ·avx512Entries+1464(SB)/8, $·less_uint32<>(SB)
-DATA ·avx512Entries+1472(SB)/8, $·less_uint64<>(SB)
-DATA ·avx512Entries+1480(SB)/8, $·less_uint8<>(SB)
-DATA ·avx512Entries+1488(SB)/8, $·log10_float32<>(SB)
-DATA ·avx512Entries+1496(SB)/8, $·log10_float64<>(SB)
-DATA ·avx512Entries+1504(SB)/8, $·log1p_float32<>(SB)
-DATA ·avx512Entries+1512(SB)/8, $·log1p_float64<>(SB)
-DATA ·avx512Entries+1520(SB)/8, $·log2_float32<>(SB)
-DATA ·avx512Entries+1528(SB)/8, $·log2_float64<>(SB)
-DATA ·avx512Entries+1536(SB)/8, $·log_float32<>(SB)
-DATA ·avx512Entries+1544(SB)/8, $·log_float64<>(SB)
-DATA ·avx512Entries+1552(SB)/8, $·maximum_float32<>(SB)
-DATA ·avx512Entries+1560(SB)/8, $·maximum_float64<>(SB)
-DATA ·avx512Entries+1568(SB)/8, $·maximum_int16<>(SB)
-DATA ·avx512Entries+1576(SB)/8, $·maximum_int32<>(SB)
-DATA ·avx512Entries+1584(SB)/8, $·maximum_int64<>(SB)
-DATA ·avx512Entries+1592(SB)/8, $·maximum_int8<>(SB)
-DATA ·avx512Entries+1600(SB)/8, $·maximum_uint16<>(SB)
-DATA ·avx512Entries+1608(SB)/8, $·maximum_uint32<>(SB)
-DATA ·avx512Entries+1616(SB)/8, $·maximum_uint64<>(SB)
-DATA ·avx512Entries+1624(SB)/8, $·maximum_uint8<>(SB)
-DATA ·avx512Entries+1632(SB)/8, $·minimum_float32<>(SB)
-DATA ·avx512Entries+1640(SB)/8, $·minimum_float64<>(SB)
-DATA ·avx512Entries+1648(SB)/8, $·minimum_int16<>(SB)
-DATA ·avx512Entries+1656(SB)/8, $·minimum_int32<>(SB)
-DATA ·avx512Entries+1664(SB)/8, $·minimum_int64<>(SB)
-DATA ·avx512Entries+1672(SB)/8, $·minimum_int8<>(SB)
-DATA ·avx512Entries+1680(SB)/8, $·minimum_uint16<>(SB)
-DATA ·avx512Entries+1688(SB)/8, $·minimum_uint32<>(SB)
-DATA ·avx512Entries+1696(SB)/8, $·minimum_uint64<>(SB)
-DATA ·avx512Entries+1704(SB)/8, $·minimum_uint8<>(SB)
-DATA ·avx512Entries+1712(SB)/8, $·mod_float32<>(SB)
-DATA ·avx512Entries+1720(SB)/8, $·mod_float64<>(SB)
-DATA ·avx512Entries+1728(SB)/8, $·mod_int16<>(SB)
-DATA ·avx512Entries+1736(SB)/8, $·mod_int32<>(SB)
-DATA ·avx512Entries+1744(SB)/8, $·mod_int64<>(SB)
-DATA ·avx512Entries+1752(SB)/8, $·mod_int8<>(SB)
-DATA ·avx512Entries+1760(SB)/8, $·mod_uint16<>(SB)
-DATA ·avx512Entries+1768(SB)/8, $·mod_uint32<>(SB)
-DATA ·avx512Entries+1776(SB)/8, $·mod_uint8<>(SB)
-DATA ·avx512Entries+1784(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·avx512Entries+1792(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·avx512Entries+1800(SB)/8, $·multiply_float32<>(SB)
-DATA ·avx512Entries+1808(SB)/8, $·multiply_float64<>(SB)
-DATA ·avx512Entries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·avx512Entries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·avx512Entries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·avx512Entries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·avx512Entries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·avx512Entries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·avx512Entries+1864(SB)/8, $·multiply_uint16<>(SB)
-DATA ·avx512Entries+1872(SB)/8, $·multiply_uint32<>(SB)
-DATA ·avx512Entries+1880(SB)/8, $·multiply_uint64<>(SB)
-DATA ·avx512Entries+1888(SB)/8, $·multiply_uint8<>(SB)
-DATA ·avx512Entries+1896(SB)/8, $·negative_float32<>(SB)
-DATA ·avx512Entries+1904(SB)/8, $·negative_float64<>(SB)
-DATA ·avx512Entries+1912(SB)/8, $·negative_uint16<>(SB)
-DATA ·avx512Entries+1920(SB)/8, $·negative_uint32<>(SB)
-DATA ·avx512Entries+1928(SB)/8, $·negative_uint64<>(SB)
-DATA ·avx512Entries+1936(SB)/8, $·negative_uint8<>(SB)
-DATA ·avx512Entries+1944(SB)/8, $·not_equal_float32<>(SB)
-DATA ·avx512Entries+1952(SB)/8, $·not_equal_float64<>(SB)
-DATA ·avx512Entries+1960(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·avx512Entries+1968(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·avx512Entries+1976(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·avx512Entries+1984(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·avx512Entries+1992(SB)/8, $·philox<>(SB)
-DATA ·avx512Entries+2000(SB)/8, $·power_float32<>(SB)
-DATA ·avx512Entries+2008(SB)/8, $·power_float64<>(SB)
-DATA ·avx512Entries+2016(SB)/8, $·product1_float32<>(SB)
-DATA ·avx512Entries+2024(SB)/8, $·product1_float64<>(SB)
-DATA ·avx512Entries+2032(SB)/8, $·product2_float32<>(SB)
-DATA ·avx512Entries+2040(SB)/8, $·product2_float64<>(SB)
-DATA ·avx512Entries+2048(SB)/8, $·product4_float32<>(SB)
-DATA ·avx512Entries+2056(SB)/8, $·product4_float64<>(SB)
-DATA ·avx512Entries+2064(SB)/8, $·ramp_uint64<>(SB)
-DATA ·avx512Entries+2072(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·avx512Entries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·avx512Entries+2088(SB)/8, $·random_unit_float32<>(SB)
-DATA ·avx512Entries+2096(SB)/8, $·random_unit_float64<>(SB)
-DATA ·avx512Entries+2104(SB)/8, $·rank_float32<>(SB)
-DATA ·avx512Entries+2112(SB)/8, $·rank_float64<>(SB)
-DATA ·avx512Entries+2120(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·avx512Entries+2128(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·avx512Entries+2136(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·avx512Entries+2144(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·avx512Entries+2152(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·avx512Entries+2160(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·avx512Entries+2168(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·avx512Entries+2176(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·avx512Entries+2184(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·avx512Entries+2192(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·avx512Entries+2200(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·avx512Entries+2208(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·avx512Entries+2216(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·avx512Entries+2224(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·avx512Entries+2232(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·avx512Entries+2240(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·avx512Entries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·avx512Entries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·avx512Entries+2264(SB)/8, $·right_shift_int16<>(SB)
-DATA ·avx512Entries+2272(SB)/8, $·right_shift_int32<>(SB)
-DATA ·avx512Entries+2280(SB)/8, $·right_shift_int64<>(SB)
-DATA ·avx512Entries+2288(SB)/8, $·right_shift_int8<>(SB)
-DATA ·avx512Entries+2296(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·avx512Entries+2304(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·avx512Entries+2312(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·avx512Entries+2320(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·avx512Entries+2328(SB)/8, $·rint_float32<>(SB)
-DATA ·avx512Entries+2336(SB)/8, $·rint_float64<>(SB)
-DATA ·avx512Entries+2344(SB)/8, $·shuffle2<>(SB)
-DATA ·avx512Entries+2352(SB)/8, $·shuffle3<>(SB)
-DATA ·avx512Entries+2360(SB)/8, $·shuffle4<>(SB)
-DATA ·avx512Entries+2368(SB)/8, $·sign_float32<>(SB)
-DATA ·avx512Entries+2376(SB)/8, $·sign_float64<>(SB)
-DATA ·avx512Entries+2384(SB)/8, $·sin_float32<>(SB)
-DATA ·avx512Entries+2392(SB)/8, $·sin_float64<>(SB)
-DATA ·avx512Entries+2400(SB)/8, $·sinh_float32<>(SB)
-DATA ·avx512Entries+2408(SB)/8, $·sinh_float64<>(SB)
-DATA ·avx512Entries+2416(SB)/8, $·sqrt_float32<>(SB)
-DATA ·avx512Entries+2424(SB)/8, $·sqrt_float64<>(SB)
-DATA ·avx512Entries+2432(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·avx512Entries+2440(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·avx512Entries+2448(SB)/8, $·subtract_float32<>(SB)
-DATA ·avx512Entries+2456(SB)/8, $·subtract_float64<>(SB)
-DATA ·avx512Entries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·avx512Entries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·avx512Entries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·avx512Entries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·avx512Entries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·avx512Entries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·avx512Entries+2512(SB)/8, $·subtract_uint16<>(SB)
-DATA ·avx512Entries+2520(SB)/8, $·subtract_uint32<>(SB)
-DATA ·avx512Entries+2528(SB)/8, $·subtract_uint64<>(SB)
-DATA ·avx512Entries+2536(SB)/8, $·subtract_uint8<>(SB)
-DATA ·avx512Entries+2544(SB)/8, $·tan_float32<>(SB)
-DATA ·avx512Entries+2552(SB)/8, $·tan_float64<>(SB)
-DATA ·avx512Entries+2560(SB)/8, $·tanh_float32<>(SB)
-DATA ·avx512Entries+2568(SB)/8, $·tanh_float64<>(SB)
-DATA ·avx512Entries+2576(SB)/8, $·threefry<>(SB)
-DATA ·avx512Entries+2584(SB)/8, $·transpose_uint32<>(SB)
-DATA ·avx512Entries+2592(SB)/8, $·transpose_uint64<>(SB)
-DATA ·avx512Entries+2600(SB)/8, $·trunc_float32<>(SB)
-DATA ·avx512Entries+2608(SB)/8, $·trunc_float64<>(SB)
-DATA ·avx512Entries+2616(SB)/8, $·where_uint16<>(SB)
-DATA ·avx512Entries+2624(SB)/8, $·where_uint32<>(SB)
-DATA ·avx512Entries+2632(SB)/8, $·where_uint64<>(SB)
-DATA ·avx512Entries+2640(SB)/8, $·where_uint8<>(SB)
-GLOBL ·avx512Entries(SB), RODATA|NOPTR, $2648
+DATA ·avx512Entries+64(SB)/8, $·add_complex128<>(SB)
+DATA ·avx512Entries+72(SB)/8, $·add_complex64<>(SB)
+DATA ·avx512Entries+80(SB)/8, $·add_float32<>(SB)
+DATA ·avx512Entries+88(SB)/8, $·add_float64<>(SB)
+DATA ·avx512Entries+96(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·avx512Entries+104(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·avx512Entries+112(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·avx512Entries+120(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·avx512Entries+128(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·avx512Entries+136(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·avx512Entries+144(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·avx512Entries+152(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·avx512Entries+160(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·avx512Entries+168(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·avx512Entries+176(SB)/8, $·add_uint16<>(SB)
+DATA ·avx512Entries+184(SB)/8, $·add_uint32<>(SB)
+DATA ·avx512Entries+192(SB)/8, $·add_uint64<>(SB)
+DATA ·avx512Entries+200(SB)/8, $·add_uint8<>(SB)
+DATA ·avx512Entries+208(SB)/8, $·arccos_float32<>(SB)
+DATA ·avx512Entries+216(SB)/8, $·arccos_float64<>(SB)
+DATA ·avx512Entries+224(SB)/8, $·arcsin_float32<>(SB)
+DATA ·avx512Entries+232(SB)/8, $·arcsin_float64<>(SB)
+DATA ·avx512Entries+240(SB)/8, $·arctan2_float32<>(SB)
+DATA ·avx512Entries+248(SB)/8, $·arctan2_float64<>(SB)
+DATA ·avx512Entries+256(SB)/8, $·arctan_float32<>(SB)
+DATA ·avx512Entries+264(SB)/8, $·arctan_float64<>(SB)
+DATA ·avx512Entries+272(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·avx512Entries+280(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·avx512Entries+288(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·avx512Entries+296(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·avx512Entries+304(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·avx512Entries+312(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·avx512Entries+320(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·avx512Entries+328(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·avx512Entries+336(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·avx512Entries+344(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·avx512Entries+352(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·avx512Entries+360(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·avx512Entries+368(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·avx512Entries+376(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·avx512Entries+384(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·avx512Entries+392(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·avx512Entries+400(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·avx512Entries+408(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·avx512Entries+416(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·avx512Entries+424(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·avx512Entries+432(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·avx512Entries+440(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·avx512Entries+448(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·avx512Entries+456(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·avx512Entries+464(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·avx512Entries+472(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·avx512Entries+480(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·avx512Entries+488(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·avx512Entries+496(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·avx512Entries+504(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·avx512Entries+512(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·avx512Entries+520(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·avx512Entries+528(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·avx512Entries+536(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·avx512Entries+544(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·avx512Entries+552(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·avx512Entries+560(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·avx512Entries+568(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·avx512Entries+576(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·avx512Entries+584(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·avx512Entries+592(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·avx512Entries+600(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·avx512Entries+608(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·avx512Entries+616(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·avx512Entries+624(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·avx512Entries+632(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·avx512Entries+640(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·avx512Entries+648(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·avx512Entries+656(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·avx512Entries+664(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·avx512Entries+672(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·avx512Entries+680(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·avx512Entries+688(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·avx512Entries+696(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·avx512Entries+704(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·avx512Entries+712(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·avx512Entries+720(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·avx512Entries+728(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·avx512Entries+736(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·avx512Entries+744(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·avx512Entries+752(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·avx512Entries+760(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·avx512Entries+768(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·avx512Entries+776(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·avx512Entries+784(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·avx512Entries+792(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·avx512Entries+800(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·avx512Entries+808(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·avx512Entries+816(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·avx512Entries+824(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·avx512Entries+832(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·avx512Entries+840(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·avx512Entries+848(SB)/8, $·ceil_float32<>(SB)
+DATA ·avx512Entries+856(SB)/8, $·ceil_float64<>(SB)
+DATA ·avx512Entries+864(SB)/8, $·copy_uint16<>(SB)
+DATA ·avx512Entries+872(SB)/8, $·copy_uint32<>(SB)
+DATA ·avx512Entries+880(SB)/8, $·copy_uint64<>(SB)
+DATA ·avx512Entries+888(SB)/8, $·copy_uint8<>(SB)
+DATA ·avx512Entries+896(SB)/8, $·copysign_float32<>(SB)
+DATA ·avx512Entries+904(SB)/8, $·copysign_float64<>(SB)
+DATA ·avx512Entries+912(SB)/8, $·cos_float32<>(SB)
+DATA ·avx512Entries+920(SB)/8, $·cos_float64<>(SB)
+DATA ·avx512Entries+928(SB)/8, $·cosh_float32<>(SB)
+DATA ·avx512Entries+936(SB)/8, $·cosh_float64<>(SB)
+DATA ·avx512Entries+944(SB)/8, $·divide_float32<>(SB)
+DATA ·avx512Entries+952(SB)/8, $·divide_float64<>(SB)
+DATA ·avx512Entries+960(SB)/8, $·equal_float32<>(SB)
+DATA ·avx512Entries+968(SB)/8, $·equal_float64<>(SB)
+DATA ·avx512Entries+976(SB)/8, $·equal_uint16<>(SB)
+DATA ·avx512Entries+984(SB)/8, $·equal_uint32<>(SB)
+DATA ·avx512Entries+992(SB)/8, $·equal_uint64<>(SB)
+DATA ·avx512Entries+1000(SB)/8, $·equal_uint8<>(SB)
+DATA ·avx512Entries+1008(SB)/8, $·erf_float32<>(SB)
+DATA ·avx512Entries+1016(SB)/8, $·erf_float64<>(SB)
+DATA ·avx512Entries+1024(SB)/8, $·exp2_float32<>(SB)
+DATA ·avx512Entries+1032(SB)/8, $·exp2_float64<>(SB)
+DATA ·avx512Entries+1040(SB)/8, $·exp_float32<>(SB)
+DATA ·avx512Entries+1048(SB)/8, $·exp_float64<>(SB)
+DATA ·avx512Entries+1056(SB)/8, $·expm1_float32<>(SB)
+DATA ·avx512Entries+1064(SB)/8, $·expm1_float64<>(SB)
+DATA ·avx512Entries+1072(SB)/8, $·fill_uint16<>(SB)
+DATA ·avx512Entries+1080(SB)/8, $·fill_uint32<>(SB)
+DATA ·avx512Entries+1088(SB)/8, $·fill_uint64<>(SB)
+DATA ·avx512Entries+1096(SB)/8, $·fill_uint8<>(SB)
+DATA ·avx512Entries+1104(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·avx512Entries+1112(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·avx512Entries+1120(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·avx512Entries+1128(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·avx512Entries+1136(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·avx512Entries+1144(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·avx512Entries+1152(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·avx512Entries+1160(SB)/8, $·floor_float32<>(SB)
+DATA ·avx512Entries+1168(SB)/8, $·floor_float64<>(SB)
+DATA ·avx512Entries+1176(SB)/8, $·fmax_float32<>(SB)
+DATA ·avx512Entries+1184(SB)/8, $·fmax_float64<>(SB)
+DATA ·avx512Entries+1192(SB)/8, $·fmin_float32<>(SB)
+DATA ·avx512Entries+1200(SB)/8, $·fmin_float64<>(SB)
+DATA ·avx512Entries+1208(SB)/8, $·hypot_float32<>(SB)
+DATA ·avx512Entries+1216(SB)/8, $·hypot_float64<>(SB)
+DATA ·avx512Entries+1224(SB)/8, $·invert_bool<>(SB)
+DATA ·avx512Entries+1232(SB)/8, $·invert_uint16<>(SB)
+DATA ·avx512Entries+1240(SB)/8, $·invert_uint32<>(SB)
+DATA ·avx512Entries+1248(SB)/8, $·invert_uint64<>(SB)
+DATA ·avx512Entries+1256(SB)/8, $·invert_uint8<>(SB)
+DATA ·avx512Entries+1264(SB)/8, $·isfinite_float32<>(SB)
+DATA ·avx512Entries+1272(SB)/8, $·isfinite_float64<>(SB)
+DATA ·avx512Entries+1280(SB)/8, $·isinf_float32<>(SB)
+DATA ·avx512Entries+1288(SB)/8, $·isinf_float64<>(SB)
+DATA ·avx512Entries+1296(SB)/8, $·isnan_float32<>(SB)
+DATA ·avx512Entries+1304(SB)/8, $·isnan_float64<>(SB)
+DATA ·avx512Entries+1312(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·avx512Entries+1320(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·avx512Entries+1328(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·avx512Entries+1336(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·avx512Entries+1344(SB)/8, $·less_equal_float32<>(SB)
+DATA ·avx512Entries+1352(SB)/8, $·less_equal_float64<>(SB)
+DATA ·avx512Entries+1360(SB)/8, $·less_equal_int16<>(SB)
+DATA ·avx512Entries+1368(SB)/8, $·less_equal_int32<>(SB)
+DATA ·avx512Entries+1376(SB)/8, $·less_equal_int64<>(SB)
+DATA ·avx512Entries+1384(SB)/8, $·less_equal_int8<>(SB)
+DATA ·avx512Entries+1392(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·avx512Entries+1400(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·avx512Entries+1408(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·avx512Entries+1416(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·avx512Entries+1424(SB)/8, $·less_float32<>(SB)
+DATA ·avx512Entries+1432(SB)/8, $·less_float64<>(SB)
+DATA ·avx512Entries+1440(SB)/8, $·less_int16<>(SB)
+DATA ·avx512Entries+1448(SB)/8, $·less_int32<>(SB)
+DATA ·avx512Entries+1456(SB)/8, $·less_int64<>(SB)
+DATA ·avx512Entries+1464(SB)/8, $·less_int8<>(SB)
+DATA ·avx512Entries+1472(SB)/8, $·less_uint16<>(SB)
+DATA ·avx512Entries+1480(SB)/8, $·less_uint32<>(SB)
+DATA ·avx512Entries+1488(SB)/8, $·less_uint64<>(SB)
+DATA ·avx512Entries+1496(SB)/8, $·less_uint8<>(SB)
+DATA ·avx512Entries+1504(SB)/8, $·log10_float32<>(SB)
+DATA ·avx512Entries+1512(SB)/8, $·log10_float64<>(SB)
+DATA ·avx512Entries+1520(SB)/8, $·log1p_float32<>(SB)
+DATA ·avx512Entries+1528(SB)/8, $·log1p_float64<>(SB)
+DATA ·avx512Entries+1536(SB)/8, $·log2_float32<>(SB)
+DATA ·avx512Entries+1544(SB)/8, $·log2_float64<>(SB)
+DATA ·avx512Entries+1552(SB)/8, $·log_float32<>(SB)
+DATA ·avx512Entries+1560(SB)/8, $·log_float64<>(SB)
+DATA ·avx512Entries+1568(SB)/8, $·maximum_float32<>(SB)
+DATA ·avx512Entries+1576(SB)/8, $·maximum_float64<>(SB)
+DATA ·avx512Entries+1584(SB)/8, $·maximum_int16<>(SB)
+DATA ·avx512Entries+1592(SB)/8, $·maximum_int32<>(SB)
+DATA ·avx512Entries+1600(SB)/8, $·maximum_int64<>(SB)
+DATA ·avx512Entries+1608(SB)/8, $·maximum_int8<>(SB)
+DATA ·avx512Entries+1616(SB)/8, $·maximum_uint16<>(SB)
+DATA ·avx512Entries+1624(SB)/8, $·maximum_uint32<>(SB)
+DATA ·avx512Entries+1632(SB)/8, $·maximum_uint64<>(SB)
+DATA ·avx512Entries+1640(SB)/8, $·maximum_uint8<>(SB)
+DATA ·avx512Entries+1648(SB)/8, $·minimum_float32<>(SB)
+DATA ·avx512Entries+1656(SB)/8, $·minimum_float64<>(SB)
+DATA ·avx512Entries+1664(SB)/8, $·minimum_int16<>(SB)
+DATA ·avx512Entries+1672(SB)/8, $·minimum_int32<>(SB)
+DATA ·avx512Entries+1680(SB)/8, $·minimum_int64<>(SB)
+DATA ·avx512Entries+1688(SB)/8, $·minimum_int8<>(SB)
+DATA ·avx512Entries+1696(SB)/8, $·minimum_uint16<>(SB)
+DATA ·avx512Entries+1704(SB)/8, $·minimum_uint32<>(SB)
+DATA ·avx512Entries+1712(SB)/8, $·minimum_uint64<>(SB)
+DATA ·avx512Entries+1720(SB)/8, $·minimum_uint8<>(SB)
+DATA ·avx512Entries+1728(SB)/8, $·mod_float32<>(SB)
+DATA ·avx512Entries+1736(SB)/8, $·mod_float64<>(SB)
+DATA ·avx512Entries+1744(SB)/8, $·mod_int16<>(SB)
+DATA ·avx512Entries+1752(SB)/8, $·mod_int32<>(SB)
+DATA ·avx512Entries+1760(SB)/8, $·mod_int64<>(SB)
+DATA ·avx512Entries+1768(SB)/8, $·mod_int8<>(SB)
+DATA ·avx512Entries+1776(SB)/8, $·mod_uint16<>(SB)
+DATA ·avx512Entries+1784(SB)/8, $·mod_uint32<>(SB)
+DATA ·avx512Entries+1792(SB)/8, $·mod_uint8<>(SB)
+DATA ·avx512Entries+1800(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·avx512Entries+1808(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·avx512Entries+1816(SB)/8, $·multiply_complex128<>(SB)
+DATA ·avx512Entries+1824(SB)/8, $·multiply_complex64<>(SB)
+DATA ·avx512Entries+1832(SB)/8, $·multiply_float32<>(SB)
+DATA ·avx512Entries+1840(SB)/8, $·multiply_float64<>(SB)
+DATA ·avx512Entries+1848(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·avx512Entries+1856(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·avx512Entries+1864(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·avx512Entries+1872(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·avx512Entries+1880(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·avx512Entries+1888(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·avx512Entries+1896(SB)/8, $·multiply_uint16<>(SB)
+DATA ·avx512Entries+1904(SB)/8, $·multiply_uint32<>(SB)
+DATA ·avx512Entries+1912(SB)/8, $·multiply_uint64<>(SB)
+DATA ·avx512Entries+1920(SB)/8, $·multiply_uint8<>(SB)
+DATA ·avx512Entries+1928(SB)/8, $·negative_float32<>(SB)
+DATA ·avx512Entries+1936(SB)/8, $·negative_float64<>(SB)
+DATA ·avx512Entries+1944(SB)/8, $·negative_uint16<>(SB)
+DATA ·avx512Entries+1952(SB)/8, $·negative_uint32<>(SB)
+DATA ·avx512Entries+1960(SB)/8, $·negative_uint64<>(SB)
+DATA ·avx512Entries+1968(SB)/8, $·negative_uint8<>(SB)
+DATA ·avx512Entries+1976(SB)/8, $·not_equal_float32<>(SB)
+DATA ·avx512Entries+1984(SB)/8, $·not_equal_float64<>(SB)
+DATA ·avx512Entries+1992(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·avx512Entries+2000(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·avx512Entries+2008(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·avx512Entries+2016(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·avx512Entries+2024(SB)/8, $·philox<>(SB)
+DATA ·avx512Entries+2032(SB)/8, $·power_float32<>(SB)
+DATA ·avx512Entries+2040(SB)/8, $·power_float64<>(SB)
+DATA ·avx512Entries+2048(SB)/8, $·product1_float32<>(SB)
+DATA ·avx512Entries+2056(SB)/8, $·product1_float64<>(SB)
+DATA ·avx512Entries+2064(SB)/8, $·product2_float32<>(SB)
+DATA ·avx512Entries+2072(SB)/8, $·product2_float64<>(SB)
+DATA ·avx512Entries+2080(SB)/8, $·product4_float32<>(SB)
+DATA ·avx512Entries+2088(SB)/8, $·product4_float64<>(SB)
+DATA ·avx512Entries+2096(SB)/8, $·ramp_uint64<>(SB)
+DATA ·avx512Entries+2104(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·avx512Entries+2112(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·avx512Entries+2120(SB)/8, $·random_unit_float32<>(SB)
+DATA ·avx512Entries+2128(SB)/8, $·random_unit_float64<>(SB)
+DATA ·avx512Entries+2136(SB)/8, $·rank_float32<>(SB)
+DATA ·avx512Entries+2144(SB)/8, $·rank_float64<>(SB)
+DATA ·avx512Entries+2152(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·avx512Entries+2160(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·avx512Entries+2168(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·avx512Entries+2176(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·avx512Entries+2184(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·avx512Entries+2192(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·avx512Entries+2200(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·avx512Entries+2208(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·avx512Entries+2216(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·avx512Entries+2224(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·avx512Entries+2232(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·avx512Entries+2240(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·avx512Entries+2248(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·avx512Entries+2256(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·avx512Entries+2264(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·avx512Entries+2272(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·avx512Entries+2280(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·avx512Entries+2288(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·avx512Entries+2296(SB)/8, $·right_shift_int16<>(SB)
+DATA ·avx512Entries+2304(SB)/8, $·right_shift_int32<>(SB)
+DATA ·avx512Entries+2312(SB)/8, $·right_shift_int64<>(SB)
+DATA ·avx512Entries+2320(SB)/8, $·right_shift_int8<>(SB)
+DATA ·avx512Entries+2328(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·avx512Entries+2336(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·avx512Entries+2344(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·avx512Entries+2352(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·avx512Entries+2360(SB)/8, $·rint_float32<>(SB)
+DATA ·avx512Entries+2368(SB)/8, $·rint_float64<>(SB)
+DATA ·avx512Entries+2376(SB)/8, $·shuffle2<>(SB)
+DATA ·avx512Entries+2384(SB)/8, $·shuffle3<>(SB)
+DATA ·avx512Entries+2392(SB)/8, $·shuffle4<>(SB)
+DATA ·avx512Entries+2400(SB)/8, $·sign_float32<>(SB)
+DATA ·avx512Entries+2408(SB)/8, $·sign_float64<>(SB)
+DATA ·avx512Entries+2416(SB)/8, $·sin_float32<>(SB)
+DATA ·avx512Entries+2424(SB)/8, $·sin_float64<>(SB)
+DATA ·avx512Entries+2432(SB)/8, $·sinh_float32<>(SB)
+DATA ·avx512Entries+2440(SB)/8, $·sinh_float64<>(SB)
+DATA ·avx512Entries+2448(SB)/8, $·sqrt_float32<>(SB)
+DATA ·avx512Entries+2456(SB)/8, $·sqrt_float64<>(SB)
+DATA ·avx512Entries+2464(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·avx512Entries+2472(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·avx512Entries+2480(SB)/8, $·subtract_complex128<>(SB)
+DATA ·avx512Entries+2488(SB)/8, $·subtract_complex64<>(SB)
+DATA ·avx512Entries+2496(SB)/8, $·subtract_float32<>(SB)
+DATA ·avx512Entries+2504(SB)/8, $·subtract_float64<>(SB)
+DATA ·avx512Entries+2512(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·avx512Entries+2520(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·avx512Entries+2528(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·avx512Entries+2536(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·avx512Entries+2544(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·avx512Entries+2552(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·avx512Entries+2560(SB)/8, $·subtract_uint16<>(SB)
+DATA ·avx512Entries+2568(SB)/8, $·subtract_uint32<>(SB)
+DATA ·avx512Entries+2576(SB)/8, $·subtract_uint64<>(SB)
+DATA ·avx512Entries+2584(SB)/8, $·subtract_uint8<>(SB)
+DATA ·avx512Entries+2592(SB)/8, $·tan_float32<>(SB)
+DATA ·avx512Entries+2600(SB)/8, $·tan_float64<>(SB)
+DATA ·avx512Entries+2608(SB)/8, $·tanh_float32<>(SB)
+DATA ·avx512Entries+2616(SB)/8, $·tanh_float64<>(SB)
+DATA ·avx512Entries+2624(SB)/8, $·threefry<>(SB)
+DATA ·avx512Entries+2632(SB)/8, $·transpose_uint32<>(SB)
+DATA ·avx512Entries+2640(SB)/8, $·transpose_uint64<>(SB)
+DATA ·avx512Entries+2648(SB)/8, $·trunc_float32<>(SB)
+DATA ·avx512Entries+2656(SB)/8, $·trunc_float64<>(SB)
+DATA ·avx512Entries+2664(SB)/8, $·where_uint16<>(SB)
+DATA ·avx512Entries+2672(SB)/8, $·where_uint32<>(SB)
+DATA ·avx512Entries+2680(SB)/8, $·where_uint64<>(SB)
+DATA ·avx512Entries+2688(SB)/8, $·where_uint8<>(SB)
+GLOBL ·avx512Entries(SB), RODATA|NOPTR, $2696

@@ -79,8 +79,13 @@ var edges = []float64{
 	math.MaxFloat32, math.MaxFloat64, math.Inf(1), math.NaN(),
 }
 
+var parts = map[graph.Type]graph.Type{graph.Complex64: graph.Float32, graph.Complex128: graph.Float64}
+
 // elements mixes edge cases, numbers of ordinary sizes and random bits.
 func elements(t graph.Type, n int, seed uint64) []byte {
+	if part, ok := parts[t]; ok {
+		return elements(part, 2*n, seed)
+	}
 	random := rand.New(rand.NewPCG(seed, uint64(t)))
 	numbers, out := make([]float64, n), view[byte](make([]uint64, 2*n))[:n*t.Size()]
 	for i := range numbers {
@@ -125,6 +130,9 @@ func asFloat(t graph.Type, data []byte, i int) (x float64) {
 
 // distance counts the values between element i of two results. All NaNs are alike, and a sign may not differ.
 func distance(t graph.Type, a, b []byte, i int) uint64 {
+	if part, ok := parts[t]; ok {
+		return max(distance(part, a, b, 2*i), distance(part, a, b, 2*i+1))
+	}
 	var x, y [1]uint64
 	copy(view[byte](x[:]), a[i*t.Size():][:t.Size()])
 	copy(view[byte](y[:]), b[i*t.Size():][:t.Size()])
@@ -183,7 +191,7 @@ func same(t graph.Type, a, b []byte) bool {
 func TestElementsDoNotDependOnTheirPlace(t *testing.T) {
 	const longest = 2*vector.Splat + 3
 	eachSet(t, func(t *testing.T, set *vector.Set) {
-		memory := [4]fenced{fence(t, 8*longest), fence(t, 8*longest), fence(t, 8*longest), fence(t, 8*longest)}
+		memory := [4]fenced{fence(t, 16*longest), fence(t, 16*longest), fence(t, 16*longest), fence(t, 16*longest)}
 		for _, c := range distinctCases(set) {
 			in, size := c.operands(2*longest), c.result.Size()
 			want := c.run(c.Vector.Loop, 2*longest, in)

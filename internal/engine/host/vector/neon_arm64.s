@@ -4,6 +4,11 @@
 
 #include "textflag.h"
 
+#define END0 ADD R5<<0, R1, R1; ADD R6<<0, R2, R2; SUBS $1, R9; BGT loop; RET
+#define END1 ADD R5<<0, R1, R1; ADD R6<<0, R2, R2; ADD R7<<0, R3, R3; ADD R8<<0, R4, R4; SUBS $1, R9; BGT loop; RET
+#define END2 ADD R5<<0, R1, R1; ADD R6<<0, R2, R2; ADD R7<<0, R3, R3; SUBS $1, R9; BGT loop; RET
+#define END3 ADD R7<<0, R1, R1; ADD R8<<0, R2, R2; SUBS $1, R9; BGT loop; RET
+
 TEXT ·absolute_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00180 // ldr q0, [x12, #0]
@@ -11,11 +16,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·absolute_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -24,11 +25,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·absolute_int16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -37,11 +34,7 @@ loop:
 	WORD $0x6e618402 // sub v2.8h, v0.8h, v1.8h
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·absolute_int32<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -50,11 +43,7 @@ loop:
 	WORD $0x6ea18402 // sub v2.4s, v0.4s, v1.4s
 	WORD $0x4ea26421 // smax v1.4s, v1.4s, v2.4s
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·absolute_int64<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -64,11 +53,7 @@ loop:
 	WORD $0x4ee23423 // cmgt v3.2d, v1.2d, v2.2d
 	WORD $0x6ee31c41 // bif v1.16b, v2.16b, v3.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·absolute_int8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -77,11 +62,7 @@ loop:
 	WORD $0x6e218402 // sub v2.16b, v0.16b, v1.16b
 	WORD $0x4e226421 // smax v1.16b, v1.16b, v2.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·add_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -109,13 +90,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -143,13 +118,23 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
+
+TEXT ·add_complex128<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x3d800020 // str q0, [x1, #0]
+	END2
+
+TEXT ·add_complex64<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x3d800020 // str q0, [x1, #0]
+	END2
 
 TEXT ·add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -169,12 +154,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -194,12 +174,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·add_maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -209,13 +184,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -225,13 +194,7 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -241,13 +204,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea2f400 // fmin v0.4s, v0.4s, v2.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -257,13 +214,7 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -291,13 +242,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -325,13 +270,7 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -359,13 +298,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -393,13 +326,7 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -427,13 +354,7 @@ loop:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -461,13 +382,7 @@ loop:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·add_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -475,12 +390,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e618400 // add v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·add_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -488,12 +398,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·add_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -501,12 +406,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·add_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -514,12 +414,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e218400 // add v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·arccos_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -591,11 +486,7 @@ loop:
 	WORD $0x4eb11e73 // orr v19.16b, v19.16b, v17.16b
 	WORD $0x6eb51c73 // bit v19.16b, v3.16b, v21.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·arccos_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -688,11 +579,7 @@ loop:
 	WORD $0x4eb51f18 // orr v24.16b, v24.16b, v21.16b
 	WORD $0x6eb91c78 // bit v24.16b, v3.16b, v25.16b
 	WORD $0x3d800038 // str q24, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -757,11 +644,7 @@ loop:
 	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	WORD $0x6eb21c6f // bit v15.16b, v3.16b, v18.16b
 	WORD $0x3d80002f // str q15, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·arcsin_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -847,11 +730,7 @@ loop:
 	WORD $0x4eb51ed6 // orr v22.16b, v22.16b, v21.16b
 	WORD $0x6eb91c76 // bit v22.16b, v3.16b, v25.16b
 	WORD $0x3d800036 // str q22, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·arctan2_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -921,12 +800,7 @@ loop:
 	WORD $0x4eb01e73 // orr v19.16b, v19.16b, v16.16b
 	WORD $0x6eb51c53 // bit v19.16b, v2.16b, v21.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·arctan2_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1017,12 +891,7 @@ loop:
 	WORD $0x4eb41f18 // orr v24.16b, v24.16b, v20.16b
 	WORD $0x6eb91c58 // bit v24.16b, v2.16b, v25.16b
 	WORD $0x3d800038 // str q24, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·arctan_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1084,11 +953,7 @@ loop:
 	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	WORD $0x6eb11c6f // bit v15.16b, v3.16b, v17.16b
 	WORD $0x3d80002f // str q15, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·arctan_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1171,11 +1036,7 @@ loop:
 	WORD $0x4eb51ed6 // orr v22.16b, v22.16b, v21.16b
 	WORD $0x6eb81c76 // bit v22.16b, v3.16b, v24.16b
 	WORD $0x3d800036 // str q22, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·bitwise_and_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1183,12 +1044,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1196,12 +1052,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1209,12 +1060,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_and_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1222,12 +1068,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1235,12 +1076,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1248,12 +1084,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1261,12 +1092,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_or_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1274,12 +1100,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -1287,12 +1108,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1300,12 +1116,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1313,12 +1124,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·bitwise_xor_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -1326,23 +1132,14 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·cast_float16_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1355,33 +1152,21 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float16<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1397,11 +1182,7 @@ loop:
 	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1423,11 +1204,7 @@ loop:
 	WORD $0x4ea1b8a5 // fcvtzs v5.4s, v5.4s
 	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1453,11 +1230,7 @@ loop:
 	WORD $0x6ee484c6 // sub v6.2d, v6.2d, v4.2d
 	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_int8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1474,11 +1247,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1493,11 +1262,7 @@ loop:
 	WORD $0x4ea1b842 // fcvtzs v2.4s, v2.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1516,11 +1281,7 @@ loop:
 	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1545,11 +1306,7 @@ loop:
 	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
 	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float32_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1565,11 +1322,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1583,22 +1336,14 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x7d000022 // str h2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1618,11 +1363,7 @@ loop:
 	WORD $0x0ea12884 // xtn v4.2s, v4.2d
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0xbd000024 // str s4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1641,11 +1382,7 @@ loop:
 	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
 	WORD $0x0ea12884 // xtn v4.2s, v4.2d
 	WORD $0xfd000024 // str d4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1670,11 +1407,7 @@ loop:
 	WORD $0x6ee484c6 // sub v6.2d, v6.2d, v4.2d
 	WORD $0x6ea71ca6 // bit v6.16b, v5.16b, v7.16b
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_int8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1695,11 +1428,7 @@ loop:
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0x0e212884 // xtn v4.8b, v4.8h
 	WORD $0x7d000024 // str h4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1718,11 +1447,7 @@ loop:
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1740,11 +1465,7 @@ loop:
 	WORD $0x6ee28463 // sub v3.2d, v3.2d, v2.2d
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1768,11 +1489,7 @@ loop:
 	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
 	WORD $0x6ea61c85 // bit v5.16b, v4.16b, v6.16b
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_float64_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1792,11 +1509,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float32<>(SB), NOSPLIT, $0
 loop:
@@ -1804,11 +1517,7 @@ loop:
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1820,22 +1529,14 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int16_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1843,22 +1544,14 @@ loop:
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1869,22 +1562,14 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int32_uint64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1911,11 +1596,7 @@ loop:
 	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
 	WORD $0x0e616908 // fcvtn v8.2s, v8.2d
 	WORD $0xfd000028 // str d8, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int64_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1932,11 +1613,7 @@ loop:
 	WORD $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
 	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float32<>(SB), NOSPLIT, $0
 loop:
@@ -1945,11 +1622,7 @@ loop:
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -1962,22 +1635,14 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint16<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -1985,11 +1650,7 @@ loop:
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_int8_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -1998,11 +1659,7 @@ loop:
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2014,11 +1671,7 @@ loop:
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float32<>(SB), NOSPLIT, $0
 loop:
@@ -2026,11 +1679,7 @@ loop:
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2042,22 +1691,14 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -2065,22 +1706,14 @@ loop:
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f20a400 // uxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint16_uint8<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2093,11 +1726,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2109,11 +1738,7 @@ loop:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0xfd000021 // str d1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2124,33 +1749,21 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint16<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x2f20a400 // uxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint32_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -2158,11 +1771,7 @@ loop:
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0xbd000020 // str s0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2176,11 +1785,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x7d000022 // str h2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2207,11 +1812,7 @@ loop:
 	WORD $0x6ea71cc8 // bit v8.16b, v6.16b, v7.16b
 	WORD $0x0e616908 // fcvtn v8.2s, v8.2d
 	WORD $0xfd000028 // str d8, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2228,11 +1829,7 @@ loop:
 	WORD $0x4ea31c84 // orr v4.16b, v4.16b, v3.16b
 	WORD $0x4e64d4a5 // fadd v5.2d, v5.2d, v4.2d
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -2240,22 +1837,14 @@ loop:
 	WORD $0x0ea12800 // xtn v0.2s, v0.2d
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0xbd000020 // str s0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x0ea12800 // xtn v0.2s, v0.2d
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint64_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -2264,11 +1853,7 @@ loop:
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0x7d000020 // str h0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2279,11 +1864,7 @@ loop:
 	WORD $0x6e228c02 // cmeq v2.16b, v0.16b, v2.16b
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
 	WORD $0x3d800022 // str q2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float32<>(SB), NOSPLIT, $0
 loop:
@@ -2292,11 +1873,7 @@ loop:
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2309,22 +1886,14 @@ loop:
 	WORD $0x4ee08421 // add v1.2d, v1.2d, v0.2d
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint16<>(SB), NOSPLIT, $0
 loop:
 	WORD $0xfd400040 // ldr d0, [x2, #0]
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -2332,11 +1901,7 @@ loop:
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cast_uint8_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -2345,33 +1910,21 @@ loop:
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f20a400 // uxtl v0.2d, v0.2s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·ceil_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4ea18800 // frintp v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·ceil_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4ee18800 // frintp v0.2d, v0.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·copy_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -2383,11 +1936,7 @@ loop:
 	WORD $0x3d800820 // str q0, [x1, #32]
 	WORD $0x3dc00c40 // ldr q0, [x2, #48]
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·copy_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -2399,11 +1948,7 @@ loop:
 	WORD $0x3d800820 // str q0, [x1, #32]
 	WORD $0x3dc00c40 // ldr q0, [x2, #48]
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·copy_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -2415,11 +1960,7 @@ loop:
 	WORD $0x3d800820 // str q0, [x1, #32]
 	WORD $0x3dc00c40 // ldr q0, [x2, #48]
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·copy_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -2431,11 +1972,7 @@ loop:
 	WORD $0x3d800820 // str q0, [x1, #32]
 	WORD $0x3dc00c40 // ldr q0, [x2, #48]
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·copysign_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2447,12 +1984,7 @@ loop:
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·copysign_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2464,12 +1996,7 @@ loop:
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·cos_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2530,11 +2057,7 @@ loop:
 	WORD $0x6e351e73 // eor v19.16b, v19.16b, v21.16b
 	WORD $0x6eb41e53 // bit v19.16b, v18.16b, v20.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cos_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2613,11 +2136,7 @@ loop:
 	WORD $0x3dc01198 // ldr q24, [x12, #64]
 	WORD $0x6ef71ed8 // bif v24.16b, v22.16b, v23.16b
 	WORD $0x3d800038 // str q24, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cosh_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2671,11 +2190,7 @@ loop:
 	WORD $0x4e2ccdf1 // fmla v17.4s, v15.4s, v12.4s
 	WORD $0x6eb01dd1 // bit v17.16b, v14.16b, v16.16b
 	WORD $0x3d800031 // str q17, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·cosh_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2747,11 +2262,7 @@ loop:
 	WORD $0x4e72ceb7 // fmla v23.2d, v21.2d, v18.2d
 	WORD $0x6eb61e97 // bit v23.16b, v20.16b, v22.16b
 	WORD $0x3d800037 // str q23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·divide_float32<>(SB), NOSPLIT, $0
 loop:
@@ -2759,12 +2270,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·divide_float64<>(SB), NOSPLIT, $0
 loop:
@@ -2772,12 +2278,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2791,12 +2292,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2811,12 +2307,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2829,12 +2320,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2848,12 +2334,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2868,12 +2349,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·equal_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2885,12 +2361,7 @@ loop:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·erf_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -2982,11 +2453,7 @@ loop:
 	WORD $0x4e201ed6 // and v22.16b, v22.16b, v0.16b
 	WORD $0x4eb61f39 // orr v25.16b, v25.16b, v22.16b
 	WORD $0x3d800039 // str q25, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·erf_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3123,11 +2590,7 @@ loop:
 	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
 	WORD $0x4eb41ef7 // orr v23.16b, v23.16b, v20.16b
 	WORD $0x3d800037 // str q23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·exp2_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3168,11 +2631,7 @@ loop:
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
 	WORD $0x3d80002a // str q10, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·exp2_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3231,11 +2690,7 @@ loop:
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
 	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
 	WORD $0x3d800030 // str q16, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·exp_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3278,11 +2733,7 @@ loop:
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
 	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
 	WORD $0x3d80002c // str q12, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·exp_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3343,11 +2794,7 @@ loop:
 	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
 	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
 	WORD $0x3d800032 // str q18, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·expm1_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3396,11 +2843,7 @@ loop:
 	WORD $0x4eaf1e73 // orr v19.16b, v19.16b, v15.16b
 	WORD $0x6eb01dd3 // bit v19.16b, v14.16b, v16.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·expm1_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3467,11 +2910,7 @@ loop:
 	WORD $0x4eb51f39 // orr v25.16b, v25.16b, v21.16b
 	WORD $0x6eb61e99 // bit v25.16b, v20.16b, v22.16b
 	WORD $0x3d800039 // str q25, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·fill_uint16<>(SB), NOSPLIT, $0
 	WORD $0x4d40c440 // ld1r {v0.8h}, [x2]
@@ -3525,12 +2964,7 @@ loop:
 	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3553,12 +2987,7 @@ loop:
 	WORD $0x6ee41c43 // bif v3.16b, v2.16b, v4.16b
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3589,12 +3018,7 @@ loop:
 	WORD $0x6ee71c85 // bif v5.16b, v4.16b, v7.16b
 	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_int8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -3615,12 +3039,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -3638,12 +3057,7 @@ loop:
 	WORD $0x6ee31c22 // bif v2.16b, v1.16b, v3.16b
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3666,12 +3080,7 @@ loop:
 	WORD $0x6ee41c43 // bif v3.16b, v2.16b, v4.16b
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_divide_uint8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -3692,34 +3101,21 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·floor_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·floor_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4e619800 // frintm v0.2d, v0.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·fmax_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3731,12 +3127,7 @@ loop:
 	WORD $0x6ee31c04 // bif v4.16b, v0.16b, v3.16b
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x3d800024 // str q4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·fmax_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3748,12 +3139,7 @@ loop:
 	WORD $0x6ee31c04 // bif v4.16b, v0.16b, v3.16b
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x3d800024 // str q4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·fmin_float32<>(SB), NOSPLIT, $0
 loop:
@@ -3765,12 +3151,7 @@ loop:
 	WORD $0x6ee31c04 // bif v4.16b, v0.16b, v3.16b
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x3d800024 // str q4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·fmin_float64<>(SB), NOSPLIT, $0
 loop:
@@ -3782,12 +3163,7 @@ loop:
 	WORD $0x6ee31c04 // bif v4.16b, v0.16b, v3.16b
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x3d800024 // str q4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·hypot_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3816,12 +3192,7 @@ loop:
 	WORD $0x6ea71c66 // bit v6.16b, v3.16b, v7.16b
 	WORD $0x0e6168c6 // fcvtn v6.2s, v6.2d
 	WORD $0xfd000026 // str d6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·hypot_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3847,12 +3218,7 @@ loop:
 	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
 	WORD $0x6ea71c66 // bit v6.16b, v3.16b, v7.16b
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·invert_bool<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3861,11 +3227,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·invert_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3874,11 +3236,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·invert_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3887,11 +3245,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·invert_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3900,11 +3254,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·invert_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3913,11 +3263,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3933,11 +3279,7 @@ loop:
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0x0e212884 // xtn v4.8b, v4.8h
 	WORD $0xbd000024 // str s4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isfinite_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3954,11 +3296,7 @@ loop:
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0x0e212884 // xtn v4.8b, v4.8h
 	WORD $0x7d000024 // str h4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isinf_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3974,11 +3312,7 @@ loop:
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0x0e212884 // xtn v4.8b, v4.8h
 	WORD $0xbd000024 // str s4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isinf_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -3995,11 +3329,7 @@ loop:
 	WORD $0x0e612884 // xtn v4.4h, v4.4s
 	WORD $0x0e212884 // xtn v4.8b, v4.8h
 	WORD $0x7d000024 // str h4, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isnan_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4012,11 +3342,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·isnan_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4030,11 +3356,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x7d000022 // str h2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·left_shift_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4048,12 +3370,7 @@ loop:
 	WORD $0x6ea24421 // ushl v1.4s, v1.4s, v2.4s
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0xfd000021 // str d1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4064,12 +3381,7 @@ loop:
 	WORD $0x6ea06c42 // umin v2.4s, v2.4s, v0.4s
 	WORD $0x6ea24421 // ushl v1.4s, v1.4s, v2.4s
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4081,12 +3393,7 @@ loop:
 	WORD $0x6ee31c02 // bif v2.16b, v0.16b, v3.16b
 	WORD $0x6ee24421 // ushl v1.2d, v1.2d, v2.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·left_shift_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4103,12 +3410,7 @@ loop:
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0x0e212821 // xtn v1.8b, v1.8h
 	WORD $0xbd000021 // str s1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4122,12 +3424,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4142,12 +3439,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4160,12 +3452,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4179,12 +3466,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4199,12 +3481,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_int8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4216,12 +3493,7 @@ loop:
 	WORD $0x4e223c63 // cmge v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4234,12 +3506,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4253,12 +3520,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4273,12 +3535,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_equal_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4290,12 +3547,7 @@ loop:
 	WORD $0x6e223c63 // cmhs v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4309,12 +3561,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4329,12 +3576,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_int16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4347,12 +3589,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4366,12 +3603,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4386,12 +3618,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_int8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4403,12 +3630,7 @@ loop:
 	WORD $0x4e223463 // cmgt v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4421,12 +3643,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4440,12 +3657,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4460,12 +3672,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·less_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4477,12 +3684,7 @@ loop:
 	WORD $0x6e223463 // cmhi v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·log10_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4545,11 +3747,7 @@ loop:
 	WORD $0x6eb61e75 // bit v21.16b, v19.16b, v22.16b
 	WORD $0x0e616ab5 // fcvtn v21.2s, v21.2d
 	WORD $0xfd000035 // str d21, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log10_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4665,11 +3863,7 @@ loop:
 	WORD $0x3dc32596 // ldr q22, [x12, #3216]
 	WORD $0x6ef71eb6 // bif v22.16b, v21.16b, v23.16b
 	WORD $0x3d800036 // str q22, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log1p_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4730,11 +3924,7 @@ loop:
 	WORD $0x6eb31e15 // bit v21.16b, v16.16b, v19.16b
 	WORD $0x6eb21e35 // bit v21.16b, v17.16b, v18.16b
 	WORD $0x3d800035 // str q21, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log1p_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4807,11 +3997,7 @@ loop:
 	WORD $0x3dc32595 // ldr q21, [x12, #3216]
 	WORD $0x6ef41ed5 // bif v21.16b, v22.16b, v20.16b
 	WORD $0x3d800035 // str q21, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log2_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4862,11 +4048,7 @@ loop:
 	WORD $0x6eb01dd3 // bit v19.16b, v14.16b, v16.16b
 	WORD $0x6eb11df3 // bit v19.16b, v15.16b, v17.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log2_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4929,11 +4111,7 @@ loop:
 	WORD $0x6eb41e57 // bit v23.16b, v18.16b, v20.16b
 	WORD $0x6eb51e77 // bit v23.16b, v19.16b, v21.16b
 	WORD $0x3d800037 // str q23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -4986,11 +4164,7 @@ loop:
 	WORD $0x6eb11df2 // bit v18.16b, v15.16b, v17.16b
 	WORD $0x6eb31e12 // bit v18.16b, v16.16b, v19.16b
 	WORD $0x3d800032 // str q18, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·log_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5055,11 +4229,7 @@ loop:
 	WORD $0x6eb51e76 // bit v22.16b, v19.16b, v21.16b
 	WORD $0x6eb71e96 // bit v22.16b, v20.16b, v23.16b
 	WORD $0x3d800036 // str q22, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·maximum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5067,12 +4237,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5080,12 +4245,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -5093,12 +4253,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e616400 // smax v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -5106,12 +4261,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -5120,12 +4270,7 @@ loop:
 	WORD $0x4ee13402 // cmgt v2.2d, v0.2d, v1.2d
 	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -5133,12 +4278,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e216400 // smax v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -5146,12 +4286,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e616400 // umax v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -5159,12 +4294,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -5173,12 +4303,7 @@ loop:
 	WORD $0x6ee13402 // cmhi v2.2d, v0.2d, v1.2d
 	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·maximum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -5186,12 +4311,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5199,12 +4319,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5212,12 +4327,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_int16<>(SB), NOSPLIT, $0
 loop:
@@ -5225,12 +4335,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e616c00 // smin v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_int32<>(SB), NOSPLIT, $0
 loop:
@@ -5238,12 +4343,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_int64<>(SB), NOSPLIT, $0
 loop:
@@ -5252,12 +4352,7 @@ loop:
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_int8<>(SB), NOSPLIT, $0
 loop:
@@ -5265,12 +4360,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e216c00 // smin v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -5278,12 +4368,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e616c00 // umin v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -5291,12 +4376,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -5305,12 +4385,7 @@ loop:
 	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
 	WORD $0x6ee21c20 // bif v0.16b, v1.16b, v2.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·minimum_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -5318,12 +4393,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e216c00 // umin v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5360,12 +4430,7 @@ loop:
 	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
 	WORD $0x6eaa1c68 // bit v8.16b, v3.16b, v10.16b
 	WORD $0x3d800028 // str q8, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5402,12 +4467,7 @@ loop:
 	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
 	WORD $0x6eaa1c68 // bit v8.16b, v3.16b, v10.16b
 	WORD $0x3d800028 // str q8, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_int16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -5426,12 +4486,7 @@ loop:
 	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5455,12 +4510,7 @@ loop:
 	WORD $0x6ee61c43 // bif v3.16b, v2.16b, v6.16b
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5492,12 +4542,7 @@ loop:
 	WORD $0x6ee91c85 // bif v5.16b, v4.16b, v9.16b
 	WORD $0x6ea61c65 // bit v5.16b, v3.16b, v6.16b
 	WORD $0x3d800025 // str q5, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_int8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -5519,12 +4564,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_uint16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -5543,12 +4583,7 @@ loop:
 	WORD $0x6ee51c22 // bif v2.16b, v1.16b, v5.16b
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -5572,12 +4607,7 @@ loop:
 	WORD $0x6ee61c43 // bif v3.16b, v2.16b, v6.16b
 	WORD $0x0ea12863 // xtn v3.2s, v3.2d
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·mod_uint8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -5599,12 +4629,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5632,13 +4657,7 @@ loop:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5666,13 +4685,47 @@ loop:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
+
+TEXT ·multiply_complex128<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ec03842 // zip1 v2.2d, v2.2d, v0.2d
+	WORD $0x3d800022 // str q2, [x1, #0]
+	END2
+
+TEXT ·multiply_complex64<>(SB), NOSPLIT, $0
+	MOVD $constants<>(SB), R12
+	WORD $0x3dc0f180 // ldr q0, [x12, #960]
+loop:
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
+	WORD $0x4f605444 // shl v4.2d, v2.2d, #32
+	WORD $0x6f600442 // ushr v2.2d, v2.2d, #32
+	WORD $0x4ea21c84 // orr v4.16b, v4.16b, v2.16b
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x4f605462 // shl v2.2d, v3.2d, #32
+	WORD $0x6f600464 // ushr v4.2d, v3.2d, #32
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4f605422 // shl v2.2d, v1.2d, #32
+	WORD $0x6f600424 // ushr v4.2d, v1.2d, #32
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
+	WORD $0x4ea11c63 // orr v3.16b, v3.16b, v1.16b
+	WORD $0x3d800023 // str q3, [x1, #0]
+	END2
 
 TEXT ·multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5692,12 +4745,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5717,12 +4765,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5750,13 +4793,7 @@ loop:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5784,13 +4821,7 @@ loop:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5818,13 +4849,7 @@ loop:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5852,13 +4877,7 @@ loop:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -5886,13 +4905,7 @@ loop:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -5920,13 +4933,7 @@ loop:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·multiply_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -5934,12 +4941,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4e619c00 // mul v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -5947,12 +4949,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x4ea19c00 // mul v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -5973,12 +4970,7 @@ loop:
 	WORD $0x4f605442 // shl v2.2d, v2.2d, #32
 	WORD $0x4ee28400 // add v0.2d, v0.2d, v2.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·multiply_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -5989,12 +4981,7 @@ loop:
 	WORD $0x4e619c00 // mul v0.8h, v0.8h, v1.8h
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·negative_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6003,11 +4990,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·negative_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6016,11 +4999,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e201c21 // eor v1.16b, v1.16b, v0.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·negative_uint16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -6028,11 +5007,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e618401 // sub v1.8h, v0.8h, v1.8h
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·negative_uint32<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -6040,11 +5015,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6ea18401 // sub v1.4s, v0.4s, v1.4s
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·negative_uint64<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -6052,11 +5023,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6ee18401 // sub v1.2d, v0.2d, v1.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·negative_uint8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -6064,11 +5031,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e218401 // sub v1.16b, v0.16b, v1.16b
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·not_equal_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6082,12 +5045,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·not_equal_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6102,12 +5060,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6120,12 +5073,7 @@ loop:
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xfd000023 // str d3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6139,12 +5087,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0xbd000023 // str s3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6159,12 +5102,7 @@ loop:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
 	WORD $0x7d000023 // str h3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·not_equal_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6176,12 +5114,7 @@ loop:
 	WORD $0x6e228c63 // cmeq v3.16b, v3.16b, v2.16b
 	WORD $0x6e611c03 // bsl v3.16b, v0.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·philox<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6503,12 +5436,7 @@ loop:
 	WORD $0x6ef91ed7 // bif v23.16b, v22.16b, v25.16b
 	WORD $0x0e616af7 // fcvtn v23.2s, v23.2d
 	WORD $0xfd000037 // str d23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·power_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -6702,12 +5630,7 @@ loop:
 	WORD $0x3dc01193 // ldr q19, [x12, #64]
 	WORD $0x6ef51e53 // bif v19.16b, v18.16b, v21.16b
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·product1_float32<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -7424,11 +6347,7 @@ loop:
 	WORD $0x4e34ceb3 // fmla v19.4s, v21.4s, v20.4s
 	WORD $0x6e31de73 // fmul v19.4s, v19.4s, v17.4s
 	WORD $0x3d800033 // str q19, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·random_normal_pairs_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7527,11 +6446,7 @@ loop:
 	WORD $0x6ef71f5d // bif v29.16b, v26.16b, v23.16b
 	WORD $0x6e3ddf7b // fmul v27.4s, v27.4s, v29.4s
 	WORD $0x3d80003b // str q27, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7542,11 +6457,7 @@ loop:
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·random_unit_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7566,11 +6477,7 @@ loop:
 	WORD $0x4e65d4c6 // fadd v6.2d, v6.2d, v5.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·rank_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7593,12 +6500,7 @@ loop:
 	WORD $0x4ee384e7 // add v7.2d, v7.2d, v3.2d
 	WORD $0x6ea61c87 // bit v7.16b, v4.16b, v6.16b
 	WORD $0x3d800027 // str q7, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·rank_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7620,12 +6522,7 @@ loop:
 	WORD $0x4ee384e7 // add v7.2d, v7.2d, v3.2d
 	WORD $0x6ea61c87 // bit v7.16b, v4.16b, v6.16b
 	WORD $0x3d800027 // str q7, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·reciprocal_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7634,11 +6531,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·reciprocal_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -7647,11 +6540,7 @@ loop:
 	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
 	WORD $0x3d800021 // str q1, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·reduce_dot_float32<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -8731,12 +7620,7 @@ loop:
 	WORD $0x4ea34442 // sshl v2.4s, v2.4s, v3.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8749,12 +7633,7 @@ loop:
 	WORD $0x6ea38423 // sub v3.4s, v1.4s, v3.4s
 	WORD $0x4ea34442 // sshl v2.4s, v2.4s, v3.4s
 	WORD $0x3d800022 // str q2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8768,12 +7647,7 @@ loop:
 	WORD $0x6ee38423 // sub v3.2d, v1.2d, v3.2d
 	WORD $0x4ee34442 // sshl v2.2d, v2.2d, v3.2d
 	WORD $0x3d800022 // str q2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_int8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8792,12 +7666,7 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint16<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8813,12 +7682,7 @@ loop:
 	WORD $0x6ea34442 // ushl v2.4s, v2.4s, v3.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0xfd000022 // str d2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8831,12 +7695,7 @@ loop:
 	WORD $0x6ea38423 // sub v3.4s, v1.4s, v3.4s
 	WORD $0x6ea34442 // ushl v2.4s, v2.4s, v3.4s
 	WORD $0x3d800022 // str q2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8850,12 +7709,7 @@ loop:
 	WORD $0x6ee38423 // sub v3.2d, v1.2d, v3.2d
 	WORD $0x6ee34442 // ushl v2.2d, v2.2d, v3.2d
 	WORD $0x3d800022 // str q2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·right_shift_uint8<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8874,34 +7728,21 @@ loop:
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0xbd000022 // str s2, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·rint_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4e218800 // frintn v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·rint_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4e618800 // frintn v0.2d, v0.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·shuffle2<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8936,11 +7777,7 @@ loop:
 	WORD $0x6ee91ce6 // bif v6.16b, v7.16b, v9.16b
 	WORD $0x3d800146 // str q6, [x10, #0]
 	ADD R5<<0, R10, R10
-	ADD R7<<0, R1, R1
-	ADD R8<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END3
 
 TEXT ·shuffle3<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -8997,11 +7834,7 @@ loop:
 	WORD $0x6ee91d48 // bif v8.16b, v10.16b, v9.16b
 	WORD $0x3d800148 // str q8, [x10, #0]
 	ADD R5<<0, R10, R10
-	ADD R7<<0, R1, R1
-	ADD R8<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END3
 
 TEXT ·shuffle4<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9086,11 +7919,7 @@ loop:
 	WORD $0x6eeb1daa // bif v10.16b, v13.16b, v11.16b
 	WORD $0x3d80014a // str q10, [x10, #0]
 	ADD R5<<0, R10, R10
-	ADD R7<<0, R1, R1
-	ADD R8<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END3
 
 TEXT ·sign_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9106,11 +7935,7 @@ loop:
 	WORD $0x6ee51c66 // bif v6.16b, v3.16b, v5.16b
 	WORD $0x6ea41c06 // bit v6.16b, v0.16b, v4.16b
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sign_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9126,11 +7951,7 @@ loop:
 	WORD $0x6ee51c66 // bif v6.16b, v3.16b, v5.16b
 	WORD $0x6ea41c06 // bit v6.16b, v0.16b, v4.16b
 	WORD $0x3d800026 // str q6, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sin_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9193,11 +8014,7 @@ loop:
 	WORD $0x6e331e94 // eor v20.16b, v20.16b, v19.16b
 	WORD $0x6eb51e54 // bit v20.16b, v18.16b, v21.16b
 	WORD $0x3d800034 // str q20, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sin_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9277,11 +8094,7 @@ loop:
 	WORD $0x3dc01195 // ldr q21, [x12, #64]
 	WORD $0x6ef71ed5 // bif v21.16b, v22.16b, v23.16b
 	WORD $0x3d800035 // str q21, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sinh_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9333,11 +8146,7 @@ loop:
 	WORD $0x4eae1e52 // orr v18.16b, v18.16b, v14.16b
 	WORD $0x6eb01db2 // bit v18.16b, v13.16b, v16.16b
 	WORD $0x3d800032 // str q18, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sinh_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9407,33 +8216,21 @@ loop:
 	WORD $0x4eb41f18 // orr v24.16b, v24.16b, v20.16b
 	WORD $0x6eb61e78 // bit v24.16b, v19.16b, v22.16b
 	WORD $0x3d800038 // str q24, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float32<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·sqrt_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·subtract_add_float32<>(SB), NOSPLIT, $0
 loop:
@@ -9461,13 +8258,7 @@ loop:
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_add_float64<>(SB), NOSPLIT, $0
 loop:
@@ -9495,13 +8286,23 @@ loop:
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
+
+TEXT ·subtract_complex128<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x3d800020 // str q0, [x1, #0]
+	END2
+
+TEXT ·subtract_complex64<>(SB), NOSPLIT, $0
+loop:
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3d800020 // str q0, [x1, #0]
+	END2
 
 TEXT ·subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -9521,12 +8322,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -9546,12 +8342,7 @@ loop:
 	WORD $0x3dc00c61 // ldr q1, [x3, #48]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·subtract_multiply_float32<>(SB), NOSPLIT, $0
 loop:
@@ -9579,13 +8370,7 @@ loop:
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_multiply_float64<>(SB), NOSPLIT, $0
 loop:
@@ -9613,13 +8398,7 @@ loop:
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float32<>(SB), NOSPLIT, $0
 loop:
@@ -9647,13 +8426,7 @@ loop:
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_float64<>(SB), NOSPLIT, $0
 loop:
@@ -9681,13 +8454,7 @@ loop:
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x3d800c20 // str q0, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float32<>(SB), NOSPLIT, $0
 loop:
@@ -9715,13 +8482,7 @@ loop:
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_subtract_from_float64<>(SB), NOSPLIT, $0
 loop:
@@ -9749,13 +8510,7 @@ loop:
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x3d800c22 // str q2, [x1, #48]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·subtract_uint16<>(SB), NOSPLIT, $0
 loop:
@@ -9763,12 +8518,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e618400 // sub v0.8h, v0.8h, v1.8h
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint32<>(SB), NOSPLIT, $0
 loop:
@@ -9776,12 +8526,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint64<>(SB), NOSPLIT, $0
 loop:
@@ -9789,12 +8534,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·subtract_uint8<>(SB), NOSPLIT, $0
 loop:
@@ -9802,12 +8542,7 @@ loop:
 	WORD $0x3dc00061 // ldr q1, [x3, #0]
 	WORD $0x6e218400 // sub v0.16b, v0.16b, v1.16b
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	SUBS $1, R9
-	BGT loop
-	RET
+	END2
 
 TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9870,11 +8605,7 @@ loop:
 	WORD $0x6e331ef7 // eor v23.16b, v23.16b, v19.16b
 	WORD $0x6eb51e57 // bit v23.16b, v18.16b, v21.16b
 	WORD $0x3d800037 // str q23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·tan_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -9954,11 +8685,7 @@ loop:
 	WORD $0x3dc01195 // ldr q21, [x12, #64]
 	WORD $0x6ef71f15 // bif v21.16b, v24.16b, v23.16b
 	WORD $0x3d800035 // str q21, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -10005,11 +8732,7 @@ loop:
 	WORD $0x4e201dce // and v14.16b, v14.16b, v0.16b
 	WORD $0x4eae1e31 // orr v17.16b, v17.16b, v14.16b
 	WORD $0x3d800031 // str q17, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -10074,11 +8797,7 @@ loop:
 	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
 	WORD $0x4eb41ef7 // orr v23.16b, v23.16b, v20.16b
 	WORD $0x3d800037 // str q23, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·threefry<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
@@ -10440,22 +9159,14 @@ loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4ea19800 // frintz v0.4s, v0.4s
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·trunc_float64<>(SB), NOSPLIT, $0
 loop:
 	WORD $0x3dc00040 // ldr q0, [x2, #0]
 	WORD $0x4ee19800 // frintz v0.2d, v0.2d
 	WORD $0x3d800020 // str q0, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	SUBS $1, R9
-	BGT loop
-	RET
+	END0
 
 TEXT ·where_uint16<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -10467,13 +9178,7 @@ loop:
 	WORD $0x6e618c01 // cmeq v1.8h, v0.8h, v1.8h
 	WORD $0x6ee11c43 // bif v3.16b, v2.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·where_uint32<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -10486,13 +9191,7 @@ loop:
 	WORD $0x6ea18c01 // cmeq v1.4s, v0.4s, v1.4s
 	WORD $0x6ee11c43 // bif v3.16b, v2.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·where_uint64<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -10506,13 +9205,7 @@ loop:
 	WORD $0x6ee18c01 // cmeq v1.2d, v0.2d, v1.2d
 	WORD $0x6ee11c43 // bif v3.16b, v2.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 TEXT ·where_uint8<>(SB), NOSPLIT, $0
 	WORD $0x6e201c00 // eor v0.16b, v0.16b, v0.16b
@@ -10523,13 +9216,7 @@ loop:
 	WORD $0x6e218c01 // cmeq v1.16b, v0.16b, v1.16b
 	WORD $0x6ee11c43 // bif v3.16b, v2.16b, v1.16b
 	WORD $0x3d800023 // str q3, [x1, #0]
-	ADD R5<<0, R1, R1
-	ADD R6<<0, R2, R2
-	ADD R7<<0, R3, R3
-	ADD R8<<0, R4, R4
-	SUBS $1, R9
-	BGT loop
-	RET
+	END1
 
 DATA constants<>+0(SB)/8, $0x8000000080000000
 DATA constants<>+8(SB)/8, $0x8000000080000000
@@ -11101,327 +9788,333 @@ DATA ·neonEntries+32(SB)/8, $·absolute_int64<>(SB)
 DATA ·neonEntries+40(SB)/8, $·absolute_int8<>(SB)
 DATA ·neonEntries+48(SB)/8, $·add_add_float32<>(SB)
 DATA ·neonEntries+56(SB)/8, $·add_add_float64<>(SB)
-DATA ·neonEntries+64(SB)/8, $·add_float32<>(SB)
-DATA ·neonEntries+72(SB)/8, $·add_float64<>(SB)
-DATA ·neonEntries+80(SB)/8, $·add_maximum_float32<>(SB)
-DATA ·neonEntries+88(SB)/8, $·add_maximum_float64<>(SB)
-DATA ·neonEntries+96(SB)/8, $·add_minimum_float32<>(SB)
-DATA ·neonEntries+104(SB)/8, $·add_minimum_float64<>(SB)
-DATA ·neonEntries+112(SB)/8, $·add_multiply_float32<>(SB)
-DATA ·neonEntries+120(SB)/8, $·add_multiply_float64<>(SB)
-DATA ·neonEntries+128(SB)/8, $·add_subtract_float32<>(SB)
-DATA ·neonEntries+136(SB)/8, $·add_subtract_float64<>(SB)
-DATA ·neonEntries+144(SB)/8, $·add_subtract_from_float32<>(SB)
-DATA ·neonEntries+152(SB)/8, $·add_subtract_from_float64<>(SB)
-DATA ·neonEntries+160(SB)/8, $·add_uint16<>(SB)
-DATA ·neonEntries+168(SB)/8, $·add_uint32<>(SB)
-DATA ·neonEntries+176(SB)/8, $·add_uint64<>(SB)
-DATA ·neonEntries+184(SB)/8, $·add_uint8<>(SB)
-DATA ·neonEntries+192(SB)/8, $·arccos_float32<>(SB)
-DATA ·neonEntries+200(SB)/8, $·arccos_float64<>(SB)
-DATA ·neonEntries+208(SB)/8, $·arcsin_float32<>(SB)
-DATA ·neonEntries+216(SB)/8, $·arcsin_float64<>(SB)
-DATA ·neonEntries+224(SB)/8, $·arctan2_float32<>(SB)
-DATA ·neonEntries+232(SB)/8, $·arctan2_float64<>(SB)
-DATA ·neonEntries+240(SB)/8, $·arctan_float32<>(SB)
-DATA ·neonEntries+248(SB)/8, $·arctan_float64<>(SB)
-DATA ·neonEntries+256(SB)/8, $·bitwise_and_uint16<>(SB)
-DATA ·neonEntries+264(SB)/8, $·bitwise_and_uint32<>(SB)
-DATA ·neonEntries+272(SB)/8, $·bitwise_and_uint64<>(SB)
-DATA ·neonEntries+280(SB)/8, $·bitwise_and_uint8<>(SB)
-DATA ·neonEntries+288(SB)/8, $·bitwise_or_uint16<>(SB)
-DATA ·neonEntries+296(SB)/8, $·bitwise_or_uint32<>(SB)
-DATA ·neonEntries+304(SB)/8, $·bitwise_or_uint64<>(SB)
-DATA ·neonEntries+312(SB)/8, $·bitwise_or_uint8<>(SB)
-DATA ·neonEntries+320(SB)/8, $·bitwise_xor_uint16<>(SB)
-DATA ·neonEntries+328(SB)/8, $·bitwise_xor_uint32<>(SB)
-DATA ·neonEntries+336(SB)/8, $·bitwise_xor_uint64<>(SB)
-DATA ·neonEntries+344(SB)/8, $·bitwise_xor_uint8<>(SB)
-DATA ·neonEntries+352(SB)/8, $·cast_float16_float32<>(SB)
-DATA ·neonEntries+360(SB)/8, $·cast_float32_bool<>(SB)
-DATA ·neonEntries+368(SB)/8, $·cast_float32_float16<>(SB)
-DATA ·neonEntries+376(SB)/8, $·cast_float32_float64<>(SB)
-DATA ·neonEntries+384(SB)/8, $·cast_float32_int16<>(SB)
-DATA ·neonEntries+392(SB)/8, $·cast_float32_int32<>(SB)
-DATA ·neonEntries+400(SB)/8, $·cast_float32_int64<>(SB)
-DATA ·neonEntries+408(SB)/8, $·cast_float32_int8<>(SB)
-DATA ·neonEntries+416(SB)/8, $·cast_float32_uint16<>(SB)
-DATA ·neonEntries+424(SB)/8, $·cast_float32_uint32<>(SB)
-DATA ·neonEntries+432(SB)/8, $·cast_float32_uint64<>(SB)
-DATA ·neonEntries+440(SB)/8, $·cast_float32_uint8<>(SB)
-DATA ·neonEntries+448(SB)/8, $·cast_float64_bool<>(SB)
-DATA ·neonEntries+456(SB)/8, $·cast_float64_float32<>(SB)
-DATA ·neonEntries+464(SB)/8, $·cast_float64_int16<>(SB)
-DATA ·neonEntries+472(SB)/8, $·cast_float64_int32<>(SB)
-DATA ·neonEntries+480(SB)/8, $·cast_float64_int64<>(SB)
-DATA ·neonEntries+488(SB)/8, $·cast_float64_int8<>(SB)
-DATA ·neonEntries+496(SB)/8, $·cast_float64_uint16<>(SB)
-DATA ·neonEntries+504(SB)/8, $·cast_float64_uint32<>(SB)
-DATA ·neonEntries+512(SB)/8, $·cast_float64_uint64<>(SB)
-DATA ·neonEntries+520(SB)/8, $·cast_float64_uint8<>(SB)
-DATA ·neonEntries+528(SB)/8, $·cast_int16_float32<>(SB)
-DATA ·neonEntries+536(SB)/8, $·cast_int16_float64<>(SB)
-DATA ·neonEntries+544(SB)/8, $·cast_int16_uint32<>(SB)
-DATA ·neonEntries+552(SB)/8, $·cast_int16_uint64<>(SB)
-DATA ·neonEntries+560(SB)/8, $·cast_int32_float32<>(SB)
-DATA ·neonEntries+568(SB)/8, $·cast_int32_float64<>(SB)
-DATA ·neonEntries+576(SB)/8, $·cast_int32_uint64<>(SB)
-DATA ·neonEntries+584(SB)/8, $·cast_int64_float32<>(SB)
-DATA ·neonEntries+592(SB)/8, $·cast_int64_float64<>(SB)
-DATA ·neonEntries+600(SB)/8, $·cast_int8_float32<>(SB)
-DATA ·neonEntries+608(SB)/8, $·cast_int8_float64<>(SB)
-DATA ·neonEntries+616(SB)/8, $·cast_int8_uint16<>(SB)
-DATA ·neonEntries+624(SB)/8, $·cast_int8_uint32<>(SB)
-DATA ·neonEntries+632(SB)/8, $·cast_int8_uint64<>(SB)
-DATA ·neonEntries+640(SB)/8, $·cast_uint16_bool<>(SB)
-DATA ·neonEntries+648(SB)/8, $·cast_uint16_float32<>(SB)
-DATA ·neonEntries+656(SB)/8, $·cast_uint16_float64<>(SB)
-DATA ·neonEntries+664(SB)/8, $·cast_uint16_uint32<>(SB)
-DATA ·neonEntries+672(SB)/8, $·cast_uint16_uint64<>(SB)
-DATA ·neonEntries+680(SB)/8, $·cast_uint16_uint8<>(SB)
-DATA ·neonEntries+688(SB)/8, $·cast_uint32_bool<>(SB)
-DATA ·neonEntries+696(SB)/8, $·cast_uint32_float32<>(SB)
-DATA ·neonEntries+704(SB)/8, $·cast_uint32_float64<>(SB)
-DATA ·neonEntries+712(SB)/8, $·cast_uint32_uint16<>(SB)
-DATA ·neonEntries+720(SB)/8, $·cast_uint32_uint64<>(SB)
-DATA ·neonEntries+728(SB)/8, $·cast_uint32_uint8<>(SB)
-DATA ·neonEntries+736(SB)/8, $·cast_uint64_bool<>(SB)
-DATA ·neonEntries+744(SB)/8, $·cast_uint64_float32<>(SB)
-DATA ·neonEntries+752(SB)/8, $·cast_uint64_float64<>(SB)
-DATA ·neonEntries+760(SB)/8, $·cast_uint64_uint16<>(SB)
-DATA ·neonEntries+768(SB)/8, $·cast_uint64_uint32<>(SB)
-DATA ·neonEntries+776(SB)/8, $·cast_uint64_uint8<>(SB)
-DATA ·neonEntries+784(SB)/8, $·cast_uint8_bool<>(SB)
-DATA ·neonEntries+792(SB)/8, $·cast_uint8_float32<>(SB)
-DATA ·neonEntries+800(SB)/8, $·cast_uint8_float64<>(SB)
-DATA ·neonEntries+808(SB)/8, $·cast_uint8_uint16<>(SB)
-DATA ·neonEntries+816(SB)/8, $·cast_uint8_uint32<>(SB)
-DATA ·neonEntries+824(SB)/8, $·cast_uint8_uint64<>(SB)
-DATA ·neonEntries+832(SB)/8, $·ceil_float32<>(SB)
-DATA ·neonEntries+840(SB)/8, $·ceil_float64<>(SB)
-DATA ·neonEntries+848(SB)/8, $·copy_uint16<>(SB)
-DATA ·neonEntries+856(SB)/8, $·copy_uint32<>(SB)
-DATA ·neonEntries+864(SB)/8, $·copy_uint64<>(SB)
-DATA ·neonEntries+872(SB)/8, $·copy_uint8<>(SB)
-DATA ·neonEntries+880(SB)/8, $·copysign_float32<>(SB)
-DATA ·neonEntries+888(SB)/8, $·copysign_float64<>(SB)
-DATA ·neonEntries+896(SB)/8, $·cos_float32<>(SB)
-DATA ·neonEntries+904(SB)/8, $·cos_float64<>(SB)
-DATA ·neonEntries+912(SB)/8, $·cosh_float32<>(SB)
-DATA ·neonEntries+920(SB)/8, $·cosh_float64<>(SB)
-DATA ·neonEntries+928(SB)/8, $·divide_float32<>(SB)
-DATA ·neonEntries+936(SB)/8, $·divide_float64<>(SB)
-DATA ·neonEntries+944(SB)/8, $·equal_float32<>(SB)
-DATA ·neonEntries+952(SB)/8, $·equal_float64<>(SB)
-DATA ·neonEntries+960(SB)/8, $·equal_uint16<>(SB)
-DATA ·neonEntries+968(SB)/8, $·equal_uint32<>(SB)
-DATA ·neonEntries+976(SB)/8, $·equal_uint64<>(SB)
-DATA ·neonEntries+984(SB)/8, $·equal_uint8<>(SB)
-DATA ·neonEntries+992(SB)/8, $·erf_float32<>(SB)
-DATA ·neonEntries+1000(SB)/8, $·erf_float64<>(SB)
-DATA ·neonEntries+1008(SB)/8, $·exp2_float32<>(SB)
-DATA ·neonEntries+1016(SB)/8, $·exp2_float64<>(SB)
-DATA ·neonEntries+1024(SB)/8, $·exp_float32<>(SB)
-DATA ·neonEntries+1032(SB)/8, $·exp_float64<>(SB)
-DATA ·neonEntries+1040(SB)/8, $·expm1_float32<>(SB)
-DATA ·neonEntries+1048(SB)/8, $·expm1_float64<>(SB)
-DATA ·neonEntries+1056(SB)/8, $·fill_uint16<>(SB)
-DATA ·neonEntries+1064(SB)/8, $·fill_uint32<>(SB)
-DATA ·neonEntries+1072(SB)/8, $·fill_uint64<>(SB)
-DATA ·neonEntries+1080(SB)/8, $·fill_uint8<>(SB)
-DATA ·neonEntries+1088(SB)/8, $·floor_divide_int16<>(SB)
-DATA ·neonEntries+1096(SB)/8, $·floor_divide_int32<>(SB)
-DATA ·neonEntries+1104(SB)/8, $·floor_divide_int64<>(SB)
-DATA ·neonEntries+1112(SB)/8, $·floor_divide_int8<>(SB)
-DATA ·neonEntries+1120(SB)/8, $·floor_divide_uint16<>(SB)
-DATA ·neonEntries+1128(SB)/8, $·floor_divide_uint32<>(SB)
-DATA ·neonEntries+1136(SB)/8, $·floor_divide_uint8<>(SB)
-DATA ·neonEntries+1144(SB)/8, $·floor_float32<>(SB)
-DATA ·neonEntries+1152(SB)/8, $·floor_float64<>(SB)
-DATA ·neonEntries+1160(SB)/8, $·fmax_float32<>(SB)
-DATA ·neonEntries+1168(SB)/8, $·fmax_float64<>(SB)
-DATA ·neonEntries+1176(SB)/8, $·fmin_float32<>(SB)
-DATA ·neonEntries+1184(SB)/8, $·fmin_float64<>(SB)
-DATA ·neonEntries+1192(SB)/8, $·hypot_float32<>(SB)
-DATA ·neonEntries+1200(SB)/8, $·hypot_float64<>(SB)
-DATA ·neonEntries+1208(SB)/8, $·invert_bool<>(SB)
-DATA ·neonEntries+1216(SB)/8, $·invert_uint16<>(SB)
-DATA ·neonEntries+1224(SB)/8, $·invert_uint32<>(SB)
-DATA ·neonEntries+1232(SB)/8, $·invert_uint64<>(SB)
-DATA ·neonEntries+1240(SB)/8, $·invert_uint8<>(SB)
-DATA ·neonEntries+1248(SB)/8, $·isfinite_float32<>(SB)
-DATA ·neonEntries+1256(SB)/8, $·isfinite_float64<>(SB)
-DATA ·neonEntries+1264(SB)/8, $·isinf_float32<>(SB)
-DATA ·neonEntries+1272(SB)/8, $·isinf_float64<>(SB)
-DATA ·neonEntries+1280(SB)/8, $·isnan_float32<>(SB)
-DATA ·neonEntries+1288(SB)/8, $·isnan_float64<>(SB)
-DATA ·neonEntries+1296(SB)/8, $·left_shift_uint16<>(SB)
-DATA ·neonEntries+1304(SB)/8, $·left_shift_uint32<>(SB)
-DATA ·neonEntries+1312(SB)/8, $·left_shift_uint64<>(SB)
-DATA ·neonEntries+1320(SB)/8, $·left_shift_uint8<>(SB)
-DATA ·neonEntries+1328(SB)/8, $·less_equal_float32<>(SB)
-DATA ·neonEntries+1336(SB)/8, $·less_equal_float64<>(SB)
-DATA ·neonEntries+1344(SB)/8, $·less_equal_int16<>(SB)
-DATA ·neonEntries+1352(SB)/8, $·less_equal_int32<>(SB)
-DATA ·neonEntries+1360(SB)/8, $·less_equal_int64<>(SB)
-DATA ·neonEntries+1368(SB)/8, $·less_equal_int8<>(SB)
-DATA ·neonEntries+1376(SB)/8, $·less_equal_uint16<>(SB)
-DATA ·neonEntries+1384(SB)/8, $·less_equal_uint32<>(SB)
-DATA ·neonEntries+1392(SB)/8, $·less_equal_uint64<>(SB)
-DATA ·neonEntries+1400(SB)/8, $·less_equal_uint8<>(SB)
-DATA ·neonEntries+1408(SB)/8, $·less_float32<>(SB)
-DATA ·neonEntries+1416(SB)/8, $·less_float64<>(SB)
-DATA ·neonEntries+1424(SB)/8, $·less_int16<>(SB)
-DATA ·neonEntries+1432(SB)/8, $·less_int32<>(SB)
-DATA ·neonEntries+1440(SB)/8, $·less_int64<>(SB)
-DATA ·neonEntries+1448(SB)/8, $·less_int8<>(SB)
-DATA ·neonEntries+1456(SB)/8, $·less_uint16<>(SB)
-DATA ·neonEntries+1464(SB)/8, $·less_uint32<>(SB)
-DATA ·neonEntries+1472(SB)/8, $·less_uint64<>(SB)
-DATA ·neonEntries+1480(SB)/8, $·less_uint8<>(SB)
-DATA ·neonEntries+1488(SB)/8, $·log10_float32<>(SB)
-DATA ·neonEntries+1496(SB)/8, $·log10_float64<>(SB)
-DATA ·neonEntries+1504(SB)/8, $·log1p_float32<>(SB)
-DATA ·neonEntries+1512(SB)/8, $·log1p_float64<>(SB)
-DATA ·neonEntries+1520(SB)/8, $·log2_float32<>(SB)
-DATA ·neonEntries+1528(SB)/8, $·log2_float64<>(SB)
-DATA ·neonEntries+1536(SB)/8, $·log_float32<>(SB)
-DATA ·neonEntries+1544(SB)/8, $·log_float64<>(SB)
-DATA ·neonEntries+1552(SB)/8, $·maximum_float32<>(SB)
-DATA ·neonEntries+1560(SB)/8, $·maximum_float64<>(SB)
-DATA ·neonEntries+1568(SB)/8, $·maximum_int16<>(SB)
-DATA ·neonEntries+1576(SB)/8, $·maximum_int32<>(SB)
-DATA ·neonEntries+1584(SB)/8, $·maximum_int64<>(SB)
-DATA ·neonEntries+1592(SB)/8, $·maximum_int8<>(SB)
-DATA ·neonEntries+1600(SB)/8, $·maximum_uint16<>(SB)
-DATA ·neonEntries+1608(SB)/8, $·maximum_uint32<>(SB)
-DATA ·neonEntries+1616(SB)/8, $·maximum_uint64<>(SB)
-DATA ·neonEntries+1624(SB)/8, $·maximum_uint8<>(SB)
-DATA ·neonEntries+1632(SB)/8, $·minimum_float32<>(SB)
-DATA ·neonEntries+1640(SB)/8, $·minimum_float64<>(SB)
-DATA ·neonEntries+1648(SB)/8, $·minimum_int16<>(SB)
-DATA ·neonEntries+1656(SB)/8, $·minimum_int32<>(SB)
-DATA ·neonEntries+1664(SB)/8, $·minimum_int64<>(SB)
-DATA ·neonEntries+1672(SB)/8, $·minimum_int8<>(SB)
-DATA ·neonEntries+1680(SB)/8, $·minimum_uint16<>(SB)
-DATA ·neonEntries+1688(SB)/8, $·minimum_uint32<>(SB)
-DATA ·neonEntries+1696(SB)/8, $·minimum_uint64<>(SB)
-DATA ·neonEntries+1704(SB)/8, $·minimum_uint8<>(SB)
-DATA ·neonEntries+1712(SB)/8, $·mod_float32<>(SB)
-DATA ·neonEntries+1720(SB)/8, $·mod_float64<>(SB)
-DATA ·neonEntries+1728(SB)/8, $·mod_int16<>(SB)
-DATA ·neonEntries+1736(SB)/8, $·mod_int32<>(SB)
-DATA ·neonEntries+1744(SB)/8, $·mod_int64<>(SB)
-DATA ·neonEntries+1752(SB)/8, $·mod_int8<>(SB)
-DATA ·neonEntries+1760(SB)/8, $·mod_uint16<>(SB)
-DATA ·neonEntries+1768(SB)/8, $·mod_uint32<>(SB)
-DATA ·neonEntries+1776(SB)/8, $·mod_uint8<>(SB)
-DATA ·neonEntries+1784(SB)/8, $·multiply_add_float32<>(SB)
-DATA ·neonEntries+1792(SB)/8, $·multiply_add_float64<>(SB)
-DATA ·neonEntries+1800(SB)/8, $·multiply_float32<>(SB)
-DATA ·neonEntries+1808(SB)/8, $·multiply_float64<>(SB)
-DATA ·neonEntries+1816(SB)/8, $·multiply_multiply_float32<>(SB)
-DATA ·neonEntries+1824(SB)/8, $·multiply_multiply_float64<>(SB)
-DATA ·neonEntries+1832(SB)/8, $·multiply_subtract_float32<>(SB)
-DATA ·neonEntries+1840(SB)/8, $·multiply_subtract_float64<>(SB)
-DATA ·neonEntries+1848(SB)/8, $·multiply_subtract_from_float32<>(SB)
-DATA ·neonEntries+1856(SB)/8, $·multiply_subtract_from_float64<>(SB)
-DATA ·neonEntries+1864(SB)/8, $·multiply_uint16<>(SB)
-DATA ·neonEntries+1872(SB)/8, $·multiply_uint32<>(SB)
-DATA ·neonEntries+1880(SB)/8, $·multiply_uint64<>(SB)
-DATA ·neonEntries+1888(SB)/8, $·multiply_uint8<>(SB)
-DATA ·neonEntries+1896(SB)/8, $·negative_float32<>(SB)
-DATA ·neonEntries+1904(SB)/8, $·negative_float64<>(SB)
-DATA ·neonEntries+1912(SB)/8, $·negative_uint16<>(SB)
-DATA ·neonEntries+1920(SB)/8, $·negative_uint32<>(SB)
-DATA ·neonEntries+1928(SB)/8, $·negative_uint64<>(SB)
-DATA ·neonEntries+1936(SB)/8, $·negative_uint8<>(SB)
-DATA ·neonEntries+1944(SB)/8, $·not_equal_float32<>(SB)
-DATA ·neonEntries+1952(SB)/8, $·not_equal_float64<>(SB)
-DATA ·neonEntries+1960(SB)/8, $·not_equal_uint16<>(SB)
-DATA ·neonEntries+1968(SB)/8, $·not_equal_uint32<>(SB)
-DATA ·neonEntries+1976(SB)/8, $·not_equal_uint64<>(SB)
-DATA ·neonEntries+1984(SB)/8, $·not_equal_uint8<>(SB)
-DATA ·neonEntries+1992(SB)/8, $·philox<>(SB)
-DATA ·neonEntries+2000(SB)/8, $·power_float32<>(SB)
-DATA ·neonEntries+2008(SB)/8, $·power_float64<>(SB)
-DATA ·neonEntries+2016(SB)/8, $·product1_float32<>(SB)
-DATA ·neonEntries+2024(SB)/8, $·product1_float64<>(SB)
-DATA ·neonEntries+2032(SB)/8, $·product2_float32<>(SB)
-DATA ·neonEntries+2040(SB)/8, $·product2_float64<>(SB)
-DATA ·neonEntries+2048(SB)/8, $·product4_float32<>(SB)
-DATA ·neonEntries+2056(SB)/8, $·product4_float64<>(SB)
-DATA ·neonEntries+2064(SB)/8, $·ramp_uint64<>(SB)
-DATA ·neonEntries+2072(SB)/8, $·random_exponential_float32<>(SB)
-DATA ·neonEntries+2080(SB)/8, $·random_normal_pairs_float32<>(SB)
-DATA ·neonEntries+2088(SB)/8, $·random_unit_float32<>(SB)
-DATA ·neonEntries+2096(SB)/8, $·random_unit_float64<>(SB)
-DATA ·neonEntries+2104(SB)/8, $·rank_float32<>(SB)
-DATA ·neonEntries+2112(SB)/8, $·rank_float64<>(SB)
-DATA ·neonEntries+2120(SB)/8, $·reciprocal_float32<>(SB)
-DATA ·neonEntries+2128(SB)/8, $·reciprocal_float64<>(SB)
-DATA ·neonEntries+2136(SB)/8, $·reduce_dot_float32<>(SB)
-DATA ·neonEntries+2144(SB)/8, $·reduce_dot_float64<>(SB)
-DATA ·neonEntries+2152(SB)/8, $·reduce_max_float32<>(SB)
-DATA ·neonEntries+2160(SB)/8, $·reduce_max_float64<>(SB)
-DATA ·neonEntries+2168(SB)/8, $·reduce_max_int32<>(SB)
-DATA ·neonEntries+2176(SB)/8, $·reduce_max_int64<>(SB)
-DATA ·neonEntries+2184(SB)/8, $·reduce_max_uint8<>(SB)
-DATA ·neonEntries+2192(SB)/8, $·reduce_min_float32<>(SB)
-DATA ·neonEntries+2200(SB)/8, $·reduce_min_float64<>(SB)
-DATA ·neonEntries+2208(SB)/8, $·reduce_min_int32<>(SB)
-DATA ·neonEntries+2216(SB)/8, $·reduce_min_int64<>(SB)
-DATA ·neonEntries+2224(SB)/8, $·reduce_min_uint8<>(SB)
-DATA ·neonEntries+2232(SB)/8, $·reduce_sum_float32<>(SB)
-DATA ·neonEntries+2240(SB)/8, $·reduce_sum_float64<>(SB)
-DATA ·neonEntries+2248(SB)/8, $·reduce_sum_uint32<>(SB)
-DATA ·neonEntries+2256(SB)/8, $·reduce_sum_uint64<>(SB)
-DATA ·neonEntries+2264(SB)/8, $·right_shift_int16<>(SB)
-DATA ·neonEntries+2272(SB)/8, $·right_shift_int32<>(SB)
-DATA ·neonEntries+2280(SB)/8, $·right_shift_int64<>(SB)
-DATA ·neonEntries+2288(SB)/8, $·right_shift_int8<>(SB)
-DATA ·neonEntries+2296(SB)/8, $·right_shift_uint16<>(SB)
-DATA ·neonEntries+2304(SB)/8, $·right_shift_uint32<>(SB)
-DATA ·neonEntries+2312(SB)/8, $·right_shift_uint64<>(SB)
-DATA ·neonEntries+2320(SB)/8, $·right_shift_uint8<>(SB)
-DATA ·neonEntries+2328(SB)/8, $·rint_float32<>(SB)
-DATA ·neonEntries+2336(SB)/8, $·rint_float64<>(SB)
-DATA ·neonEntries+2344(SB)/8, $·shuffle2<>(SB)
-DATA ·neonEntries+2352(SB)/8, $·shuffle3<>(SB)
-DATA ·neonEntries+2360(SB)/8, $·shuffle4<>(SB)
-DATA ·neonEntries+2368(SB)/8, $·sign_float32<>(SB)
-DATA ·neonEntries+2376(SB)/8, $·sign_float64<>(SB)
-DATA ·neonEntries+2384(SB)/8, $·sin_float32<>(SB)
-DATA ·neonEntries+2392(SB)/8, $·sin_float64<>(SB)
-DATA ·neonEntries+2400(SB)/8, $·sinh_float32<>(SB)
-DATA ·neonEntries+2408(SB)/8, $·sinh_float64<>(SB)
-DATA ·neonEntries+2416(SB)/8, $·sqrt_float32<>(SB)
-DATA ·neonEntries+2424(SB)/8, $·sqrt_float64<>(SB)
-DATA ·neonEntries+2432(SB)/8, $·subtract_add_float32<>(SB)
-DATA ·neonEntries+2440(SB)/8, $·subtract_add_float64<>(SB)
-DATA ·neonEntries+2448(SB)/8, $·subtract_float32<>(SB)
-DATA ·neonEntries+2456(SB)/8, $·subtract_float64<>(SB)
-DATA ·neonEntries+2464(SB)/8, $·subtract_multiply_float32<>(SB)
-DATA ·neonEntries+2472(SB)/8, $·subtract_multiply_float64<>(SB)
-DATA ·neonEntries+2480(SB)/8, $·subtract_subtract_float32<>(SB)
-DATA ·neonEntries+2488(SB)/8, $·subtract_subtract_float64<>(SB)
-DATA ·neonEntries+2496(SB)/8, $·subtract_subtract_from_float32<>(SB)
-DATA ·neonEntries+2504(SB)/8, $·subtract_subtract_from_float64<>(SB)
-DATA ·neonEntries+2512(SB)/8, $·subtract_uint16<>(SB)
-DATA ·neonEntries+2520(SB)/8, $·subtract_uint32<>(SB)
-DATA ·neonEntries+2528(SB)/8, $·subtract_uint64<>(SB)
-DATA ·neonEntries+2536(SB)/8, $·subtract_uint8<>(SB)
-DATA ·neonEntries+2544(SB)/8, $·tan_float32<>(SB)
-DATA ·neonEntries+2552(SB)/8, $·tan_float64<>(SB)
-DATA ·neonEntries+2560(SB)/8, $·tanh_float32<>(SB)
-DATA ·neonEntries+2568(SB)/8, $·tanh_float64<>(SB)
-DATA ·neonEntries+2576(SB)/8, $·threefry<>(SB)
-DATA ·neonEntries+2584(SB)/8, $·transpose_uint32<>(SB)
-DATA ·neonEntries+2592(SB)/8, $·transpose_uint64<>(SB)
-DATA ·neonEntries+2600(SB)/8, $·trunc_float32<>(SB)
-DATA ·neonEntries+2608(SB)/8, $·trunc_float64<>(SB)
-DATA ·neonEntries+2616(SB)/8, $·where_uint16<>(SB)
-DATA ·neonEntries+2624(SB)/8, $·where_uint32<>(SB)
-DATA ·neonEntries+2632(SB)/8, $·where_uint64<>(SB)
-DATA ·neonEntries+2640(SB)/8, $·where_uint8<>(SB)
-GLOBL ·neonEntries(SB), RODATA|NOPTR, $2648
+DATA ·neonEntries+64(SB)/8, $·add_complex128<>(SB)
+DATA ·neonEntries+72(SB)/8, $·add_complex64<>(SB)
+DATA ·neonEntries+80(SB)/8, $·add_float32<>(SB)
+DATA ·neonEntries+88(SB)/8, $·add_float64<>(SB)
+DATA ·neonEntries+96(SB)/8, $·add_maximum_float32<>(SB)
+DATA ·neonEntries+104(SB)/8, $·add_maximum_float64<>(SB)
+DATA ·neonEntries+112(SB)/8, $·add_minimum_float32<>(SB)
+DATA ·neonEntries+120(SB)/8, $·add_minimum_float64<>(SB)
+DATA ·neonEntries+128(SB)/8, $·add_multiply_float32<>(SB)
+DATA ·neonEntries+136(SB)/8, $·add_multiply_float64<>(SB)
+DATA ·neonEntries+144(SB)/8, $·add_subtract_float32<>(SB)
+DATA ·neonEntries+152(SB)/8, $·add_subtract_float64<>(SB)
+DATA ·neonEntries+160(SB)/8, $·add_subtract_from_float32<>(SB)
+DATA ·neonEntries+168(SB)/8, $·add_subtract_from_float64<>(SB)
+DATA ·neonEntries+176(SB)/8, $·add_uint16<>(SB)
+DATA ·neonEntries+184(SB)/8, $·add_uint32<>(SB)
+DATA ·neonEntries+192(SB)/8, $·add_uint64<>(SB)
+DATA ·neonEntries+200(SB)/8, $·add_uint8<>(SB)
+DATA ·neonEntries+208(SB)/8, $·arccos_float32<>(SB)
+DATA ·neonEntries+216(SB)/8, $·arccos_float64<>(SB)
+DATA ·neonEntries+224(SB)/8, $·arcsin_float32<>(SB)
+DATA ·neonEntries+232(SB)/8, $·arcsin_float64<>(SB)
+DATA ·neonEntries+240(SB)/8, $·arctan2_float32<>(SB)
+DATA ·neonEntries+248(SB)/8, $·arctan2_float64<>(SB)
+DATA ·neonEntries+256(SB)/8, $·arctan_float32<>(SB)
+DATA ·neonEntries+264(SB)/8, $·arctan_float64<>(SB)
+DATA ·neonEntries+272(SB)/8, $·bitwise_and_uint16<>(SB)
+DATA ·neonEntries+280(SB)/8, $·bitwise_and_uint32<>(SB)
+DATA ·neonEntries+288(SB)/8, $·bitwise_and_uint64<>(SB)
+DATA ·neonEntries+296(SB)/8, $·bitwise_and_uint8<>(SB)
+DATA ·neonEntries+304(SB)/8, $·bitwise_or_uint16<>(SB)
+DATA ·neonEntries+312(SB)/8, $·bitwise_or_uint32<>(SB)
+DATA ·neonEntries+320(SB)/8, $·bitwise_or_uint64<>(SB)
+DATA ·neonEntries+328(SB)/8, $·bitwise_or_uint8<>(SB)
+DATA ·neonEntries+336(SB)/8, $·bitwise_xor_uint16<>(SB)
+DATA ·neonEntries+344(SB)/8, $·bitwise_xor_uint32<>(SB)
+DATA ·neonEntries+352(SB)/8, $·bitwise_xor_uint64<>(SB)
+DATA ·neonEntries+360(SB)/8, $·bitwise_xor_uint8<>(SB)
+DATA ·neonEntries+368(SB)/8, $·cast_float16_float32<>(SB)
+DATA ·neonEntries+376(SB)/8, $·cast_float32_bool<>(SB)
+DATA ·neonEntries+384(SB)/8, $·cast_float32_float16<>(SB)
+DATA ·neonEntries+392(SB)/8, $·cast_float32_float64<>(SB)
+DATA ·neonEntries+400(SB)/8, $·cast_float32_int16<>(SB)
+DATA ·neonEntries+408(SB)/8, $·cast_float32_int32<>(SB)
+DATA ·neonEntries+416(SB)/8, $·cast_float32_int64<>(SB)
+DATA ·neonEntries+424(SB)/8, $·cast_float32_int8<>(SB)
+DATA ·neonEntries+432(SB)/8, $·cast_float32_uint16<>(SB)
+DATA ·neonEntries+440(SB)/8, $·cast_float32_uint32<>(SB)
+DATA ·neonEntries+448(SB)/8, $·cast_float32_uint64<>(SB)
+DATA ·neonEntries+456(SB)/8, $·cast_float32_uint8<>(SB)
+DATA ·neonEntries+464(SB)/8, $·cast_float64_bool<>(SB)
+DATA ·neonEntries+472(SB)/8, $·cast_float64_float32<>(SB)
+DATA ·neonEntries+480(SB)/8, $·cast_float64_int16<>(SB)
+DATA ·neonEntries+488(SB)/8, $·cast_float64_int32<>(SB)
+DATA ·neonEntries+496(SB)/8, $·cast_float64_int64<>(SB)
+DATA ·neonEntries+504(SB)/8, $·cast_float64_int8<>(SB)
+DATA ·neonEntries+512(SB)/8, $·cast_float64_uint16<>(SB)
+DATA ·neonEntries+520(SB)/8, $·cast_float64_uint32<>(SB)
+DATA ·neonEntries+528(SB)/8, $·cast_float64_uint64<>(SB)
+DATA ·neonEntries+536(SB)/8, $·cast_float64_uint8<>(SB)
+DATA ·neonEntries+544(SB)/8, $·cast_int16_float32<>(SB)
+DATA ·neonEntries+552(SB)/8, $·cast_int16_float64<>(SB)
+DATA ·neonEntries+560(SB)/8, $·cast_int16_uint32<>(SB)
+DATA ·neonEntries+568(SB)/8, $·cast_int16_uint64<>(SB)
+DATA ·neonEntries+576(SB)/8, $·cast_int32_float32<>(SB)
+DATA ·neonEntries+584(SB)/8, $·cast_int32_float64<>(SB)
+DATA ·neonEntries+592(SB)/8, $·cast_int32_uint64<>(SB)
+DATA ·neonEntries+600(SB)/8, $·cast_int64_float32<>(SB)
+DATA ·neonEntries+608(SB)/8, $·cast_int64_float64<>(SB)
+DATA ·neonEntries+616(SB)/8, $·cast_int8_float32<>(SB)
+DATA ·neonEntries+624(SB)/8, $·cast_int8_float64<>(SB)
+DATA ·neonEntries+632(SB)/8, $·cast_int8_uint16<>(SB)
+DATA ·neonEntries+640(SB)/8, $·cast_int8_uint32<>(SB)
+DATA ·neonEntries+648(SB)/8, $·cast_int8_uint64<>(SB)
+DATA ·neonEntries+656(SB)/8, $·cast_uint16_bool<>(SB)
+DATA ·neonEntries+664(SB)/8, $·cast_uint16_float32<>(SB)
+DATA ·neonEntries+672(SB)/8, $·cast_uint16_float64<>(SB)
+DATA ·neonEntries+680(SB)/8, $·cast_uint16_uint32<>(SB)
+DATA ·neonEntries+688(SB)/8, $·cast_uint16_uint64<>(SB)
+DATA ·neonEntries+696(SB)/8, $·cast_uint16_uint8<>(SB)
+DATA ·neonEntries+704(SB)/8, $·cast_uint32_bool<>(SB)
+DATA ·neonEntries+712(SB)/8, $·cast_uint32_float32<>(SB)
+DATA ·neonEntries+720(SB)/8, $·cast_uint32_float64<>(SB)
+DATA ·neonEntries+728(SB)/8, $·cast_uint32_uint16<>(SB)
+DATA ·neonEntries+736(SB)/8, $·cast_uint32_uint64<>(SB)
+DATA ·neonEntries+744(SB)/8, $·cast_uint32_uint8<>(SB)
+DATA ·neonEntries+752(SB)/8, $·cast_uint64_bool<>(SB)
+DATA ·neonEntries+760(SB)/8, $·cast_uint64_float32<>(SB)
+DATA ·neonEntries+768(SB)/8, $·cast_uint64_float64<>(SB)
+DATA ·neonEntries+776(SB)/8, $·cast_uint64_uint16<>(SB)
+DATA ·neonEntries+784(SB)/8, $·cast_uint64_uint32<>(SB)
+DATA ·neonEntries+792(SB)/8, $·cast_uint64_uint8<>(SB)
+DATA ·neonEntries+800(SB)/8, $·cast_uint8_bool<>(SB)
+DATA ·neonEntries+808(SB)/8, $·cast_uint8_float32<>(SB)
+DATA ·neonEntries+816(SB)/8, $·cast_uint8_float64<>(SB)
+DATA ·neonEntries+824(SB)/8, $·cast_uint8_uint16<>(SB)
+DATA ·neonEntries+832(SB)/8, $·cast_uint8_uint32<>(SB)
+DATA ·neonEntries+840(SB)/8, $·cast_uint8_uint64<>(SB)
+DATA ·neonEntries+848(SB)/8, $·ceil_float32<>(SB)
+DATA ·neonEntries+856(SB)/8, $·ceil_float64<>(SB)
+DATA ·neonEntries+864(SB)/8, $·copy_uint16<>(SB)
+DATA ·neonEntries+872(SB)/8, $·copy_uint32<>(SB)
+DATA ·neonEntries+880(SB)/8, $·copy_uint64<>(SB)
+DATA ·neonEntries+888(SB)/8, $·copy_uint8<>(SB)
+DATA ·neonEntries+896(SB)/8, $·copysign_float32<>(SB)
+DATA ·neonEntries+904(SB)/8, $·copysign_float64<>(SB)
+DATA ·neonEntries+912(SB)/8, $·cos_float32<>(SB)
+DATA ·neonEntries+920(SB)/8, $·cos_float64<>(SB)
+DATA ·neonEntries+928(SB)/8, $·cosh_float32<>(SB)
+DATA ·neonEntries+936(SB)/8, $·cosh_float64<>(SB)
+DATA ·neonEntries+944(SB)/8, $·divide_float32<>(SB)
+DATA ·neonEntries+952(SB)/8, $·divide_float64<>(SB)
+DATA ·neonEntries+960(SB)/8, $·equal_float32<>(SB)
+DATA ·neonEntries+968(SB)/8, $·equal_float64<>(SB)
+DATA ·neonEntries+976(SB)/8, $·equal_uint16<>(SB)
+DATA ·neonEntries+984(SB)/8, $·equal_uint32<>(SB)
+DATA ·neonEntries+992(SB)/8, $·equal_uint64<>(SB)
+DATA ·neonEntries+1000(SB)/8, $·equal_uint8<>(SB)
+DATA ·neonEntries+1008(SB)/8, $·erf_float32<>(SB)
+DATA ·neonEntries+1016(SB)/8, $·erf_float64<>(SB)
+DATA ·neonEntries+1024(SB)/8, $·exp2_float32<>(SB)
+DATA ·neonEntries+1032(SB)/8, $·exp2_float64<>(SB)
+DATA ·neonEntries+1040(SB)/8, $·exp_float32<>(SB)
+DATA ·neonEntries+1048(SB)/8, $·exp_float64<>(SB)
+DATA ·neonEntries+1056(SB)/8, $·expm1_float32<>(SB)
+DATA ·neonEntries+1064(SB)/8, $·expm1_float64<>(SB)
+DATA ·neonEntries+1072(SB)/8, $·fill_uint16<>(SB)
+DATA ·neonEntries+1080(SB)/8, $·fill_uint32<>(SB)
+DATA ·neonEntries+1088(SB)/8, $·fill_uint64<>(SB)
+DATA ·neonEntries+1096(SB)/8, $·fill_uint8<>(SB)
+DATA ·neonEntries+1104(SB)/8, $·floor_divide_int16<>(SB)
+DATA ·neonEntries+1112(SB)/8, $·floor_divide_int32<>(SB)
+DATA ·neonEntries+1120(SB)/8, $·floor_divide_int64<>(SB)
+DATA ·neonEntries+1128(SB)/8, $·floor_divide_int8<>(SB)
+DATA ·neonEntries+1136(SB)/8, $·floor_divide_uint16<>(SB)
+DATA ·neonEntries+1144(SB)/8, $·floor_divide_uint32<>(SB)
+DATA ·neonEntries+1152(SB)/8, $·floor_divide_uint8<>(SB)
+DATA ·neonEntries+1160(SB)/8, $·floor_float32<>(SB)
+DATA ·neonEntries+1168(SB)/8, $·floor_float64<>(SB)
+DATA ·neonEntries+1176(SB)/8, $·fmax_float32<>(SB)
+DATA ·neonEntries+1184(SB)/8, $·fmax_float64<>(SB)
+DATA ·neonEntries+1192(SB)/8, $·fmin_float32<>(SB)
+DATA ·neonEntries+1200(SB)/8, $·fmin_float64<>(SB)
+DATA ·neonEntries+1208(SB)/8, $·hypot_float32<>(SB)
+DATA ·neonEntries+1216(SB)/8, $·hypot_float64<>(SB)
+DATA ·neonEntries+1224(SB)/8, $·invert_bool<>(SB)
+DATA ·neonEntries+1232(SB)/8, $·invert_uint16<>(SB)
+DATA ·neonEntries+1240(SB)/8, $·invert_uint32<>(SB)
+DATA ·neonEntries+1248(SB)/8, $·invert_uint64<>(SB)
+DATA ·neonEntries+1256(SB)/8, $·invert_uint8<>(SB)
+DATA ·neonEntries+1264(SB)/8, $·isfinite_float32<>(SB)
+DATA ·neonEntries+1272(SB)/8, $·isfinite_float64<>(SB)
+DATA ·neonEntries+1280(SB)/8, $·isinf_float32<>(SB)
+DATA ·neonEntries+1288(SB)/8, $·isinf_float64<>(SB)
+DATA ·neonEntries+1296(SB)/8, $·isnan_float32<>(SB)
+DATA ·neonEntries+1304(SB)/8, $·isnan_float64<>(SB)
+DATA ·neonEntries+1312(SB)/8, $·left_shift_uint16<>(SB)
+DATA ·neonEntries+1320(SB)/8, $·left_shift_uint32<>(SB)
+DATA ·neonEntries+1328(SB)/8, $·left_shift_uint64<>(SB)
+DATA ·neonEntries+1336(SB)/8, $·left_shift_uint8<>(SB)
+DATA ·neonEntries+1344(SB)/8, $·less_equal_float32<>(SB)
+DATA ·neonEntries+1352(SB)/8, $·less_equal_float64<>(SB)
+DATA ·neonEntries+1360(SB)/8, $·less_equal_int16<>(SB)
+DATA ·neonEntries+1368(SB)/8, $·less_equal_int32<>(SB)
+DATA ·neonEntries+1376(SB)/8, $·less_equal_int64<>(SB)
+DATA ·neonEntries+1384(SB)/8, $·less_equal_int8<>(SB)
+DATA ·neonEntries+1392(SB)/8, $·less_equal_uint16<>(SB)
+DATA ·neonEntries+1400(SB)/8, $·less_equal_uint32<>(SB)
+DATA ·neonEntries+1408(SB)/8, $·less_equal_uint64<>(SB)
+DATA ·neonEntries+1416(SB)/8, $·less_equal_uint8<>(SB)
+DATA ·neonEntries+1424(SB)/8, $·less_float32<>(SB)
+DATA ·neonEntries+1432(SB)/8, $·less_float64<>(SB)
+DATA ·neonEntries+1440(SB)/8, $·less_int16<>(SB)
+DATA ·neonEntries+1448(SB)/8, $·less_int32<>(SB)
+DATA ·neonEntries+1456(SB)/8, $·less_int64<>(SB)
+DATA ·neonEntries+1464(SB)/8, $·less_int8<>(SB)
+DATA ·neonEntries+1472(SB)/8, $·less_uint16<>(SB)
+DATA ·neonEntries+1480(SB)/8, $·less_uint32<>(SB)
+DATA ·neonEntries+1488(SB)/8, $·less_uint64<>(SB)
+DATA ·neonEntries+1496(SB)/8, $·less_uint8<>(SB)
+DATA ·neonEntries+1504(SB)/8, $·log10_float32<>(SB)
+DATA ·neonEntries+1512(SB)/8, $·log10_float64<>(SB)
+DATA ·neonEntries+1520(SB)/8, $·log1p_float32<>(SB)
+DATA ·neonEntries+1528(SB)/8, $·log1p_float64<>(SB)
+DATA ·neonEntries+1536(SB)/8, $·log2_float32<>(SB)
+DATA ·neonEntries+1544(SB)/8, $·log2_float64<>(SB)
+DATA ·neonEntries+1552(SB)/8, $·log_float32<>(SB)
+DATA ·neonEntries+1560(SB)/8, $·log_float64<>(SB)
+DATA ·neonEntries+1568(SB)/8, $·maximum_float32<>(SB)
+DATA ·neonEntries+1576(SB)/8, $·maximum_float64<>(SB)
+DATA ·neonEntries+1584(SB)/8, $·maximum_int16<>(SB)
+DATA ·neonEntries+1592(SB)/8, $·maximum_int32<>(SB)
+DATA ·neonEntries+1600(SB)/8, $·maximum_int64<>(SB)
+DATA ·neonEntries+1608(SB)/8, $·maximum_int8<>(SB)
+DATA ·neonEntries+1616(SB)/8, $·maximum_uint16<>(SB)
+DATA ·neonEntries+1624(SB)/8, $·maximum_uint32<>(SB)
+DATA ·neonEntries+1632(SB)/8, $·maximum_uint64<>(SB)
+DATA ·neonEntries+1640(SB)/8, $·maximum_uint8<>(SB)
+DATA ·neonEntries+1648(SB)/8, $·minimum_float32<>(SB)
+DATA ·neonEntries+1656(SB)/8, $·minimum_float64<>(SB)
+DATA ·neonEntries+1664(SB)/8, $·minimum_int16<>(SB)
+DATA ·neonEntries+1672(SB)/8, $·minimum_int32<>(SB)
+DATA ·neonEntries+1680(SB)/8, $·minimum_int64<>(SB)
+DATA ·neonEntries+1688(SB)/8, $·minimum_int8<>(SB)
+DATA ·neonEntries+1696(SB)/8, $·minimum_uint16<>(SB)
+DATA ·neonEntries+1704(SB)/8, $·minimum_uint32<>(SB)
+DATA ·neonEntries+1712(SB)/8, $·minimum_uint64<>(SB)
+DATA ·neonEntries+1720(SB)/8, $·minimum_uint8<>(SB)
+DATA ·neonEntries+1728(SB)/8, $·mod_float32<>(SB)
+DATA ·neonEntries+1736(SB)/8, $·mod_float64<>(SB)
+DATA ·neonEntries+1744(SB)/8, $·mod_int16<>(SB)
+DATA ·neonEntries+1752(SB)/8, $·mod_int32<>(SB)
+DATA ·neonEntries+1760(SB)/8, $·mod_int64<>(SB)
+DATA ·neonEntries+1768(SB)/8, $·mod_int8<>(SB)
+DATA ·neonEntries+1776(SB)/8, $·mod_uint16<>(SB)
+DATA ·neonEntries+1784(SB)/8, $·mod_uint32<>(SB)
+DATA ·neonEntries+1792(SB)/8, $·mod_uint8<>(SB)
+DATA ·neonEntries+1800(SB)/8, $·multiply_add_float32<>(SB)
+DATA ·neonEntries+1808(SB)/8, $·multiply_add_float64<>(SB)
+DATA ·neonEntries+1816(SB)/8, $·multiply_complex128<>(SB)
+DATA ·neonEntries+1824(SB)/8, $·multiply_complex64<>(SB)
+DATA ·neonEntries+1832(SB)/8, $·multiply_float32<>(SB)
+DATA ·neonEntries+1840(SB)/8, $·multiply_float64<>(SB)
+DATA ·neonEntries+1848(SB)/8, $·multiply_multiply_float32<>(SB)
+DATA ·neonEntries+1856(SB)/8, $·multiply_multiply_float64<>(SB)
+DATA ·neonEntries+1864(SB)/8, $·multiply_subtract_float32<>(SB)
+DATA ·neonEntries+1872(SB)/8, $·multiply_subtract_float64<>(SB)
+DATA ·neonEntries+1880(SB)/8, $·multiply_subtract_from_float32<>(SB)
+DATA ·neonEntries+1888(SB)/8, $·multiply_subtract_from_float64<>(SB)
+DATA ·neonEntries+1896(SB)/8, $·multiply_uint16<>(SB)
+DATA ·neonEntries+1904(SB)/8, $·multiply_uint32<>(SB)
+DATA ·neonEntries+1912(SB)/8, $·multiply_uint64<>(SB)
+DATA ·neonEntries+1920(SB)/8, $·multiply_uint8<>(SB)
+DATA ·neonEntries+1928(SB)/8, $·negative_float32<>(SB)
+DATA ·neonEntries+1936(SB)/8, $·negative_float64<>(SB)
+DATA ·neonEntries+1944(SB)/8, $·negative_uint16<>(SB)
+DATA ·neonEntries+1952(SB)/8, $·negative_uint32<>(SB)
+DATA ·neonEntries+1960(SB)/8, $·negative_uint64<>(SB)
+DATA ·neonEntries+1968(SB)/8, $·negative_uint8<>(SB)
+DATA ·neonEntries+1976(SB)/8, $·not_equal_float32<>(SB)
+DATA ·neonEntries+1984(SB)/8, $·not_equal_float64<>(SB)
+DATA ·neonEntries+1992(SB)/8, $·not_equal_uint16<>(SB)
+DATA ·neonEntries+2000(SB)/8, $·not_equal_uint32<>(SB)
+DATA ·neonEntries+2008(SB)/8, $·not_equal_uint64<>(SB)
+DATA ·neonEntries+2016(SB)/8, $·not_equal_uint8<>(SB)
+DATA ·neonEntries+2024(SB)/8, $·philox<>(SB)
+DATA ·neonEntries+2032(SB)/8, $·power_float32<>(SB)
+DATA ·neonEntries+2040(SB)/8, $·power_float64<>(SB)
+DATA ·neonEntries+2048(SB)/8, $·product1_float32<>(SB)
+DATA ·neonEntries+2056(SB)/8, $·product1_float64<>(SB)
+DATA ·neonEntries+2064(SB)/8, $·product2_float32<>(SB)
+DATA ·neonEntries+2072(SB)/8, $·product2_float64<>(SB)
+DATA ·neonEntries+2080(SB)/8, $·product4_float32<>(SB)
+DATA ·neonEntries+2088(SB)/8, $·product4_float64<>(SB)
+DATA ·neonEntries+2096(SB)/8, $·ramp_uint64<>(SB)
+DATA ·neonEntries+2104(SB)/8, $·random_exponential_float32<>(SB)
+DATA ·neonEntries+2112(SB)/8, $·random_normal_pairs_float32<>(SB)
+DATA ·neonEntries+2120(SB)/8, $·random_unit_float32<>(SB)
+DATA ·neonEntries+2128(SB)/8, $·random_unit_float64<>(SB)
+DATA ·neonEntries+2136(SB)/8, $·rank_float32<>(SB)
+DATA ·neonEntries+2144(SB)/8, $·rank_float64<>(SB)
+DATA ·neonEntries+2152(SB)/8, $·reciprocal_float32<>(SB)
+DATA ·neonEntries+2160(SB)/8, $·reciprocal_float64<>(SB)
+DATA ·neonEntries+2168(SB)/8, $·reduce_dot_float32<>(SB)
+DATA ·neonEntries+2176(SB)/8, $·reduce_dot_float64<>(SB)
+DATA ·neonEntries+2184(SB)/8, $·reduce_max_float32<>(SB)
+DATA ·neonEntries+2192(SB)/8, $·reduce_max_float64<>(SB)
+DATA ·neonEntries+2200(SB)/8, $·reduce_max_int32<>(SB)
+DATA ·neonEntries+2208(SB)/8, $·reduce_max_int64<>(SB)
+DATA ·neonEntries+2216(SB)/8, $·reduce_max_uint8<>(SB)
+DATA ·neonEntries+2224(SB)/8, $·reduce_min_float32<>(SB)
+DATA ·neonEntries+2232(SB)/8, $·reduce_min_float64<>(SB)
+DATA ·neonEntries+2240(SB)/8, $·reduce_min_int32<>(SB)
+DATA ·neonEntries+2248(SB)/8, $·reduce_min_int64<>(SB)
+DATA ·neonEntries+2256(SB)/8, $·reduce_min_uint8<>(SB)
+DATA ·neonEntries+2264(SB)/8, $·reduce_sum_float32<>(SB)
+DATA ·neonEntries+2272(SB)/8, $·reduce_sum_float64<>(SB)
+DATA ·neonEntries+2280(SB)/8, $·reduce_sum_uint32<>(SB)
+DATA ·neonEntries+2288(SB)/8, $·reduce_sum_uint64<>(SB)
+DATA ·neonEntries+2296(SB)/8, $·right_shift_int16<>(SB)
+DATA ·neonEntries+2304(SB)/8, $·right_shift_int32<>(SB)
+DATA ·neonEntries+2312(SB)/8, $·right_shift_int64<>(SB)
+DATA ·neonEntries+2320(SB)/8, $·right_shift_int8<>(SB)
+DATA ·neonEntries+2328(SB)/8, $·right_shift_uint16<>(SB)
+DATA ·neonEntries+2336(SB)/8, $·right_shift_uint32<>(SB)
+DATA ·neonEntries+2344(SB)/8, $·right_shift_uint64<>(SB)
+DATA ·neonEntries+2352(SB)/8, $·right_shift_uint8<>(SB)
+DATA ·neonEntries+2360(SB)/8, $·rint_float32<>(SB)
+DATA ·neonEntries+2368(SB)/8, $·rint_float64<>(SB)
+DATA ·neonEntries+2376(SB)/8, $·shuffle2<>(SB)
+DATA ·neonEntries+2384(SB)/8, $·shuffle3<>(SB)
+DATA ·neonEntries+2392(SB)/8, $·shuffle4<>(SB)
+DATA ·neonEntries+2400(SB)/8, $·sign_float32<>(SB)
+DATA ·neonEntries+2408(SB)/8, $·sign_float64<>(SB)
+DATA ·neonEntries+2416(SB)/8, $·sin_float32<>(SB)
+DATA ·neonEntries+2424(SB)/8, $·sin_float64<>(SB)
+DATA ·neonEntries+2432(SB)/8, $·sinh_float32<>(SB)
+DATA ·neonEntries+2440(SB)/8, $·sinh_float64<>(SB)
+DATA ·neonEntries+2448(SB)/8, $·sqrt_float32<>(SB)
+DATA ·neonEntries+2456(SB)/8, $·sqrt_float64<>(SB)
+DATA ·neonEntries+2464(SB)/8, $·subtract_add_float32<>(SB)
+DATA ·neonEntries+2472(SB)/8, $·subtract_add_float64<>(SB)
+DATA ·neonEntries+2480(SB)/8, $·subtract_complex128<>(SB)
+DATA ·neonEntries+2488(SB)/8, $·subtract_complex64<>(SB)
+DATA ·neonEntries+2496(SB)/8, $·subtract_float32<>(SB)
+DATA ·neonEntries+2504(SB)/8, $·subtract_float64<>(SB)
+DATA ·neonEntries+2512(SB)/8, $·subtract_multiply_float32<>(SB)
+DATA ·neonEntries+2520(SB)/8, $·subtract_multiply_float64<>(SB)
+DATA ·neonEntries+2528(SB)/8, $·subtract_subtract_float32<>(SB)
+DATA ·neonEntries+2536(SB)/8, $·subtract_subtract_float64<>(SB)
+DATA ·neonEntries+2544(SB)/8, $·subtract_subtract_from_float32<>(SB)
+DATA ·neonEntries+2552(SB)/8, $·subtract_subtract_from_float64<>(SB)
+DATA ·neonEntries+2560(SB)/8, $·subtract_uint16<>(SB)
+DATA ·neonEntries+2568(SB)/8, $·subtract_uint32<>(SB)
+DATA ·neonEntries+2576(SB)/8, $·subtract_uint64<>(SB)
+DATA ·neonEntries+2584(SB)/8, $·subtract_uint8<>(SB)
+DATA ·neonEntries+2592(SB)/8, $·tan_float32<>(SB)
+DATA ·neonEntries+2600(SB)/8, $·tan_float64<>(SB)
+DATA ·neonEntries+2608(SB)/8, $·tanh_float32<>(SB)
+DATA ·neonEntries+2616(SB)/8, $·tanh_float64<>(SB)
+DATA ·neonEntries+2624(SB)/8, $·threefry<>(SB)
+DATA ·neonEntries+2632(SB)/8, $·transpose_uint32<>(SB)
+DATA ·neonEntries+2640(SB)/8, $·transpose_uint64<>(SB)
+DATA ·neonEntries+2648(SB)/8, $·trunc_float32<>(SB)
+DATA ·neonEntries+2656(SB)/8, $·trunc_float64<>(SB)
+DATA ·neonEntries+2664(SB)/8, $·where_uint16<>(SB)
+DATA ·neonEntries+2672(SB)/8, $·where_uint32<>(SB)
+DATA ·neonEntries+2680(SB)/8, $·where_uint64<>(SB)
+DATA ·neonEntries+2688(SB)/8, $·where_uint8<>(SB)
+GLOBL ·neonEntries(SB), RODATA|NOPTR, $2696

@@ -11,6 +11,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func main() {
 }
 
 func generate() (map[string]string, error) {
-	loops := slices.Concat(arithmeticLoops(), castLoops(), functionLoops(), reductionLoops(), productLoops(), moveLoops(), randomLoops())
+	loops := slices.Concat(arithmeticLoops(), complexLoops(), castLoops(), functionLoops(), reductionLoops(), productLoops(), moveLoops(), randomLoops())
 	slices.SortFunc(loops, func(a, b loop) int { return cmp.Compare(a.name, b.name) })
 	files, declines := map[string]string{}, make([]bool, len(loops))
 	for _, set := range []struct {
@@ -73,7 +74,7 @@ func generate() (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[set.name+"_"+set.architecture+".s"] = header + "//go:build !purego\n\n#include \"textflag.h\"\n" + text + "\n" + entries.String()
+		files[set.name+"_"+set.architecture+".s"] = header + "//go:build !purego\n\n#include \"textflag.h\"\n" + abbreviated(text) + "\n" + entries.String()
 	}
 	var index strings.Builder
 	index.WriteString(header + "package vector\n\nvar index = [...]description{\n")
@@ -106,6 +107,21 @@ func write(t target, l loop) *routine {
 		return r
 	}
 	panic(l.name + " needs too many registers")
+}
+
+// abbreviated makes a macro of each of the few ways in which element-wise loops end.
+func abbreviated(text string) string {
+	ending := regexp.MustCompile(`(?m)(^\tADDQ? R\d+(<<0, R\d)?, \w+\n){2,4}\tSUB[QS] \$\+?1, \w+\n\t[JB]GT loop\n\tRET\n`)
+	var endings []string
+	macros := "\n"
+	text = ending.ReplaceAllStringFunc(text, func(lines string) string {
+		if !slices.Contains(endings, lines) {
+			macros += fmt.Sprintf("#define END%d %s\n", len(endings), strings.ReplaceAll(strings.TrimSpace(lines), "\n\t", "; "))
+			endings = append(endings, lines)
+		}
+		return fmt.Sprintf("\tEND%d\n", slices.Index(endings, lines))
+	})
+	return macros + text
 }
 
 func sequence(from, to int) (all []int) {

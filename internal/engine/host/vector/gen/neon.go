@@ -128,6 +128,10 @@ func (m *neon) apply(r *routine, op operation, immediate int, in []value) value 
 		return m.simple(r, "scvtf", f32, f32, in...)
 	case opZipLow, opZipHigh:
 		return m.simple(r, name, t.as('u'), t, in...)
+	case opSwap:
+		return in[0].opWith(opBytesDown, 8) // which rotates
+	case opEvenLanes:
+		return in[0].op(opZipLow, in[1])
 	case opPermute:
 		order := r.remembered(fmt.Sprint("bytes of ", in[1].register), func() value {
 			return in[1].and(in[1].bits(3)).mul(in[1].bits(0x04040404)).add(in[1].bits(0x03020100))

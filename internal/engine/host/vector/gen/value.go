@@ -65,7 +65,9 @@ const (
 	opZipLow
 	opZipHigh
 	opBytesDown
-	opPermute // 32-bit lanes, by the low bits of the second operand's
+	opSwap      // the 64-bit lanes of each pair
+	opEvenLanes // the first 64-bit lane of each pair, from both operands
+	opPermute   // 32-bit lanes, by the low bits of the second operand's
 )
 
 // The ways to round, as x86 numbers them.

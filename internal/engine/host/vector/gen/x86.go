@@ -153,6 +153,10 @@ func (m *x86) apply(r *routine, op operation, immediate int, in []value) value {
 		return m.simple(r, "VCVTDQ2PS", f32, in)
 	case opZipLow, opZipHigh:
 		return m.zip(r, op == opZipHigh, in)
+	case opSwap:
+		return m.simple(r, "VPSHUFD", t, in, 0x4e)
+	case opEvenLanes:
+		return m.simple(r, "VUNPCKLPD", t, in)
 	case opPermute:
 		return m.simple(r, "VPERMD", t, []value{in[1], in[0]})
 	case opBytesDown:

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"math"
+)
+
+// complexLoops have a lane for each complex number.
+func complexLoops() (loops []loop) {
+	for _, part := range floats {
+		whole := number{'u', 2 * part.size}
+		for name, f := range map[string]func(x, y value) value{"add": value.add, "subtract": value.sub, "multiply": complexProduct} {
+			loops = append(loops, elementwise(fmt.Sprint(name, "_complex", whole.bits()), whole.size, whole, []number{whole, whole}, func(x, y, _ value) value {
+				return f(x.sized(part.size).as('f'), y.sized(part.size).as('f')).sized(whole.size).as('u')
+			}))
+		}
+	}
+	return loops
+}
+
+// swapped exchanges the real and imaginary parts.
+func (x value) swapped() value {
+	if x.t.size == 8 {
+		return x.op(opSwap)
+	}
+	pair := x.sized(8)
+	return pair.shl(32).or(pair.shr(32)).sized(4)
+}
+
+// complexProduct rounds each of its four products.
+func complexProduct(x, y value) value {
+	straight, crossed := x.mul(y), x.mul(y.swapped())
+	re, im := straight.sub(straight.swapped()), crossed.add(crossed.swapped())
+	if x.t.size == 8 {
+		return re.op(opEvenLanes, im)
+	}
+	low := x.r.constant(u64, math.MaxUint32)
+	return re.and(low).or(im.without(low))
+}
