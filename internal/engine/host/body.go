@@ -301,8 +301,15 @@ func (b *body) length(s stage) int { return [...]int{1, b.columns, b.rows, b.row
 // size is the size of an element of value number i.
 func (b *body) size(i int) int { return b.slots[b.values[i]].size }
 
-// tilesPerTask is how many tiles of the given count make a task.
-func (b *body) tilesPerTask(count int) int { return max(1, taskWork/(count*b.cost)) }
+// tilesPerTask is how many tiles of the given count make a task. A small body is only one, since
+// waking a helper and moving the data to its cache would take longer than the work.
+func (b *body) tilesPerTask(count int) int {
+	const few = 4
+	if b.length(everywhere) < few*taskWork/b.cost {
+		return max(1, 2*few*taskWork/(count*b.cost))
+	}
+	return max(1, taskWork/(count*b.cost))
+}
 
 // runsDown reports whether more of the body's loads run along the rows' last axis
 // than along the columns'.

@@ -121,7 +121,8 @@ func (w *worker) bind(b *body) error {
 	for s := range b.slots {
 		w.home[s] = vector.Operand{At: w.register(s), Step: b.slots[s].size}
 	}
-	w.at, w.filled = append(w.at[:0], w.home...), append(w.filled[:0], make([]int, len(b.slots))...)
+	w.at, w.filled = append(w.at[:0], w.home...), slices.Grow(w.filled[:0], len(b.slots))[:len(b.slots)]
+	clear(w.filled)
 	err := w.execute(b.code[uniform], tile{rows: 1, columns: 1}, 1, 1)
 	if err != nil {
 		w.unbind()

@@ -19,7 +19,8 @@ const (
 	productDepth = 256
 )
 
-// matMulStep computes the result a tile at a time. The left operand's rows and the right
+// matMulStep is the product of any type, where there is no [panelStep]. It computes the result a tile at a time.
+// The left operand's rows and the right
 // one's columns are both called lines. A slab of each is packed line after line, which
 // makes every layout the same to the inner loop.
 type matMulStep struct {

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"runtime"
+
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/engine/host/loops"
@@ -81,6 +83,10 @@ func cutOf(source *ir.Body, b *body, accumulating bool, longest, itemBytes int) 
 	c.parts = max(1, min(ceilDiv(reduceTasks, c.count), c.across/perTask, partialBytes/itemBytes/c.rows))
 	c.perPart = ceilDiv(c.across, c.parts)
 	c.parts, c.bandsPerTask = ceilDiv(c.across, c.perPart), max(1, perTask/c.perPart)
+	// Shorter lines give more cores work, and the same bits.
+	for accumulating && c.bandsPerTask == 1 && c.count*c.parts < 2*runtime.GOMAXPROCS(0) && c.height > maxBlock/2 && c.perPart >= 2*perTask {
+		c.bands, perTask = bandsOf(c.rows, lastRows, evenPart(c.height, c.height/2+cacheLine)), 2*perTask
+	}
 	c.levels = 1
 	for tiles := c.perPart; tiles > fanIn; tiles = ceilDiv(tiles, fanIn) {
 		c.levels++

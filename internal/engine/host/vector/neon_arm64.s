@@ -8551,7 +8551,7 @@ TEXT ·tan_float32<>(SB), NOSPLIT, $0
 	WORD $0x3dc45582 // ldr q2, [x12, #4432]
 	WORD $0x3dc11583 // ldr q3, [x12, #1104]
 	WORD $0x3dc03584 // ldr q4, [x12, #208]
-	WORD $0x3dc03185 // ldr q5, [x12, #192]
+	WORD $0x3dc45985 // ldr q5, [x12, #4448]
 	WORD $0x3dc11986 // ldr q6, [x12, #1120]
 	WORD $0x3dc11d87 // ldr q7, [x12, #1136]
 	WORD $0x3dc12188 // ldr q8, [x12, #1152]
@@ -8576,35 +8576,44 @@ loop:
 	WORD $0x4e23ce96 // fmla v22.4s, v20.4s, v3.4s
 	WORD $0x4ea2d6d7 // fsub v23.4s, v22.4s, v2.4s
 	WORD $0x4ea4cef4 // fmls v20.4s, v23.4s, v4.4s
-	WORD $0x4ea5cef4 // fmls v20.4s, v23.4s, v5.4s
-	WORD $0x4ea6cef4 // fmls v20.4s, v23.4s, v6.4s
-	WORD $0x6e34de97 // fmul v23.4s, v20.4s, v20.4s
-	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x6e25def8 // fmul v24.4s, v23.4s, v5.4s
+	WORD $0x6e201f19 // eor v25.16b, v24.16b, v0.16b
+	WORD $0x4e25cef9 // fmla v25.4s, v23.4s, v5.4s
+	WORD $0x4e38d69a // fadd v26.4s, v20.4s, v24.4s
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	WORD $0x4ea6cef9 // fmls v25.4s, v23.4s, v6.4s
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
+	WORD $0x6e3adf57 // fmul v23.4s, v26.4s, v26.4s
+	WORD $0x6e37df58 // fmul v24.4s, v26.4s, v23.4s
 	WORD $0x4ea71cf9 // orr v25.16b, v7.16b, v7.16b
 	WORD $0x4e37cd19 // fmla v25.4s, v8.4s, v23.4s
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e37cf3a // fmla v26.4s, v25.4s, v23.4s
+	WORD $0x4ea91d3b // orr v27.16b, v9.16b, v9.16b
+	WORD $0x4e37cf3b // fmla v27.4s, v25.4s, v23.4s
 	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e37cf59 // fmla v25.4s, v26.4s, v23.4s
-	WORD $0x4e39cf14 // fmla v20.4s, v24.4s, v25.4s
+	WORD $0x4e37cf79 // fmla v25.4s, v27.4s, v23.4s
+	WORD $0x4eb41e9b // orr v27.16b, v20.16b, v20.16b
+	WORD $0x4e39cf1b // fmla v27.4s, v24.4s, v25.4s
+	WORD $0x4e3ad77b // fadd v27.4s, v27.4s, v26.4s
 	WORD $0x4eab1d78 // orr v24.16b, v11.16b, v11.16b
 	WORD $0x4e37cd98 // fmla v24.4s, v12.4s, v23.4s
 	WORD $0x4ead1db9 // orr v25.16b, v13.16b, v13.16b
 	WORD $0x4e37cf19 // fmla v25.4s, v24.4s, v23.4s
 	WORD $0x4eae1dd8 // orr v24.16b, v14.16b, v14.16b
 	WORD $0x4e37cf38 // fmla v24.4s, v25.4s, v23.4s
-	WORD $0x4eaf1df9 // orr v25.16b, v15.16b, v15.16b
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
+	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
+	WORD $0x4ebace97 // fmls v23.4s, v20.4s, v26.4s
+	WORD $0x4e2fd6f7 // fadd v23.4s, v23.4s, v15.4s
 	WORD $0x4e301ed6 // and v22.16b, v22.16b, v16.16b
 	WORD $0x6eb68e36 // cmeq v22.4s, v17.4s, v22.4s
-	WORD $0x6e201f37 // eor v23.16b, v25.16b, v0.16b
-	WORD $0x6eb61e97 // bit v23.16b, v20.16b, v22.16b
-	WORD $0x6ef61e99 // bif v25.16b, v20.16b, v22.16b
-	WORD $0x6e39fef7 // fdiv v23.4s, v23.4s, v25.4s
+	WORD $0x6e201ef4 // eor v20.16b, v23.16b, v0.16b
+	WORD $0x6eb61f74 // bit v20.16b, v27.16b, v22.16b
+	WORD $0x6ef61f77 // bif v23.16b, v27.16b, v22.16b
+	WORD $0x6e37fe94 // fdiv v20.4s, v20.4s, v23.4s
 	WORD $0x4e201e73 // and v19.16b, v19.16b, v0.16b
-	WORD $0x6e331ef7 // eor v23.16b, v23.16b, v19.16b
-	WORD $0x6eb51e57 // bit v23.16b, v18.16b, v21.16b
-	WORD $0x3d800037 // str q23, [x1, #0]
+	WORD $0x6e331e94 // eor v20.16b, v20.16b, v19.16b
+	WORD $0x6eb51e54 // bit v20.16b, v18.16b, v21.16b
+	WORD $0x3d800034 // str q20, [x1, #0]
 	END0
 
 TEXT ·tan_float64<>(SB), NOSPLIT, $0
@@ -8614,7 +8623,7 @@ TEXT ·tan_float64<>(SB), NOSPLIT, $0
 	WORD $0x3dc0ad82 // ldr q2, [x12, #688]
 	WORD $0x3dc14583 // ldr q3, [x12, #1296]
 	WORD $0x3dc08584 // ldr q4, [x12, #528]
-	WORD $0x3dc08185 // ldr q5, [x12, #512]
+	WORD $0x3dc45d85 // ldr q5, [x12, #4464]
 	WORD $0x3dc14986 // ldr q6, [x12, #1312]
 	WORD $0x3dc14d87 // ldr q7, [x12, #1328]
 	WORD $0x3dc15188 // ldr q8, [x12, #1344]
@@ -8629,68 +8638,77 @@ TEXT ·tan_float64<>(SB), NOSPLIT, $0
 	WORD $0x3dc17591 // ldr q17, [x12, #1488]
 	WORD $0x3dc17992 // ldr q18, [x12, #1504]
 	WORD $0x3dc17d93 // ldr q19, [x12, #1520]
-	WORD $0x3dc18194 // ldr q20, [x12, #1536]
 loop:
-	WORD $0x3dc00055 // ldr q21, [x2, #0]
-	WORD $0x4e601eb6 // bic v22.16b, v21.16b, v0.16b
-	WORD $0x6ee1e6d7 // fcmgt v23.2d, v22.2d, v1.2d
-	WORD $0x6eb0aaff // umaxv s31, v23.4s
+	WORD $0x3dc00054 // ldr q20, [x2, #0]
+	WORD $0x4e601e95 // bic v21.16b, v20.16b, v0.16b
+	WORD $0x6ee1e6b6 // fcmgt v22.2d, v21.2d, v1.2d
+	WORD $0x6eb0aadf // umaxv s31, v22.4s
 	FMOVS F31, R11
 	ORR R11, R0
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e63ced8 // fmla v24.2d, v22.2d, v3.2d
-	WORD $0x4ee2d719 // fsub v25.2d, v24.2d, v2.2d
-	WORD $0x4ee4cf36 // fmls v22.2d, v25.2d, v4.2d
-	WORD $0x4ee5cf36 // fmls v22.2d, v25.2d, v5.2d
-	WORD $0x4ee6cf36 // fmls v22.2d, v25.2d, v6.2d
-	WORD $0x6e76ded9 // fmul v25.2d, v22.2d, v22.2d
-	WORD $0x6e79deda // fmul v26.2d, v22.2d, v25.2d
-	WORD $0x6e79df3b // fmul v27.2d, v25.2d, v25.2d
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e63ceb7 // fmla v23.2d, v21.2d, v3.2d
+	WORD $0x4ee2d6f8 // fsub v24.2d, v23.2d, v2.2d
+	WORD $0x4ee4cf15 // fmls v21.2d, v24.2d, v4.2d
+	WORD $0x6e65df19 // fmul v25.2d, v24.2d, v5.2d
+	WORD $0x6e201f3a // eor v26.16b, v25.16b, v0.16b
+	WORD $0x4e65cf1a // fmla v26.2d, v24.2d, v5.2d
+	WORD $0x4e79d6bb // fadd v27.2d, v21.2d, v25.2d
+	WORD $0x4efbd6b5 // fsub v21.2d, v21.2d, v27.2d
+	WORD $0x4e79d6b5 // fadd v21.2d, v21.2d, v25.2d
+	WORD $0x4ee6cf1a // fmls v26.2d, v24.2d, v6.2d
+	WORD $0x4e7ad6b5 // fadd v21.2d, v21.2d, v26.2d
+	WORD $0x6e7bdf78 // fmul v24.2d, v27.2d, v27.2d
+	WORD $0x6e78df79 // fmul v25.2d, v27.2d, v24.2d
+	WORD $0x6e78df1a // fmul v26.2d, v24.2d, v24.2d
 	WORD $0x4ea71cfc // orr v28.16b, v7.16b, v7.16b
-	WORD $0x4e7bcd1c // fmla v28.2d, v8.2d, v27.2d
+	WORD $0x4e7acd1c // fmla v28.2d, v8.2d, v26.2d
 	WORD $0x4ea91d3d // orr v29.16b, v9.16b, v9.16b
-	WORD $0x4e7bcf9d // fmla v29.2d, v28.2d, v27.2d
+	WORD $0x4e7acf9d // fmla v29.2d, v28.2d, v26.2d
 	WORD $0x4eaa1d5c // orr v28.16b, v10.16b, v10.16b
-	WORD $0x4e7bcd7c // fmla v28.2d, v11.2d, v27.2d
+	WORD $0x4e7acd7c // fmla v28.2d, v11.2d, v26.2d
 	WORD $0x4eac1d9e // orr v30.16b, v12.16b, v12.16b
-	WORD $0x4e7bcf9e // fmla v30.2d, v28.2d, v27.2d
+	WORD $0x4e7acf9e // fmla v30.2d, v28.2d, v26.2d
 	WORD $0x4ead1dbc // orr v28.16b, v13.16b, v13.16b
-	WORD $0x4e7bcfdc // fmla v28.2d, v30.2d, v27.2d
-	WORD $0x4e79cfbc // fmla v28.2d, v29.2d, v25.2d
-	WORD $0x4e7ccf56 // fmla v22.2d, v26.2d, v28.2d
-	WORD $0x6e79df3a // fmul v26.2d, v25.2d, v25.2d
-	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
-	WORD $0x4e7acdfb // fmla v27.2d, v15.2d, v26.2d
-	WORD $0x4eb01e1c // orr v28.16b, v16.16b, v16.16b
-	WORD $0x4e7acf7c // fmla v28.2d, v27.2d, v26.2d
-	WORD $0x4eb11e3b // orr v27.16b, v17.16b, v17.16b
-	WORD $0x4e7ace5b // fmla v27.2d, v18.2d, v26.2d
-	WORD $0x4eb31e7d // orr v29.16b, v19.16b, v19.16b
-	WORD $0x4e7acf7d // fmla v29.2d, v27.2d, v26.2d
-	WORD $0x4eb41e9b // orr v27.16b, v20.16b, v20.16b
-	WORD $0x4e7acfbb // fmla v27.2d, v29.2d, v26.2d
-	WORD $0x4e79cf9b // fmla v27.2d, v28.2d, v25.2d
-	WORD $0x3dc0419a // ldr q26, [x12, #256]
-	WORD $0x4e7bcf3a // fmla v26.2d, v25.2d, v27.2d
-	WORD $0x3dc0c599 // ldr q25, [x12, #784]
-	WORD $0x4e391f18 // and v24.16b, v24.16b, v25.16b
-	WORD $0x6e391f39 // eor v25.16b, v25.16b, v25.16b
-	WORD $0x6ef88f39 // cmeq v25.2d, v25.2d, v24.2d
-	WORD $0x6e201f58 // eor v24.16b, v26.16b, v0.16b
-	WORD $0x6eb91ed8 // bit v24.16b, v22.16b, v25.16b
-	WORD $0x6ef91eda // bif v26.16b, v22.16b, v25.16b
-	WORD $0x6e7aff18 // fdiv v24.2d, v24.2d, v26.2d
-	WORD $0x4e201eb5 // and v21.16b, v21.16b, v0.16b
-	WORD $0x6e351f18 // eor v24.16b, v24.16b, v21.16b
-	WORD $0x3dc01195 // ldr q21, [x12, #64]
-	WORD $0x6ef71f15 // bif v21.16b, v24.16b, v23.16b
-	WORD $0x3d800035 // str q21, [x1, #0]
+	WORD $0x4e7acfdc // fmla v28.2d, v30.2d, v26.2d
+	WORD $0x4e78cfbc // fmla v28.2d, v29.2d, v24.2d
+	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
+	WORD $0x4e7ccf3a // fmla v26.2d, v25.2d, v28.2d
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e78df19 // fmul v25.2d, v24.2d, v24.2d
+	WORD $0x4eae1ddc // orr v28.16b, v14.16b, v14.16b
+	WORD $0x4e79cdfc // fmla v28.2d, v15.2d, v25.2d
+	WORD $0x4eb01e1d // orr v29.16b, v16.16b, v16.16b
+	WORD $0x4e79cf9d // fmla v29.2d, v28.2d, v25.2d
+	WORD $0x4eb11e3c // orr v28.16b, v17.16b, v17.16b
+	WORD $0x4e79ce5c // fmla v28.2d, v18.2d, v25.2d
+	WORD $0x4eb31e7e // orr v30.16b, v19.16b, v19.16b
+	WORD $0x4e79cf9e // fmla v30.2d, v28.2d, v25.2d
+	WORD $0x3dc1819c // ldr q28, [x12, #1536]
+	WORD $0x4e79cfdc // fmla v28.2d, v30.2d, v25.2d
+	WORD $0x4e78cfbc // fmla v28.2d, v29.2d, v24.2d
+	WORD $0x6e7cdf18 // fmul v24.2d, v24.2d, v28.2d
+	WORD $0x4efbceb8 // fmls v24.2d, v21.2d, v27.2d
+	WORD $0x3dc04195 // ldr q21, [x12, #256]
+	WORD $0x4e75d718 // fadd v24.2d, v24.2d, v21.2d
+	WORD $0x3dc0c595 // ldr q21, [x12, #784]
+	WORD $0x4e351ef7 // and v23.16b, v23.16b, v21.16b
+	WORD $0x6e351eb5 // eor v21.16b, v21.16b, v21.16b
+	WORD $0x6ef78eb5 // cmeq v21.2d, v21.2d, v23.2d
+	WORD $0x6e201f17 // eor v23.16b, v24.16b, v0.16b
+	WORD $0x6eb51f57 // bit v23.16b, v26.16b, v21.16b
+	WORD $0x6ef51f58 // bif v24.16b, v26.16b, v21.16b
+	WORD $0x6e78fef7 // fdiv v23.2d, v23.2d, v24.2d
+	WORD $0x4e201e94 // and v20.16b, v20.16b, v0.16b
+	WORD $0x6e341ef7 // eor v23.16b, v23.16b, v20.16b
+	WORD $0x3dc01194 // ldr q20, [x12, #64]
+	WORD $0x6ef61ef4 // bif v20.16b, v23.16b, v22.16b
+	WORD $0x3d800034 // str q20, [x1, #0]
 	END0
 
 TEXT ·tanh_float32<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00180 // ldr q0, [x12, #0]
-	WORD $0x3dc45981 // ldr q1, [x12, #4448]
+	WORD $0x3dc46181 // ldr q1, [x12, #4480]
 	WORD $0x3dc19182 // ldr q2, [x12, #1600]
 	WORD $0x3dc19583 // ldr q3, [x12, #1616]
 	WORD $0x3dc19984 // ldr q4, [x12, #1632]
@@ -8737,7 +8755,7 @@ loop:
 TEXT ·tanh_float64<>(SB), NOSPLIT, $0
 	MOVD $constants<>(SB), R12
 	WORD $0x3dc00580 // ldr q0, [x12, #16]
-	WORD $0x3dc45d81 // ldr q1, [x12, #4464]
+	WORD $0x3dc46581 // ldr q1, [x12, #4496]
 	WORD $0x3dc1bd82 // ldr q2, [x12, #1776]
 	WORD $0x3dc1c183 // ldr q3, [x12, #1792]
 	WORD $0x3dc1c584 // ldr q4, [x12, #1808]
@@ -9774,11 +9792,15 @@ DATA constants<>+4416(SB)/8, $0xc0000000c
 DATA constants<>+4424(SB)/8, $0xc0000000c
 DATA constants<>+4432(SB)/8, $0x4b4000004b400000
 DATA constants<>+4440(SB)/8, $0x4b4000004b400000
-DATA constants<>+4448(SB)/8, $0x41a0000041a00000
-DATA constants<>+4456(SB)/8, $0x41a0000041a00000
-DATA constants<>+4464(SB)/8, $0x4034000000000000
-DATA constants<>+4472(SB)/8, $0x4034000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $4480
+DATA constants<>+4448(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+4456(SB)/8, $0x333bbd2e333bbd2e
+DATA constants<>+4464(SB)/8, $0xbc91a62633145c07
+DATA constants<>+4472(SB)/8, $0xbc91a62633145c07
+DATA constants<>+4480(SB)/8, $0x41a0000041a00000
+DATA constants<>+4488(SB)/8, $0x41a0000041a00000
+DATA constants<>+4496(SB)/8, $0x4034000000000000
+DATA constants<>+4504(SB)/8, $0x4034000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $4512
 
 DATA ·neonEntries+0(SB)/8, $·absolute_float32<>(SB)
 DATA ·neonEntries+8(SB)/8, $·absolute_float64<>(SB)

@@ -81,7 +81,7 @@ func functionLoops() []loop {
 		family("sin", 1, floats, func(x, _, _ value) value { return sinusoid(x, 0).xor(x.sign()) }),
 		family("cos", 1, floats, func(x, _, _ value) value { return sinusoid(x, 1) }),
 		family("tan", 1, floats, func(x, _, _ value) value {
-			sin, cos, quadrant := quarterTurns(x, 0)
+			sin, cos, quadrant := quarterTurns(x, 0, true)
 			even := isEven(quadrant)
 			return even.choose(sin, cos.neg()).div(even.choose(cos, sin)).xor(x.sign())
 		}),
@@ -203,25 +203,32 @@ func hypot(x, y value) value {
 	return sum.sqrt()
 }
 
-// quarterTurns returns the sine and cosine of r, where |x| = r + kπ/2. The low bits of quadrant are k + phase.
-func quarterTurns(x value, phase float64) (sin, cos, quadrant value) {
-	r := x.abs()
-	x.r.decline(x.num(pick(x.t == f32, 0x1p19, 0x1p40)).less(r))
+// quarterTurns returns the sine and cosine of r, where |x| = r + kπ/2. The low bits of quadrant are
+// k + phase. If they are to be precise, they take in what the rounding of r has lost.
+func quarterTurns(x value, phase float64, precise bool) (sin, cos, quadrant value) {
+	size, parts := x.abs(), halfPiParts(x.t)
+	x.r.decline(x.num(pick(x.t == f32, 0x1p19, 0x1p40)).less(size))
 	shifter := x.num(x.t.shifter() + phase)
-	quadrant = r.fma(x.num(2/math.Pi), shifter)
+	quadrant = size.fma(x.num(2/math.Pi), shifter)
 	k := quadrant.sub(shifter)
-	for _, part := range halfPiParts(x.t) {
-		r = k.fms(x.num(part), r)
+	exact := k.fms(x.num(parts[0]), size)
+	if !precise {
+		r := k.fms(x.num(parts[2]), k.fms(x.num(parts[1]), exact))
+		square := r.mul(r)
+		return r.mul(square).fma(sinTail.at(square), r), square.fma(cosTail.at(square), x.num(1)), quadrant.as('u')
 	}
+	second := exactProduct(k, x.num(-parts[1]))
+	rest := orderedSum(exact, second.high)
+	r, lost := rest.high, rest.low.add(k.fms(x.num(parts[2]), second.low))
 	square := r.mul(r)
-	return r.mul(square).fma(sinTail.at(square), r), square.fma(cosTail.at(square), x.num(1)), quadrant.as('u')
+	return r.mul(square).fma(sinTail.at(square), lost).add(r), lost.fms(r, square.mul(cosTail.at(square))).add(x.num(1)), quadrant.as('u')
 }
 
 func isEven(n value) value { return n.and(n.bits(1)).equal(n.bits(0)) }
 
 // sinusoid is sin(|x| + phase*π/2).
 func sinusoid(x value, phase float64) value {
-	sin, cos, quadrant := quarterTurns(x, phase)
+	sin, cos, quadrant := quarterTurns(x, phase, false)
 	return isEven(quadrant).choose(sin, cos).xor(quadrant.shl(x.t.bits() - 2).sign())
 }
 

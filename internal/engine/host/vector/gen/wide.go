@@ -2,7 +2,7 @@ package main
 
 import "math"
 
-// wide is the unevaluated sum of two float64 vectors.
+// wide is the unevaluated sum of two vectors of floats.
 type wide struct{ high, low value }
 
 // orderedSum needs an a that is 0, or no smaller than b.
