@@ -52,6 +52,12 @@ func prepareMap(s *plan.Step) (step, error) {
 			m.direct = append(m.direct, i)
 		}
 	}
+	alone := m.across == 1 && b.ownsStores()
+	for _, c := range b.code[everywhere] {
+		if c.segment != nil {
+			c.segment.bridges = alone && !c.segment.declines
+		}
+	}
 	m.records, m.packed = b.storedRecords(), make([]bool, len(b.values))
 	for _, r := range m.records {
 		m.roomBytes = max(m.roomBytes, r.fields*r.size*m.height*m.width)
@@ -72,6 +78,22 @@ func (b *body) copiesLines() bool {
 	}
 	c := b.producer(0)
 	return c.code == ir.Load && c.access.columns.step() == b.size(0) && b.stores[0].columns.step() == b.size(0)
+}
+
+// ownsStores reports whether each store is the body's only access to its buffer.
+func (b *body) ownsStores() bool {
+	accesses := map[int]int{}
+	for _, c := range slices.Concat(b.code[:]...) {
+		if c.access != nil && c.code != ir.Index {
+			accesses[c.access.buffer]++
+		}
+	}
+	for _, a := range b.stores {
+		if accesses[a.buffer]++; accesses[a.buffer] > 1 {
+			return false
+		}
+	}
+	return true
 }
 
 // canComputeInPlace reports whether the instruction that computes value number i may write to its store.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/clove/clove/internal/engine/host/vector"
 )
@@ -12,6 +13,8 @@ type segment struct {
 	*vector.Program
 	// declines says that it may run twice, and overwrites that a result may replace an argument.
 	declines, overwrites bool
+	// bridges says that nothing else uses the memory between the lines of its results while it runs.
+	bridges bool
 	// lastRead is, for each argument, the last loop that reads it, and written is the loop of each result.
 	lastRead, written []int
 }
@@ -130,5 +133,33 @@ func (w *worker) runSegment(c *instruction, lines, n int) {
 	if gaps == 0 {
 		lines, n = 1, lines*n
 	}
-	c.segment.Run(&w.room, lines, n, w.tables, c.segment.overwrites)
+	if !c.segment.bridges || lines == 1 || !w.bridge(c, lines, n) {
+		c.segment.Run(&w.room, lines, n, w.tables, c.segment.overwrites)
+	}
+}
+
+// bridge runs a segment on one long line, if all its tables have the same narrow gaps between their
+// short lines, as a stencil's interior has. It then puts back what was in the gaps of the results.
+func (w *worker) bridge(c *instruction, lines, n int) bool {
+	const longLine = 512
+	results := w.tables[len(c.in):]
+	apart := results[0].Pitch / results[0].Step
+	if n > longLine || apart <= n || 8*(apart-n) > n || slices.ContainsFunc(w.tables, func(t vector.Operand) bool { return t.Pitch != apart*t.Step }) {
+		return false
+	}
+	room := 8 * ceilDiv((lines-1)*(apart-n)*slices.MaxFunc(results, func(a, b vector.Operand) int { return a.Step - b.Step }).Step, 8)
+	saved := grow(&w.blocks, len(results)*room)
+	exchange := func(d direction) {
+		for i, t := range results {
+			dst, src := grid{unsafe.Add(saved, i*room), (apart - n) * t.Step, t.Step}, gridOf(t).from(0, n)
+			if d == storing {
+				dst, src = src, dst
+			}
+			move(dst, src, lines-1, apart-n, t.Step)
+		}
+	}
+	exchange(loading)
+	c.segment.Run(&w.room, 1, (lines-1)*apart+n, w.tables, false)
+	exchange(storing)
+	return true
 }

@@ -83,6 +83,23 @@ func drawTable(t *rapid.T, dev *nd.Device, rows, columns, depth int) table {
 	return table{nd.Sub(x.e, y.e), func(i, j int) float32 { return x.at(i, j) - y.at(i, j) }}
 }
 
+func TestStencilsLeaveTheBordersAlone(t *testing.T) {
+	dev := open(t)
+	for _, shape := range [][2]int{{3, 50}, {400, 101}, {2000, 128}} {
+		rows, columns := shape[0], shape[1]
+		xs, want := series(rows*columns, func(i int) float64 { return float64(noise(i)) }), series(rows*columns, func(i int) float32 { return float32(-i) })
+		x, y := from(t, dev, xs, rows, columns), from(t, dev, want, rows, columns)
+		slope := nd.Add(nd.Sub(x.Slice("1:, 2:"), x.Slice(":-1, :-2")), 1)
+		check(t, nd.Assign(t.Context(), y.Slice("1:, 1:-1"), slope.AsType(nd.Float32)))
+		for i := columns; i < len(want); i++ {
+			if column := i % columns; column > 0 && column < columns-1 {
+				want[i] = float32(xs[i+1] - xs[i-columns-1] + 1)
+			}
+		}
+		expect(t, dev, y, want)
+	}
+}
+
 func TestFieldsOfShortRowsEqualPlainLoops(t *testing.T) {
 	dev := open(t)
 	for _, fields := range []int{2, 3, 4, 5, 9, 16} {
