@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"formula", "internal/interpreter", "check", "internal/diagnose/capture", "internal/diagnose/doctor", "internal/diagnose/selftest"},
 	{"npy", "stream", "gonummat", "random", "special", "kernel", "raster", "split", "internal/npyfile", "internal/testing/remotetest", "internal/testing/ndtest"},
 	{"nd"},
+	{"internal/program"},
 	{"internal/gogen", "internal/handle"},
 	{"internal/engine/fallback"},
 	{"internal/engine/host", "internal/engine/opencl", "internal/engine/remote", "internal/compile/chunked", "internal/compile/scalar", "internal/compile/arange"},

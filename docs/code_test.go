@@ -29,6 +29,7 @@ var given = map[string]string{
 		func unionOp(extent) nd.Combiner { panic("generated") }`,
 	"matmul.md":   `var a, b, batch, weights *nd.Array`,
 	"opencl.md":   `var (c *cl.Context; source string)`,
+	"programs.md": `var w, history *nd.Array`,
 	"random.md":   `var (photo *nd.Array; seed uint64)`,
 	"run.md":      `var (q *cl.Queue; k *cl.Kernel; r cl.Range; args []any; devices []*cl.Device)`,
 	"scaling.md":  `var (rows, columns, steps int; plate []float32)`,

@@ -50,10 +50,12 @@ func Copy(ctx context.Context, to *Device, v Value) (*Array, error) {
 func deviceOf(e Expr) *Device {
 	var walk plan.Walk
 	walk.Visit([]plan.Output{{Value: e.node()}})
-	if len(walk.Arrays) == 0 {
-		return nil
+	for _, array := range walk.Arrays {
+		if m, ok := array.(*memory); ok {
+			return m.array.device
+		}
 	}
-	return walk.Arrays[0].(*memory).array.device
+	return nil
 }
 
 // fill copies the bytes of an array on another device, from an offset. It reads one piece

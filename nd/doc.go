@@ -36,6 +36,11 @@
 // before anything is written, whatever overlaps, and an evaluation that fails on data
 // writes nothing. [Func.Run] is the one exception.
 //
+// # Loops
+//
+// [Compile] makes a [Program] of statements such as [Set], [For] and [While]. It is planned and
+// built once, fuses across its statements, and can be run any number of times.
+//
 // # Time and goroutines
 //
 // A device has one queue, and is safe for concurrent use. Eval and Assign return once the

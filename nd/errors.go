@@ -14,7 +14,7 @@ import (
 // such as OpenCL on the host engine, is [errors.ErrUnsupported].
 var (
 	// ErrClosed is the use of an array or a device after its Close.
-	ErrClosed = errors.New("closed")
+	ErrClosed = engine.ErrClosed
 	// ErrOutOfMemory is a failure to allocate. The device goes on working, and its
 	// arrays are intact.
 	ErrOutOfMemory = engine.ErrOutOfMemory

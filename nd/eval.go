@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
@@ -67,7 +65,9 @@ func Assign[T Operand](ctx context.Context, dst Value, src T) error {
 	return a.device.run(ctx, []plan.Output{a.output}, nil)
 }
 
-// Assignment is one write of [AssignAll]. [Set] makes it.
+var errNotSet = errors.New("an Assignment was not made by Set")
+
+// Assignment is one write of [AssignAll], or a [Statement]. [Set] makes it.
 type Assignment struct {
 	output plan.Output
 	device *Device
@@ -148,7 +148,7 @@ func AssignAll(ctx context.Context, assignments ...Assignment) error {
 			return a.err
 		}
 		if a.device == nil {
-			return locate(errors.New("an Assignment was not made by Set"))
+			return locate(errNotSet)
 		}
 		outputs = append(outputs, a.output)
 	}
@@ -173,20 +173,6 @@ func Explain(dev *Device, values ...Value) (string, error) {
 	if err != nil {
 		return "", locate(err)
 	}
-	var text strings.Builder
-	var sources []string
-	for i := range p.Steps {
-		text.WriteString(p.Describe(i))
-		source, err := dev.engine().Source(p, i)
-		if err != nil {
-			return "", locate(err)
-		}
-		if first := slices.Index(sources, source); source != "" && first >= 0 {
-			fmt.Fprintf(&text, "  with the program of step %d\n", first+1)
-		} else if source != "" {
-			fmt.Fprintf(&text, "\n%s\n", source)
-		}
-		sources = append(sources, source)
-	}
-	return text.String(), nil
+	text, err := dev.handle().Explain(p)
+	return text, located(err)
 }

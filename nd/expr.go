@@ -100,13 +100,22 @@ func AsExpr[T Operand](x T) Expr {
 	case *Array:
 		return x.Expr()
 	}
+	n, _ := scalarOf(x)
+	return exprFrom(&n)
+}
+
+// scalarOf returns the node of an operand that is a Go scalar.
+func scalarOf[T Operand](x T) (_ graph.Node, ok bool) {
 	goType := reflect.TypeFor[T]()
+	if goType.Kind() == reflect.Struct || goType.Kind() == reflect.Pointer {
+		return graph.Node{}, false
+	}
 	t, _ := graph.TypeOf(goType) // every scalar Operand has an element type
 	var v graph.Value
 	copy(v.Bytes(t), unsafe.Slice((*byte)(unsafe.Pointer(&x)), unsafe.Sizeof(x)))
 	kind := goType.Kind()
 	weak := kind == reflect.Int || kind == reflect.Float64 || kind == reflect.Complex128 || kind == reflect.Bool
-	return exprFrom(graph.Scalar(t, v, weak))
+	return graph.Node{Class: graph.ScalarNode, Type: t, Value: v, Weak: weak}, true
 }
 
 // exprOf is v.Expr, but allows a nil interface.

@@ -9,6 +9,7 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 	"github.com/clove/clove/internal/engine"
+	"github.com/clove/clove/internal/program"
 )
 
 // evaluation is the working memory of one run. It is reused, so that a run of a
@@ -90,7 +91,9 @@ func (ev *evaluation) finish() {
 // retain keeps an array's block until its Release.
 func (d *Device) retain(array graph.Array) (*engine.Block, error) {
 	m, ok := array.(*memory)
-	if !ok {
+	if _, isVariable := array.(*program.Variable); isVariable {
+		return nil, program.ErrOutside
+	} else if !ok {
 		return nil, engine.ErrStreamed
 	}
 	if m.array.device != d {

@@ -230,7 +230,7 @@ func integers(g *Generator, t nd.DType, low, high parameter, inclusive bool, sha
 		index := nd.Arange(nd.Int64, 0, graph.Count(d.shape), 1).Reshape(d.shape...)
 		lowBits, lowNegative := low.parts()
 		highBits, highNegative := high.parts()
-		return integerBetweenExpr(index, d.reserve(), lowBits, lowNegative, highBits, highNegative, inclusive, lowest, highest).AsType(t), nil
+		return integerBetweenExpr(index, d.stream(), lowBits, lowNegative, highBits, highNegative, inclusive, lowest, highest).AsType(t), nil
 	}
 	v, err := integerRangeOf(t, low.whole, high.whole, inclusive)
 	if err != nil {

@@ -2,13 +2,14 @@ package random
 
 import (
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
 	"github.com/clove/clove/nd"
 )
 
 // fillers are the ways to fill a shape from one cipher, with words of one size.
 type fillers struct {
-	words, normals func(shape []int, k0, k1, c0, c1 uint64) nd.Expr
-	integers       func(shape []int, k0, k1, c0, c1, low, last, threshold uint64) nd.Expr
+	words, normals func(shape []int, k0, k1, c0, c1 nd.Expr) nd.Expr
+	integers       func(shape []int, k0, k1, c0, c1 nd.Expr, low, last, threshold uint64) nd.Expr
 }
 
 func fillersOf(algorithm uint32, wide bool) (f fillers) {
@@ -27,19 +28,37 @@ func fillersOf(algorithm uint32, wide bool) (f fillers) {
 
 func (d draw) wide() bool { return d.t.Size() == 8 }
 
-func (d draw) reserve() Stream {
+// reserve sets aside the draw's blocks, and returns their stream with the halves of its key and
+// counter. A program reserves others each time that it computes the draw.
+func (d draw) reserve() (first Stream, halves [graph.DrawWords]*graph.Node) {
 	perBlock := 4
 	if d.wide() {
 		perBlock = 2
 	}
-	return d.generator.Reserve(uint64((graph.Count(d.shape) + perBlock - 1) / perBlock))
+	g, blocks := d.generator, uint64((graph.Count(d.shape)+perBlock-1)/perBlock)
+	first = g.Reserve(blocks)
+	return first, graph.Drawn(first.halves(), func() [graph.DrawWords]uint64 { return g.Reserve(blocks).halves() })
 }
 
-// begin reserves the draw's blocks, and returns the halves of their key and counter.
-func (d draw) begin() (f fillers, k0, k1, c0, c1 uint64) {
-	s := d.reserve()
+func (s Stream) halves() [graph.DrawWords]uint64 {
 	k, c := s.key, s.counter
-	return fillersOf(s.algorithm, d.wide()), join(k.x, k.y), join(k.z, k.w), join(c.x, c.y), join(c.z, c.w)
+	return [...]uint64{join(k.x, k.y), join(k.z, k.w), join(c.x, c.y), join(c.z, c.w)}
+}
+
+func exprOf(n *graph.Node) nd.Expr { return nd.Expr(handle.ExprOf(n)) }
+
+// begin is reserve for the fillers.
+func (d draw) begin() (f fillers, k0, k1, c0, c1 nd.Expr) {
+	s, h := d.reserve()
+	return fillersOf(s.algorithm, d.wide()), exprOf(h[0]), exprOf(h[1]), exprOf(h[2]), exprOf(h[3])
+}
+
+// stream is reserve for a function that takes a [Stream], whose memory starts with the halves.
+func (d draw) stream() nd.Expr {
+	s, halves := d.reserve()
+	result := handle.Expr(nd.Const(s)).Node()
+	call := result.In[0]
+	return exprOf(result.With(nil, call.With(nil, append(halves[:], call.In[len(halves):]...)...)))
 }
 
 // words returns a word for each element, of 64 bits if the element has them.

@@ -41,15 +41,15 @@ func vectorLoops(set *vector.Set) map[*graph.Func]hostLoop {
 	pairs := set.Map("random_normal_pairs_float32", nil)
 	for algorithm, name := range map[uint32]string{philoxAlgorithm: "philox", threefryAlgorithm: "threefry"} {
 		blocks := blockLoop(set.Cipher(name), algorithm)
-		narrow, wide := fillersOf(algorithm, false), fillersOf(algorithm, true)
-		add(narrow.words(shape, 0, 0, 0, 0), blocks)
-		add(wide.words(shape, 0, 0, 0, 0), blocks)
-		add(narrow.normals(shape, 0, 0, 0, 0), func(n int, args, results []unsafe.Pointer) error {
+		narrow, wide, zero := fillersOf(algorithm, false), fillersOf(algorithm, true), nd.Const(uint64(0))
+		add(narrow.words(shape, zero, zero, zero, zero), blocks)
+		add(wide.words(shape, zero, zero, zero, zero), blocks)
+		add(narrow.normals(shape, zero, zero, zero, zero), func(n int, args, results []unsafe.Pointer) error {
 			err := blocks(n, args, results)
 			pairs.Loop(2*n, results[0], results[0], nil, nil)
 			return err
 		})
-		add(wide.normals(shape, 0, 0, 0, 0), func(n int, args, results []unsafe.Pointer) error {
+		add(wide.normals(shape, zero, zero, zero, zero), func(n int, args, results []unsafe.Pointer) error {
 			err := blocks(n, args, results)
 			for i, b := range unsafe.Slice((*words)(results[0]), n) {
 				unsafe.Slice((*[2]float64)(results[0]), n)[i] = normals64(b)

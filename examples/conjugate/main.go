@@ -1,5 +1,5 @@
-// Conjugate solves Poisson's equation on a square by conjugate gradients. It shows an
-// iteration whose scalars stay on the device, so that the program seldom waits.
+// Conjugate solves Poisson's equation on a square by conjugate gradients. It shows a
+// program that loops until a value on the device is small enough.
 //
 //	go run ./examples/conjugate
 package main
@@ -46,42 +46,31 @@ func laplacian(u nd.Value) nd.Expr {
 // solve returns the x for which apply(x) is b, to a fraction of b's norm. The operator must be
 // symmetric and positive definite.
 func solve(ctx context.Context, dev *nd.Device, apply func(nd.Value) nd.Expr, b nd.Value, tolerance float64) (*nd.Array, int, error) {
-	state, err := nd.EvalAll(ctx, dev, nd.ZerosLike(b), b, b, nd.VDot(b, b))
+	state, err := nd.EvalAll(ctx, dev, nd.ZerosLike(b), b, b, nd.AsExpr(0))
 	if err != nil {
 		return nil, 0, err
 	}
-	x, r, p, rr := state[0], state[1], state[2], state[3]
+	x, r, p, steps := state[0], state[1], state[2], state[3]
 	defer r.Close()
 	defer p.Close()
-	defer rr.Close()
+	defer steps.Close()
 
-	// One whole step, built once. Every right side sees the arrays as they were before it.
-	ap := apply(p)
-	alpha := ratio(rr.Expr(), nd.VDot(p, ap))
-	nextR := nd.Sub(r, nd.Mul(alpha, ap))
-	nextRR := nd.VDot(nextR, nextR)
-	step := []nd.Assignment{
-		nd.Set(x, nd.Add(x, nd.Mul(alpha, p))), nd.Set(r, nextR),
-		nd.Set(p, nd.Add(nextR, nd.Mul(ratio(nextRR, rr.Expr()), p))), nd.Set(rr, nextRR),
+	// Each statement reads an expression afresh, so what must outlast a write is held by Let.
+	rr := nd.VDot(r, r)
+	goal, setGoal := nd.Let(nd.Mul(rr, tolerance*tolerance))
+	before, setBefore := nd.Let(rr)
+	alpha, setAlpha := nd.Let(nd.Div(before, nd.VDot(p, apply(p))))
+	solver, err := nd.Compile(ctx, dev, setGoal, nd.While(nd.Greater(rr, goal), 10*x.Size(),
+		setBefore, setAlpha,
+		nd.Set(x, nd.Add(x, nd.Mul(alpha, p))),
+		nd.Set(r, nd.Sub(r, nd.Mul(alpha, apply(p)))),
+		nd.Set(p, nd.Add(r, nd.Mul(nd.Div(rr, before), p))),
+		nd.Set(steps, nd.Add(steps, 1)),
+	))
+	defer solver.Close()
+	if err == nil {
+		err = solver.Run(ctx)
 	}
-
-	var goal float64
-	for steps := range 10*x.Size() + 1 {
-		if steps%10 == 0 {
-			left, err := nd.Scalar[float64](ctx, dev, rr)
-			if steps == 0 {
-				goal = left * tolerance * tolerance
-			}
-			if err != nil || left <= goal {
-				return x, steps, err
-			}
-		}
-		if err := nd.AssignAll(ctx, step...); err != nil {
-			return nil, 0, err
-		}
-	}
-	return nil, 0, errors.New("the iteration did not converge")
+	n, readErr := nd.Scalar[int](ctx, dev, steps)
+	return x, n, errors.Join(err, readErr)
 }
-
-// ratio is 0 once the residual is, which can be between two looks at it.
-func ratio(a, b nd.Expr) nd.Expr { return nd.Where(b, nd.Div(a, b), 0) }

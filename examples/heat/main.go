@@ -1,5 +1,5 @@
 // Heat lets a hot edge and a hot disc warm a cold plate, and draws the result. It shows a
-// stencil of slices, and an expression that is built once and evaluated many times.
+// stencil of slices, in the loop of a program.
 //
 //	go run ./examples/heat -o heat.png
 package main
@@ -46,22 +46,16 @@ func run(ctx context.Context, dev *nd.Device, output string, size, steps int) er
 
 // diffuse returns the temperatures after some steps. Those on the edges stay as they are.
 func diffuse(ctx context.Context, dev *nd.Device, start nd.Value, steps int) (*nd.Array, error) {
-	// With two plates that alternate, a step is one kernel and needs no temporary.
-	plates, err := nd.EvalAll(ctx, dev, start, start)
+	u, err := nd.Eval(ctx, dev, start)
 	if err != nil {
 		return nil, err
 	}
-	defer plates[1-steps%2].Close()
-	moves := []nd.Assignment{step(plates[1], plates[0]), step(plates[0], plates[1])}
-	for i := range steps {
-		if err := nd.AssignAll(ctx, moves[i%2]); err != nil {
-			return nil, err
-		}
-	}
-	return plates[steps%2], nil
-}
-
-func step(next, u *nd.Array) nd.Assignment {
+	inside := u.Slice("1:-1, 1:-1")
 	around := nd.Add(nd.Add(u.Slice(":-2, 1:-1"), u.Slice("2:, 1:-1")), nd.Add(u.Slice("1:-1, :-2"), u.Slice("1:-1, 2:")))
-	return nd.Set(next.Slice("1:-1, 1:-1"), nd.Mul(0.2, nd.Add(around, u.Slice("1:-1, 1:-1"))))
+	heat, err := nd.Compile(ctx, dev, nd.For(steps, nil, nd.Set(inside, nd.Mul(0.2, nd.Add(around, inside)))))
+	if err != nil {
+		return nil, err
+	}
+	defer heat.Close()
+	return u, heat.Run(ctx)
 }

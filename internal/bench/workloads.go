@@ -27,6 +27,8 @@ var workloads = []workload{
 	{"upload", benchUpload},
 	{"download", benchDownload},
 	{"small", benchSmall},
+	{"program-small", benchProgramSmall},
+	{"relax-small", benchRelaxSmall},
 	{"axpby-offset", benchAxpbyOffset},
 	{"stencil", benchStencil},
 	{"mandelbrot", benchMandelbrot},

@@ -33,6 +33,16 @@ func (a *Array) Own(pool *Pool, block *Block, bytes int) {
 // Bytes is the size of the array's elements.
 func (a *Array) Bytes() int { return a.bytes }
 
+// Pool is the one that the array's memory comes from.
+func (a *Array) Pool() *Pool { return a.pool }
+
+// Exchange swaps the blocks of two open arrays of one size, which only the caller can reach.
+func (a *Array) Exchange(other *Array) {
+	a.block, other.block = other.block, a.block
+	a.pool.watch(a, a.block)
+	a.pool.watch(other, other.block)
+}
+
 // ArrayOf returns the Array behind a node's memory, or nil if that is not on a device.
 func ArrayOf(memory graph.Array) *Array {
 	if m, ok := memory.(interface{ onDevice() *Array }); ok {

@@ -105,6 +105,9 @@ func (f *Frame) Clone() *Frame {
 // ErrOutOfMemory is the cause of a failure to allocate.
 var ErrOutOfMemory = errors.New("out of memory")
 
+// ErrClosed is the cause of the refusal of something after its Close.
+var ErrClosed = errors.New("closed")
+
 // ErrStreamed is the refusal of an array that is not on a device.
 var ErrStreamed = errors.New("the array is a streamed file or slice, which only package stream can read")
 

@@ -287,7 +287,7 @@ func (p *Pool) watch(a *Array, block *Block) {
 	if !block.owned {
 		block.owned, p.owned = true, p.owned+int64(block.Bytes)
 	}
-	switch block.young = a; {
+	switch block.young, block.owner = a, (weak.Pointer[Array]{}); {
 	case block.Bytes > maxYoungBlock:
 		block.age()
 	case !slices.Contains(p.young[:], block):

@@ -2,6 +2,9 @@ package handle
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -91,16 +94,50 @@ func (d *Device) Plan(ctx context.Context, walk *plan.Walk) (*plan.Plan, error) 
 
 // Prepare returns the plan of what a walk has visited, from the cache if it is there.
 func (d *Device) Prepare(ctx context.Context, walk *plan.Walk) (*Prepared, error) {
-	if p, ok := d.plans.Get(walk.Key()); ok {
+	return d.prepare(ctx, walk.Key(), walk, nil)
+}
+
+// PrepareFor is [Device.Prepare] for a plan that a program runs.
+func (d *Device) PrepareFor(ctx context.Context, walk *plan.Walk, use plan.Use) (*Prepared, error) {
+	return d.prepare(ctx, use.AppendKey(slices.Clone(walk.Key())), walk, &use)
+}
+
+func (d *Device) prepare(ctx context.Context, key []byte, walk *plan.Walk, use *plan.Use) (*Prepared, error) {
+	if p, ok := d.plans.Get(key); ok {
 		return p, nil
 	}
 	planned, err := d.Plan(ctx, walk)
 	if err != nil {
 		return nil, err
 	}
+	if use != nil {
+		if planned.Adapt(*use); use.Repeats {
+			planned.Repeat(*use, len(walk.Scalars), d.engine.Limits())
+		}
+	}
 	p := &Prepared{Plan: planned}
 	if p.Program, err = d.engine.Prepare(ctx, p.Plan); err != nil {
 		return nil, err
 	}
-	return d.plans.Add(walk.Key(), p), nil
+	return d.plans.Add(key, p), nil
+}
+
+// Explain describes a plan's steps, each with its OpenCL C if the device has a driver.
+func (d *Device) Explain(p *plan.Plan) (string, error) {
+	var text strings.Builder
+	var sources []string
+	for i := range p.Steps {
+		text.WriteString(p.Describe(i))
+		source, err := d.engine.Source(p, i)
+		if err != nil {
+			return "", err
+		}
+		if first := slices.Index(sources, source); source != "" && first >= 0 {
+			fmt.Fprintf(&text, "  with the program of step %d\n", first+1)
+		} else if source != "" {
+			fmt.Fprintf(&text, "\n%s\n", source)
+		}
+		sources = append(sources, source)
+	}
+	return text.String(), nil
 }

@@ -110,6 +110,8 @@ type loopRun struct {
 	subject operand
 	// total is the number of passes that are expected, or -1.
 	total int
+	// stepwise says that a program could not make the passes.
+	stepwise bool
 	// seen has the nodes that [loopRun.mixes] has looked at.
 	seen map[*graph.Node]bool
 }
@@ -143,7 +145,7 @@ func (r *loopRun) passes() flow {
 		long = long || r.mixes(before, in.made[min(made, len(in.made)):])
 		if in.steps() && (long && in.work > 0 || in.evaluated || in.work > unrolledWork) {
 			next := in.checkpoint(checkpoint{r.position, "in each pass of the loop"}, r.live)
-			if r.repeats(last, next) {
+			if done+1 < r.total && r.repeats(last, next) {
 				done, next = r.replay(last, next, done+1)-1, nil
 			}
 			last = next

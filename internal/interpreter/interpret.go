@@ -14,7 +14,8 @@ import (
 // interpreter walks one formula, and builds its expression.
 type interpreter struct {
 	Options
-	vars map[string]any
+	source string
+	vars   map[string]any
 	// frame is that of the call in progress, and globals that of the formula itself.
 	frame, globals *frame
 	// With tracks set, arrays have views. The memories are those of the variables' arrays, and
@@ -85,6 +86,7 @@ func (in *interpreter) results(source string) (results []nd.Value, err *Error) {
 }
 
 func (in *interpreter) resultsOf(t *tree) []nd.Value {
+	in.source = t.source
 	in.globals = &frame{bindings: map[string]value{}}
 	in.frame = in.globals
 	if in.tracks = t.tracks; in.tracks {

@@ -99,7 +99,7 @@ func (m *memo) remember(results []nd.Value) {
 			return
 		}
 	}
-	if t := newTemplate(m.inputs, outputs, map[*graph.Node]*graph.Node{}); !t.foreign {
+	if t := newTemplate(m.inputs, outputs); !t.foreign {
 		m.template = t
 	}
 }

@@ -2,10 +2,13 @@ package interpreter
 
 import (
 	"bytes"
-	"maps"
+	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/handle"
+	"github.com/clove/clove/internal/program"
 	"github.com/clove/clove/nd"
 )
 
@@ -14,100 +17,59 @@ import (
 func (r *loopRun) repeats(last, next *state) bool {
 	counter, named := r.target.(*nameNode)
 	_, counts := r.subject.value.(span)
-	return last != nil && named && counts && !r.readsTarget && r.in.frame.bindings[counter.name] == nil &&
+	return last != nil && !r.stepwise && named && counts && !r.readsTarget && r.in.frame.bindings[counter.name] == nil &&
 		next.plain && next.checkpoints == last.checkpoints+1 && next.unrepeatable == last.unrepeatable &&
 		bytes.Equal(last.key, next.key)
 }
 
-// replay evaluates the graph of the pass from last to next for each pass that is left, and returns
-// the number that are then done. It leaves one that fails to the interpreter, which says why.
+// replay makes a program of the pass from last to next, which writes the arrays of next. It runs that for
+// the passes that are left, and returns the number that are then done. It leaves a pass that
+// fails to the interpreter, which says why.
 func (r *loopRun) replay(last, next *state, done int) int {
-	in := r.in
-	outputs, numbers := next.computed()
-	if done == r.total {
+	in, current := r.in, map[*graph.Node]*graph.Node{}
+	for i, n := range last.after {
+		if n.Class == graph.ArrayNode {
+			current[n] = next.after[i]
+		}
+	}
+	later := program.Rewriter{Before: func(n *graph.Node) *graph.Node { return current[n] }}
+	pass := &program.Assign{Place: r.position.place(in.source)}
+	for i, array := range next.after {
+		if array.Class != graph.ArrayNode || next.before[i] == last.after[i] || slices.Index(next.after, array) < i {
+			continue
+		}
+		if !in.frees(array) {
+			return done
+		}
+		pass.Writes = append(pass.Writes, program.Write{Dest: array, Value: later.Of(next.before[i])})
+	}
+	options := program.Options{Noun: "line", Private: true}
+	if in.loops == 1 && in.Progress != nil {
+		options.OnPass = func(more int) { in.Progress(done+more, r.total) }
+	}
+	rest := &program.Loop{Place: pass.Place, Count: r.total - done, Body: []program.Statement{pass}}
+	p, err := program.Compile(in.ctx, (*handle.Device)(in.dev), []program.Statement{rest}, options)
+	if err != nil {
+		r.stepwise = true
 		return done
 	}
-	hoisted := r.hoist(last, next, outputs)
-	pass, place := newTemplate(last.after, outputs, maps.Clone(hoisted)), map[*graph.Node]int{}
-	for i, n := range last.after {
-		place[n] = i
+	defer p.Close()
+	if err = p.Run(in.ctx, nil); err == nil {
+		return r.total
 	}
-	kept := make([]bool, len(last.after))
-	for _, n := range next.before {
-		if i, ok := place[n]; ok {
-			kept[i] = true
-		}
+	failed, ok := errors.AsType[*program.Failure](err)
+	if ok && len(failed.Passes) > 0 {
+		done += failed.Passes[0] - 1
 	}
-	current, following := slices.Clone(next.after), slices.Clone(next.after)
-	for results := make([]*graph.Node, len(outputs)); done < r.total; done++ {
-		r.begin(done)
-		arrays, err := pass.evaluate(in.ctx, in.dev, current)
-		if err != nil {
-			break
-		}
-		for k, a := range arrays {
-			results[k] = in.adopt(a)
-		}
-		for i, n := range next.before {
-			if k, ok := numbers[n]; ok {
-				following[i] = results[k]
-			} else if from, ok := place[n]; ok {
-				following[i] = current[from]
-			}
-		}
-		for i, n := range last.after {
-			if !kept[place[n]] {
-				in.release(current[i])
-			}
-		}
-		current, following = following, current
-		in.queue(r.position)
+	if in.pass, r.stepwise = done+1, true; ok && !errors.Is(err, nd.ErrData) {
+		r.position.check(failed.Err)
+	} else if !ok {
+		r.position.check(err)
 	}
-	for _, array := range hoisted {
-		in.release(array)
-	}
-	next.commit(current)
 	return done
 }
 
-// hoist computes once the results of a pass's algorithms, such as sorts and products, that read only arrays
-// which stay as they are. It returns the array for each.
-func (r *loopRun) hoist(last, next *state, outputs []*graph.Node) map[*graph.Node]*graph.Node {
-	varies := map[*graph.Node]bool{}
-	for i, n := range last.after {
-		varies[n] = varies[n] || next.before[i] != n
-	}
-	var constant []*graph.Node
-	var visit func(*graph.Node) bool
-	visit = func(n *graph.Node) bool {
-		if v, seen := varies[n]; seen {
-			return v
-		}
-		v := false
-		for _, in := range n.In {
-			v = visit(in) || v
-		}
-		varies[n] = v
-		return v
-	}
-	seen := map[*graph.Node]bool{}
-	for pending := slices.Clone(outputs); len(pending) > 0; {
-		n := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[n] {
-			continue
-		}
-		if seen[n] = true; n.Class == graph.ResultNode && n.Stored() && !visit(n) {
-			constant = append(constant, n)
-		} else {
-			pending = append(pending, n.In...)
-		}
-	}
-	hoisted := map[*graph.Node]*graph.Node{}
-	if len(constant) > 0 {
-		arrays, _ := nd.EvalAll(r.in.ctx, r.in.dev, valuesOf(constant)...) // if it fails, each pass computes them
-		for i, a := range arrays {
-			hoisted[constant[i]] = r.in.adopt(a)
-		}
-	}
-	return hoisted
+// place is a position as a program knows it.
+func (p position) place(source string) program.Place {
+	return program.Place{Name: strconv.Itoa(p.line(source)), At: int(p)}
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/program"
 	"github.com/clove/clove/nd"
 )
 
@@ -23,7 +23,7 @@ type stepping struct {
 	// lastWritten is the memory that the current statement wrote to last.
 	lastWritten *memory
 	observe     func(checkpoint, []nd.Value)
-	pace
+	pace        program.Pace
 }
 
 // origin is where an array was made.
@@ -138,28 +138,7 @@ func mayFail(n *graph.Node, seen map[*graph.Node]bool) (may bool) {
 
 func (p position) line(source string) int { return 1 + strings.Count(source[:p], "\n") }
 
-// pace keeps a loop from queueing much more work than the device has done, so that it stops soon
-// after its context ends, and its progress is true.
-type pace struct {
-	queued, stride int
-	waited         time.Time
-}
-
-// queue counts one evaluation, and after some tens of milliseconds' worth waits for the device.
+// queue counts one evaluation of a loop.
 func (in *interpreter) queue(at position) {
-	const first, most, short, long = 16, 4096, 10 * time.Millisecond, 50 * time.Millisecond
-	if in.stride == 0 {
-		in.stride, in.waited = first, time.Now()
-	}
-	if in.queued++; in.queued < in.stride {
-		return
-	}
-	at.check(in.dev.Wait(in.ctx))
-	switch took := time.Since(in.waited); {
-	case took < short:
-		in.stride = min(4*in.stride, most)
-	case took > long:
-		in.stride = max(in.stride/int(1+took/long), 1)
-	}
-	in.queued, in.waited = 0, time.Now()
+	at.check(in.pace.Step(in.ctx, in.dev.Wait))
 }

@@ -17,9 +17,9 @@ type template struct {
 	foreign bool
 }
 
-// newTemplate copies the outputs' graph. It adds to copies, which may begin with arrays that
-// replace some nodes.
-func newTemplate(inputs, outputs []*graph.Node, copies map[*graph.Node]*graph.Node) *template {
+// newTemplate copies the outputs' graph.
+func newTemplate(inputs, outputs []*graph.Node) *template {
+	copies := map[*graph.Node]*graph.Node{}
 	t := &template{leaves: make([]*graph.Node, len(inputs))}
 	for i, n := range inputs {
 		if n.Class == graph.ArrayNode && copies[n] == nil {

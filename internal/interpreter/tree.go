@@ -10,6 +10,7 @@ import (
 
 // tree is a parsed formula. Nothing changes it but for its memo.
 type tree struct {
+	source     string
 	statements []statement
 	result     node
 	// free has the names that it may read before it assigns them.
@@ -53,5 +54,5 @@ func parse(source string) *tree {
 		last.failf("a formula must end with an expression, not an assignment; a comparison is ==")
 	}
 	writes := slices.ContainsFunc(writingFunctions, func(name string) bool { return strings.Contains(source, name) })
-	return &tree{statements: statements[:end], result: last.value, free: analyse(statements), tracks: p.tracks || writes}
+	return &tree{source: source, statements: statements[:end], result: last.value, free: analyse(statements), tracks: p.tracks || writes}
 }

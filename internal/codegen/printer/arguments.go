@@ -59,8 +59,16 @@ func (p *Program) number(name string, n int) string {
 	return p.value(name, graph.Uint32, graph.ValueOf(uint32(n)))
 }
 
-// value adds an argument, unless one has that name.
+// value is a number that is the same in every run.
 func (p *Program) value(name string, t graph.Type, v graph.Value) string {
+	if p.Literal {
+		return p.constant(t, string(v.Bytes(t)))
+	}
+	return p.argument(name, t, v)
+}
+
+// argument adds one, unless one has that name.
+func (p *Program) argument(name string, t graph.Type, v graph.Value) string {
 	if !p.named[name] {
 		p.named[name] = true
 		p.align = max(p.align, t.Align())
@@ -76,7 +84,7 @@ func pad(data []byte, align int) []byte { return append(data, make([]byte, -len(
 func (p *Program) scalar(number int, t graph.Type) string {
 	name := fmt.Sprintf("scalar%d", ordinal(&p.numbers, number))
 	fresh := !p.named[name]
-	text := p.value(name, t, graph.Value{})
+	text := p.argument(name, t, graph.Value{})
 	if fresh {
 		p.scalars = append(p.scalars, scalarField{len(p.values) - t.Size(), number, t})
 	}

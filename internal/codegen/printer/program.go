@@ -27,6 +27,8 @@ type Program struct {
 	Heavy bool
 	// OnePoint says that a work-item calls each hook once.
 	OnePoint bool
+	// Literal puts lengths, strides and offsets in the text, so that only scalars are arguments.
+	Literal bool
 
 	// vectors says that lanes are the elements of a vector, as on a CPU. hints allows __builtin_assume.
 	vectors, hints, long bool

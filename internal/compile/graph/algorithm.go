@@ -4,7 +4,7 @@ import "fmt"
 
 // Algorithm is what a [Job] computes. Only an engine asks which one it is. The planner and package
 // chunked know what it says of itself: its [Traits], and whichever of [Chooser], [Merger],
-// [Unroller], [Positional], [Divisible] and [Partitioner] it implements.
+// [Unroller], [Positional], [Permuter], [Divisible] and [Partitioner] it implements.
 type Algorithm interface {
 	// String names the algorithm and its settings for people.
 	fmt.Stringer

@@ -127,6 +127,9 @@ func (op Op) Interval(t Type, in ...Interval) Interval {
 	return all.As(result)
 }
 
+// Bounded is an [Array] whose elements are known to lie within an interval.
+type Bounded interface{ Bounds() Interval }
+
 // Positional is an algorithm with a result that counts columns or elements.
 type Positional interface {
 	// Positions holds the elements of one of the job's results.
@@ -148,6 +151,10 @@ func (n *Node) interval(visits *int) Interval {
 	switch n.Class {
 	case ScalarNode, ConstantNode:
 		return n.Value.interval(n.Type)
+	case ArrayNode:
+		if a, ok := n.Array.(Bounded); ok {
+			return a.Bounds()
+		}
 	case IotaNode:
 		return Interval{0, n.Count() - 1}
 	case ViewNode, ReshapeNode, TakeNode, CheckNode, CopyNode, WindowNode:

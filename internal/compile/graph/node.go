@@ -99,6 +99,8 @@ type Detail struct {
 	Func    *Func
 	Job     *Job
 	Message string
+	// Draw is where a ScalarNode, which is word number Index, comes from.
+	Draw *Draw
 }
 
 const maxCost = 1 << 20

@@ -129,6 +129,11 @@ func TypeOf(t reflect.Type) (Type, error) {
 	case kind != reflect.Struct:
 		return Invalid, fmt.Errorf("%v cannot be an element: use bool, a number, or a struct of them", t)
 	}
+	return structTypeOf(t)
+}
+
+// structTypeOf stands apart because its loop moves t to the heap.
+func structTypeOf(t reflect.Type) (Type, error) {
 	if known, ok := goStructs.Load(t); ok {
 		return known.(Type), nil
 	}

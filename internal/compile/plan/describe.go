@@ -24,6 +24,12 @@ func (p *Plan) Describe(step int) string {
 	if s.Fallback != "" {
 		fmt.Fprintf(&text, "  on the host, since %s\n", s.Fallback)
 	}
+	if l := p.Loop(); l != nil {
+		for i := range l.Steps {
+			text.WriteString("its " + p.pass().Describe(i))
+		}
+		return text.String()
+	}
 	for _, operand := range s.Operands {
 		fmt.Fprintf(&text, "  on %s as %v %s\n", p.name(operand.Buffer), operand.Type, graph.FormatShape(operand.Shape))
 	}

@@ -14,6 +14,8 @@ type Limits struct {
 	// ByteCost and LaunchCost are the additions that the engine does in the time that it takes to move a
 	// byte from or to memory, and to start a step.
 	ByteCost, LaunchCost int
+	// LoopWork is the additions that one work-group does in the time of a launch, or 0 if there can be no [Loop].
+	LoopWork int
 	// ArgumentBytes is the room for a kernel's arguments.
 	ArgumentBytes int
 	// Epilogues says that a reduction can have one, and SideStores that its body can store its last values as a map does.
@@ -59,6 +61,9 @@ type Plan struct {
 	// Faults are the messages of the failures on data that the steps can report;
 	// see [graph.FormatFault].
 	Faults []string
+	// Label and Swapped are set by [Plan.Adapt].
+	Label   string
+	Swapped []bool
 }
 
 // Step is one kernel, or the few of one algorithm.
@@ -108,6 +113,9 @@ func (s *Stage) Traits() graph.Traits {
 
 // Bodies returns those of the prologues, the body and the epilogue that there are.
 func (s *Stage) Bodies() (bodies []*ir.Body) {
+	if l, ok := s.Algorithm.(*Loop); ok {
+		return l.bodies()
+	}
 	for _, b := range []*ir.Body{s.Prologues[0], s.Prologues[1], s.Body, s.Epilogue} {
 		if b != nil {
 			bodies = append(bodies, b)

@@ -11,12 +11,18 @@ import (
 
 // Work describes each step for a profile of a run with the given offsets.
 func (p *Plan) Work(offsets []int) []profile.Work {
+	if p.Loop() != nil { // its bytes and operations depend on the passes of each launch
+		return []profile.Work{{Name: p.Label + ": loop of " + p.pass().Work(offsets)[0].Name[len(p.Label)+2:]}}
+	}
 	list := make([]profile.Work, len(p.Steps))
 	for i := range p.Steps {
 		w, moved := &list[i], traffic{plan: p, offsets: offsets, read: footprints{}, written: footprints{}}
 		s := &p.Steps[i].Stage
 		moved.add(s)
 		w.Name, w.Size, w.Operations, w.Bytes = p.formula(s), s.size(), s.operations(), moved.read.bytes()+moved.written.bytes()
+		if p.Label != "" {
+			w.Name = p.Label + ": " + w.Name
+		}
 		if p.Steps[i].Fallback != "" {
 			w.Name += " (on the host)"
 		}

@@ -66,6 +66,13 @@ func Wrap(e engine.Engine) engine.Engine {
 	return &Engine{Engine: e, device: d, host: host.Beside(e.Recorder()), turn: semaphore.NewWeighted(wholeTurn)}
 }
 
+// Limits implements [engine.Engine]. No known answer tries a loop within a kernel, so there is none.
+func (e *Engine) Limits() plan.Limits {
+	limits := e.Engine.Limits()
+	limits.LoopWork = 0
+	return limits
+}
+
 // Plan implements [engine.Planner].
 func (e *Engine) Plan(ctx context.Context, walk *plan.Walk) (_ *plan.Plan, err error) {
 	limits := e.Limits()

@@ -17,6 +17,8 @@ func (b *builder) dispatch() (queuer, error) {
 		return b.reduceStep(algorithm)
 	case plan.Rows:
 		return b.rowwiseStep(algorithm)
+	case *plan.Loop:
+		return b.loopStep(algorithm)
 	case graph.Indexed:
 		return b.indexedStep(algorithm)
 	case graph.Sort:

@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/compile/graph"
+)
+
+// Loop is the algorithm that repeats some maps and reductions within one kernel. Only [Plan.Repeat] makes it.
+type Loop struct {
+	Steps []Step
+	// Swaps are the pairs of buffers that change places after each pass.
+	Swaps [][2]int
+	// Count is the int64 scalar that has the number of passes to make, which is at most Passes. Counter,
+	// unless it is -1, is the one that grows by 1 with each.
+	Count, Counter, Passes int
+}
+
+// String implements [graph.Algorithm].
+func (l *Loop) String() string { return fmt.Sprintf("up to %d passes in one launch", l.Passes) }
+
+// AppendKey implements [graph.Algorithm]. No graph has this algorithm, so no key needs its settings.
+func (*Loop) AppendKey(key []byte) []byte { return graph.AppendText(key, "loop") }
+
+// Traits implements [graph.Algorithm].
+func (*Loop) Traits() graph.Traits { return graph.Traits{Name: "loop"} }
+
+// Loop returns the plan's one step if that is a loop, or else nil.
+func (p *Plan) Loop() *Loop {
+	if len(p.Steps) != 1 {
+		return nil
+	}
+	l, _ := p.Steps[0].Algorithm.(*Loop)
+	return l
+}
+
+var loopRule = &Rule{Name: "small loop", Reason: "one work-group makes a pass in less time than its steps take to launch"}
+
+// stepsInLaunch bounds a launch to tens of milliseconds, since a step takes at most as long as a launch would.
+const stepsInLaunch = 4096
+
+// Repeat makes a [Loop] of all the steps of an adapted plan that has so many scalars, if that is faster than
+// to launch them. The count of passes is then one more scalar.
+func (p *Plan) Repeat(u Use, scalars int, limits Limits) {
+	if len(p.Steps) == 0 || len(p.Faults) > 0 {
+		return
+	}
+	l, step := &Loop{Steps: p.Steps, Count: scalars, Counter: u.Counter, Passes: max(stepsInLaunch/len(p.Steps), 1)}, Step{Rules: []*Rule{loopRule}}
+	work, code, buffers := 0, 0, []int{}
+	for i := range p.Steps {
+		s := &p.Steps[i]
+		// A function's fold may depend on the order of its terms.
+		reduce, reduces := s.Algorithm.(graph.Reduce)
+		if s.Algorithm != nil && !reduces || s.Fallback != "" || slices.ContainsFunc(reduce.Folds, func(f graph.Fold) bool { return f.Func != nil }) {
+			return
+		}
+		for _, b := range s.Bodies() {
+			w := b.Weight()
+			if w.HeavyFunc || graph.Count(b.Shape) > limits.LoopWork {
+				return
+			}
+			work, code = work+graph.Count(b.Shape)*(w.Cost+loopAccessCost*len(b.Accesses)), code+len(b.Code)
+		}
+		step.Allocate, buffers = append(step.Allocate, s.Allocate...), slices.Concat(buffers, s.Reads(), s.Writes())
+	}
+	for i, r := range u.Replaces {
+		if p.Swapped[i] && r.Array < 0 {
+			return // its spare would be written in every pass
+		} else if p.Swapped[i] {
+			l.Swaps = append(l.Swaps, [2]int{r.Array, p.Results[i]})
+		}
+	}
+	arguments := 8*len(distinct(buffers)) + 8*len(l.Swaps) + 16*(scalars+1)
+	if work > limits.LoopWork*len(p.Steps) || code > limits.BuildCost/2 || arguments > limits.ArgumentBytes {
+		return
+	}
+	step.Algorithm, step.Release = l, step.Allocate
+	p.Steps = []Step{step}
+}
+
+// loopAccessCost is the work, in additions, of an address.
+const loopAccessCost = 2
+
+func (l *Loop) bodies() (bodies []*ir.Body) {
+	for i := range l.Steps {
+		bodies = append(bodies, l.Steps[i].Bodies()...)
+	}
+	return bodies
+}
+
+// pass returns the plan of one of a loop's passes.
+func (p *Plan) pass() *Plan {
+	pass := *p
+	pass.Steps = p.Loop().Steps
+	return &pass
+}

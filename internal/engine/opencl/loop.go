@@ -1,0 +1,73 @@
+package opencl
+
+import (
+	"fmt"
+
+	"github.com/clove/clove/internal/codegen/ir"
+	"github.com/clove/clove/internal/codegen/skeleton"
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/plan"
+)
+
+// loopBuilder prints the parts of a loop's steps.
+type loopBuilder struct {
+	*builder
+	parts int
+}
+
+func (b *builder) loopStep(l *plan.Loop) (queuer, error) {
+	b.Literal = true
+	whole, spec := &loopBuilder{builder: b}, skeleton.LoopSpec{Vectors: b.VectorizesLoops()}
+	for i := range l.Steps {
+		s := &l.Steps[i].Stage
+		if reduce, ok := s.Algorithm.(graph.Reduce); ok {
+			spec.Steps = append(spec.Steps, whole.reduction(*s, reduce))
+		} else {
+			spec.Steps = append(spec.Steps, whole.maps(s.Body))
+		}
+	}
+	b.Repeat(l.Count, l.Counter, l.Swaps)
+	spec.Hooks = b.Hooks(0)
+	kernel, err := skeleton.NewLoop(b.compiler, spec)
+	return func(r *run) error { return kernel.Run(r) }, err
+}
+
+func (l *loopBuilder) part(s plan.Stage) (*builder, skeleton.LoopPart) {
+	l.parts++
+	s.Body = s.Body.Pruned().Narrowed()
+	b := &builder{Program: l.Program, Stage: &s, compiler: l.compiler, suffix: fmt.Sprint("_", l.parts)}
+	b.item = b.itemOf(b.Body.Values)
+	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), LongCode: b.Body.Weight().Cost >= longCode/2}
+}
+
+// maps prints a map as its interior, where it has no guards, and the boxes around that.
+func (l *loopBuilder) maps(body *ir.Body) (parts []skeleton.LoopPart) {
+	const smallest = 1024
+	bodies := []*ir.Body{body}
+	if box := body.Interior(graph.AllAxes(len(body.Shape))); graph.Count(body.Shape) >= smallest {
+		bodies[0] = body.Within(box)
+		for _, side := range body.Around(box) {
+			bodies = append(bodies, body.Within(side))
+		}
+	}
+	for _, body := range bodies {
+		b, part := l.part(plan.Stage{Body: body})
+		b.loadHooks()
+		b.storeHooks()
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// reduction prints as a map of its own what the body stores on the way.
+func (l *loopBuilder) reduction(s plan.Stage, reduce graph.Reduce) (parts []skeleton.LoopPart) {
+	if side, terms := *s.Body, len(s.Body.Values)-len(s.Body.Stores); len(side.Stores) > 0 {
+		s.Body = new(side)
+		s.Body.Values, s.Body.Stores, side.Values = side.Values[:terms], nil, side.Values[terms:]
+		parts = l.maps(&side)
+	}
+	b, part := l.part(s)
+	b.reduceHooks(reduce)
+	part.FoldBytes = b.item.Bytes()
+	return append(parts, part)
+}
