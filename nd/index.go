@@ -3,6 +3,7 @@ package nd
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -115,7 +116,11 @@ func (m IndexMode) inRange(indices, x Expr, axis int) Expr {
 		}
 		ok := LogicalAnd(GreaterEqual(at, zero), Less(at, length))
 		message := fmt.Sprintf("index %s is out of range for axis %d of length {b}", graph.FaultValue(indices.node().Type), axis)
-		return built(graph.Check(Where(ok, at, zero).node(), ok.node(), message, named.node(), length.node()))
+		safe := Minimum(Maximum(at, zero), known(n-1))
+		if n <= math.MaxInt32 { // it takes less room, if it is stored
+			safe = safe.AsType(Int32)
+		}
+		return built(graph.Check(safe.node(), ok.node(), message, named.node(), length.node())).AsType(Int64)
 	}
 	return failf("%d is not an IndexMode", m)
 }

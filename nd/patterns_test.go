@@ -252,3 +252,46 @@ func TestSmallPowersAreWithinFourULP(t *testing.T) {
 		}
 	}
 }
+
+func TestAScanDownManyRowsSharesItsPass(t *testing.T) {
+	dev := ndtest.Open(t)
+	steps, paths := 39, scaled(dev, 70_001, 600)
+	xs := wholeNumbers(steps * paths)
+	x := nd.Sub(ndtest.From(t, dev, xs, steps, paths), 7)
+	walk := nd.CumSum(x, nd.Axis(0))
+	drop := nd.Sub(nd.CumMax(walk, nd.Axis(0)), walk)
+	drops := make([]float32, len(xs))
+	for j := range paths {
+		for i, total, peak := 0, float32(0), float32(-99); i < steps; i++ {
+			total += xs[i*paths+j] - 7
+			peak = max(peak, total)
+			drops[i*paths+j] = peak - total
+		}
+	}
+	launches, spare := 9, 1<<30
+	if text, _ := nd.Explain(dev, x); strings.Contains(text, "map_gpu.cl") {
+		launches, spare = 1, 0
+	}
+	expectCost(t, dev, launches, spare, []nd.Value{drop, nd.ArgMax(drop, nd.Axis(0))}, drops, tabulated(paths, 1, func(j, _ int) float32 {
+		column := tabulated(steps, 1, func(i, _ int) float32 { return drops[i*paths+j] })
+		return float32(slices.Index(column, slices.Max(column)))
+	}))
+}
+
+func TestASearchOfASmallTableFuses(t *testing.T) {
+	dev := ndtest.Open(t)
+	nan := float32(math.NaN())
+	xs := append(wholeNumbers(99), -1, 16, nan)
+	x := ndtest.From(t, dev, xs)
+	for _, table := range [][]float32{{3}, {0, 2, 2, 2, 7, 9, 15}, {1, 1, 4, 8, 8, 11, 12, 13, nan, nan}} {
+		sorted := ndtest.From(t, dev, table)
+		count := func(before func(element, x float32) bool) []float32 {
+			return tabulated(len(xs), 1, func(i, _ int) float32 {
+				return 2 * float32(len(slices.DeleteFunc(slices.Clone(table), func(e float32) bool { return !before(e, xs[i]) })))
+			})
+		}
+		isNaN := func(x float32) bool { return math.IsNaN(float64(x)) }
+		expectCost(t, dev, 1, 0, []nd.Value{nd.Mul(nd.SearchSorted(sorted, x), 2), nd.Mul(nd.SearchSorted(sorted, x, nd.SideRight), 2)},
+			count(func(e, x float32) bool { return e < x || isNaN(x) && !isNaN(e) }), count(func(e, x float32) bool { return e <= x || isNaN(x) }))
+	}
+}

@@ -22,7 +22,7 @@ type Hook struct {
 	// and a value, an integer may change its width.
 	Takes []*Item
 	Code  []ir.Instr
-	// Values are the fields of the item that it Gives, or else what it writes through Stores.
+	// Values are the fields of the item that it Gives, and then what it writes through Stores.
 	Values []int
 	Gives  *Item
 	Stores []int
@@ -42,8 +42,8 @@ type function struct {
 	shared []bool
 	// axis is that of the body along which a wide hook's lanes lie.
 	axis int
-	// divisors counts the quotients that share each value as their divisor.
-	divisors []int
+	// steady marks the quotients whose divisor is the same along a row.
+	steady []bool
 }
 
 // Print adds a hook for one element.
@@ -54,9 +54,10 @@ func (p *Program) Print(h Hook) {
 	for i, v := range h.Values {
 		values[i] = variable(v)
 	}
-	f.printStores(values)
+	given := len(values) - len(h.Stores)
+	f.printStores(values[given:])
 	if h.Gives != nil {
-		p.printed.WriteString(returnItem(h.Gives, values))
+		p.printed.WriteString(returnItem(h.Gives, values[:given]))
 	}
 	p.printf("}\n\n")
 }

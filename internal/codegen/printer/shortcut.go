@@ -39,14 +39,14 @@ func (p *Program) once(name, text string) {
 	}
 }
 
-// sharesDivisor reports whether a few quotients have the divisor of one: in the same code, or at the next columns.
+// sharesDivisor reports whether the quotients of the next columns have the divisor of one. Within long
+// code, the branch of each would keep the loads after it from starting early.
 func (f *function) sharesDivisor(v int) bool {
-	const worthSharing = 4
-	if f.Body == nil || f.Body.Columns() == 1 {
+	if f.Body == nil || f.Body.Columns() == 1 || f.OnePoint {
 		return false
 	}
-	if f.divisors == nil {
-		f.divisors = make([]int, len(f.Code))
+	if f.steady == nil {
+		f.steady = make([]bool, len(f.Code))
 		// An input may be a total of the row, or an element of it.
 		varies, mayVary := make([]bool, len(f.Code)), make([]bool, len(f.Code))
 		for v, instr := range f.Code {
@@ -55,10 +55,8 @@ func (f *function) sharesDivisor(v int) bool {
 			for _, arg := range instr.Args {
 				varies[v], mayVary[v] = varies[v] || varies[arg], mayVary[v] || mayVary[arg]
 			}
-			if instr.Code == ir.Apply && instr.Op == graph.OpDiv && mayVary[instr.Args[0]] {
-				f.divisors[instr.Args[1]] += 1 + worthSharing*graph.Bit(!varies[instr.Args[1]] && !f.OnePoint)
-			}
+			f.steady[v] = instr.Op == graph.OpDiv && mayVary[instr.Args[0]] && !varies[instr.Args[1]]
 		}
 	}
-	return f.divisors[f.Code[v].Args[1]] >= worthSharing
+	return f.steady[v]
 }

@@ -37,7 +37,7 @@ func Patches(target Target, b *ir.Body) (inner *ir.Body, box ir.Box) {
 		}
 		return b.Within(interior), interior
 	}
-	if plainlyWide(b) {
+	if wideHooksSuit(b) {
 		return nil, box
 	}
 	// A patch's costs grow in step with its rows, so one of two rows tells those of the others.
@@ -110,12 +110,19 @@ func patchWidths(b *ir.Body, interior ir.Box) []int {
 	return widths
 }
 
-// plainlyWide reports whether wide hooks leave a map nothing to gain: it reads each buffer once,
-// with no index, and all its accesses are aligned runs or broadcasts.
-func plainlyWide(b *ir.Body) bool {
+// wideHooksSuit reports whether a map has nothing to gain from patches: all its accesses are aligned runs or
+// broadcasts, and no row reads what the next does.
+func wideHooksSuit(b *ir.Body) bool {
 	last := len(b.Shape) - 1
-	return !b.Rereads() && len(b.Gathers()) == 0 && !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
-		return a.Buffer >= 0 && a.Strides[last] != 0 && (a.Strides[last] != a.Type.Size() || b.Rows() > 1 && a.Strides[last-1]%4 != 0)
+	return len(b.Gathers()) == 0 && !slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
+		if a.Buffer < 0 || a.Strides[last] == 0 {
+			return false
+		}
+		chunk := min(4*a.Type.Size(), ir.ShiftAlignment)
+		return a.Strides[last] != a.Type.Size() || b.Rows() > 1 && (a.Offset%chunk != 0 || a.Strides[last-1]%chunk != 0) ||
+			slices.ContainsFunc(b.Accesses, func(next ir.Access) bool {
+				return next.Buffer == a.Buffer && next.Offset != a.Offset && slices.Contains(a.Strides[:last], next.Offset-a.Offset)
+			})
 	})
 }
 

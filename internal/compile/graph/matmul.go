@@ -53,7 +53,7 @@ func flattenBatch(a, b *Node) (_, _ *Node) {
 // smaller ones are, because a reduction reads the operands again for each element.
 func worthTiles(a, b *Node) bool {
 	rows, depth, columns := a.Shape[len(a.Shape)-2], b.Shape[len(b.Shape)-2], b.Shape[len(b.Shape)-1]
-	if depth <= 4 && min(rows, columns) <= 4 { // a change of coordinates or colours, which unrolls and fuses
+	if depth <= 4 { // as over coordinates or colours: the sum unrolls, and fuses
 		return false
 	}
 	return rows > 1 && columns > 1 && (rows*columns > 32 || rows*columns > 16 && depth >= 4096)

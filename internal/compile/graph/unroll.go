@@ -3,7 +3,7 @@ package graph
 import "slices"
 
 // Unroller is an algorithm that can be written as element-wise work on slices of its inputs, which
-// suits a few columns.
+// suits a few columns, or on a small operand.
 type Unroller interface {
 	// Unroll returns nodes that compute the job's results, or nil if it has too many columns.
 	Unroll(run *Node) []*Node
@@ -170,4 +170,25 @@ func mergeExchange(n int, exchange func(i, j int)) {
 			}
 		}
 	}
+}
+
+// Unroll implements [Unroller], as a binary search of a few steps.
+func (s Search) Unroll(run *Node) []*Node {
+	x, sorted := run.In[0], run.In[1]
+	if t := x.Type; sorted.Count() > 1024 || t.IsComplex() || t == Float16 {
+		return nil
+	}
+	// passes is true where the element at a position belongs before x.
+	passes := func(at *Node) *Node {
+		element, _ := Take(sorted, 0, at)
+		if element = Cast(element, x.Type); s.Right {
+			return Sort{}.inOrder(element, x)
+		}
+		return applied(OpInvert, Sort{}.inOrder(x, element))
+	}
+	first := Constant(0)
+	for n := sorted.Count(); n > 1; n -= n / 2 {
+		first = applied(OpWhere, passes(applied(OpAdd, first, Constant(n/2-1))), applied(OpAdd, first, Constant(n/2)), first)
+	}
+	return []*Node{applied(OpAdd, first, Cast(passes(first), Int64))}
 }

@@ -79,13 +79,19 @@ func (all cones) within(root *graph.Node, views int) cone {
 		case len(nodes) > coneNodes:
 			c.operations, c.build = c.operations+float64(n.Cost), c.build+int(n.Cost)
 			continue
-		case n != root && n.Cost >= costly && n.Count() <= root.Count()/expansion && n.Class != graph.CallNode && !isPart(n, nodes) && !positional(n):
+		case n != root && n.Cost >= costly && n.Count() <= root.Count()/2 && n.Class != graph.CallNode && !isPart(n, nodes) && !positional(n):
 			load(n, share)
 			continue
 		case n.Class == graph.ViewNode && n.In[0].Count() > 1 && !positional(n):
-			if load(n, share); views > 0 {
-				beneath := all.within(n.In[0], views-1)
-				c.build, c.loads = c.build+beneath.build, c.loads+beneath.loads-1
+			var beneath cone
+			if views > 0 {
+				beneath = all.within(n.In[0], views-1)
+			}
+			if c.build, c.loads = c.build+beneath.build, c.loads+beneath.loads; inflated(n.In[0]) {
+				c.operations += share * beneath.operations // it is not going to be stored
+			} else {
+				load(n, share)
+				c.loads--
 			}
 			continue
 		case n.Class == graph.TakeNode && !slices.ContainsFunc(n.In[1:], func(x *graph.Node) bool { return !positional(x) }):
@@ -108,6 +114,9 @@ func (all cones) within(root *graph.Node, views int) cone {
 	}
 	for _, n := range met {
 		if reads[n] < all.readers[n] && (n.Reads > 0 || n.Cost >= costly) {
+			if n.Class == graph.CastNode && n.In[0].Stored() {
+				n = n.In[0]
+			}
 			load(n, shares[len(shares)-1])
 		}
 	}
@@ -115,6 +124,9 @@ func (all cones) within(root *graph.Node, views int) cone {
 	all.known[root] = c
 	return c
 }
+
+// inflated reports whether a node is much larger than what it is computed from.
+func inflated(n *graph.Node) bool { return n.Count()/expansion >= max(n.Reads, 1) }
 
 // spread is how many times as many lines of cache a load of a node touches as one of neighbours would.
 func spread(n *graph.Node) int {

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
 )
@@ -89,18 +88,10 @@ func updatedOverlay(n *graph.Node) *graph.Node {
 	case len(all.In) > maxParts:
 		return nil
 	case 2*part.Count() >= n.Count():
-	case wholeTemporary(old) != nil || !plain(part.Node):
+	case wholeTemporary(old) != nil:
 		return nil
 	}
 	return all
-}
-
-// plain reports whether a node is a scalar or a part of an array, perhaps cast or broadcast.
-func plain(n *graph.Node) bool {
-	for slices.Contains([]graph.Class{graph.ViewNode, graph.ReshapeNode, graph.CastNode, graph.WindowNode}, n.Class) {
-		n = n.In[0]
-	}
-	return len(n.In) == 0
 }
 
 // unrolled returns a job's results as element-wise work, if a work-item does well to take all of a row.
@@ -108,6 +99,9 @@ func (p *planner) unrolled(run *graph.Node) []*graph.Node {
 	algorithm, ok := run.Job.Algorithm.(graph.Unroller)
 	if !ok {
 		return nil
+	}
+	if len(run.In) > run.Job.Fused {
+		return algorithm.Unroll(run)
 	}
 	x, axes := run.In[0], run.Job.Axes
 	kept, reduced := axes.Split(x.Shape)

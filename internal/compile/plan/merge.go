@@ -10,14 +10,14 @@ import (
 // mergeReach is how many steps apart two kernels may be, and still merge.
 const mergeReach = 8
 
-// merge makes one pass of two over the same data: two maps, or a map and a reduction. One may
-// load what the other stores at the same point, or both load the same.
+// merge makes one pass of two over the same data: two maps, a map and a reduction, or either and a
+// scan that can be a [Serial]. One may load what the other stores at the same point, or both load the same.
 func (p *planner) merge() {
 	apart, merged := map[*kernel]bool{}, map[*kernel]bool{}
 	for _, k := range p.kernels {
 		apart[k.base] = true
 		apart[k] = apart[k] || k.base != nil || k.assigns() || k.step.Guarded || k.step.Fallback != "" || k.step.Body == nil || k.step.Body.Crossed ||
-			slices.Contains(k.step.Rules, liveMemoryRule) || k.step.Algorithm != nil && !(p.limits.SideStores && isReduction(k))
+			slices.Contains(k.step.Rules, liveMemoryRule) || !p.merges(p.asSerial(&k.step))
 	}
 	var kept []*kernel
 	for _, k := range p.kernels {
@@ -48,10 +48,11 @@ func (p *planner) merge() {
 	}
 }
 
-// isReduction tells a kernel that only reduces, with no other pass.
-func isReduction(k *kernel) bool {
-	_, merges := k.step.Algorithm.(graph.Merger)
-	return merges && k.step.Traits().Reduces
+// merges tells a map, and an algorithm that can do the work of one as well.
+func (p *planner) merges(s *Step) bool {
+	_, siblings := s.Algorithm.(graph.Merger)
+	_, serial := s.Algorithm.(Serial)
+	return s.Algorithm == nil || serial || siblings && s.Traits().Reduces && p.limits.SideStores
 }
 
 func intersect(a, b []int) bool {
@@ -66,13 +67,19 @@ func (k *kernel) conflicts(other *kernel) bool {
 
 // share has a kernel do an earlier one's work too, if that spares a load.
 func (p *planner) share(earlier, k *kernel) bool {
-	first, second := &earlier.step, &k.step
+	first, second := p.asSerial(&earlier.step), p.asSerial(&k.step)
 	host, guest := second, first
 	if first.Algorithm != nil {
 		host, guest = first, second
 	}
-	if guest.Algorithm != nil || host.Algorithm != nil && (!streams(guest.Body) || host.Body.AllPairs()) || intersect(second.Writes(), first.Reads()) ||
-		earlier.bytes+k.bytes-ownArgumentBytes > p.limits.ArgumentBytes || host.Epilogue != nil && argumentBytes(&first.Stage, &second.Stage) > p.limits.ArgumentBytes {
+	stage, suits := host.Stage, host.Algorithm == nil || streams(guest.Body) && !host.Body.AllPairs()
+	if guest.Algorithm != nil {
+		if stage, second, suits = bothSerial(first, second); !suits {
+			return false
+		}
+	}
+	if !suits || intersect(second.Writes(), first.Reads()) ||
+		earlier.bytes+k.bytes-ownArgumentBytes > p.limits.ArgumentBytes || stage.Epilogue != nil && argumentBytes(&first.Stage, &second.Stage) > p.limits.ArgumentBytes {
 		return false
 	}
 	if own := max(p.temporaries(first), p.temporaries(second)); p.temporaries(first, second) > max(own, heldTemporaries+1) {
@@ -83,9 +90,9 @@ func (p *planner) share(earlier, k *kernel) bool {
 		if body == nil || len(body.Stores) > maxRoots || buildCostOf(body) > p.limits.BuildCost {
 			continue
 		}
-		stage := host.Stage
 		stage.Body = body
-		if stage.Epilogue != nil && intersect((&Step{Stage: Stage{Body: stage.Epilogue}}).Reads(), guest.Writes()) {
+		if stage.Epilogue != nil && intersect((&Step{Stage: Stage{Body: stage.Epilogue}}).Reads(), (&Step{Stage: Stage{Body: body}}).Writes()) ||
+			p.limits.Refuses != nil && p.limits.Refuses(&stage) != "" {
 			return false
 		}
 		k.reduces, k.fails, k.bytes = k.reduces || earlier.reduces, k.fails || earlier.fails, earlier.bytes+k.bytes-ownArgumentBytes
@@ -134,7 +141,8 @@ func frames(host *Step, guest *ir.Body) []frame {
 	case b.Rows() == 1:
 		return []frame{own, {shape: append([]int{1}, guest.Shape...), split: 1}}
 	}
-	own.swapped = b.RunsDown()
+	_, serial := host.Algorithm.(Serial)
+	own.swapped = serial || b.RunsDown()
 	return []frame{own}
 }
 

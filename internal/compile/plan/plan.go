@@ -20,8 +20,10 @@ type Limits struct {
 	ArgumentBytes int
 	// Epilogues says that a reduction can have one, and SideStores that its body can store its last values as a map does.
 	Epilogues, SideStores bool
-	Rows                  RowLimits
-	Products              ProductLimits
+	// SerialRows, unless it is 0, is the least number of rows for a [Serial].
+	SerialRows int
+	Rows       RowLimits
+	Products   ProductLimits
 	// Refuses, unless it is nil, says why the engine cannot run a stage, or nothing if it can.
 	Refuses func(*Stage) string
 }

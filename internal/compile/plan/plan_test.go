@@ -90,7 +90,16 @@ func TestHardGraphsGiveLinearPlansWithinTheLimits(t *testing.T) {
 			instructions += len(step.Body.Code)
 			live += len(step.Allocate)
 			mostLive, live = max(mostLive, live), live-len(step.Release)
-			if bytes := len(step.Body.Accesses)*24 + len(step.Body.Sizes)*8; bytes > smallest.ArgumentBytes {
+			// Each access has an offset. They share their buffers and their strides.
+			shared := map[string]int{}
+			for _, a := range step.Body.Accesses {
+				shared[fmt.Sprint(a.Buffer)], shared[fmt.Sprint(a.Strides)] = 1, len(a.Strides)
+			}
+			words := len(step.Body.Accesses) + len(step.Body.Sizes)
+			for _, n := range shared {
+				words += n
+			}
+			if bytes := ownArgumentBytes + 8*words; bytes > smallest.ArgumentBytes {
 				t.Errorf("%s: a step needs %d bytes of arguments", name, bytes)
 				break
 			}

@@ -21,6 +21,8 @@ const (
 	costly = 15
 	// expansion is how much larger one count must be than another to matter.
 	expansion = 4
+	// hugeBytes is the size from which a temporary that is much larger than its inputs needs a good reason.
+	hugeBytes = 64 << 20
 	// maxKernels bounds how often one node is computed. Without it the work of a chain could grow with its square.
 	maxKernels = 4
 )
@@ -33,7 +35,9 @@ var fusionRules = []*Rule{
 		return r.Class == graph.ViewNode || r.Class == graph.ReshapeNode && !r.outOfArguments && !r.tooCostly
 	}},
 	{"call", "only its results can be stored", false, func(r *reading) bool { return r.Class == graph.CallNode }},
-	{"cast-load", "it is no more work than a load", false, func(r *reading) bool { return r.Class == graph.CastNode && r.In[0].Stored() }},
+	{"cast-load", "it is no more work than a load", false, func(r *reading) bool {
+		return r.Class == graph.CastNode && (r.In[0].Stored() || r.In[0].Type.Size() < r.Type.Size() && r.writer == nil && !r.outOfArguments && !r.tooCostly)
+	}},
 	{"arguments", "its reader has no room for more arguments", true, func(r *reading) bool { return r.outOfArguments }},
 	{"build-cost", "its reader would take too long to compile", true, func(r *reading) bool { return r.tooCostly }},
 	liveMemoryRule,
@@ -99,13 +103,18 @@ func (r *reading) gain() float64 {
 	c, limits := r.planner.cones.of(r.Node), r.planner.limits
 	count, size := float64(r.Count()), float64(r.Type.Size())
 	repeats := r.points - count
+	if r.inflated && r.writer == nil && count*size > hugeBytes {
+		size *= expansion // memory is worth some time
+	}
 	if r.kernels == 1 && !r.expanded {
 		repeats /= 2 // neighbours share their work
 	}
 	// A kernel of few points is not worth the long code that would spare its launch.
 	moved, launch := -count*(c.bytes(nil)+size), min(float64(limits.LaunchCost), max(count, r.points/expansion)*8*float64(limits.ByteCost))
 	for _, k := range slices.SortedFunc(maps.Keys(r.fetched), func(a, b *kernel) int { return a.number - b.number }) {
-		anyway := func(owner *graph.Node) bool { return owner.Stored() && k.shared[string(r.planner.bufferKey(owner))] }
+		anyway := func(owner *graph.Node) bool {
+			return k.pending[owner] || owner.Stored() && k.shared[string(r.planner.bufferKey(owner))]
+		}
 		if moved += r.fetched[k] * (c.bytes(anyway) - size); k == r.writer {
 			moved, launch = moved+2*count*size, launch*float64(graph.Bit(k.values > 1))
 		}
@@ -123,7 +132,7 @@ func (p *planner) ruleFor(n *graph.Node, s *state) *Rule {
 		inputs = 1 // or else the last product of each part of a long sum gets a kernel of its own
 	}
 	count := n.Count()
-	r := reading{Node: n, reads: len(s.uses), inflated: count/expansion >= max(n.Reads, 1), reduced: true, fetched: map[*kernel]float64{}, planner: p}
+	r := reading{Node: n, reads: len(s.uses), inflated: inflated(n), reduced: true, fetched: map[*kernel]float64{}, planner: p}
 	r.writer, _ = p.writerOf(n, s)
 	views := map[int]int{}
 	for _, u := range s.uses {

@@ -27,7 +27,7 @@ func kindOf(s *plan.Stage) kind {
 		return "reductions"
 	case plan.Rows:
 		return rowPasses
-	case graph.Scan:
+	case graph.Scan, plan.Serial:
 		return "scans"
 	case graph.Sort:
 		return "sorts"
@@ -80,7 +80,9 @@ var questions = map[kind]func() []*graph.Node{
 		running := func(x *graph.Node) *graph.Node {
 			return graph.Scan{Fold: graph.FoldOf(graph.OpAdd, x.Type, 0)}.Of(x, nil, 0)
 		}
-		return []*graph.Node{running(floats(length)), running(integers(length))}
+		// A table that has rows enough shares a pass between its scan and its reduction.
+		down := graph.Reduction(graph.FoldOf(graph.OpMaximum, graph.Float32, 0), running(floats(33, length)), 1)
+		return []*graph.Node{running(floats(length)), running(integers(length)), down}
 	},
 	rowPasses: func() []*graph.Node {
 		sum := graph.FoldOf(graph.OpAdd, graph.Float32, 0)
@@ -97,7 +99,7 @@ var questions = map[kind]func() []*graph.Node{
 		return []*graph.Node{graph.Picked(graph.Pick{Count: 1000}, floats(length))}
 	},
 	"searches": func() []*graph.Node {
-		return []*graph.Node{graph.Searched(graph.Search{}, graph.Iota(150), integers(length))}
+		return []*graph.Node{graph.Searched(graph.Search{}, graph.Iota(1500), integers(length))}
 	},
 	"matrix products": func() []*graph.Node {
 		return []*graph.Node{graph.MatrixProduct(floats(131, 67), floats(67, 139))}

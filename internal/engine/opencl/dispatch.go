@@ -13,6 +13,8 @@ func (b *builder) dispatch() (queuer, error) {
 	switch algorithm := b.Algorithm.(type) {
 	case nil:
 		return b.mapStep()
+	case plan.Serial:
+		return b.serialStep(algorithm)
 	case graph.Reduce:
 		return b.reduceStep(algorithm)
 	case plan.Rows:

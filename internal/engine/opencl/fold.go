@@ -22,20 +22,22 @@ func (b *builder) foldHooks(folds ...graph.Fold) (identity, combine printer.Hook
 	combine = taking(b.item, b.item)
 	for _, f := range folds {
 		x := len(combine.Values)
-		y := x + len(b.item.Fields)
-		switch {
-		case f.Func != nil:
-			combine.Values = append(combine.Values, combine.Call(f.Func, b.FaultBase, x, y))
-		case f.Arg:
-			later := beats(&combine, f, x, y)
-			combine.Values = append(combine.Values,
-				combine.Apply(graph.OpWhere, f.Type, later, y, x), combine.Apply(graph.OpWhere, position, later, y+1, x+1))
-		default:
-			combine.Values = append(combine.Values, combine.Add(ir.Instr{Code: ir.Apply, Op: f.Op, Type: f.Type, Args: []int{x, y}, Folds: b.Traits().Reduces}))
-		}
+		combine.Values = append(combine.Values, b.combined(&combine, f, x, x+len(b.item.Fields), b.Traits().Reduces)...)
 	}
 	identity.Gives, combine.Gives = b.item, b.item
 	return identity, combine
+}
+
+// combined adds a fold's code to a hook, for the earlier fields from the value x on and the later ones from y on.
+func (b *builder) combined(h *printer.Hook, f graph.Fold, x, y int, reduces bool) []int {
+	switch {
+	case f.Func != nil:
+		return []int{h.Call(f.Func, b.FaultBase, x, y)}
+	case f.Arg:
+		later := beats(h, f, x, y)
+		return []int{h.Apply(graph.OpWhere, f.Type, later, y, x), h.Apply(graph.OpWhere, b.IndexType(), later, y+1, x+1)}
+	}
+	return []int{h.Add(ir.Instr{Code: ir.Apply, Op: f.Op, Type: f.Type, Args: []int{x, y}, Folds: reduces})}
 }
 
 // beats computes whether the value b, whose position follows it, wins over a.

@@ -34,6 +34,7 @@ var offlineFormulas = []struct{ skeleton, text, types string }{
 	{"rowwise", "c = cumsum(s, 1); max(maximum.accumulate(c, 1) - c, 1)", "float32"},
 	{"scan", "cumsum(x)", "float32 float64 int64 complex64"},
 	{"scan", "cumsum(k, dtype=int32)", "int32"},
+	{"scan", "max(exp(cumsum(a.reshape(64, -1), 0)), 0)", "float32 float64"},
 	{"scan", "cumsum(a, 1)", "float32"},
 	{"scan", "cumsum(a, 0)", "float32 float64"},
 	{"scan", "cumsum(x, segments=k > 0)", "float32"},
