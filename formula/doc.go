@@ -24,8 +24,8 @@
 //     numerical part of a script can be pasted.
 //
 // As in NumPy, "y = x" and views such as x[1:] or x.T share their elements with x, so that
-// += or an assignment to an index changes both for the rest of the formula. It never
-// writes to the caller's arrays, and a formula can reach nothing but its [Vars].
+// += or an assignment to an index changes both for the rest of the formula. Only a
+// [Program] writes to the caller's arrays, and a formula can reach nothing but its [Vars].
 //
 // # Expr or Eval
 //
@@ -34,6 +34,11 @@
 // [ErrNeedsEval]. [Eval] takes a device, and runs every form. Expr unrolls loops, where Eval runs
 // a long one step by step, in memory that does not grow with its passes. For arrays that are
 // larger than the device, pass the result of Expr to package stream.
+//
+// # Programs
+//
+// [Compile] plans a formula once, with its loops and conditions, to be run any number of times
+// on the caller's arrays.
 //
 // # Errors
 //

@@ -288,6 +288,8 @@ func FuzzFormula(f *testing.F) {
 			if errors.Is(err, nd.ErrClosed) {
 				t.Errorf("an array was freed while it was in use: %v", err)
 			}
+			p, _ := formula.Compile(ctx, dev, text, vars) // which is not run, since it would write to the variables
+			_ = p.Close()
 		}
 		if err == nil {
 			return

@@ -46,7 +46,9 @@ func compareOperands(op graph.Op, a, b Expr) Expr {
 	case !hasType(a, graph.Bools|graph.Integers) || !hasType(b, graph.Bools|graph.Integers):
 		return applyBinary(op, a, b)
 	}
-	if ta, tb := operandTypes(a, b); scalar.BeyondRange(a.node(), ta) != 0 || scalar.BeyondRange(b.node(), tb) != 0 {
+	// A weak integer that only a program's run will know may be beyond any range.
+	unknown := a.node().Weak && !isWeak(a) || b.node().Weak && !isWeak(b)
+	if ta, tb := operandTypes(a, b); unknown || scalar.BeyondRange(a.node(), ta) != 0 || scalar.BeyondRange(b.node(), tb) != 0 {
 		a, b = strong(a), strong(b)
 	}
 	if op.Resolve(operandTypes(a, b)) != graph.Float64 {

@@ -10,7 +10,7 @@ import (
 // viewed wraps a view. A view of a weak scalar is an array, and so is strong.
 func viewed(n *graph.Node) Expr {
 	if n.Weak {
-		n = graph.Scalar(n.Type, n.Value, false)
+		return strong(exprFrom(n))
 	}
 	return exprFrom(n)
 }

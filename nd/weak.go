@@ -12,7 +12,9 @@ import (
 // An operator on weak scalars alone gives what Python's gives, and stays weak.
 // Such an integer is an int64, or a uint64 if it needs the last bit.
 
-func isWeak(x Expr) bool { return x.node() != nil && x.node().Weak }
+func isWeak(x Expr) bool {
+	return x.node() != nil && x.node().Weak && x.node().Class == graph.ScalarNode
+}
 
 func weakened(x Expr) Expr {
 	if x.node() == nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/program"
 	"github.com/clove/clove/nd"
 )
 
@@ -148,7 +149,7 @@ func (t target) set(v operand) {
 		x.with(part).fill(v)
 		return
 	}
-	index.in.device(index.position, indexCheck)
+	index.checksIndices()
 	positions := index.checked(selectionOf(a.Expr, index).from(counting(a.Size()).Reshape(a.Shape()...))).Expr
 	if a.view.flat {
 		put(x, positions, v, nd.CheckIndices)
@@ -159,9 +160,20 @@ func (t target) set(v operand) {
 
 const indexCheck = "whether the indices of this write are in range"
 
+// checksIndices refuses a write at computed indices where nothing runs, now or later.
+func (o operand) checksIndices() {
+	if o.in.tracer == nil {
+		o.in.device(o.position, indexCheck)
+	}
+}
+
 // scatter writes values to positions of their shape, which count an array's elements. It computes
 // the positions at once, so that an index that is out of range fails here.
 func (o operand) scatter(at position, positions, values nd.Expr) {
+	if o.in.tracer != nil {
+		o.overwrite(exprOf(program.Scattered(nodeOf(o.expr()), nodeOf(positions), nodeOf(values))))
+		return
+	}
 	ctx, dev := o.in.device(at, indexCheck)
 	stored, err := nd.Eval(ctx, dev, positions)
 	o.in.blame(err)
@@ -193,7 +205,7 @@ func (o operand) broadcast(dtype nd.DType, to []int) nd.Expr {
 // put writes values, over and over, to the positions that count an array's elements.
 func put(x operand, positions nd.Expr, v operand, mode nd.IndexMode) {
 	x.destination()
-	x.in.device(x.position, indexCheck)
+	x.checksIndices()
 	values := ravel(v.arrayOf(x.value.(array).DType()))
 	if values.Size() == 0 {
 		return

@@ -94,6 +94,8 @@ type call struct {
 	written   []argumentNode
 	// drawsFrom is the generator whose method this is, if it is one's.
 	drawsFrom generator
+	// draws is set by a function that takes a generator.
+	draws bool
 	// ufunc is set by a function that NumPy applies to each element.
 	ufunc bool
 }
@@ -138,9 +140,15 @@ func (in *interpreter) call(at position, callee operand, written []argumentNode)
 			}
 			c.arguments[i] = operand{position: at, value: in.evaluate(p.fallback), in: in}
 		}
-		c.arguments[i].role = p.name + " in " + c.name
+		if c.arguments[i].role = p.name + " in " + c.name; p.name == "q" { // the type of a quantile depends on it
+			c.arguments[i] = c.arguments[i].known()
+		}
 	}
-	return in.note(at, c.own(c.body(c)))
+	result := c.body(c)
+	if in.tracer != nil && (c.draws || result.kind() == "generator") {
+		result = in.tracer.drawn(c, result)
+	}
+	return in.note(at, c.own(result))
 }
 
 func (c *call) lacks(p parameter) { c.failf("%s needs its argument %s", c.signature, p.name) }

@@ -185,8 +185,7 @@ func (s *state) commit(stored []*graph.Node) {
 	for i, slot := range s.slots {
 		n := stored[i]
 		if m, ok := slot.holder.(*memory); ok && (m.stored != n || len(m.writes) > 0) {
-			m.stored, m.contents, m.writes, m.applied = n, exprOf(n), nil, 0
-			m.generation++
+			m.replace(n)
 		} else if !ok && nodeOf(slot.get().Expr) != n {
 			slot.set(array{Expr: exprOf(n)})
 		} else {

@@ -1,5 +1,7 @@
 package interpreter
 
+import "strconv"
+
 // closure is a function that def has made.
 type closure struct {
 	*definition
@@ -31,6 +33,9 @@ func (in *interpreter) enter(f *closure, c *call) value {
 	callee := &frame{
 		birth: birth{calls.Add(1)}, bindings: make(map[string]value, len(f.locals)),
 		locals: f.locals, enclosing: f.enclosing, depth: caller.depth + 1, result: none{},
+	}
+	if in.tracer != nil {
+		callee.calls = caller.calls + " " + strconv.Itoa(int(c.position))
 	}
 	required := len(c.parameters) - len(f.defaults)
 	for i, p := range c.parameters {

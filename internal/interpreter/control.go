@@ -1,6 +1,8 @@
 package interpreter
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -23,8 +25,13 @@ func (in *interpreter) statement(s statement) flow {
 		if in.assign(s); s.live != nil && in.steps() && in.lastWritten != nil && in.savesCopy(in.lastWritten) {
 			in.checkpointIfCheap(checkpoint{s.position, "at the write"}, s.live, nil)
 		}
+		if in.tracer != nil {
+			assigned := names{}
+			assigned.readAll(s.targets...)
+			in.tracer.settle(s.position, assigned.sorted())
+		}
 	case *branching:
-		return in.branch(s)
+		return in.branchFrom(s, 0)
 	case *loop:
 		return in.loop(s)
 	case *jump:
@@ -46,20 +53,32 @@ func (in *interpreter) statement(s statement) flow {
 }
 
 func (in *interpreter) assert(s *assertion) {
-	if in.operand(s.condition, "the condition").truth() {
-		return
+	condition := in.operand(s.condition, "the condition")
+	if holds := condition.undecided(); holds != nil {
+		in.tracer.assert(s, holds)
+	} else if !condition.truth() {
+		s.check(in.broken(s))
 	}
-	if s.message != nil {
-		if message, ok := in.evaluate(s.message).(text); ok {
-			s.failf("the assertion fails: %s", string(message))
-		}
-	}
-	s.failf("the assertion fails")
 }
 
-func (in *interpreter) branch(s *branching) flow {
-	for _, b := range s.branches {
+// broken is the error of an assertion that fails.
+func (in *interpreter) broken(s *assertion) error {
+	if s.message != nil {
+		if message, ok := in.evaluate(s.message).(text); ok {
+			return fmt.Errorf("the assertion fails: %s", string(message))
+		}
+	}
+	return errors.New("the assertion fails")
+}
+
+// branchFrom runs an if, of which the branches before the first were not taken.
+func (in *interpreter) branchFrom(s *branching, first int) flow {
+	for i, b := range s.branches[first:] {
 		condition := in.operand(b.condition, "the condition")
+		if holds := condition.undecided(); holds != nil {
+			in.tracer.branch(s, first+i, holds)
+			return onward
+		}
 		// Reading the condition computes the pass so far, which is better kept than computed again.
 		if a, ok := condition.value.(array); ok && in.steps() && a.Size() == 1 && nodeOf(condition.expr()).Class != graph.ScalarNode {
 			held := sequenceOf(s.position, false, a)
@@ -86,7 +105,12 @@ func (in *interpreter) loop(s *loop) flow {
 	}
 	in.loops++
 	run := loopRun{loop: s, in: in, subject: subject, total: total}
-	ended := run.passes()
+	var ended flow
+	if in.tracer != nil {
+		ended = in.tracer.passes(&run)
+	} else {
+		ended = run.passes()
+	}
 	in.loops--
 	if in.pass = outerPass; s.target != nil {
 		f.subjects.items = slices.Delete(f.subjects.items, len(f.subjects.items)-1, len(f.subjects.items))
@@ -126,7 +150,11 @@ func (r *loopRun) passes() flow {
 	for done := 0; ; done++ {
 		r.begin(done)
 		if r.target == nil {
-			if !in.operand(r.loop.subject, "the condition").truth() {
+			condition := in.operand(r.loop.subject, "the condition")
+			if in.tracer != nil && (done > shortAxis || condition.undecided() != nil) {
+				r.check(errLongWhile)
+			}
+			if !condition.truth() {
 				return onward
 			}
 		} else if item := r.subject.next(done); item != nil {

@@ -95,18 +95,22 @@ func (in *interpreter) catch(formula string, err **Error) {
 	switch m := recover().(type) {
 	case nil:
 	case failure:
-		before := formula[:m.at]
 		if in.pass > 0 {
 			m.cause = fmt.Errorf("in pass %d: %w", in.pass, m.cause)
 		}
-		*err = &Error{
-			Formula: formula,
-			Line:    1 + strings.Count(before, "\n"),
-			Column:  1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
-			Err:     m.cause,
-		}
+		*err = errorAt(formula, m.at, m.cause)
 	default:
 		panic(m)
+	}
+}
+
+func errorAt(formula string, at position, cause error) *Error {
+	before := formula[:at]
+	return &Error{
+		Formula: formula,
+		Line:    1 + strings.Count(before, "\n"),
+		Column:  1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]),
+		Err:     cause,
 	}
 }
 

@@ -1,6 +1,10 @@
 package interpreter
 
-import "math"
+import (
+	"math"
+
+	"github.com/clove/clove/nd"
+)
 
 // Python's module math. Its results are Python's floats, and so leave a float32 array as it is.
 func init() {
@@ -17,6 +21,9 @@ func init() {
 		"degrees": func(x float64) float64 { return x * (180 / math.Pi) },
 	} {
 		defineValue("math."+name+"(x)", func(c *call) value {
+			if x, ok := c.arg("x").asVarying(nd.Float64); ok && functions[name] != nil {
+				return single(nodeOf(c.like(functions[name], x).(array).Expr), true)
+			}
 			x := c.arg("x").float()
 			return c.inDomain(f(x), x)
 		})
@@ -36,6 +43,12 @@ func init() {
 			return x.truncated()
 		})
 	}
+}
+
+// like calls NumPy's function in the place of math's.
+func (c *call) like(f *function, x value) value {
+	argument := argumentNode{at: c.position, value: &literalNode{c.position, x}}
+	return c.in.call(c.position, operand{position: c.position, value: callable{function: f}, in: c.in}, []argumentNode{argument})
 }
 
 // log10 is exact for powers of ten, as C's is and Go's is not.

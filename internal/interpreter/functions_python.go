@@ -26,11 +26,25 @@ func init() {
 			return best.value
 		})
 	}
-	defineValue("array.item(self)", func(c *call) value { return c.arg("self").number() })
+	defineValue("array.item(self)", func(c *call) value {
+		x := c.arg("self")
+		python := map[byte]nd.DType{'b': nd.Bool, 'i': nd.Int64, 'f': nd.Float64}
+		if t, ok := python[x.described().DType().Kind()]; ok {
+			if varying, ok := x.asVarying(t); ok {
+				return varying
+			}
+		}
+		return x.number()
+	})
 
 	defineValue("constructor.bool(x)", func(c *call) value { return boolean(c.arg("x").truth()) })
 	defineValue("constructor.int(x)", func(c *call) value { return c.arg("x").truncated() })
-	defineValue("constructor.float(x)", func(c *call) value { return float(c.arg("x").float()) })
+	defineValue("constructor.float(x)", func(c *call) value {
+		if varying, ok := c.arg("x").asVarying(nd.Float64); ok {
+			return varying
+		}
+		return float(c.arg("x").float())
+	})
 	defineValue("constructor.complex(real, imag=0)", func(c *call) value {
 		re, im := c.arg("real"), c.arg("imag")
 		switch {

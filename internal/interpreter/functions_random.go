@@ -58,6 +58,7 @@ var generatorMethods = strings.Fields("uniform normal exponential integers permu
 // generator is the one whose method is called, or the variable rng, or else an unseeded one.
 func (c *call) generator() *random.Generator {
 	c.in.unrepeatable++
+	c.draws = true
 	if c.drawsFrom.Generator != nil {
 		return c.drawsFrom.Generator
 	}

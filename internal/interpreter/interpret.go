@@ -37,6 +37,8 @@ type interpreter struct {
 	unrepeatable int
 	// streaming is nil unless the variables may be streamed.
 	streaming *streaming
+	// tracer is nil unless the formula is being compiled.
+	tracer *tracer
 
 	stepping
 }
@@ -48,6 +50,9 @@ type ownedArray struct {
 
 // device returns where to compute something that depends on the data.
 func (in *interpreter) device(at position, what string) (context.Context, *nd.Device) {
+	if in.tracer != nil {
+		at.failf("%s depends on the data or on a loop, and a compiled formula must know it beforehand; formula.Eval runs such a formula step by step", what)
+	}
 	if !in.runs {
 		at.failf("%s %w", what, ErrNeedsEval)
 	}
@@ -87,21 +92,29 @@ func (in *interpreter) results(source string) (results []nd.Value, err *Error) {
 
 func (in *interpreter) resultsOf(t *tree) []nd.Value {
 	in.source = t.source
+	in.begin(t.tracks)
+	in.block(t.statements)
+	return in.operand(t.result, "the result").results()
+}
+
+func (in *interpreter) begin(tracks bool) {
 	in.globals = &frame{bindings: map[string]value{}}
 	in.frame = in.globals
-	if in.tracks = t.tracks; in.tracks {
+	if in.tracks = tracks; tracks {
 		in.memories, in.greatest = map[*graph.Node]*memory{}, map[*graph.Node]int{}
 	}
-	in.block(t.statements)
-	last := in.operand(t.result, "the result")
-	tuple, ok := last.value.(*sequence)
+}
+
+// results returns the arrays of what a formula ends in.
+func (o operand) results() []nd.Value {
+	tuple, ok := o.value.(*sequence)
 	switch {
-	case !ok || tuple.list || !slices.ContainsFunc(tuple.items, func(v value) bool { return v.kind() == "array" }):
-		return []nd.Value{last.expr()}
-	case !in.Several:
-		last.failf("the result is a tuple of %d arrays; pick one, as with [0], or use formula.EvalAll", len(tuple.items))
+	case !ok || tuple.list || !slices.ContainsFunc(tuple.items, func(v value) bool { return v.kind() == "array" && !isVarying(v) }):
+		return []nd.Value{o.expr()}
+	case !o.in.Several:
+		o.failf("the result is a tuple of %d arrays; pick one, as with [0], or use formula.EvalAll", len(tuple.items))
 	}
-	return last.arrays()
+	return o.arrays()
 }
 
 func (in *interpreter) operand(n node, role string) operand {
@@ -176,6 +189,8 @@ func (in *interpreter) chain(n *chainNode) value {
 		role := "an operand of " + link.operator
 		if n.level > andLevel {
 			left.value = in.note(link.at, applyBinary(link.at, link.operator, left.as(role), in.operand(link.operand, role)))
+		} else if holds := left.undecided(); holds != nil {
+			left.value = in.tracer.logical(left.as(role), holds, link)
 		} else if left.as(role).truth() == (n.level == andLevel) {
 			left = in.operand(link.operand, role)
 		}

@@ -72,6 +72,15 @@ func analyse(statements []statement) []string {
 	return liveness{assigned: names{}, records: true}.block(statements, names{}).sorted()
 }
 
+// analyseProgram is analyse for a formula that is to be compiled, at whose end some names are live.
+func analyseProgram(statements []statement, atEnd []string) []string {
+	live := names{}
+	for _, name := range atEnd {
+		live[name] = true
+	}
+	return liveness{assigned: names{}, records: true, steps: true}.block(statements, live).sorted()
+}
+
 // block returns the names that are live before some statements. It may change those live after them.
 func (a liveness) block(statements []statement, live names) names {
 	for _, s := range slices.Backward(statements) {
@@ -130,6 +139,9 @@ func (a liveness) simple(s *simple, live names) {
 }
 
 func (a liveness) branching(s *branching, after names) names {
+	if a.records && a.steps {
+		s.after = after.sorted()
+	}
 	live := a.block(s.otherwise, after.with())
 	for _, b := range slices.Backward(s.branches) {
 		if live = live.with(a.block(b.body, after.with())); a.records && a.steps {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/program"
 	"github.com/clove/clove/nd"
 )
 
@@ -76,6 +77,12 @@ func (m *memory) checkCertain(o operand) {
 	}
 }
 
+// replace gives the memory an array that has its contents after all writes.
+func (m *memory) replace(stored *graph.Node) {
+	m.stored, m.contents, m.writes, m.applied = stored, exprOf(stored), nil, 0
+	m.generation++
+}
+
 func (m *memory) record(w write) {
 	if m.sharedWrites != nil {
 		*m.sharedWrites++
@@ -87,7 +94,7 @@ func (m *memory) record(w write) {
 	}
 	m.writes = append(m.writes, w)
 	_, layout := n.Memory()
-	if n.Type == m.model.Type && n.Count() == m.model.Count() && !slices.ContainsFunc(layout.Strides, func(s int) bool { return s < 0 }) {
+	if w.to.pick == nil && n.Type == m.model.Type && n.Count() == m.model.Count() && !slices.ContainsFunc(layout.Strides, func(s int) bool { return s < 0 }) {
 		m.contents, m.applied = w.value.Transpose(byStride(layout.Strides)...).Reshape(m.model.Shape...), len(m.writes)
 	}
 }
@@ -102,7 +109,10 @@ func (m *memory) current(o operand) nd.Expr {
 	}
 	m.applied = len(m.writes)
 	for _, w := range pending {
-		if o.in.runs && o.in.streaming == nil {
+		if w.to.pick != nil {
+			positions := w.to.pick(exprOf(graph.Iota(m.model.Shape...)))
+			m.contents = exprOf(program.Scattered(nodeOf(m.contents), nodeOf(positions), nodeOf(w.value)))
+		} else if o.in.runs && o.in.streaming == nil || o.in.tracer != nil {
 			m.contents = exprOf(graph.Update(nodeOf(m.contents), nodeOf(w.value), w.to.layout()))
 		} else {
 			m.contents = o.checked(w.merged(m.contents)).Expr

@@ -5,10 +5,12 @@ import (
 	"maps"
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/compile/scalar"
 	"github.com/clove/clove/nd"
 )
 
@@ -128,6 +130,13 @@ func (o operand) number() value {
 }
 
 func download[T graph.Number](o operand, a array) T {
+	if t := o.in.tracer; t != nil {
+		if n := nodeOf(o.with(a).expr()); n.Class == graph.ScalarNode {
+			to, _ := graph.TypeOf(reflect.TypeFor[T]()) // a Number is an element
+			return graph.As[T](scalar.Cast(n, to).Value)
+		}
+		t.fix(o.position, a, true)
+	}
 	ctx, dev := o.in.device(o.position, o.role)
 	x, err := scalarOf[T](ctx, dev, o.with(a).expr(), o.in.streaming)
 	o.in.blame(err)
@@ -352,7 +361,7 @@ func elementwise(inFloats bool, operands ...operand) []nd.Expr {
 	for _, o := range operands {
 		a, isArray := o.value.(array)
 		inFloats = inFloats || rankOf(o.value) >= floatRank || isArray && isInexact(a.DType())
-		if rankOf(o.value) > 0 {
+		if rankOf(o.value) > 0 || isVarying(o.value) {
 			numbers++
 		}
 	}

@@ -15,7 +15,13 @@ var binaryOperators = map[string]func(a, b nd.Expr) nd.Expr{}
 
 func applyUnary(at position, operator string, x operand) value {
 	if operator == "not" {
+		if holds := x.undecided(); holds != nil {
+			return single(nodeOf(nd.LogicalNot(exprOf(holds))), true)
+		}
 		return boolean(!x.truth())
+	}
+	if isVarying(x.value) {
+		return single(nodeOf(at.checked(unaryOperators[operator](x.array())).Expr), true)
 	}
 	if x.value.kind() == "array" {
 		return x.in.own(at.checked(unaryOperators[operator](x.expr())), ufuncOrder(x))
@@ -39,6 +45,10 @@ func applyBinary(at position, operator string, a, b operand) value {
 		return boolean(contains(at, b, a) == (operator == "in"))
 	case (operator == "==" || operator == "!=") && (isSymbolic(a.value) || isSymbolic(b.value)) && !a.plural() && !b.plural():
 		return boolean(sameSymbol(at, a, b) == (operator == "=="))
+	case isVarying(a.value) && isSequence(b.value) || isSequence(a.value) && isVarying(b.value):
+		return applyBinary(at, operator, a.known(), b.known())
+	case isVarying(a.value) && (isVarying(b.value) || rankOf(b.value) > 0) || rankOf(a.value) > 0 && isVarying(b.value):
+		return varyingArithmetic(at, operator, a, b)
 	case a.value.kind() == "array" || b.value.kind() == "array":
 		operands := elementwise(operator == "/" || precedences[operator] == comparisonLevel, a, b)
 		e := binaryOperators[operator](operands[0], operands[1])

@@ -35,6 +35,8 @@ type frame struct {
 	locals    names
 	enclosing *frame
 	depth     int
+	// calls spells the places of the calls that led here, in a formula that is being compiled.
+	calls string
 	// subjects has the items of each for loop that is running.
 	subjects *sequence
 	// changed has the older holders that have been given something during this call.

@@ -89,6 +89,8 @@ type (
 		position
 		branches  []*branch
 		otherwise []statement
+		// after has the names that may be read after it.
+		after []string
 	}
 	// loop is for, whose subject has the items, or with no target while, whose subject is the condition.
 	loop struct {

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/clove/clove/internal/compile/graph"
@@ -17,7 +18,10 @@ type view struct {
 	window *graph.Node
 	// shift gives the bytes that an index which depends on the data adds to the window's
 	// offset. It may be nil.
-	shift    func() int
+	shift func() int
+	// pick takes its place in a formula that is being compiled. It gathers the view's elements from
+	// some contents of the memory, or their positions from those of the memory's.
+	pick     func(contents nd.Expr) nd.Expr
 	readOnly bool
 	// flat marks x.flat, whose array has the elements of the window along one axis.
 	flat bool
@@ -92,10 +96,26 @@ func (v *view) layout() graph.Layout {
 
 // over returns the view's elements in some contents of its memory.
 func (v *view) over(contents nd.Expr) nd.Expr {
+	if v.pick != nil {
+		return v.pick(contents)
+	}
 	if v.window == v.model && v.shift == nil {
 		return exprOf(contiguous(contents))
 	}
+	if nodeOf(contents).Type != v.model.Type { // they are positions
+		return exprOf(graph.Window(contiguous(contents), graph.Int64, v.window.Shape, v.positions()))
+	}
 	return exprOf(graph.Window(contiguous(contents), v.window.Type, v.window.Shape, v.layout()))
+}
+
+// positions is the layout, among int64 elements, of a view that has its memory's type.
+func (v *view) positions() graph.Layout {
+	layout, size := v.layout(), v.model.Type.Size()
+	layout.Offset, layout.Strides = layout.Offset/size*8, slices.Clone(layout.Strides)
+	for axis := range layout.Strides {
+		layout.Strides[axis] = layout.Strides[axis] / size * 8
+	}
+	return layout
 }
 
 // contiguous returns e as a node that owns its memory.
@@ -109,7 +129,7 @@ func contiguous(e nd.Expr) *graph.Node {
 
 // mayOverlap reports whether two views of one memory might share a byte.
 func (v *view) mayOverlap(other *view) bool {
-	if v.shift != nil || other.shift != nil {
+	if v.shift != nil || other.shift != nil || v.pick != nil || other.pick != nil {
 		return true
 	}
 	a, b, sizeA, sizeB := v.layout(), other.layout(), v.window.Type.Size(), other.window.Type.Size()
@@ -144,6 +164,8 @@ func (o operand) destination() *view {
 		o.refuse("an array")
 	case a.view.inSharedBuffer:
 		o.failf("%s shares its buffer with another variable's array; pass views of one array, or write to a copy, from .copy()", o.role)
+	case a.view.pick != nil && a.view.window.Type != a.view.model.Type:
+		o.failf("in a compiled formula, a field or a part of an element cannot be written at a computed index")
 	case a.view.readOnly:
 		o.failf("%s is a read-only view; write to a copy of it, from .copy()", o.role)
 	}
@@ -158,7 +180,9 @@ func (o operand) overwrite(e nd.Expr) {
 	v.record(write{v, v.value})
 	v.version, v.valueGeneration = len(v.writes), v.generation
 	o.in.frame.changes(v.memory)
-	o.in.lastWritten = v.memory
+	if o.in.lastWritten = v.memory; o.in.tracer != nil {
+		o.in.tracer.noteWrite(v.memory)
+	}
 	o.in.spend(o.position, nodeOf(v.value))
 }
 
@@ -186,7 +210,9 @@ func (o operand) viewed(at position, f func(nd.Expr) nd.Expr) array {
 		return copied
 	}
 	v := *parent
-	v.window, v.value = window, value
+	if v.window, v.value = window, value; parent.pick != nil {
+		v.pick = func(contents nd.Expr) nd.Expr { return f(exprOf(contiguous(parent.pick(contents)))) }
+	}
 	return array{value, &v}
 }
 
@@ -269,6 +295,9 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		case boolean, *sequence, span:
 			return array{}, false, false
 		case array:
+			if t := x.in.tracer; t != nil {
+				t.fix(item.position, v, true)
+			}
 			if computed = true; v.view != nil || v.rank() > 0 || !isInteger(v.DType()) {
 				return array{}, false, false
 			}
@@ -286,7 +315,13 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		}
 		return index.with(sequenceOf(index.position, false, values...))
 	}
-	if parent := source.view; computed {
+	if parent := source.view; computed && x.in.tracer != nil {
+		parent.refresh()
+		gather := pick(index)
+		result = x.viewed(index.position, pick(with(func(operand) value { return integerOf(0) })))
+		result.view.value = index.checked(gather(parent.value)).Expr
+		result.view.pick = func(contents nd.Expr) nd.Expr { return gather(parent.over(contents)) }
+	} else if computed {
 		parent.refresh()
 		picked := index.checked(pick(index)(parent.value)).Expr
 		result = x.viewed(index.position, pick(with(func(operand) value { return integerOf(0) })))

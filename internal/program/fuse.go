@@ -71,7 +71,7 @@ func (c *compiler) localize(s *segment, at Place) *Rewriter {
 	}}
 }
 
-// decided drops a choice or a check of which the range of a counter decides the outcome.
+// decided drops a choice or a check of which the range of a counter, or of a value that is now in sight, decides the outcome.
 func decided(n *graph.Node) *graph.Node {
 	switch {
 	case n.Class == graph.CheckNode && n.In[1].Interval().Low == 1:
@@ -130,7 +130,7 @@ func (p *Program) contentsAfter(assignments ...*assignment) *contents {
 
 // reader returns what has an expression read the contents, until the next write.
 func (m *contents) reader() *Rewriter {
-	return &Rewriter{Before: func(n *graph.Node) *graph.Node {
+	return &Rewriter{After: decided, Before: func(n *graph.Node) *graph.Node {
 		if n.Class != graph.ArrayNode {
 			return nil
 		}

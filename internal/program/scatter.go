@@ -8,7 +8,7 @@ const smallArray = 1 << 14
 // Scattered returns x with values written at some positions, which count its elements.
 func Scattered(x, positions, values *graph.Node) *graph.Node {
 	switch {
-	case positions.Count() == 0:
+	case positions.Count() == 0 || x.Count() == 0:
 		return x
 	case positions.Count() > 1 || x.Count() > smallArray || x.Type.IsStruct():
 		return graph.Scattered(x, positions, graph.BroadcastTo(values, positions.Shape))

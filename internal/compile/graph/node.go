@@ -179,6 +179,14 @@ func Cast(x *Node, t Type) *Node {
 	return newNode(CastNode, t, x.Shape, 1, nil, x)
 }
 
+// Weakened returns a single value that is no scalar, but gives way to its partner's type as a weak one does.
+// Only the statements of a program may have it.
+func Weakened(x *Node) *Node {
+	n := newNode(CastNode, x.Type, nil, 0, nil, x)
+	n.Weak = true
+	return n
+}
+
 // Check returns x, in an evaluation that fails wherever ok is false. The
 // message is a format for the int64 values a and b; see [FormatFault].
 func Check(x, ok *Node, message string, a, b *Node) (*Node, error) {

@@ -29,6 +29,9 @@ func Apply(op graph.Op, operands ...*graph.Node) (*graph.Node, error) {
 
 // Cast converts between numeric types, at once if x is a scalar. The result is never weak.
 func Cast(x *graph.Node, t graph.Type) *graph.Node {
+	if x.Weak && x.Class != graph.ScalarNode {
+		return graph.Cast(within(x.In[0], t), t)
+	}
 	if x.Class != graph.ScalarNode || x.Type == t && !x.Weak {
 		return graph.Cast(x, t)
 	}
@@ -43,4 +46,17 @@ func converted(x *graph.Node, t graph.Type) graph.Value {
 		return x.Value
 	}
 	return Cast(x, t).Value
+}
+
+// within checks, of what [graph.Weakened] was given, what [BeyondRange] does of a scalar.
+func within(x *graph.Node, t graph.Type) *graph.Node {
+	if x.Type != graph.Int64 || t == graph.Int64 || !t.IsInteger() {
+		return x
+	}
+	// Single values always broadcast.
+	low, _ := graph.Apply(graph.OpGreaterEqual, graph.Bool, x, graph.Constant(t.Interval().Low))
+	high, _ := graph.Apply(graph.OpLessEqual, graph.Bool, x, graph.Constant(t.Interval().High))
+	both, _ := graph.Apply(graph.OpAnd, graph.Bool, low, high)
+	checked, _ := graph.Check(x, both, "the integer {a} is out of range for "+t.String(), x, x)
+	return checked
 }

@@ -1,0 +1,212 @@
+package interpreter
+
+import (
+	"errors"
+	"math"
+
+	"github.com/clove/clove/internal/compile/graph"
+	"github.com/clove/clove/internal/program"
+	"github.com/clove/clove/nd"
+)
+
+// undecided returns the truth of a single value as a bool, if only the run can know it, or else nil.
+func (o operand) undecided() *graph.Node {
+	a, ok := o.value.(array)
+	if o.in.tracer == nil || !ok || a.Size() != 1 || nodeOf(o.expr()).Class == graph.ScalarNode {
+		return nil
+	}
+	o.in.tracer.fix(o.position, a, false)
+	return nodeOf(o.checked(o.array().Reshape().AsType(nd.Bool)).Expr)
+}
+
+// test emits a branch. The condition is held, so that what it is computed from need not be stored.
+func (t *tracer) test(at position, condition *graph.Node) *program.If {
+	if t.settle(at, nil); !program.IsUniform(condition) {
+		condition = t.hold(at, condition)
+	}
+	return &program.If{Place: at.place(t.in.source), Condition: condition}
+}
+
+// branch traces both ways from branch number i, whose condition is undecided.
+func (t *tracer) branch(s *branching, i int, condition *graph.Node) {
+	at := s.branches[i].condition.start()
+	r := t.open(at, s.branches[i].live, s.after)
+	test := t.test(at, condition)
+	arm := func(trace func() flow) []program.Statement {
+		return t.nested(func() {
+			r.rewind()
+			if f := trace(); f == onward {
+				r.leave(at)
+			} else {
+				t.jump(at, f)
+			}
+		})
+	}
+	test.Then = arm(func() flow { return t.in.block(s.branches[i].body) })
+	test.Else = arm(func() flow { return t.in.branchFrom(s, i+1) })
+	t.emit(test)
+	r.meet()
+}
+
+var errUndecidedJump = errors.New("whether this leaves the loop depends on the data, so in a compiled formula the loop must be a while, or go over a range or an array, and have no else")
+
+// jump ends a path by break, continue or return.
+func (t *tracer) jump(at position, f flow) {
+	switch {
+	case f == returning:
+		at.failf("whether the function returns here depends on a loop or on the data; in a compiled formula, assign the result to a name and return that at the end")
+	case t.loop == nil:
+		at.check(errUndecidedJump)
+	}
+	t.loop.leave(at)
+	t.emit(map[flow]program.Jump{breaking: program.Break, continuing: program.Continue}[f])
+}
+
+// fewPasses is the most for which a for loop is unrolled if it need not be.
+const fewPasses = 4
+
+// errLongWhile ends the unrolling of a while loop.
+var errLongWhile = errors.New("a while loop with an else cannot be compiled, unless it is short and its condition does not depend on the data")
+
+// passes traces a loop as one, or unrolls it. If the first choice fails and the other may not, it traces again.
+func (t *tracer) passes(r *loopRun) flow {
+	_, counts := r.subject.value.(span)
+	_, rows := r.subject.value.(array)
+	repeatable := (counts || rows || r.target == nil) && r.otherwise == nil
+	here, outer := site{t.in.frame.calls, r.position}, t.loop
+	unroll, chosen := t.unrolled[here]
+	if !chosen {
+		unroll = !repeatable || r.total <= fewPasses
+	}
+	defer func() {
+		t.loop = outer
+		cause := recover()
+		if m, ok := cause.(failure); ok && !chosen && repeatable && !errors.Is(m.cause, errRetrace) {
+			if !unroll && r.total <= shortAxis || unroll && (errors.Is(m.cause, errUndecidedJump) || errors.Is(m.cause, errLongWhile)) {
+				t.unrolled[here] = !unroll
+				r.retrace()
+			}
+		}
+		if cause != nil {
+			panic(cause)
+		}
+	}()
+	if t.loop = nil; unroll {
+		return r.passes()
+	}
+	t.repeat(r)
+	return onward
+}
+
+// repeat traces one pass of a loop, for all.
+func (t *tracer) repeat(run *loopRun) {
+	in, at := t.in, run.position
+	if in.pass = 0; t.repeats == 0 {
+		t.outermost = t.clock
+	}
+	r := t.open(at, run.live, run.live)
+	r.leave(at)
+	t.loop, t.repeats = r, t.repeats+1
+	s := &program.Loop{Place: at.place(in.source), Count: run.total}
+	s.Body = t.nested(func() {
+		r.meet()
+		if run.target != nil {
+			s.Counter = program.NewVariable(program.Counter, graph.Int64, nil)
+			in.bind(run.target, run.subject.with(run.subject.at(s.Counter)))
+		} else if s.Count = math.MaxInt; !t.goesOn(run) {
+			return
+		}
+		if f := in.block(run.body); f == onward {
+			r.leave(at)
+		} else {
+			t.jump(at, f)
+		}
+	})
+	t.repeats--
+	t.emit(s)
+	r.meet()
+}
+
+// goesOn traces the condition of a while loop, and reports whether it can hold.
+func (t *tracer) goesOn(run *loopRun) bool {
+	condition := t.in.operand(run.loop.subject, "the condition")
+	holds := condition.undecided()
+	if holds == nil {
+		if condition.truth() {
+			return true
+		}
+		t.jump(run.position, breaking)
+		return false
+	}
+	test := t.test(condition.position, holds)
+	test.Else = t.nested(func() { t.jump(run.position, breaking) })
+	t.emit(test)
+	return true
+}
+
+// at is the item of a range or an array for a counter.
+func (o operand) at(counter *graph.Node) value {
+	s, counts := o.value.(span)
+	if !counts {
+		return subscript(o, o.with(single(counter, true)))
+	}
+	if s.step != 1 || s.start != 0 {
+		counter = nodeOf(nd.Add(nd.Mul(exprOf(counter), s.step), s.start))
+	}
+	return single(counter, true)
+}
+
+// assert emits the check of a condition that is undecided.
+func (t *tracer) assert(s *assertion, holds *graph.Node) {
+	test := t.test(s.position, holds)
+	test.Else = []program.Statement{&program.Fail{Place: test.Place, Err: t.in.broken(s)}}
+	t.emit(test)
+}
+
+// logical is and or or after a bool that is undecided. It computes both sides.
+func (t *tracer) logical(left operand, holds *graph.Node, l link) value {
+	writes := t.clock
+	right := t.in.operand(l.operand, left.role)
+	if e := right.described(); left.described().DType() != nd.Bool || e.DType() != nd.Bool || e.Size() != 1 || t.clock != writes {
+		l.at.failf("in a compiled formula, %s needs single bools on both sides, and nothing on its right may write", l.operator)
+	}
+	if l.operator == "and" {
+		return single(nodeOf(nd.LogicalAnd(exprOf(holds), right.array().Reshape())), true)
+	}
+	return single(nodeOf(nd.LogicalOr(exprOf(holds), right.array().Reshape())), true)
+}
+
+// varyingArithmetic is an operator on Python's numbers, of which only the run will know some.
+func varyingArithmetic(at position, operator string, a, b operand) value {
+	x, y := a.array(), b.array()
+	if x.DType() == nd.Bool && y.DType() == nd.Bool && operator != "&" && operator != "|" && operator != "^" {
+		x = x.AsType(nd.Int64)
+	}
+	if (operator == "**" || operator == "<<") && !isInexact(x.DType()) && !isInexact(y.DType()) { // Python's may pass 64 bits
+		a.in.tracer.fix(at, a.value, true)
+		a.in.tracer.fix(at, b.value, true)
+	}
+	if n, whole := b.value.(integer); whole && operator == "**" && n.Sign() < 0 && !isInexact(x.DType()) {
+		x = x.AsType(nd.Float64)
+	}
+	return single(nodeOf(at.checked(binaryOperators[operator](x, y)).Expr), true)
+}
+
+// asVarying converts a single number that only the run will know to one of Python's types.
+func (o operand) asVarying(t nd.DType) (_ array, ok bool) {
+	a, isArray := o.value.(array)
+	if o.in.tracer == nil || !isArray || a.Size() != 1 || a.DType().Kind() == 'c' || nodeOf(o.expr()).Class == graph.ScalarNode {
+		return a, false
+	}
+	return single(nodeOf(o.checked(o.array().Reshape().AsType(t)).Expr), true), true
+}
+
+func isSequence(v value) bool { return v.kind() == "list" || v.kind() == "tuple" }
+
+// known needs the value of one of Python's numbers now.
+func (o operand) known() operand {
+	if isVarying(o.value) {
+		o.value = o.number()
+	}
+	return o
+}
