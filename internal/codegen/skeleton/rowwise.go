@@ -24,7 +24,7 @@ var rowwiseTunings = []tuned[rowwiseTuning]{
 	{tier: CPU, values: rowwiseTuning{group: 1, run: 32 << 10, short: 32 << 10, long: 128 << 10}},
 	{tier: GPU, values: rowwiseTuning{group: 256, largestGroup: 256, share: 16, shareBytes: 128, short: 8 << 10, long: 32 << 10}},
 	{tier: GPU, vendor: intel, values: rowwiseTuning{group: 256, largestGroup: 256, share: 8, shareBytes: 64, short: 8 << 10, long: 32 << 10}},
-	{tier: NVIDIA, values: rowwiseTuning{group: 256, largestGroup: 512, share: 16, shareBytes: 128, short: 8 << 10, long: 64 << 10}},
+	{tier: NVIDIA, values: rowwiseTuning{group: 256, largestGroup: 1024, share: 16, shareBytes: 128, short: 8 << 10, long: 64 << 10}},
 }
 
 // stackBytes is what a CPU work-item has for the work of its row.
