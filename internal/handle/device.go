@@ -112,7 +112,7 @@ func (d *Device) prepare(ctx context.Context, key []byte, walk *plan.Walk, use *
 	}
 	if use != nil {
 		if planned.Adapt(*use); use.Repeats {
-			planned.Repeat(*use, len(walk.Scalars), d.engine.Limits())
+			planned = walk.Repeated(planned, *use, d.engine.Limits())
 		}
 	}
 	p := &Prepared{Plan: planned}

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -99,23 +100,24 @@ func (v *view) over(contents nd.Expr) nd.Expr {
 	if v.pick != nil {
 		return v.pick(contents)
 	}
+	if n := nodeOf(contents); n.Class == graph.IotaNode && v.shift == nil && v.window.Type == v.model.Type {
+		return exprOf(v.positions(n))
+	}
 	if v.window == v.model && v.shift == nil {
 		return exprOf(contiguous(contents))
-	}
-	if nodeOf(contents).Type != v.model.Type { // they are positions
-		return exprOf(graph.Window(contiguous(contents), graph.Int64, v.window.Shape, v.positions()))
 	}
 	return exprOf(graph.Window(contiguous(contents), v.window.Type, v.window.Shape, v.layout()))
 }
 
-// positions is the layout, among int64 elements, of a view that has its memory's type.
-func (v *view) positions() graph.Layout {
+// positions picks those of a view that has its memory's type from all of the memory's, and stores them only if it must.
+func (v *view) positions(all *graph.Node) *graph.Node {
 	layout, size := v.layout(), v.model.Type.Size()
-	layout.Offset, layout.Strides = layout.Offset/size*8, slices.Clone(layout.Strides)
+	layout.Offset, layout.Strides = layout.Offset/size*all.Type.Size(), slices.Clone(layout.Strides)
 	for axis := range layout.Strides {
-		layout.Strides[axis] = layout.Strides[axis] / size * 8
+		layout.Strides[axis] = layout.Strides[axis] / size * all.Type.Size()
 	}
-	return layout
+	window := graph.Window(graph.Copy(all), all.Type, v.window.Shape, layout)
+	return cmp.Or(window.Over(all), window)
 }
 
 // contiguous returns e as a node that owns its memory.

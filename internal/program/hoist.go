@@ -98,9 +98,9 @@ func (h *hoister) separated(n *graph.Node, r *Rewriter) *graph.Node {
 	switch {
 	case !h.of(n).varies:
 		return n
-	case n.Class == graph.TakeNode && len(n.In) == 2 && !h.of(n.In[1]).varies:
-		if x := r.Of(n.In[0]); h.permuted[x] {
-			return h.gathered(x.In[0], take(x.In[1], n.In[1]))
+	case n.Class == graph.TakeNode && len(n.In) == 2:
+		if x, at := r.Of(n.In[0]), r.Of(n.In[1]); h.permuted[x] && !h.of(at).varies {
+			return h.gathered(x.In[0], take(x.In[1], at))
 		}
 	case n.Class == graph.ResultNode && n.Stored():
 		run := n.In[0]
@@ -133,7 +133,7 @@ func (h *hoister) gathered(list, at *graph.Node) *graph.Node {
 		case !slices.Equal(n.Shape, list.Shape):
 			return graph.Reshape(n)
 		case !h.of(n).varies:
-		case n.Class == graph.TakeNode && len(n.In) == 2 && len(n.In[0].Shape) == 1:
+		case n.Class == graph.TakeNode && len(n.In) == 2 && len(n.In[0].Shape) == 1 && !h.of(n.In[1]).varies:
 			return take(n.In[0], r.Of(n.In[1]))
 		case n.Class == graph.ApplyNode || n.Class == graph.CastNode:
 			in := make([]*graph.Node, len(n.In))

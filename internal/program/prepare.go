@@ -92,6 +92,7 @@ func (p *Program) prepare(ctx context.Context, outputs []output, label string, l
 	for i, o := range outputs {
 		outputs[i].value = arguments.Of(o.value)
 	}
+	overlaid(outputs, p.device.Engine().Limits().LaunchCost)
 	planned, whole := patched(outputs)
 	var walk plan.Walk
 	walk.Visit(planned)

@@ -12,9 +12,9 @@ type loopTuning struct {
 }
 
 var loopTunings = []tuned[loopTuning]{
-	{tier: CPU, values: loopTuning{group: 1, work: 300_000}},
-	{tier: GPU, values: loopTuning{group: 256, work: 200_000}},
-	{tier: NVIDIA, values: loopTuning{group: 1024, work: 600_000}},
+	{tier: CPU, values: loopTuning{group: 1, work: 800_000}},
+	{tier: GPU, values: loopTuning{group: 256, work: 400_000}},
+	{tier: NVIDIA, values: loopTuning{group: 1024, work: 750_000}},
 }
 
 // LoopWork is the additions that a [Loop] does in the time of one launch.

@@ -8,7 +8,7 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// Loop is the algorithm that repeats some maps and reductions within one kernel. Only [Plan.Repeat] makes it.
+// Loop is the algorithm that repeats some maps and reductions within one kernel. Only [Walk.Repeated] makes it.
 type Loop struct {
 	Steps []Step
 	// Swaps are the pairs of buffers that change places after each pass.
@@ -41,9 +41,22 @@ var loopRule = &Rule{Name: "small loop", Reason: "one work-group makes a pass in
 // stepsInLaunch bounds a launch to tens of milliseconds, since a step takes at most as long as a launch would.
 const stepsInLaunch = 4096
 
-// Repeat makes a [Loop] of all the steps of an adapted plan that has so many scalars, if that is faster than
-// to launch them. The count of passes is then one more scalar.
-func (p *Plan) Repeat(u Use, scalars int, limits Limits) {
+// Repeated returns, for the adapted plan of a loop's body, one that makes many passes in a launch, if that is
+// faster, and otherwise the same. The count of passes is then one more scalar.
+func (w *Walk) Repeated(p *Plan, u Use, limits Limits) *Plan {
+	looped := p
+	if limits.LoopWork > 0 && slices.ContainsFunc(p.Steps, func(s Step) bool { _, rows := s.Algorithm.(Rows); return rows }) {
+		limits.Rows = RowLimits{} // which only save what a loop saves too
+		looped = w.Plan(limits)
+		looped.Adapt(u)
+	}
+	if looped.repeat(u, len(w.Scalars), limits); looped.Loop() == nil {
+		return p
+	}
+	return looped
+}
+
+func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 	if len(p.Steps) == 0 || len(p.Faults) > 0 {
 		return
 	}
@@ -57,11 +70,16 @@ func (p *Plan) Repeat(u Use, scalars int, limits Limits) {
 			return
 		}
 		for _, b := range s.Bodies() {
-			w := b.Weight()
-			if w.HeavyFunc || graph.Count(b.Shape) > limits.LoopWork {
+			if b.Weight().HeavyFunc || graph.Count(b.Shape) > limits.LoopWork {
 				return
 			}
-			work, code = work+graph.Count(b.Shape)*(w.Cost+loopAccessCost*len(b.Accesses)), code+len(b.Code)
+			parts := []*ir.Body{b}
+			if s.Algorithm == nil {
+				parts = LoopParts(b)
+			}
+			for _, part := range parts {
+				work, code = work+graph.Count(part.Shape)*(part.Weight().Cost+len(part.Accesses)), code+len(part.Code)
+			}
 		}
 		step.Allocate, buffers = append(step.Allocate, s.Allocate...), slices.Concat(buffers, s.Reads(), s.Writes())
 	}
@@ -73,15 +91,26 @@ func (p *Plan) Repeat(u Use, scalars int, limits Limits) {
 		}
 	}
 	arguments := 8*len(distinct(buffers)) + 8*len(l.Swaps) + 16*(scalars+1)
-	if work > limits.LoopWork*len(p.Steps) || code > limits.BuildCost/2 || arguments > limits.ArgumentBytes {
+	if work > limits.LoopWork*len(p.Steps) || code > limits.BuildCost || arguments > limits.ArgumentBytes {
 		return
 	}
 	step.Algorithm, step.Release = l, step.Allocate
 	p.Steps = []Step{step}
 }
 
-// loopAccessCost is the work, in additions, of an address.
-const loopAccessCost = 2
+// LoopParts divides a map into its interior, where it has no guards, and the boxes around that.
+func LoopParts(b *ir.Body) []*ir.Body {
+	const smallest = 1024
+	if graph.Count(b.Shape) < smallest {
+		return []*ir.Body{b}
+	}
+	box := b.Interior(graph.AllAxes(len(b.Shape)))
+	parts := []*ir.Body{b.Within(box)}
+	for _, side := range b.Around(box) {
+		parts = append(parts, b.Within(side))
+	}
+	return parts
+}
 
 func (l *Loop) bodies() (bodies []*ir.Body) {
 	for i := range l.Steps {

@@ -40,17 +40,8 @@ func (l *loopBuilder) part(s plan.Stage) (*builder, skeleton.LoopPart) {
 	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), LongCode: b.Body.Weight().Cost >= longCode/2}
 }
 
-// maps prints a map as its interior, where it has no guards, and the boxes around that.
-func (l *loopBuilder) maps(body *ir.Body) (parts []skeleton.LoopPart) {
-	const smallest = 1024
-	bodies := []*ir.Body{body}
-	if box := body.Interior(graph.AllAxes(len(body.Shape))); graph.Count(body.Shape) >= smallest {
-		bodies[0] = body.Within(box)
-		for _, side := range body.Around(box) {
-			bodies = append(bodies, body.Within(side))
-		}
-	}
-	for _, body := range bodies {
+func (l *loopBuilder) maps(whole *ir.Body) (parts []skeleton.LoopPart) {
+	for _, body := range plan.LoopParts(whole) {
 		b, part := l.part(plan.Stage{Body: body})
 		b.loadHooks()
 		b.storeHooks()
