@@ -21,8 +21,9 @@ type view struct {
 	// offset. It may be nil.
 	shift func() int
 	// pick takes its place in a formula that is being compiled. It gathers the view's elements from
-	// some contents of the memory, or their positions from those of the memory's.
+	// some contents of the memory. Unless retyped is set, it also gathers their positions from the memory's.
 	pick     func(contents nd.Expr) nd.Expr
+	retyped  bool
 	readOnly bool
 	// flat marks x.flat, whose array has the elements of the window along one axis.
 	flat bool
@@ -166,8 +167,8 @@ func (o operand) destination() *view {
 		o.refuse("an array")
 	case a.view.inSharedBuffer:
 		o.failf("%s shares its buffer with another variable's array; pass views of one array, or write to a copy, from .copy()", o.role)
-	case a.view.pick != nil && a.view.window.Type != a.view.model.Type:
-		o.failf("in a compiled formula, a field or a part of an element cannot be written at a computed index")
+	case a.view.pick != nil && (a.view.retyped || a.view.window.Type != a.view.model.Type):
+		o.failf("in a compiled formula, a field, a part of an element or a view of another type cannot be written at a computed index")
 	case a.view.readOnly:
 		o.failf("%s is a read-only view; write to a copy of it, from .copy()", o.role)
 	}
@@ -214,6 +215,8 @@ func (o operand) viewed(at position, f func(nd.Expr) nd.Expr) array {
 	v := *parent
 	if v.window, v.value = window, value; parent.pick != nil {
 		v.pick = func(contents nd.Expr) nd.Expr { return f(exprOf(contiguous(parent.pick(contents)))) }
+		positions := f(exprOf(graph.Copy(graph.Iota(parent.window.Shape...))))
+		v.retyped = v.retyped || parent.window.Type != v.model.Type || positions.DType() != nd.Int64 || !slices.Equal(positions.Shape(), window.Shape)
 	}
 	return array{value, &v}
 }
@@ -322,6 +325,7 @@ func indexedView(x, index operand) (result array, single, ok bool) {
 		gather := pick(index)
 		result = x.viewed(index.position, pick(with(func(operand) value { return integerOf(0) })))
 		result.view.value = index.checked(gather(parent.value)).Expr
+		result.view.retyped = parent.retyped
 		result.view.pick = func(contents nd.Expr) nd.Expr { return gather(parent.over(contents)) }
 	} else if computed {
 		parent.refresh()
