@@ -72,6 +72,8 @@ type Instr struct {
 	Args []int
 	Ref  int
 	Func *graph.Func
+	// Below, unless it is 0, says that an integer is less than that and not negative.
+	Below int
 	// Folds marks a step of a reduction. It may take a product as its second operand unrounded, and either of two zeros.
 	Folds bool
 	// Memory is the value of a [Constant].

@@ -4,6 +4,8 @@ const (
 	// HeavyCost is the work for one element beyond which a GPU is bound by arithmetic, so that
 	// unrolling would only cost registers and time to build.
 	HeavyCost = 400
+	// LongCost is the work from which code is worth few copies.
+	LongCost = 100
 	// HeavyCall is the same for one function of a user's, which may loop.
 	HeavyCall = 100
 )

@@ -25,6 +25,9 @@ func (b *Body) Ranges() []graph.Interval {
 }
 
 func (b *Body) rangeOf(instr Instr, ranges []graph.Interval) graph.Interval {
+	if instr.Below > 0 {
+		return graph.Interval{High: instr.Below - 1}
+	}
 	switch instr.Code {
 	case Index:
 		return Span(b.Accesses[instr.Ref].Layout, b.Shape)
@@ -160,13 +163,15 @@ func (b *Builder) divide(op graph.Op, v, n int) (int, bool) {
 	if op != graph.OpMod || x.Low < -n || x.High >= 2*n {
 		return 0, false
 	}
-	// The comparisons are those of the shifted index with the ends, so that neighbours share them.
 	rest := v
 	if x.Low < 0 {
-		rest = b.Apply(graph.OpWhere, b.Apply(graph.OpLess, v, b.Size(0)), b.Apply(graph.OpAdd, v, b.Size(n)), rest)
+		below := n * graph.Bit(x.High < n)
+		rest = b.Add(Instr{Code: Apply, Op: graph.OpWhere, Type: graph.Int64, Below: below,
+			Args: []int{b.Apply(graph.OpLess, v, b.Size(0)), b.Apply(graph.OpAdd, v, b.Size(n)), rest}})
 	}
 	if x.High >= n {
-		rest = b.Apply(graph.OpWhere, b.Apply(graph.OpLess, v, b.Size(n)), rest, b.Apply(graph.OpSub, v, b.Size(n)))
+		rest = b.Add(Instr{Code: Apply, Op: graph.OpWhere, Type: graph.Int64, Below: n,
+			Args: []int{b.Apply(graph.OpLess, v, b.Size(n)), rest, b.Apply(graph.OpSub, v, b.Size(n))}})
 	}
 	return rest, true
 }

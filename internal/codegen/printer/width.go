@@ -24,8 +24,8 @@ func (p *Program) Widen(b *ir.Body, axis int, item *Item, other []ir.Instr) {
 		}
 	}
 	p.Width, p.Heavy = 1, p.Heavy || w.Heavy
-	if p.vectors && p.traits.Family == cl.Mesa {
-		return // Mesa 25 and 26 split a vector into scalars, and take many seconds to compile all those
+	if p.traits.Family == cl.Mesa && (p.vectors || p.traits.Kind == cl.CPU && w.Cost >= ir.LongCost) {
+		return // On a CPU, Mesa 25 and 26 split lanes into scalars, and take many seconds to compile all those
 	}
 	has := func(match func(graph.Type) bool) bool {
 		return slices.ContainsFunc(slices.Concat(b.Code, other), func(i ir.Instr) bool { return match(i.Type) })

@@ -14,7 +14,8 @@ const (
 	ownArgumentBytes = 128
 	// word is the room for a pointer, an offset or a stride.
 	word = 8
-	// guardCost and digitCost are what it takes to compile a guard, and a division of coordinates.
+	// guardCost and digitCost are what it takes to compile a guard, and a division of coordinates. The
+	// latter counts again for each that it is nested in, since Mesa takes minutes over twenty.
 	guardCost, digitCost = 3, 40
 	// leastBuildCost is that of an addition, and longestFunc the most that a function counts for.
 	leastBuildCost, longestFunc = 3, 200
@@ -103,7 +104,7 @@ func (p *planner) reserveShared(k *kernel, n *graph.Node, at int) {
 		strides = affine{steps: c.steps}.appendKey(strides)
 		for _, t := range c.terms {
 			if s := p.places.symbols[t.symbol]; s.node == nil {
-				reserve(graph.AppendInts([]byte{'d'}, t.symbol), k.accessBytes()+word*(7+len(s.of.terms)), max(digitCost*min(s.divisor, 1), 2*guardCost))
+				reserve(graph.AppendInts([]byte{'d'}, t.symbol), k.accessBytes()+word*(7+len(s.of.terms)), max(digitCost*min(s.divisor, 1)*(1+s.depth), 2*guardCost))
 			}
 		}
 	}

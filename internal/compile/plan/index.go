@@ -27,6 +27,8 @@ type symbol struct {
 	place            int
 	of               affine
 	divisor, modulus int
+	// depth counts the divisions that it is nested in.
+	depth int
 }
 
 // plus returns a + scale*b.
@@ -132,8 +134,11 @@ func (ps *places) digit(of affine, divisor, modulus int) affine {
 	key := of.appendKey(graph.AppendInts([]byte{'d'}, divisor, modulus))
 	id, ok := ps.numbers[string(key)]
 	if !ok {
-		id = len(ps.symbols)
-		ps.symbols = append(ps.symbols, symbol{of: of, divisor: divisor, modulus: modulus})
+		s := symbol{of: of, divisor: divisor, modulus: modulus}
+		for _, t := range of.terms {
+			s.depth = max(s.depth, ps.symbols[t.symbol].depth+1)
+		}
+		id, ps.symbols = len(ps.symbols), append(ps.symbols, s)
 		ps.numbers[string(key)] = id
 	}
 	return affine{terms: []term{{id, 1}}}

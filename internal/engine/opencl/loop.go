@@ -37,7 +37,7 @@ func (l *loopBuilder) part(s plan.Stage) (*builder, skeleton.LoopPart) {
 	s.Body = s.Body.Pruned().Narrowed()
 	b := &builder{Program: l.Program, Stage: &s, compiler: l.compiler, suffix: fmt.Sprint("_", l.parts)}
 	b.item = b.itemOf(b.Body.Values)
-	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), LongCode: b.Body.Weight().Cost >= longCode/2}
+	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), LongCode: b.Body.Weight().Cost >= ir.LongCost/2}
 }
 
 func (l *loopBuilder) maps(whole *ir.Body) (parts []skeleton.LoopPart) {

@@ -7,12 +7,9 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
-// longCode is the work, in additions, from which a map's code is not worth repeating.
-const longCode = 100
-
 func (b *builder) mapStep() (queuer, error) {
 	target := b.compiler.Target()
-	spec := skeleton.MapSpec{LongCode: b.Body.Weight().Cost >= longCode}
+	spec := skeleton.MapSpec{LongCode: b.Body.Weight().Cost >= ir.LongCost}
 	inner, box := skeleton.Patches(target, b.planned)
 	if inner != nil {
 		if spec.Border = graph.Count(b.Body.Shape) - graph.Count(box.Shape); spec.Border > 0 {
