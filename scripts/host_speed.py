@@ -72,7 +72,8 @@ def main() -> None:
     pattern = r"BenchmarkFormulas/(\w+)/(\w+)/(\d+)/\[([\d_]+)\]/(\S+?)(?:-\d+)?\s.*?([\d.]+) best-ns"
     for library, dtype, cores, sides, text, ns in re.findall(pattern, sys.stdin.read()):
         case = Case(text, dtype, tuple(map(int, sides.split("_"))), int(cores))
-        cases.setdefault(case, {})[library] = float(ns)
+        known = cases.setdefault(case, {})
+        known[library] = min(float(ns), known.get(library, float(ns)))
     print("| formula | type | sides | cores | " + " | ".join(LIBRARIES) + " |\n| --- | --- | --- |" + " --: |" * 5)
     for case, times in cases.items():
         times |= time_peers(case)

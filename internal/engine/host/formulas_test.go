@@ -65,6 +65,7 @@ func timeGonum[T float32 | float64](b *testing.B, sides []int, gemm func(_, _ bl
 
 // reportBest adds the shortest time, which other work on the machine disturbs least.
 func reportBest(b *testing.B, work func()) {
+	work() // touches the memory
 	best := time.Hour
 	for b.Loop() {
 		start := time.Now()
