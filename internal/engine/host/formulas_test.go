@@ -33,7 +33,7 @@ func BenchmarkFormulas(b *testing.B) {
 		timeGonum(b, sides, gonum.Implementation{}.Dgemm)
 	}
 	for _, n := range []int{100, 2000, 20_000} {
-		timeFormula[float64](b, all, []int{1, n}, relaxation)
+		timeProgram(b, n, relaxation)
 	}
 }
 
@@ -52,6 +52,20 @@ func timeFormula[T float32 | float64](b *testing.B, cores int, sides []int, text
 			check(b, err)
 			check(b, result.Close())
 		})
+	})
+}
+
+// timeProgram times one run of a compiled program that stores a formula of two short rows.
+func timeProgram(b *testing.B, n int, text string) {
+	b.Run(fmt.Sprintf("Clove/float64/%d/%v/%s", runtime.GOMAXPROCS(0), []int{1, n}, text), func(b *testing.B) {
+		dev, vars := open(b), formula.Vars{}
+		for seed, name := range []string{"x", "y", "z"} {
+			vars[name] = from(b, dev, filled[float64](n, seed), 1, n)
+		}
+		program, err := formula.Compile(b.Context(), dev, "z[:] = "+text, vars)
+		check(b, err)
+		defer program.Close()
+		reportBest(b, func() { check(b, program.Run(b.Context(), nil)) })
 	})
 }
 
