@@ -59,3 +59,25 @@ func ExampleError() {
 	//     2 * sinn(pi)
 	//         ^
 }
+
+func ExampleCompile() {
+	ctx := context.Background()
+	dev, err := nd.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	u, err := nd.From(dev, []float32{0, 0, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	shift, err := formula.Compile(ctx, dev, "for _ in range(2): u[1:] = u[:-1] + step", formula.Vars{"u": u, "step": 1.0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer shift.Close()
+	err = shift.Run(ctx, formula.Vars{"step": 0.5})
+	fmt.Println(u, err)
+	// Output: [0.  0.5 1. ] <nil>
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clove/clove/check"
 	"github.com/clove/clove/formula"
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
@@ -208,5 +209,17 @@ func TestAProgramDrawsWhatItsGeneratorWould(t *testing.T) {
 		if got := ndtest.Scalar[int32](t, dev, p.Results()[0]); got != want {
 			t.Errorf("got %d, want %d", got, want)
 		}
+	}
+}
+
+func TestAProfileNamesAProgramsLines(t *testing.T) {
+	dev := host(t)
+	p := compiled(t, dev, "for _ in range(9):\n x += 1\n x *= 2", formula.Vars{"x": ndtest.From(t, dev, []int64{1, 2})})
+	profiler, err := check.StartProfile(dev)
+	ndtest.Check(t, err)
+	ndtest.Check(t, p.Run(t.Context(), nil))
+	profile, err := profiler.Stop(t.Context())
+	if ndtest.Check(t, err); !strings.Contains(profile.String(), "lines 2 to 3: ") {
+		t.Errorf("got\n%v", profile)
 	}
 }

@@ -44,3 +44,22 @@ func ExampleAssignAll() {
 	fmt.Println(must(nd.Scalar[int](ctx, dev, a)))
 	// Output: 12586269025
 }
+
+func ExampleCompile() {
+	ctx := context.Background()
+	dev := must(nd.Open(""))
+	defer dev.Close()
+	x, history := must(nd.From(dev, []float32{8, 16})), must(nd.Zeros(dev, nd.Float32, 3))
+
+	rate, t := nd.Placeholder(nd.Float32), nd.Counter()
+	decay := must(nd.Compile(ctx, dev, nd.For(3, t,
+		nd.Set(x, nd.Mul(x, rate)),
+		nd.SetAt(history, []nd.Value{t}, nd.Sum(x)),
+	)))
+	defer decay.Close()
+	if err := decay.Run(ctx, nd.Bind(rate, 0.5)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(x, history)
+	// Output: [1. 2.] [12.  6.  3.]
+}

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
@@ -256,4 +258,51 @@ func TestAContextStopsAProgramBetweenPasses(t *testing.T) {
 	}
 	passes := ndtest.Get[int64](t, dev, a)[0]
 	holds(t, b, -passes, -passes)
+}
+
+func TestReductionsInASmallLoopAgreeWithGo(t *testing.T) {
+	const rows, columns, passes = 37, 19, 4
+	dev, want := ndtest.Device(t), make([]int32, rows*columns)
+	for i := range want {
+		want[i] = int32(i * i % 101)
+	}
+	x := ndtest.From(t, dev, want, rows, columns)
+	int32s := func(e nd.Expr) nd.Expr { return e.AsType(nd.Int32) }
+	ndtest.Check(t, compiled(t, dev, nd.For(passes, nil,
+		nd.Set(x, nd.Add(x, int32s(nd.Sum(x, nd.Axis(0))))),
+		nd.Set(x, nd.Mod(nd.Add(x, int32s(nd.ArgMax(x, nd.Axis(1), nd.KeepDims))), 97)),
+		nd.Set(x, nd.Sub(x, int32s(nd.Mod(nd.Sum(x), 7)))),
+	)).Run(t.Context()))
+	for range passes {
+		down, total := make([]int32, columns), int32(0)
+		for i, v := range want {
+			down[i%columns] += v
+		}
+		for row := range slices.Chunk(want, columns) {
+			for j := range row {
+				row[j] += down[j]
+			}
+			highest := int32(slices.Index(row, slices.Max(row)))
+			for j := range row {
+				row[j] = (row[j] + highest) % 97
+				total += row[j]
+			}
+		}
+		for i := range want {
+			want[i] -= total % 7
+		}
+	}
+	holds(t, x, want...)
+}
+
+func TestConcurrentRunsOfAProgramTakeTurns(t *testing.T) {
+	dev := ndtest.Device(t)
+	x, step := ndtest.From(t, dev, []int32{0, 100}), nd.Placeholder(nd.Int32)
+	p := compiled(t, dev, nd.For(3, nil, nd.Set(x, nd.Add(x.Flip(), step))))
+	var runs errgroup.Group
+	for i := range 8 {
+		runs.Go(func() error { return p.Run(t.Context(), nd.Bind(step, i)) })
+	}
+	ndtest.Check(t, runs.Wait())
+	holds[int32](t, x, 84, 184)
 }

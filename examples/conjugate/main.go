@@ -67,8 +67,8 @@ func solve(ctx context.Context, dev *nd.Device, apply func(nd.Value) nd.Expr, b 
 		nd.Set(p, nd.Add(r, nd.Mul(nd.Div(rr, before), p))),
 		nd.Set(steps, nd.Add(steps, 1)),
 	))
-	defer solver.Close()
 	if err == nil {
+		defer solver.Close()
 		err = solver.Run(ctx)
 	}
 	n, readErr := nd.Scalar[int](ctx, dev, steps)

@@ -33,7 +33,7 @@ func (r *loopRun) replay(last, next *state, done int) int {
 		}
 	}
 	later := program.Rewriter{Before: func(n *graph.Node) *graph.Node { return current[n] }}
-	pass := &program.Assign{Place: r.position.place(in.source)}
+	pass := &program.Assign{Place: r.place(in.source)}
 	for i, array := range next.after {
 		if array.Class != graph.ArrayNode || next.before[i] == last.after[i] || slices.Index(next.after, array) < i {
 			continue
@@ -57,14 +57,13 @@ func (r *loopRun) replay(last, next *state, done int) int {
 	if err = p.Run(in.ctx, nil); err == nil {
 		return r.total
 	}
-	failed, ok := errors.AsType[*program.Failure](err)
-	if ok && len(failed.Passes) > 0 {
-		done += failed.Passes[0] - 1
+	if failed, ok := errors.AsType[*program.Failure](err); ok {
+		if err = failed.Err; len(failed.Passes) > 0 {
+			done += failed.Passes[0] - 1
+		}
 	}
-	if in.pass, r.stepwise = done+1, true; ok && !errors.Is(err, nd.ErrData) {
-		r.position.check(failed.Err)
-	} else if !ok {
-		r.position.check(err)
+	if in.pass, r.stepwise = done+1, true; !errors.Is(err, nd.ErrData) {
+		r.check(err)
 	}
 	return done
 }

@@ -65,12 +65,15 @@ func (p *Program) prepareLoop(ctx context.Context, l *loop) (err error) {
 	return p.prepareAll(ctx, rest)
 }
 
-// label names a segment's statements, as in "lines 3 to 5".
+// label names a segment's statements, as in "lines 3 to 5", from the first that does more than hold an array.
 func (p *Program) label(s *segment) string {
 	if len(s.assignments) == 0 {
 		return ""
 	}
-	first, last := s.assignments[0].Name, s.assignments[len(s.assignments)-1].Name
+	start := slices.IndexFunc(s.assignments, func(a *assignment) bool {
+		return a.writes[0].Value.Class != graph.ArrayNode || !hasRole(a.writes[0].Dest, Held)
+	})
+	first, last := s.assignments[max(start, 0)].Name, s.assignments[len(s.assignments)-1].Name
 	if first == last {
 		return p.Noun + " " + first
 	}
