@@ -295,3 +295,21 @@ func TestASearchOfASmallTableFuses(t *testing.T) {
 			count(func(e, x float32) bool { return e < x || isNaN(x) && !isNaN(e) }), count(func(e, x float32) bool { return e <= x || isNaN(x) }))
 	}
 }
+
+func TestTotalsOfBlocksTakeNoTemporary(t *testing.T) {
+	dev := ndtest.Open(t)
+	const down, across, side = 5, 37, 8
+	data := wholeNumbers(down * across * side * side)
+	blocks := nd.Sub(ndtest.From(t, dev, data).AsType(nd.Int8), 9).Reshape(down, side, across, side)
+	expectCost(t, dev, 2, 1024, []nd.Value{nd.Sum(blocks, nd.Axes(1, 3))}, tabulated(down, across, func(i, j int) float32 {
+		return folded(side*side, 0, func(total float32, k int) float32 { return total + data[((i*side+k/side)*across+j)*side+k%side] - 9 })
+	}))
+}
+
+func TestSumsOfSmallIntegersNeverWrap(t *testing.T) {
+	dev := ndtest.Device(t)
+	for _, n := range []int{1 << 15, 1<<15 + 1, 1 << 16, 1<<16 + 1} {
+		expect(t, dev, nd.Sum(nd.Full(int16(math.MinInt16), n)), int64(n)*math.MinInt16)
+		expect(t, dev, nd.Sum(nd.Full(uint16(math.MaxUint16), n)), uint64(n)*math.MaxUint16)
+	}
+}

@@ -118,7 +118,13 @@ func (r *reduction) total(op graph.Op, identity float64, x Expr) Expr {
 			t = Uint64
 		}
 	}
-	return r.fold(op, identity, x.AsType(t)).AsType(t)
+	terms := x.AsType(t)
+	// A sum that is sure to fit takes half the registers.
+	if each := x.DType().t(); op == graph.OpAdd && terms.node() != nil && t.t().IsInteger() && t.Size() == 8 &&
+		each.Interval().Times(graph.Interval{High: r.count()}).Within(graph.Int32.Interval()) {
+		terms = x.AsType(Int32)
+	}
+	return r.fold(op, identity, terms).AsType(t)
 }
 
 // Sum adds up elements. Integers and bools add up in 64 bits, unless a [DType] says

@@ -66,6 +66,20 @@ def table(programs: list[Program], records: Records) -> tuple[str, list[str]]:
     return "\n".join(lines + targets(programs, records)), problems
 
 
+def digest(programs: list[Program], records: Records, losses: bool) -> str:
+    """The summary of a table, and then each program beside only its best peer."""
+    lines = table(programs, records)[0].splitlines()
+    header, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines if line.startswith("|"))
+    sets = {program.name: program.set for program in programs}
+    text = [line for line in lines if line.startswith("- ")]
+    text += ["", "| program | set | Clove | best peer | its time | ratio |", "| --- | --- | --: | --- | --: | --: |"]
+    for name, own, *_, best, ratio, _ in (row for row in rows if row[-2].startswith("**" if losses else "")):
+        if ratio:
+            its = next(row for row in rows if row[0] == name)[header.index(best)]
+            text.append(f"| {name} | {sets[name.split()[0]]} | {own} | {best} | {its} | {ratio} |")
+    return "\n".join(text)
+
+
 def targets(programs: list[Program], records: Records) -> list[str]:
     own = [record for p in programs if "ms" in (record := current(records, p).get(CLOVE, {}))]
     over = [f"{r['name']} ({r['temporary'] >> 20} MiB)" for r in own if r["temporary"] > r["temporary_target"]]

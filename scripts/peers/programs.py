@@ -21,7 +21,7 @@ import numpy as np
 import program_workers
 from program_files import FOLDER, SIZES, Program, choose, summarise
 from program_peers import PEERS, Record
-from program_table import CLOVE, Records, current, table
+from program_table import CLOVE, Records, current, digest, table
 from program_translation import for_numpy
 
 
@@ -47,6 +47,15 @@ def report(programs: list[Program], records: Records) -> None:
     print(text)
     if problems:
         raise SystemExit("\n".join(["", *problems]))
+
+
+def publish(args: argparse.Namespace) -> None:
+    text = digest(choose(args.only), merge(args.files), args.losses)
+    page, block = Path(__file__).resolve().parents[2] / "docs/performance.md", f"<!-- programs {args.name} -->"
+    before, found, rest = page.read_text(encoding="utf-8").partition(block)
+    if not found:
+        raise SystemExit(f"{page.name} has no line {block}")
+    page.write_text(f"{before}{block}\n{text}\n{rest[rest.index('<!-- end -->') :]}", encoding="utf-8")
 
 
 def time_peers(args: argparse.Namespace) -> None:
@@ -100,8 +109,13 @@ def main() -> None:
     timing.add_argument("--deadline", type=float, default=3600, help="seconds for everything")
     tables = commands.add_parser("table", help="compare the results, and print the times")
     tables.set_defaults(run=lambda args: report(choose(args.only), merge(args.files)))
-    tables.add_argument("files", type=Path, nargs="+", help="from `time`, and from `clove bench --programs --json`")
-    for command in (timing, tables):
+    publishing = commands.add_parser("publish", help="put the times beside the best peer's in docs/performance.md")
+    publishing.set_defaults(run=publish)
+    publishing.add_argument("name", help="what the page calls the device, such as h100")
+    publishing.add_argument("--losses", action="store_true", help="list only the programs on which a peer is faster")
+    for command in (tables, publishing):
+        command.add_argument("files", type=Path, nargs="+", help="from `time` and `clove bench --programs --json`")
+    for command in (timing, tables, publishing):
         command.add_argument("--only", nargs="+", default=[], help="regular expressions for names, kinds or sets")
     commands.add_parser("fixture", help="write NumPy's results at the tiny size").set_defaults(run=write_fixture)
     args = parser.parse_args()

@@ -182,9 +182,11 @@ func (in *instance) inspect(explain bool, m *Measurement) error {
 		if err != nil {
 			return err
 		}
-		for buffer, bytes := range p.Bytes {
-			if buffer >= p.Arrays && !slices.Contains(p.Results, buffer) {
-				m.Temporary = max(m.Temporary, bytes)
+		for _, step := range p.Steps {
+			for _, buffer := range step.Allocate {
+				if !slices.Contains(p.Results, buffer) {
+					m.Temporary = max(m.Temporary, p.Bytes[buffer])
+				}
 			}
 		}
 		return nil

@@ -111,7 +111,7 @@ func (s Sort) Unroll(run *Node) []*Node {
 	t, axis := run.In[0].Type, run.Job.Axes.First()
 	keys, carried := columnsOf(run.In[0], run.Job.Axes), []*Node(nil)
 	plain := s.Carry == CarryNothing && !t.IsFloat()
-	if t.IsComplex() || t == Float16 || s.Bits != 0 || len(keys) > 32 || !plain && len(keys) > 9 {
+	if t.IsComplex() || t == Float16 || s.Bits != 0 || len(keys) > 32 || !plain && len(keys) > 13 {
 		return nil
 	}
 	if plain {

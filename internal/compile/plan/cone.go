@@ -20,7 +20,8 @@ type cone struct {
 	operations float64
 	sources    []source
 	// build is the cost of compiling it, and loads their number, with all that is beneath its views.
-	build, loads int
+	build int
+	loads float64
 }
 
 // source is the owner of some memory, and the bytes that come from it.
@@ -64,7 +65,7 @@ func (all cones) within(root *graph.Node, views int) cone {
 		if i < 0 {
 			i, c.sources = len(c.sources), append(c.sources, source{owner: owner})
 		}
-		c.loads++
+		c.loads += share
 		each := float64(n.Type.Size()) / float64(max(root.Count(), 1))
 		c.operations, c.sources[i].bytes = c.operations+share*loadCost*float64(spread(n)), min(c.sources[i].bytes+share*each*float64(n.Count()), each*float64(owner.Count()))
 	}
@@ -87,11 +88,11 @@ func (all cones) within(root *graph.Node, views int) cone {
 			if views > 0 {
 				beneath = all.within(n.In[0], views-1)
 			}
-			if c.build, c.loads = c.build+beneath.build, c.loads+beneath.loads; inflated(n.In[0]) {
+			if c.build, c.loads = c.build+int(share*float64(beneath.build)), c.loads+share*beneath.loads; inflated(n.In[0]) {
 				c.operations += share * beneath.operations // it is not going to be stored
 			} else {
 				load(n, share)
-				c.loads--
+				c.loads -= share
 			}
 			continue
 		case n.Class == graph.TakeNode && !slices.ContainsFunc(n.In[1:], func(x *graph.Node) bool { return !positional(x) }):

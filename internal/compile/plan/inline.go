@@ -25,6 +25,9 @@ func (p *planner) inline() {
 			if inlined[old] = p.unrolled(n); inlined[old] == nil {
 				inlined[old] = short.split(n)
 			}
+			if inlined[old] == nil {
+				inlined[old] = p.partlyUnrolled(n)
+			}
 		case old.Class == graph.ResultNode && inlined[old.In[0]] != nil:
 			value = inlined[old.In[0]][old.Index]
 		case old.Class == graph.JoinNode && !pinned[old] && !returned[old]:
@@ -112,7 +115,7 @@ func (p *planner) unrolled(run *graph.Node) []*graph.Node {
 		inner *= x.Shape[axis]
 	}
 	limit := max(shortAxis/inner, 4)
-	if x.Count()/(2*expansion) >= x.Reads {
+	if x.Count()/(2*expansion) >= x.Reads || stackAxis(x) >= 0 && axes == 1<<stackAxis(x) {
 		limit = longestUnrolled
 	} else if inner >= 2*shortAxis {
 		limit = longestUnrolled / 2
@@ -121,8 +124,25 @@ func (p *planner) unrolled(run *graph.Node) []*graph.Node {
 		return nil
 	}
 	// A kernel that was cut would store more than the algorithm does.
-	if c := p.cones.of(x); columns*c.build > 2*p.limits.BuildCost || columns*c.loads*word > p.limits.ArgumentBytes-3*ownArgumentBytes {
+	if c := p.cones.of(x); columns*c.build > 2*p.limits.BuildCost || columns*int(c.loads+0.5)*word > p.limits.ArgumentBytes-3*ownArgumentBytes {
 		return nil
 	}
 	return algorithm.Unroll(run)
+}
+
+// partlyUnrolled returns a reduction over a block, as in pooling, as one over the block's other axes of
+// the totals along its last. Neighbouring work-items then take neighbouring blocks.
+func (p *planner) partlyUnrolled(run *graph.Node) []*graph.Node {
+	partitioner, ok := run.Job.Algorithm.(graph.Partitioner)
+	x, axes := run.In[0], run.Job.Axes
+	last := len(x.Shape) - 1
+	if !ok || !run.Job.Unordered || run.Job.Preliminary || len(run.In) > 1 || last < 2 || !axes.Has(last) || axes.Has(last-1) || axes == 1<<last {
+		return nil
+	}
+	fold := partitioner.Partition(run).Fold
+	lines := p.unrolled(graph.Reduction(fold, x, 1<<last).In[0])
+	if lines == nil {
+		return nil
+	}
+	return []*graph.Node{graph.Reduction(fold, lines[0], axes&^(1<<last))}
 }

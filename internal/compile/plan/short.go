@@ -70,7 +70,10 @@ func (s shortAxes) through(x *graph.Node, coordinates []graph.Coordinate, shape 
 			axes |= graph.Axes(graph.Bit(s.of(x).Has(i))) << c.Axis
 		}
 	}
-	if _, lengths := spread.Split(shape); x.Cost >= worthSharing && graph.Count(lengths) <= shortAxis {
+	if _, lengths := spread.Split(shape); graph.Count(lengths) > shortAxis {
+		return 0 // x is so much smaller that it is stored, or little work
+	}
+	if x.Cost >= worthSharing {
 		axes |= spread
 	}
 	return axes
