@@ -38,8 +38,9 @@ func (p *Plan) Loop() *Loop {
 
 var loopRule = &Rule{Name: "small loop", Reason: "one work-group makes a pass in less time than its steps take to launch"}
 
-// stepsInLaunch bounds a launch to tens of milliseconds, since a step takes at most as long as a launch would.
-const stepsInLaunch = 4096
+// A loop's launch has at most the work of so many ordinary ones, which is tens of milliseconds. A barrier
+// counts as such a share of one.
+const launchesInLoop, barrierShare = 512, 8
 
 // Repeated returns, for the adapted plan of a loop's body, one that makes many passes in a launch, if that is
 // faster, and otherwise the same. The count of passes is then one more scalar.
@@ -60,7 +61,7 @@ func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 	if len(p.Steps) == 0 || len(p.Faults) > 0 {
 		return
 	}
-	l, step := &Loop{Steps: p.Steps, Count: scalars, Counter: u.Counter, Passes: max(stepsInLaunch/len(p.Steps), 1)}, Step{Rules: []*Rule{loopRule}}
+	l, step := &Loop{Steps: p.Steps, Count: scalars, Counter: u.Counter}, Step{Rules: []*Rule{loopRule}}
 	work, code, buffers := 0, 0, []int{}
 	for i := range p.Steps {
 		s := &p.Steps[i]
@@ -94,6 +95,7 @@ func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 	if work > limits.LoopWork*len(p.Steps) || code > limits.BuildCost || arguments > limits.ArgumentBytes {
 		return
 	}
+	l.Passes = max(launchesInLoop*limits.LoopWork/max(work, len(p.Steps)*limits.LoopWork/barrierShare), 1)
 	step.Algorithm, step.Release = l, step.Allocate
 	p.Steps = []Step{step}
 }
