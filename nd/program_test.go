@@ -306,3 +306,41 @@ func TestConcurrentRunsOfAProgramTakeTurns(t *testing.T) {
 	ndtest.Check(t, runs.Wait())
 	holds[int32](t, x, 84, 184)
 }
+
+func TestProductsAndLongSumsInALoopAgreeWithGo(t *testing.T) {
+	const n, long, passes = 48, 20011, 4
+	dev := ndtest.Device(t)
+	if ndtest.IsSimulator(dev) {
+		t.Skip("these sizes are for a loop that several work-groups share, which no simulator runs")
+	}
+	m, v := make([]int64, n*n), make([]int64, long)
+	for i := range v {
+		m[i%len(m)], v[i] = int64(i*i%7), int64(i%11)
+	}
+	a, b := ndtest.From(t, dev, m, n, n), ndtest.From(t, dev, v)
+	ndtest.Check(t, compiled(t, dev, nd.For(passes, nil,
+		nd.Set(a, nd.Mod(nd.Add(nd.MatMul(a, a), nd.Sum(b)), 13)),
+		nd.Set(b, nd.Mod(nd.Add(b, nd.Sum(a)), 11)),
+	)).Run(t.Context()))
+	sum := func(xs []int64) (total int64) {
+		for _, x := range xs {
+			total += x
+		}
+		return total
+	}
+	for range passes {
+		next := slices.Repeat([]int64{sum(v)}, n*n)
+		for i := range next {
+			for k := range n {
+				next[i] += m[i/n*n+k] * m[k*n+i%n]
+			}
+			next[i] %= 13
+		}
+		m = next
+		for i, total := 0, sum(m); i < long; i++ {
+			v[i] = (v[i] + total) % 11
+		}
+	}
+	holds(t, a, m...)
+	holds(t, b, v...)
+}

@@ -28,8 +28,17 @@ type buffer struct {
 	other int
 }
 
-// A loop is worth a kernel of its own from so many passes: in a program that is run once, or else many times.
-const privatePasses, fewestPasses = 100, 4
+// fewestPasses is the length from which a loop is worth a kernel of its own. One that is run once must be
+// longer, the more so where the kernel has only one work-group.
+func (p *Program) fewestPasses() int {
+	switch {
+	case !p.Private:
+		return 4
+	case p.device.Engine().Limits().Loops.Spreads:
+		return 16
+	}
+	return 100
+}
 
 func (p *Program) prepareAll(ctx context.Context, steps []step) (err error) {
 	for i := 0; i < len(steps) && err == nil; i++ {
@@ -52,7 +61,7 @@ func (p *Program) prepareLoop(ctx context.Context, l *loop) (err error) {
 		}
 	}
 	rest := slices.Concat(l.body, l.otherwise)
-	if len(l.body) == 1 && l.Count >= fewestPasses && (l.Count >= privatePasses || !p.Private) {
+	if len(l.body) == 1 && l.Count >= p.fewestPasses() {
 		if s, ok := l.body[0].(*segment); ok && len(s.draws) == 0 {
 			if s.fused, err = p.prepare(ctx, s.outputs, p.label(s), l); err != nil {
 				return err

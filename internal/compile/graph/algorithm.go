@@ -39,6 +39,8 @@ type Machine struct {
 	CheapDouble bool
 	// NoDouble says that there is no float64 arithmetic, so that a step with some falls back to the host.
 	NoDouble bool
+	// NoTiles says that a matrix product must be a reduction.
+	NoTiles bool
 }
 
 // Chooser is an algorithm with several methods.

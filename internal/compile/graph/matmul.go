@@ -29,10 +29,10 @@ func productShape(a, b *Node) []int {
 }
 
 // Choose implements [Chooser].
-func (Product) Choose(run *Node, _ Machine) []*Node {
+func (Product) Choose(run *Node, m Machine) []*Node {
 	a, b := flattenBatch(run.In[0], run.In[1])
 	method := productByReduction
-	if worthTiles(a, b) {
+	if worthTiles(a, b) && !m.NoTiles {
 		method = productByTiles
 	}
 	return []*Node{Reshape(method(a, b), run.Job.Results[0].Shape...)}

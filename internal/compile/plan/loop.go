@@ -8,6 +8,15 @@ import (
 	"github.com/clove/clove/internal/compile/graph"
 )
 
+// LoopLimits say when a [Loop] is faster than its launches. The zero value allows none.
+type LoopLimits struct {
+	// Work is the additions that it does in the time of a launch.
+	Work int
+	// Spreads says that it has the whole device, and so can take small matrix products. Serial says
+	// that it has one work-item, for which the driver's functions are scalar code.
+	Spreads, Serial bool
+}
+
 // Loop is the algorithm that repeats some maps and reductions within one kernel. Only [Walk.Repeated] makes it.
 type Loop struct {
 	Steps []Step
@@ -36,7 +45,7 @@ func (p *Plan) Loop() *Loop {
 	return l
 }
 
-var loopRule = &Rule{Name: "small loop", Reason: "one work-group makes a pass in less time than its steps take to launch"}
+var loopRule = &Rule{Name: "small loop", Reason: "one kernel makes a pass in less time than its steps take to launch"}
 
 // A loop's launch has at most the work of so many ordinary ones, which is tens of milliseconds. A barrier
 // counts as such a share of one.
@@ -46,8 +55,14 @@ const launchesInLoop, barrierShare = 512, 8
 // faster, and otherwise the same. The count of passes is then one more scalar.
 func (w *Walk) Repeated(p *Plan, u Use, limits Limits) *Plan {
 	looped := p
-	if limits.LoopWork > 0 && slices.ContainsFunc(p.Steps, func(s Step) bool { _, rows := s.Algorithm.(Rows); return rows }) {
-		limits.Rows = RowLimits{} // which only save what a loop saves too
+	if limits.Loops.Work == 0 || len(p.Faults) > 0 || slices.ContainsFunc(p.Steps, func(s Step) bool { return s.operations() > int64(limits.Loops.Work*len(p.Steps)) }) {
+		return p
+	}
+	if slices.ContainsFunc(p.Steps, func(s Step) bool {
+		_, rows := s.Algorithm.(Rows)
+		return rows || s.Traits().Multiplies && limits.Loops.Spreads
+	}) {
+		limits.Rows, limits.NoTiles = RowLimits{}, limits.Loops.Spreads
 		looped = w.Plan(limits)
 		looped.Adapt(u)
 	}
@@ -71,7 +86,7 @@ func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 			return
 		}
 		for _, b := range s.Bodies() {
-			if b.Weight().HeavyFunc || graph.Count(b.Shape) > limits.LoopWork {
+			if b.Weight().HeavyFunc || graph.Count(b.Shape) > limits.Loops.Work {
 				return
 			}
 			parts := []*ir.Body{b}
@@ -79,7 +94,7 @@ func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 				parts = LoopParts(b)
 			}
 			for _, part := range parts {
-				work, code = work+graph.Count(part.Shape)*(part.Weight().Cost+len(part.Accesses)), code+len(part.Code)
+				work, code = work+graph.Count(part.Shape)*(limits.Loops.cost(part)), code+len(part.Code)
 			}
 		}
 		step.Allocate, buffers = append(step.Allocate, s.Allocate...), slices.Concat(buffers, s.Reads(), s.Writes())
@@ -92,12 +107,40 @@ func (p *Plan) repeat(u Use, scalars int, limits Limits) {
 		}
 	}
 	arguments := 8*len(distinct(buffers)) + 8*len(l.Swaps) + 16*(scalars+1)
-	if work > limits.LoopWork*len(p.Steps) || code > limits.BuildCost || arguments > limits.ArgumentBytes {
+	if work > limits.Loops.Work*len(p.Steps) || code > limits.BuildCost || arguments > limits.ArgumentBytes {
 		return
 	}
-	l.Passes = max(launchesInLoop*limits.LoopWork/max(work, len(p.Steps)*limits.LoopWork/barrierShare), 1)
+	l.Passes = max(launchesInLoop*limits.Loops.Work/max(work, len(p.Steps)*limits.Loops.Work/barrierShare), 1)
 	step.Algorithm, step.Release = l, step.Allocate
 	p.Steps = []Step{step}
+}
+
+// cost is the work for one point of a body.
+func (l LoopLimits) cost(b *ir.Body) int {
+	const function, lanes = 16, 16
+	cost := b.Weight().Cost + len(b.Accesses)
+	for _, instr := range b.Code {
+		if l.Serial && instr.Code == ir.Apply && instr.Op.Cost() >= function {
+			cost += lanes * instr.Op.Cost()
+		}
+	}
+	return cost
+}
+
+// Phases divides the steps into runs, within each of which none touches what another writes.
+func (l *Loop) Phases() (phases [][]Step) {
+	var read, written []int
+	for _, s := range l.Steps {
+		reads, writes := s.Reads(), s.Writes()
+		meets := func(own, others []int) bool {
+			return slices.ContainsFunc(own, func(buffer int) bool { return slices.Contains(others, buffer) })
+		}
+		if phases == nil || meets(reads, written) || meets(writes, written) || meets(writes, read) {
+			phases, read, written = append(phases, nil), nil, nil
+		}
+		phases[len(phases)-1], read, written = append(phases[len(phases)-1], s), append(read, reads...), append(written, writes...)
+	}
+	return phases
 }
 
 // LoopParts divides a map into its interior, where it has no guards, and the boxes around that.

@@ -14,8 +14,6 @@ type Limits struct {
 	// ByteCost and LaunchCost are the additions that the engine does in the time that it takes to move a
 	// byte from or to memory, and to start a step.
 	ByteCost, LaunchCost int
-	// LoopWork is the additions that one work-group does in the time of a launch, or 0 if there can be no [Loop].
-	LoopWork int
 	// ArgumentBytes is the room for a kernel's arguments.
 	ArgumentBytes int
 	// Epilogues says that a reduction can have one, and SideStores that its body can store its last values as a map does.
@@ -24,6 +22,7 @@ type Limits struct {
 	SerialRows int
 	Rows       RowLimits
 	Products   ProductLimits
+	Loops      LoopLimits
 	// Refuses, unless it is nil, says why the engine cannot run a stage, or nothing if it can.
 	Refuses func(*Stage) string
 }

@@ -69,7 +69,7 @@ func Wrap(e engine.Engine) engine.Engine {
 // Limits implements [engine.Engine]. No known answer tries a loop within a kernel, so there is none.
 func (e *Engine) Limits() plan.Limits {
 	limits := e.Engine.Limits()
-	limits.LoopWork = 0
+	limits.Loops = plan.LoopLimits{}
 	return limits
 }
 

@@ -2,6 +2,7 @@ package opencl
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/codegen/skeleton"
@@ -18,13 +19,16 @@ type loopBuilder struct {
 func (b *builder) loopStep(l *plan.Loop) (queuer, error) {
 	b.Literal = true
 	whole, spec := &loopBuilder{builder: b}, skeleton.LoopSpec{Vectors: b.VectorizesLoops()}
-	for i := range l.Steps {
-		s := &l.Steps[i].Stage
-		if reduce, ok := s.Algorithm.(graph.Reduce); ok {
-			spec.Steps = append(spec.Steps, whole.reduction(*s, reduce))
-		} else {
-			spec.Steps = append(spec.Steps, whole.maps(s.Body))
+	for _, steps := range l.Phases() {
+		var parts []skeleton.LoopPart
+		for _, s := range steps {
+			if reduce, ok := s.Algorithm.(graph.Reduce); ok {
+				parts = append(parts, whole.reduction(s.Stage, reduce)...)
+			} else {
+				parts = append(parts, whole.maps(s.Body)...)
+			}
 		}
+		spec.Phases = append(spec.Phases, parts)
 	}
 	b.Repeat(l.Count, l.Counter, l.Swaps)
 	spec.Hooks = b.Hooks(0)
@@ -37,7 +41,7 @@ func (l *loopBuilder) part(s plan.Stage) (*builder, skeleton.LoopPart) {
 	s.Body = s.Body.Pruned().Narrowed()
 	b := &builder{Program: l.Program, Stage: &s, compiler: l.compiler, suffix: fmt.Sprint("_", l.parts)}
 	b.item = b.itemOf(b.Body.Values)
-	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), LongCode: b.Body.Weight().Cost >= ir.LongCost/2}
+	return b, skeleton.LoopPart{Suffix: b.suffix, Rows: b.Body.Rows(), Columns: b.Body.Columns(), Cost: b.Body.Weight().Cost}
 }
 
 func (l *loopBuilder) maps(whole *ir.Body) (parts []skeleton.LoopPart) {
@@ -60,5 +64,8 @@ func (l *loopBuilder) reduction(s plan.Stage, reduce graph.Reduce) (parts []skel
 	b, part := l.part(s)
 	b.reduceHooks(reduce)
 	part.FoldBytes = b.item.Bytes()
+	part.Down = slices.ContainsFunc(b.Body.Code, func(instr ir.Instr) bool {
+		return instr.Code == ir.Load && b.Body.Accesses[instr.Ref].Strides[b.Body.Split-1] == instr.Type.Size()
+	})
 	return append(parts, part)
 }
