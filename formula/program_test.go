@@ -223,3 +223,21 @@ func TestAProfileNamesAProgramsLines(t *testing.T) {
 		t.Errorf("got\n%v", profile)
 	}
 }
+
+func TestALeapfrogHandsOnItsLargeArrays(t *testing.T) {
+	const text = "a, b = full(2**17, 1), full(2**17, 2)\nfor _ in range(21): a, b = b, a + b[::-1]\na.max(), b.min()"
+	dev := host(t)
+	if got := printed(t, dev, text, nil); got != "28657 46368" { // Fibonacci's numbers 23 and 24
+		t.Errorf("got %s", got)
+	}
+	p := compiled(t, dev, text, nil)
+	for range 2 {
+		ndtest.Check(t, p.Run(t.Context(), nil))
+		prints(t, "28657 46368", p.Results()...)
+	}
+	steps, err := p.Explain()
+	_, steps, _ = strings.Cut(steps, "a loop")
+	if steps, _, _ = strings.Cut(steps, "\nline"); err != nil || strings.Count(steps, "write ") != 1 {
+		t.Errorf("a pass should write one array (error %v):%s", err, steps)
+	}
+}

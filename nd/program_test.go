@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/clove/clove/internal/engine/fallback"
 	"github.com/clove/clove/internal/testing/ndtest"
 	"github.com/clove/clove/nd"
 	"github.com/clove/clove/random"
@@ -205,8 +206,8 @@ func TestASmallLoopIsOneLaunchAndKeepsItsBits(t *testing.T) {
 	if ndtest.Check(t, err); !strings.Contains(text, "statements 1.1 to 1.3") {
 		t.Errorf("the statements are not named in\n%s", text)
 	}
-	// The other launches copy the spares back. A driver that may fall back to the host has no loop in a kernel.
-	if q, err := dev.Queue(); err == nil && q.Device().Traits().Float64 && launches > 3 {
+	// The other launches clear a barrier, and copy the spares back. A driver that may fall back to the host has no loop in a kernel.
+	if q, err := dev.Queue(); err == nil && q.Device().Traits().Float64 && fallback.Tested(q.Device()) && launches >= passes {
 		t.Errorf("got %d launches", launches)
 	}
 }

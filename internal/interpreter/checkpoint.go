@@ -119,8 +119,10 @@ func (s *state) computed() (nodes []*graph.Node, numbers map[*graph.Node]int) {
 	return nodes, numbers
 }
 
-func (s *state) store(c checkpoint) {
-	in, patched := s.in, s.gather()
+func (s *state) store(c checkpoint) { s.storeGathered(c, s.gather()) }
+
+func (s *state) storeGathered(c checkpoint, patched []*memory) {
+	in := s.in
 	nodes, numbers := s.computed()
 	var targets, values []nd.Expr
 	for _, m := range patched {
@@ -157,14 +159,36 @@ func (s *state) store(c checkpoint) {
 			s.after[i] = results[k]
 		}
 	}
+	if s.finish(); len(outputs) > 0 {
+		in.queue(s.at)
+	}
+}
+
+// finish ends a checkpoint once after has its arrays.
+func (s *state) finish() {
+	in := s.in
 	s.commit(s.after)
+	s.key = s.keyWith(s.after)
 	s.sweep()
 	in.checkpoints++
 	in.work, in.made, in.evaluated = 0, nil, false
-	s.plain, s.checkpoints, s.unrepeatable = len(nodes) > 0 && len(patched) == 0, in.checkpoints, in.unrepeatable
-	if len(outputs) > 0 {
-		in.queue(s.at)
+	s.checkpoints, s.unrepeatable = in.checkpoints, in.unrepeatable
+}
+
+// keyWith completes the key with what the slots hold. It is the same before and after that is stored.
+func (s *state) keyWith(nodes []*graph.Node) []byte {
+	key, first := slices.Clone(s.key), map[*graph.Node]int{}
+	for i, n := range nodes {
+		if _, seen := first[n]; !seen {
+			first[n] = i
+		}
+		if _, isMemory := s.slots[i].holder.(*memory); n.Class == graph.ScalarNode && !isMemory {
+			key = append(graph.AppendInts(key, int(n.Type), graph.Bit(n.Weak)), n.Value.Bytes(n.Type)...)
+		} else {
+			key = graph.AppendInts(key, int(n.Type), first[n], len(n.Shape))
+		}
 	}
+	return key
 }
 
 func valuesOf(nodes []*graph.Node) []nd.Value {
@@ -195,22 +219,14 @@ func (s *state) commit(stored []*graph.Node) {
 	}
 }
 
-// sweep completes the key with what was stored, and frees what was not reached.
+// sweep frees what was not reached.
 func (s *state) sweep() {
-	in, first := s.in, map[*graph.Node]int{}
-	for i, n := range s.after {
-		if _, seen := first[n]; !seen {
-			first[n] = i
-		}
-		if n.Class == graph.ScalarNode {
-			s.spell(int(n.Type), graph.Bit(n.Weak))
-			s.key = append(s.key, n.Value.Bytes(n.Type)...)
-		} else {
-			s.spell(int(n.Type), first[n], len(n.Shape))
-		}
+	in, reached := s.in, map[*graph.Node]bool{}
+	for _, n := range s.after {
+		reached[n] = true
 	}
 	for n := range in.owned {
-		if _, reached := first[n]; !reached {
+		if !reached[n] {
 			in.release(n)
 		}
 	}

@@ -172,11 +172,7 @@ func (r *loopRun) passes() flow {
 		}
 		long = long || r.mixes(before, in.made[min(made, len(in.made)):])
 		if in.steps() && (long && in.work > 0 || in.evaluated || in.work > unrolledWork) {
-			next := in.checkpoint(checkpoint{r.position, "in each pass of the loop"}, r.live)
-			if done+1 < r.total && r.repeats(last, next) {
-				done, next = r.replay(last, next, done+1)-1, nil
-			}
-			last = next
+			last, done = r.end(last, done)
 		} else {
 			last = nil
 		}

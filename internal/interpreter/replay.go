@@ -12,49 +12,75 @@ import (
 	"github.com/clove/clove/nd"
 )
 
+// end ends the pass that follows so many others and began at the checkpoint last, which may be nil. If the
+// later passes are like it, a program makes them too. It returns the new state, and the number of the last pass made.
+func (r *loopRun) end(last *state, done int) (*state, int) {
+	c := checkpoint{r.position, "in each pass of the loop"}
+	next := r.in.reach(r.position, r.live, nil)
+	patched := next.gather()
+	if len(patched) == 0 && done+1 < r.total && r.repeats(last, next) {
+		if p := r.compile(last, next, done); p != nil {
+			defer p.Close()
+			next.observe(c)
+			done = r.replay(p, done)
+			next.after = last.after
+			next.finish()
+			return nil, done - 1
+		}
+	}
+	next.storeGathered(c, patched)
+	return next, done
+}
+
+// observe shows the values of a checkpoint that a program will compute.
+func (s *state) observe(c checkpoint) {
+	if nodes, _ := s.computed(); s.in.observe != nil && len(nodes) > 0 {
+		s.in.observe(c, valuesOf(nodes))
+	}
+}
+
 // repeats reports whether every later pass would build the graph that this one did. That is so if it
 // left all as it found it but for the arrays' elements, and looked neither at those nor at its counter.
 func (r *loopRun) repeats(last, next *state) bool {
+	in := r.in
 	counter, named := r.target.(*nameNode)
 	_, counts := r.subject.value.(span)
-	return last != nil && !r.stepwise && named && counts && !r.readsTarget && r.in.frame.bindings[counter.name] == nil &&
-		next.plain && next.checkpoints == last.checkpoints+1 && next.unrepeatable == last.unrepeatable &&
-		bytes.Equal(last.key, next.key)
+	return last != nil && !r.stepwise && named && counts && !r.readsTarget && next.numbers[binding{in.frame, counter.name}] == 0 &&
+		in.checkpoints == last.checkpoints && in.unrepeatable == last.unrepeatable && bytes.Equal(last.key, next.keyWith(next.before))
 }
 
-// replay makes a program of the pass from last to next, which writes the arrays of next. It runs that for
-// the passes that are left, and returns the number that are then done. It leaves a pass that
-// fails to the interpreter, which says why.
-func (r *loopRun) replay(last, next *state, done int) int {
-	in, current := r.in, map[*graph.Node]*graph.Node{}
-	for i, n := range last.after {
-		if n.Class == graph.ArrayNode {
-			current[n] = next.after[i]
-		}
-	}
-	later := program.Rewriter{Before: func(n *graph.Node) *graph.Node { return current[n] }}
-	pass := &program.Assign{Place: r.place(in.source)}
-	for i, array := range next.after {
-		if array.Class != graph.ArrayNode || next.before[i] == last.after[i] || slices.Index(next.after, array) < i {
+// compile returns the program that makes the passes from this one on, in the arrays of last. It returns
+// nil if it may not write those.
+func (r *loopRun) compile(last, next *state, done int) *program.Program {
+	in, pass := r.in, &program.Assign{Place: r.place(r.in.source)}
+	for i, array := range last.after {
+		if array.Class != graph.ArrayNode || next.before[i] == array || slices.Index(last.after, array) < i {
 			continue
 		}
 		if !in.frees(array) {
-			return done
+			return nil
 		}
-		pass.Writes = append(pass.Writes, program.Write{Dest: array, Value: later.Of(next.before[i])})
+		pass.Writes = append(pass.Writes, program.Write{Dest: array, Value: next.before[i]})
 	}
 	options := program.Options{Noun: "line", Private: true}
 	if in.loops == 1 && in.Progress != nil {
-		options.OnPass = func(more int) { in.Progress(done+more, r.total) }
+		options.OnPass = func(more int) {
+			if more > 0 { // this pass has been reported
+				in.Progress(done+more, r.total)
+			}
+		}
 	}
 	rest := &program.Loop{Place: pass.Place, Count: r.total - done, Body: []program.Statement{pass}}
 	p, err := program.Compile(in.ctx, (*handle.Device)(in.dev), []program.Statement{rest}, options)
-	if err != nil {
-		r.stepwise = true
-		return done
-	}
-	defer p.Close()
-	if err = p.Run(in.ctx, nil); err == nil {
+	r.stepwise = err != nil // which may need less memory, and otherwise meets the error again
+	return p
+}
+
+// replay returns the number of passes that are done after a program's. It leaves one that fails to the
+// interpreter, which says why.
+func (r *loopRun) replay(p *program.Program, done int) int {
+	err := p.Run(r.in.ctx, nil)
+	if err == nil {
 		return r.total
 	}
 	if failed, ok := errors.AsType[*program.Failure](err); ok {
@@ -62,7 +88,7 @@ func (r *loopRun) replay(last, next *state, done int) int {
 			done += failed.Passes[0] - 1
 		}
 	}
-	if in.pass, r.stepwise = done+1, true; !errors.Is(err, nd.ErrData) {
+	if r.in.pass, r.stepwise = done+1, true; !errors.Is(err, nd.ErrData) {
 		r.check(err)
 	}
 	return done

@@ -20,9 +20,7 @@ type state struct {
 	lists   []*sequence
 
 	// before has each slot's node as it was built, and after as it was stored.
-	before, after []*graph.Node
-	// plain says that storing took one evaluation, into new arrays.
-	plain                     bool
+	before, after             []*graph.Node
 	checkpoints, unrepeatable int
 }
 

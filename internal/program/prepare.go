@@ -18,6 +18,7 @@ type evaluation struct {
 	// buffers has the plan's given buffers, and swapped the cells whose new values go to their spares.
 	buffers []buffer
 	swapped []*cell
+	moves   []move
 	// scalars has the number for each of the plan's scalars that is not constant, and numbers all that they need.
 	scalars, numbers []*number
 }
@@ -106,11 +107,12 @@ func (p *Program) prepare(ctx context.Context, outputs []output, label string, l
 	}
 	overlaid(outputs, p.device.Engine().Limits().LaunchCost)
 	planned, whole := patched(outputs)
+	planned, whole, moves := p.moves(planned, whole)
 	var walk plan.Walk
 	walk.Visit(planned)
 
-	e := &evaluation{numbers: u.list, frame: engine.Frame{Scalars: walk.Scalars}}
-	use := plan.Use{Label: label, Offsets: walk.Offsets, Counter: -1, Repeats: l != nil}
+	e := &evaluation{numbers: u.list, moves: moves, frame: engine.Frame{Scalars: walk.Scalars}}
+	use := plan.Use{Label: label, Offsets: walk.Offsets, Counter: -1, Repeats: l != nil && moves == nil}
 	for i, n := range walk.ScalarNodes() {
 		if e.scalars = append(e.scalars, sources[n]); l != nil && sources[n] == p.numberOf(l.counter) {
 			use.Counter = i
@@ -120,7 +122,7 @@ func (p *Program) prepare(ctx context.Context, outputs []output, label string, l
 		e.buffers = append(e.buffers, buffer{cell: p.cellByArray[array]})
 	}
 	for _, o := range whole {
-		use.Replaces = append(use.Replaces, plan.Replaced{Array: slices.Index(walk.Arrays, o.cell.node.Array), Fresh: o.fresh})
+		use.Replaces = append(use.Replaces, plan.Replaced{Array: slices.Index(walk.Arrays, o.cell.node.Array), Fresh: o.fresh, Kept: leaves(moves, o.cell)})
 	}
 	var err error
 	if e.Prepared, err = p.device.PrepareFor(ctx, &walk, use); err != nil {
@@ -140,6 +142,11 @@ func (p *Program) prepare(ctx context.Context, outputs []output, label string, l
 }
 
 func (p *Program) provideAll(ctx context.Context, e *evaluation) error {
+	for _, m := range e.moves {
+		if err := p.provide(m.to, 0); err != nil {
+			return err
+		}
+	}
 	for _, b := range e.buffers {
 		if err := p.provide(b.cell, 0); err != nil {
 			return err

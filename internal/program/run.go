@@ -110,11 +110,16 @@ func (p *Program) alone(a *assignment) error {
 
 // evaluate runs a plan, and swaps the cells that it has written to their spares.
 func (p *Program) evaluate(ctx context.Context, e *evaluation) error {
-	err := p.launch(ctx, e)
-	for i := 0; i < len(e.swapped) && err == nil; i++ {
-		e.swapped[i].current ^= 1
+	if err := p.launch(ctx, e); err != nil {
+		return err
 	}
-	return err
+	for _, c := range e.swapped {
+		c.current ^= 1
+	}
+	for _, m := range e.moves {
+		m.make()
+	}
+	return nil
 }
 
 func (p *Program) launch(ctx context.Context, e *evaluation) error {

@@ -24,15 +24,15 @@ type Use struct {
 type Replaced struct {
 	// Array is its buffer, or -1 if the plan does not read it.
 	Array int
-	// Fresh says that its old contents are of no use, even if the plan fails.
-	Fresh bool
+	// Fresh says that its old contents are of no use, even if the plan fails, and Kept that they are needed after it.
+	Fresh, Kept bool
 }
 
 // AppendKey appends bytes that differ between any two uses.
 func (u Use) AppendKey(key []byte) []byte {
 	key = graph.AppendInts(graph.AppendText(append(key, 0xfe), u.Label), u.Offsets...)
 	for _, r := range u.Replaces {
-		key = graph.AppendInts(key, r.Array, graph.Bit(r.Fresh))
+		key = graph.AppendInts(key, r.Array, graph.Bit(r.Fresh), graph.Bit(r.Kept))
 	}
 	return graph.AppendInts(key, graph.Bit(u.Repeats), u.Counter, 0)
 }
@@ -48,7 +48,7 @@ func (p *Plan) Adapt(u Use) {
 	p.Label = u.Label
 	p.eachAccess(func(a *ir.Access) { a.Offset, a.Shift = a.Start(u.Offsets), 0 })
 	for i, r := range u.Replaces {
-		p.Swapped = append(p.Swapped, !r.Fresh && !p.overwrites(p.Results[i], r.Array))
+		p.Swapped = append(p.Swapped, r.Kept || !r.Fresh && !p.overwrites(p.Results[i], r.Array))
 		for j := range p.Steps {
 			s := &p.Steps[j]
 			s.Allocate = slices.DeleteFunc(s.Allocate, func(buffer int) bool { return buffer == p.Results[i] })
