@@ -124,6 +124,9 @@ func writable(n *graph.Node) (*Device, error) {
 	if array == nil {
 		return nil, errors.New("the destination must be an array or a view of one, not a computed value or a reshape that needs a copy")
 	}
+	if n.Class == graph.WindowNode && n.In[0].Type == graph.Bool && n.Type != graph.Bool { // checks of indices rely on a bool's range
+		return nil, fmt.Errorf("bools allow only 0 and 1, so they cannot be written through a view as %v", n.Type)
+	}
 	if n.Class == graph.WindowNode && n.Count() > 0 {
 		for axis, stride := range n.Layout.Strides {
 			if stride == 0 && n.Shape[axis] > 1 {

@@ -22,3 +22,17 @@ func TestSeveralIndexArraysTakeAMode(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+// A bool as an index needs no check, so no view may give it another byte than 0 or 1.
+func TestBoolsAreNotWrittenAsBytes(t *testing.T) {
+	ctx, dev := t.Context(), ndtest.Device(t)
+	mask := ndtest.From(t, dev, []bool{false, true, true})
+	bytes := mask.View(nd.Uint8)
+	ndtest.WantError(t, nd.Assign(ctx, bytes, 200), "only 0 and 1")
+	ndtest.WantError(t, nd.Put(ctx, bytes.Slice("1:"), nd.AsExpr(0), 200), "only 0 and 1")
+	ndtest.WantError(t, nd.Write(ctx, bytes, []uint8{200, 200, 200}), "only 0 and 1")
+	got := ndtest.Get[int32](t, dev, nd.Take(ndtest.From(t, dev, []int32{10, 20}), mask.AsType(nd.Int64)))
+	if want := []int32{10, 20, 20}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -33,7 +33,7 @@ func (e Expr) AsType(dtype DType) Expr {
 }
 
 // View reads the same bytes as another type. If its size differs, the last axis
-// must be contiguous, and its length changes to match.
+// must be contiguous, and its length changes to match. Such a view of bools can only be read.
 func (e Expr) View(dtype DType) Expr {
 	if bad, ok := firstBad(e); ok {
 		return bad
