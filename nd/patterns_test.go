@@ -1,6 +1,7 @@
 package nd_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -311,5 +312,15 @@ func TestSumsOfSmallIntegersNeverWrap(t *testing.T) {
 	for _, n := range []int{1 << 15, 1<<15 + 1, 1 << 16, 1<<16 + 1} {
 		expect(t, dev, nd.Sum(nd.Full(int16(math.MinInt16), n)), int64(n)*math.MinInt16)
 		expect(t, dev, nd.Sum(nd.Full(uint16(math.MaxUint16), n)), uint64(n)*math.MaxUint16)
+	}
+}
+
+func TestAnIndexFromABoolWithAnotherByteIsChecked(t *testing.T) {
+	dev := ndtest.Device(t)
+	mask := ndtest.From(t, dev, []bool{false, true})
+	ndtest.Check(t, nd.WriteBytes(t.Context(), mask, []byte{0, 200}))
+	got, err := nd.Get[float32](t.Context(), dev, nd.Take(ndtest.From(t, dev, []float32{5, 7}), mask.AsType(nd.Int32)))
+	if !errors.Is(err, nd.ErrData) && !slices.Equal(got, []float32{5, 7}) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

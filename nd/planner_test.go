@@ -106,7 +106,7 @@ func TestALoopOverOffsetsIsPlannedOnce(t *testing.T) {
 func TestExplainNamesTheRuleBehindEachStoredValue(t *testing.T) {
 	dev := ndtest.Device(t)
 	a, row := ndtest.From(t, dev, ramp(64, 5), 8, 8), ndtest.From(t, dev, ramp(8, 5))
-	shifted := nd.Gamma(nd.GammaLn(nd.Gamma(a)))
+	shifted := nd.Gamma(nd.GammaLn(nd.Gamma(nd.GammaLn(nd.Gamma(a)))))
 	for rule, e := range map[string]nd.Expr{
 		"rule reuse:":            nd.Add(shifted.Slice("1:"), shifted.Slice(":-1")),
 		"rule costly-broadcast:": nd.Mul(a, nd.Gamma(row)),

@@ -57,7 +57,7 @@ func TestEachFormGetsAProfile(t *testing.T) {
 	if err := run(t.Context(), dev, &out, size, taps); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"a*k over 8 × 8 float32", "t*k over 64 float32"}
+	want := []string{"a*k over 8 × 8 float32", "k + (k + a*k + a*k + a*k)*k"}
 	if !ndtest.IsHost(dev) {
 		want = append(want, "naive over 8 × 8", "along_rows over 8 × 10", "down_columns over 8 × 8")
 	}

@@ -42,9 +42,10 @@ func valueAt(b *Body, at []int) int {
 		default:
 			values[v] = integerOps[instr.Op](in[0], in[1])
 		}
-		if instr.Type == graph.Int32 {
+		switch instr.Type {
+		case graph.Int32:
 			values[v] = int(int32(values[v]))
-		} else if instr.Type == graph.Uint32 {
+		case graph.Uint32:
 			values[v] = int(uint32(values[v]))
 		}
 	}

@@ -34,7 +34,7 @@ func (b *Body) rangeOf(instr Instr, ranges []graph.Interval) graph.Interval {
 	case Size:
 		return graph.Interval{Low: b.Sizes[instr.Ref], High: b.Sizes[instr.Ref]}
 	case Cast:
-		return ranges[instr.Args[0]].As(instr.Type)
+		return ranges[instr.Args[0]].Of(b.Code[instr.Args[0]].Type).As(instr.Type)
 	case Check:
 		return ranges[instr.Args[0]]
 	case Apply:

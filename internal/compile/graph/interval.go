@@ -63,6 +63,15 @@ func (a Interval) As(t Type) Interval {
 	return a
 }
 
+// Of holds what a cast reads from members that have the type t. A kernel or a write of bytes can leave any
+// byte in an array of bools, and an index made of one must still be checked.
+func (a Interval) Of(t Type) Interval {
+	if t == Bool && a.Low != a.High {
+		return Uint8.Interval()
+	}
+	return a
+}
+
 // Interval holds the results of the loop for t, given intervals that hold its operands.
 func (op Op) Interval(t Type, in ...Interval) Interval {
 	result := op.Result(t)
@@ -168,7 +177,7 @@ func (n *Node) interval(visits *int) Interval {
 			}
 		}
 	case CastNode:
-		from := n.In[0].interval(visits)
+		from := n.In[0].interval(visits).Of(n.In[0].Type)
 		if n.In[0].Type.IsFloat() {
 			if n.Type == Bool || n.Type == Uint64 {
 				break

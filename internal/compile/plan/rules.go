@@ -52,7 +52,7 @@ var fusionRules = []*Rule{
 	{"costly-broadcast", "a broadcast would repeat costly work", true, func(r *reading) bool { return r.expanded && !r.cheap() && r.gain() > 0 }},
 	{"cheap-broadcast", "it is cheap, and much larger than its inputs", false, func(r *reading) bool { return r.inflated && r.Cost < costly }},
 	{"many-kernels", "too many kernels read it", true, func(r *reading) bool { return r.kernels > maxKernels }},
-	{"reuse", "storing it is cheaper than computing it again", true, func(r *reading) bool { return r.gain() > 0 && !(r.expanded && r.cheap() && r.reads == 1) }},
+	{"reuse", "storing it is cheaper than computing it again", true, func(r *reading) bool { return r.gain() > 0 && (!r.expanded || !r.cheap() || r.reads > 1) }},
 	{"recompute", "computing it again is cheaper than storing it", false, func(*reading) bool { return true }},
 }
 
