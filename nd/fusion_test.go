@@ -145,7 +145,7 @@ func TestLaunchesOfTypicalGraphs(t *testing.T) {
 		"gathers, pads and ranges fuse":        {[]nd.Value{nd.Pad(nd.Take(nd.Mul(a, 2), nd.Arange(nd.Int32, 0, 9, 2), nd.Axis(0), nd.ClipIndices), [][2]int{{1, 1}})}, 1},
 		"a stencil of an array is one kernel":  {[]nd.Value{nd.Add(a.Slice("1:"), a.Slice(":-1"))}, 1},
 		"a node under two views is not stored": {[]nd.Value{nd.Add(shifted.Slice("1:"), shifted.Slice(":-1"))}, 1},
-		"a costly broadcast node is stored":    {[]nd.Value{nd.Mul(a, nd.Exp(row))}, 2},
+		"a costly broadcast node is stored":    {[]nd.Value{nd.Mul(a, nd.Gamma(row))}, 2},
 		"a cheap broadcast node is not":        {[]nd.Value{nd.Mul(a, nd.Add(row, 1))}, 1},
 		"outputs of one shape share a kernel":  {[]nd.Value{shifted, nd.Mul(shifted, 2), nd.Less(a, 2)}, 1},
 		"reductions of one shape share one":    {[]nd.Value{nd.Min(shifted), nd.Max(shifted), nd.ArgMax(a)}, 1},

@@ -108,7 +108,7 @@ func TestExplainNamesTheRuleBehindEachStoredValue(t *testing.T) {
 	a, row := ndtest.From(t, dev, ramp(64, 5), 8, 8), ndtest.From(t, dev, ramp(8, 5))
 	shifted := nd.Gamma(nd.GammaLn(nd.Gamma(nd.GammaLn(nd.Gamma(a)))))
 	for rule, e := range map[string]nd.Expr{
-		"rule reuse:":            nd.Add(shifted.Slice("1:"), shifted.Slice(":-1")),
+		"rule reuse:":            nd.Add(nd.Add(shifted.Slice("2:"), shifted.Slice(":-2")), nd.Add(shifted.Slice("1:-1"), shifted.Slice("1:-1, ::-1"))),
 		"rule costly-broadcast:": nd.Mul(a, nd.Gamma(row)),
 		"recompute":              nd.Mul(a, nd.Add(row, 1)),
 	} {
