@@ -22,8 +22,8 @@ var numpyNames = map[string]string{
 	"HistogramOver": "histogram", "UniqueAdjacentCounts": "unique_adjacent",
 }
 
-// unnamed has those that are written as an index, that compute nothing, or that take Go functions.
-var unnamed = strings.Fields("Slice Field At Filter Scan AsExpr Const Invalid Expr Eval EvalAll Reduce FromBuffer")
+// unnamed has those that are written as an index or a statement, that compute nothing, or that take Go functions.
+var unnamed = strings.Fields("Slice Field At Filter Scan AsExpr Const Invalid Expr Eval EvalAll Reduce FromBuffer Placeholder Counter Let")
 
 func TestEveryArrayFunctionOfNdHasAName(t *testing.T) {
 	have := map[string]bool{}

@@ -67,14 +67,15 @@ CLOVE_KERNEL clove_contract(CLOVE_PARAMS, ulong long_height, ulong long_width, u
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    // An index moves this array out of registers, which spares a copy of the store for each row.
-    clove_item results[CLOVE_EACH_HEIGHT * CLOVE_EACH_WIDTH];
-    CLOVE_EACH_TOTAL results[i * CLOVE_EACH_WIDTH + j] = CLOVE_ROUNDS ? clove_combine(CLOVE_ARGS, totals[i][j], runs[i][j]) : runs[i][j];
+    if (CLOVE_ROUNDS) CLOVE_EACH_TOTAL runs[i][j] = clove_combine(CLOVE_ARGS, totals[i][j], runs[i][j]);
+    // Each line moves up in its turn, which takes few copies of the store, and no index into registers.
 #pragma unroll 1
-    for (uint n = 0; n < CLOVE_EACH_HEIGHT * CLOVE_EACH_WIDTH; n++) {
-        const clove_index i = top + y + n / CLOVE_EACH_WIDTH, j = edge + x + n % CLOVE_EACH_WIDTH, row = origin + i * width + j;
-        if (i >= height || j >= width) continue;
-        if (splits == 1) clove_store(CLOVE_ARGS, row, 0, results[n]);
-        else partials[row * splits + split] = results[n];
+    for (uint line = 0; line < CLOVE_EACH_HEIGHT && top + y + line < height; line++) {
+        CLOVE_EACH(j, CLOVE_EACH_WIDTH) {
+            const clove_index row = origin + (top + y + line) * width + edge + x + j;
+            if (edge + x + j < width && splits == 1) clove_store(CLOVE_ARGS, row, 0, runs[0][j]);
+            else if (edge + x + j < width) partials[row * splits + split] = runs[0][j];
+        }
+        CLOVE_EACH(i, CLOVE_EACH_HEIGHT - 1) CLOVE_EACH(j, CLOVE_EACH_WIDTH) runs[i][j] = runs[i + 1][j];
     }
 }
