@@ -57,7 +57,7 @@ func (p *Program) gpuWidth(b *ir.Body, axis int, item *Item, cost int) int {
 	}
 	itemBytes, _ := item.layout()
 	width := chunkSize / widest
-	for width > 4 && (width*itemBytes > 64 || width*cost > 2*ir.HeavyCost) {
+	for width > 4 && (width*itemBytes > 64 || width*cost > 2*ir.HeavyCost || width*len(b.Gathers()) > 16) {
 		width /= 2
 	}
 	return width
