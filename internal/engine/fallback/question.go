@@ -1,6 +1,8 @@
 package fallback
 
 import (
+	"math"
+
 	"github.com/clove/clove/internal/compile/graph"
 	"github.com/clove/clove/internal/compile/plan"
 )
@@ -81,13 +83,13 @@ var questions = map[kind]func() []*graph.Node{
 			return graph.Scan{Fold: graph.FoldOf(graph.OpAdd, x.Type, 0)}.Of(x, nil, 0)
 		}
 		// A table that has rows enough shares a pass between its scan and its reduction.
-		down := graph.Reduction(graph.FoldOf(graph.OpMaximum, graph.Float32, 0), running(floats(33, length)), 1)
+		down := graph.Reduction(graph.FoldOf(graph.OpMaximum, graph.Float32, math.Inf(-1)), running(floats(33, length)), 1)
 		return []*graph.Node{running(floats(length)), running(integers(length)), down}
 	},
 	rowPasses: func() []*graph.Node {
 		sum := graph.FoldOf(graph.OpAdd, graph.Float32, 0)
 		centred := func(x *graph.Node) *graph.Node {
-			return apply(graph.OpSub, x, graph.Reshape(graph.Reduction(graph.FoldOf(graph.OpMaximum, x.Type, 0), x, 2), x.Shape[0], 1))
+			return apply(graph.OpSub, x, graph.Reshape(graph.Reduction(graph.FoldOf(graph.OpMaximum, x.Type, math.Inf(-1)), x, 2), x.Shape[0], 1))
 		}
 		running := graph.Scan{Fold: sum}.Of(centred(floats(13, 1028)), nil, 1)
 		return []*graph.Node{centred(running), centred(floats(131, 67))}
