@@ -79,3 +79,17 @@ func (b *Body) AllPairs() bool {
 	_, ok := b.Contraction(len(b.Shape))
 	return ok
 }
+
+// Fixed lists the values that are loaded for each row, or come from such loads, and that work for each column uses.
+func (b *Body) Fixed() (values []int) {
+	all, loaded := b.varying()
+	columns := ^graph.AllAxes(b.Split)
+	for v, instr := range b.Code {
+		for _, arg := range instr.Args {
+			if all[v]&columns != 0 && all[arg]&columns == 0 && loaded[arg].Has(b.Split-1) && !slices.Contains(values, arg) {
+				values = append(values, arg)
+			}
+		}
+	}
+	return values
+}

@@ -44,7 +44,7 @@ func sideBytes(b *ir.Body, values []int) (bytes int) {
 //	clove_item  clove_accumulate(clove_index row, clove_index column, clove_item total, clove_left left, clove_right right)
 //
 // with no right if the height is 1. A CPU has no left either, and the rest only in their wide forms,
-// which run across the width from any row.
+// which run across the width from any row. With a height of 1 it may have a right that is the same in every column.
 type ContractSpec struct {
 	Hooks
 	ir.Contraction
@@ -71,8 +71,8 @@ func NewContract(c Compiler, spec ContractSpec) (*Contract, error) {
 	var err error
 	if target.Tier == CPU {
 		k.height, k.width = 1+63*bit(spec.Height > 1), spec.Hooks.Width
-		k.depth = min(128, floorPower((32<<10)/(k.width*max(sideBytes(spec.Body, spec.Right), 1))))
-		values["HEIGHT"], values["DEPTH"] = k.height, k.depth
+		k.depth = min(128, floorPower((32<<10)/(k.width*max(sideBytes(spec.Body, spec.Right)*bit(spec.Height > 1), 1))))
+		values["HEIGHT"], values["DEPTH"], values["FIXED"] = k.height, k.depth, bit(spec.Height == 1 && len(spec.Right) > 0)
 		k.program, err = build(c, spec.Hooks, 1, values, []string{"contract_cpu.cl", "reduce_finish_cpu.cl"}, "clove_contract", "clove_reduce_finish")
 		return k, err
 	}

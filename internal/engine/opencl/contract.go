@@ -18,7 +18,9 @@ func (b *builder) contraction(reduce graph.Reduce) (ir.Contraction, bool) {
 	}
 	_, combine := b.foldHooks(reduce.Folds...)
 	if b.Widen(b.Body, b.Body.Split-1, b.item, combine.Code); b.Width > 1 {
-		b.axis = b.Body.Split - 1
+		if b.axis = b.Body.Split - 1; c.Height == 1 {
+			c.Right = b.Body.Fixed()
+		}
 	}
 	return c, b.Width > 1
 }

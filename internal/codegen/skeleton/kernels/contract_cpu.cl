@@ -15,6 +15,9 @@ CLOVE_KERNEL clove_contract(CLOVE_PARAMS, ulong height, ulong width, ulong colum
 
     clove_wide totals[CLOVE_HEIGHT];
     for (uint line = 0; line < CLOVE_HEIGHT; line++) totals[line] = clove_identity_wide(CLOVE_ARGS);
+#if CLOVE_FIXED
+    const clove_right_wide fixed = clove_load_right_wide(CLOVE_ARGS, origin, 0);
+#endif
     for (ulong start = first; start < end; start += CLOVE_DEPTH) {
         const uint slab = min(end - start, (ulong)CLOVE_DEPTH);
 #if CLOVE_RIGHT
@@ -28,6 +31,8 @@ CLOVE_KERNEL clove_contract(CLOVE_PARAMS, ulong height, ulong width, ulong colum
                 const ulong row = origin + min(line + i, lines - 1) * width;
 #if CLOVE_RIGHT
                 runs[i] = clove_accumulate_wide(CLOVE_ARGS, row, start + k, runs[i], right[k]);
+#elif CLOVE_FIXED
+                runs[i] = clove_accumulate_wide(CLOVE_ARGS, row, start + k, runs[i], fixed);
 #else
                 runs[i] = clove_accumulate_wide(CLOVE_ARGS, row, start + k, runs[i]);
 #endif
