@@ -17,7 +17,7 @@ type patchTuning struct {
 var patchTunings = []tuned[patchTuning]{
 	{tier: CPU, values: patchTuning{rows: 1, perUnit: 256}},
 	{tier: GPU, values: patchTuning{rows: 4, work: 400, perUnit: 512}},
-	{tier: GPU, vendor: intel, values: patchTuning{rows: 4, work: 150, perUnit: 512}},
+	{tier: GPU, vendor: intel, values: patchTuning{rows: 2, work: 60, perUnit: 512}},
 	{tier: NVIDIA, values: patchTuning{rows: 8, work: 1000, perUnit: 1024}},
 }
 
