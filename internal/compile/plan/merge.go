@@ -55,14 +55,10 @@ func (p *planner) merges(s *Step) bool {
 	return s.Algorithm == nil || serial || siblings && s.Traits().Reduces && p.limits.SideStores
 }
 
-func intersect(a, b []int) bool {
-	return slices.ContainsFunc(a, func(buffer int) bool { return slices.Contains(b, buffer) })
-}
-
 // conflicts reports whether the order of two kernels matters.
 func (k *kernel) conflicts(other *kernel) bool {
 	mine, its := k.step.Writes(), other.step.Writes()
-	return other.step.Changes || other.step.Guarded || intersect(mine, its) || intersect(mine, other.step.Reads()) || intersect(its, k.step.Reads())
+	return other.step.Changes || other.step.Guarded || meet(mine, its) || meet(mine, other.step.Reads()) || meet(its, k.step.Reads())
 }
 
 // share has a kernel do an earlier one's work too, if that spares a load.
@@ -78,7 +74,7 @@ func (p *planner) share(earlier, k *kernel) bool {
 			return false
 		}
 	}
-	if !suits || intersect(second.Writes(), first.Reads()) ||
+	if !suits || meet(second.Writes(), first.Reads()) ||
 		earlier.bytes+k.bytes-ownArgumentBytes > p.limits.ArgumentBytes || stage.Epilogue != nil && argumentBytes(&first.Stage, &second.Stage) > p.limits.ArgumentBytes {
 		return false
 	}
@@ -91,7 +87,7 @@ func (p *planner) share(earlier, k *kernel) bool {
 			continue
 		}
 		stage.Body = body
-		if stage.Epilogue != nil && intersect((&Step{Stage: Stage{Body: stage.Epilogue}}).Reads(), (&Step{Stage: Stage{Body: body}}).Writes()) ||
+		if stage.Epilogue != nil && meet((&Step{Stage: Stage{Body: stage.Epilogue}}).Reads(), (&Step{Stage: Stage{Body: body}}).Writes()) ||
 			p.limits.Refuses != nil && p.limits.Refuses(&stage) != "" {
 			return false
 		}
@@ -190,7 +186,7 @@ func together(f frame, steps ...*Step) *ir.Body {
 	}
 	b.Values = append(terms, b.Values...)
 	body := b.Pruned()
-	if fullLoads(body) >= separate || intersect((&Step{Stage: Stage{Body: body}}).Reads(), results) {
+	if fullLoads(body) >= separate || meet((&Step{Stage: Stage{Body: body}}).Reads(), results) {
 		return nil
 	}
 	return body

@@ -98,7 +98,7 @@ func (j *joint) stage(l RowLimits, needed func(buffer int) bool) *Stage {
 	}
 	var r Rows
 	for v, instr := range j.Code {
-		if j.facts[v].varies && canFail(instr) {
+		if j.facts[v].varies && instr.Fails() {
 			pass := j.pass(j.facts[v].pass)
 			pass.Checks = append(pass.Checks, v)
 		}
@@ -131,10 +131,6 @@ func (j *joint) stage(l RowLimits, needed func(buffer int) bool) *Stage {
 
 // What is kept of one element takes at least a register, and may take only some.
 const leastKeptBytes, mostKeptBytes = 4, 64
-
-func canFail(instr ir.Instr) bool {
-	return instr.Code == ir.Check || instr.Func != nil && len(instr.Func.Faults) > 0
-}
 
 // pass returns one of the passes, or a map after them all.
 func (j *joint) pass(i int) *RowPass {
@@ -189,7 +185,7 @@ func (j *joint) hold(r *Rows) {
 				used = append(used, arg)
 			}
 		}
-		if instr.Code == ir.Check || instr.Code == ir.Result && canFail(j.Code[instr.Args[0]]) {
+		if instr.Code == ir.Check || instr.Code == ir.Result && j.Code[instr.Args[0]].Fails() {
 			used = append(used, v)
 		}
 	}
