@@ -68,7 +68,5 @@ func (p *planner) gathersAfterFailure(given ...*kernel) bool {
 }
 
 func (k *kernel) gathers() bool {
-	return k.step.Changes || slices.ContainsFunc(k.step.Bodies(), func(b *ir.Body) bool {
-		return slices.ContainsFunc(b.Code, func(instr ir.Instr) bool { return instr.Code == ir.Gather })
-	})
+	return k.step.Changes || slices.ContainsFunc(k.step.Bodies(), func(b *ir.Body) bool { return len(b.Gathers()) > 0 })
 }

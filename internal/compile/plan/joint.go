@@ -86,7 +86,7 @@ func accessKey(a ir.Access) []int {
 func (j *joint) append(b *ir.Body, inputs []int) []int {
 	numbers := make([]int, len(b.Code))
 	for v, instr := range b.Code {
-		switch instr.Args = At(numbers, instr.Args); {
+		switch instr.Args = ir.Renumbered(instr.Args, numbers); {
 		case instr.Code == ir.Input:
 			numbers[v] = inputs[instr.Ref]
 		case instr.HasAccess():
@@ -112,7 +112,7 @@ func (j *joint) append(b *ir.Body, inputs []int) []int {
 			numbers[v] = j.emit(instr, []int{instr.Ref * graph.Bit(instr.Code != ir.Check && instr.Func == nil)})
 		}
 	}
-	return At(numbers, b.Values)
+	return ir.Renumbered(b.Values, numbers)
 }
 
 // emit adds an instruction unless it is there. What its Ref stands for is given apart.

@@ -114,7 +114,7 @@ func (p *planner) temporaries(steps ...*Step) int {
 // streams reports whether a map only goes through memory in order, so that a reduction's pass suits it as well.
 func streams(b *ir.Body) bool {
 	last := len(b.Shape) - 1
-	return !b.Weight().Heavy && !slices.ContainsFunc(b.Code, func(i ir.Instr) bool { return i.Code == ir.Gather }) &&
+	return !b.Weight().Heavy && len(b.Gathers()) == 0 &&
 		!slices.ContainsFunc(b.Accesses, func(a ir.Access) bool {
 			return a.Buffer >= 0 && a.Strides[last] != 0 && (a.Strides[last] != a.Type.Size() || a.Offset%ir.ShiftAlignment != 0)
 		})

@@ -141,9 +141,9 @@ func inOrderOf(b *ir.Body, a ir.Access) *ir.Body {
 		axes[i] = i
 	}
 	sortAxes(a, axes)
-	sorted.Shape, sorted.Accesses = At(b.Shape, axes), slices.Clone(b.Accesses)
+	sorted.Shape, sorted.Accesses = ir.Renumbered(axes, b.Shape), slices.Clone(b.Accesses)
 	for i := range sorted.Accesses {
-		sorted.Accesses[i].Strides = At(b.Accesses[i].Strides, axes)
+		sorted.Accesses[i].Strides = ir.Renumbered(axes, b.Accesses[i].Strides)
 	}
 	return &sorted
 }
@@ -203,9 +203,9 @@ func seenThrough(b *ir.Body, o ir.Operand) *ir.Body {
 		}
 	}
 	slices.SortFunc(axes, func(i, j int) int { return cmp.Compare(o.Strides[j], o.Strides[i]) })
-	shape, stored := At(o.Shape, axes), b.Accesses[b.Stores[0]]
+	shape, stored := ir.Renumbered(axes, o.Shape), b.Accesses[b.Stores[0]]
 	if o.Offset != 0 || stored.Offset != 0 || o.Type != stored.Type || graph.Count(shape) != graph.Count(b.Shape) ||
-		!stored.Contiguous(b.Shape, o.Type.Size()) || !(graph.Layout{Strides: At(o.Strides, axes)}).Contiguous(shape, o.Type.Size()) {
+		!stored.Contiguous(b.Shape, o.Type.Size()) || !(graph.Layout{Strides: ir.Renumbered(axes, o.Strides)}).Contiguous(shape, o.Type.Size()) {
 		return nil
 	}
 	seen := &ir.Body{Shape: o.Shape, Split: len(o.Shape) - 1, Code: slices.Clone(b.Code), Sizes: b.Sizes, Values: b.Values}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clove/clove/internal/codegen/ir"
@@ -93,7 +92,7 @@ func (r Rows) describe(b *ir.Body) (text string) {
 			terms = terms[f.Inputs():]
 		}
 		if len(pass.Stores) > 0 {
-			parts = append(parts, "store "+names(At(b.Values, pass.Stores)))
+			parts = append(parts, "store "+names(ir.Renumbered(pass.Stores, b.Values)))
 		}
 		if len(pass.Keeps) > 0 {
 			parts = append(parts, "keep "+names(pass.Keeps))
@@ -101,13 +100,4 @@ func (r Rows) describe(b *ir.Body) (text string) {
 		text += fmt.Sprintf("  pass %d: %s\n", i+1, strings.Join(parts, "; "))
 	}
 	return text
-}
-
-// At returns the elements of a list at some positions.
-func At(list, positions []int) []int {
-	picked := slices.Clone(positions)
-	for i, at := range positions {
-		picked[i] = list[at]
-	}
-	return picked
 }

@@ -113,7 +113,7 @@ func (j *joint) stage(l RowLimits, needed func(buffer int) bool) *Stage {
 	itemBytes, keptBytes, scans := 0, 0, false
 	for _, pass := range r.Passes {
 		terms, kept := j.bytes(pass.Terms), j.bytes(pass.Keeps)
-		r.WorkBytes += terms + kept + j.bytes(At(j.Values, pass.Stores))
+		r.WorkBytes += terms + kept + j.bytes(ir.Renumbered(pass.Stores, j.Values))
 		if itemBytes += (terms + 7) &^ 7; pass.Running {
 			kept, scans = kept+terms, true
 		}
@@ -224,7 +224,7 @@ func (j *joint) keep(passes []RowPass) {
 		reached[v] = by
 	}
 	for i, pass := range passes {
-		for _, v := range slices.Concat(pass.Terms, pass.Checks, At(j.Values, pass.Stores)) {
+		for _, v := range slices.Concat(pass.Terms, pass.Checks, ir.Renumbered(pass.Stores, j.Values)) {
 			need(v, i)
 		}
 		for _, total := range pass.Totals {

@@ -4,7 +4,6 @@ import (
 	"github.com/clove/clove/internal/codegen/ir"
 	"github.com/clove/clove/internal/codegen/printer"
 	"github.com/clove/clove/internal/compile/graph"
-	"github.com/clove/clove/internal/compile/plan"
 )
 
 // bundle is an item whose fields are some of the body's values. A field that is none has -1.
@@ -67,7 +66,7 @@ func (e *excerpt) giving(result bundle) printer.Hook {
 
 // storing returns the hook that makes some of the body's stores.
 func (e *excerpt) storing(positions []int, guarded bool) printer.Hook {
-	e.Values, e.Stores, e.Guarded = e.compute(plan.At(e.Body.Values, positions)...), plan.At(e.Body.Stores, positions), guarded
+	e.Values, e.Stores, e.Guarded = e.compute(ir.Renumbered(positions, e.Body.Values)...), ir.Renumbered(positions, e.Body.Stores), guarded
 	return e.Hook
 }
 

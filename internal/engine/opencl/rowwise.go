@@ -25,7 +25,7 @@ func (b *builder) rowwiseStep(rows plan.Rows) (queuer, error) {
 	for i, pass := range rows.Passes {
 		p := &rowPass{builder: *b, RowPass: pass}
 		p.suffix = fmt.Sprint("_", i+1)
-		p.item, p.work = p.itemOf(pass.Terms), p.bundle("work", slices.Concat(pass.Terms, plan.At(b.Body.Values, pass.Stores), pass.Keeps))
+		p.item, p.work = p.itemOf(pass.Terms), p.bundle("work", slices.Concat(pass.Terms, ir.Renumbered(pass.Stores, b.Body.Values), pass.Keeps))
 		passes = append(passes, p)
 	}
 	b.widenPasses(passes, held)
